@@ -1,0 +1,188 @@
+import { applyRule, camelCase, type Field, type Fields, type Mapping, zeroOf } from "./declare/field.ts";
+import type { BlocksKind, Kind, ListKind, Scalar } from "./declare/kind.ts";
+import { itemsOf, pair } from "./equivalence.ts";
+import { enter, ifKnown, rootScope, type Scope, type World } from "./scope.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  at,
+  isEmpty,
+  isObject,
+  isUnknown,
+  type Json,
+  type JsonObject,
+  mapValues,
+  type Value,
+} from "./value.ts";
+
+interface Access {
+  read?(source: JsonObject, scope: Scope): Json | undefined;
+  write?(body: JsonObject, json: Json, scope: Scope): void;
+}
+
+const accessCache = new WeakMap<Fields, [string, Field, Access][]>();
+
+function accessOf(fields: Fields): [string, Field, Access][] {
+  let access = accessCache.get(fields);
+  if (!access) {
+    access = Object.entries(fields).map(([name, field]) => [name, field, compile(mappingOf(name, field))]);
+    accessCache.set(fields, access);
+  }
+  return access;
+}
+
+export function mappingOf(name: string, { api = camelCase(name), role, via }: Field): Mapping {
+  if (typeof api !== "string") return api;
+  return role === "output" && !via ? { read: api } : { read: api, write: api };
+}
+
+const stepsOf = (path: string) => path.split(".").filter(Boolean);
+
+function compile({ read, write }: Mapping): Access {
+  const reader = (steps: string[]) => (source: JsonObject) => at(source, ...steps) ?? undefined;
+  return {
+    read: typeof read === "string" ? reader(stepsOf(read)) : read,
+    write: typeof write === "string" ? (body, json) => writeAt(body, stepsOf(write), json) : write,
+  };
+}
+
+/** The empty path merges an object into its parent. */
+function writeAt(body: JsonObject, [step, ...rest]: string[], json: Json): void {
+  if (step === undefined) Object.assign(body, json);
+  else if (rest.length === 0 && !isObject(body[step])) body[step] = json;
+  else {
+    const inner = asObject(body[step]);
+    body[step] = inner;
+    writeAt(inner, rest, json);
+  }
+}
+
+/** An object in the API's form. What is unset or unknown is left out. */
+export const encode = (fields: Fields, value: Attributes, world: World): JsonObject =>
+  encodeFields(fields, value, rootScope(world, value));
+
+function encodeFields(fields: Fields, owner: Attributes, scope: Scope): JsonObject {
+  const body: JsonObject = {};
+  for (const [name, field, { write }] of accessOf(fields)) {
+    const value = owner[name];
+    if (!write || value == null || isUnknown(value)) continue;
+    const inner = enter(scope, name, owner);
+    if (isEmpty(value) && !sendsZero(field, value)) continue;
+    const json = encodeValue(field.kind, value, inner);
+    if (!(isObject(json) && isEmpty(json))) write(body, json, inner);
+  }
+  return body;
+}
+
+const sendsZero = (field: Field, value: Value) =>
+  (value === false || value === 0) && (field.zeroCounts || field.role === "required" || field.default !== undefined);
+
+function encodeValue(kind: Kind, value: Value, scope: Scope): Json {
+  switch (kind.shape) {
+    case "scalar":
+      return typeof value === "object" ? null : (kind.encode?.(value, scope) ?? value);
+    case "list":
+      return itemsOf(kind, value).map((item) => encodeValue(kind.item, item, scope));
+    case "map":
+      return mapValues(asObject(value), (item) => encodeValue(kind.item, item, scope));
+    case "block":
+      return encodeFields(kind.fields, asObject(value), scope);
+    case "blocks":
+      return asList(value).map((entry, index) => encodeFields(kind.fields, asObject(entry), enter(scope, index)));
+  }
+}
+
+/**
+ * The state for an API object. `previous` supplies what the API does not return, the order of entries, and the
+ * choice between null and empty. `applied` says that it is complete, so that what it lacks is known to be unset.
+ */
+export function decode(fields: Fields, live: JsonObject, previous: Attributes, world: World, applied = false) {
+  return decodeFields(fields, live, previous, rootScope(world, previous), applied);
+}
+
+function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, scope: Scope, applied: boolean) {
+  const state: Attributes = {};
+  for (const [name, field, { read }] of accessOf(fields)) {
+    const inner = enter(scope, name, previous);
+    const last = previous[name];
+    state[name] = read
+      ? decodeValue(field.kind, read(source, inner), last, inner, applied)
+      : remembered(field, last, inner, applied);
+  }
+  return state;
+}
+
+function remembered(field: Field, last: Value | undefined, scope: Scope, applied: boolean): Value {
+  if (last != null && !isUnknown(last)) return withoutUnknowns(last);
+  if (field.default !== undefined) return withoutUnknowns(applyRule(field.default, scope, null));
+  const { kind } = field;
+  // The incumbent stores zero values inside blocks, and null at the top level.
+  const zero = kind.shape === "blocks" || (applied && kind.shape === "scalar" && scope.path.length > 1);
+  return zero ? zeroOf(kind) : null;
+}
+
+export function withoutUnknowns(value: Value): Value {
+  if (isUnknown(value)) return null;
+  if (Array.isArray(value)) return value.map(withoutUnknowns);
+  return isObject(value) ? mapValues(value, withoutUnknowns) : value;
+}
+
+const decodeScalar = (kind: Scalar, json: Json | undefined, scope: Scope): Value =>
+  json == null ? zeroOf(kind) : (kind.decode?.(json, scope) ?? zeroOf(kind));
+
+function decodeValue(
+  kind: Kind,
+  json: Json | undefined,
+  last: Value | undefined,
+  scope: Scope,
+  applied: boolean,
+): Value {
+  if (json === null && kind.shape !== "blocks") return null;
+  switch (kind.shape) {
+    case "scalar":
+      return decodeScalar(kind, json, scope);
+    case "list": {
+      const items = asList(json).map((item) => decodeScalar(kind.item, item, scope));
+      if (items.length === 0 && last === null) return null;
+      return kind.ordered
+        ? items
+        : inOrderOf(kind, items, asList(last), scope).map(({ index }) => items[index] ?? null);
+    }
+    case "map":
+      if (isEmpty(json) && last === null) return null;
+      return mapValues(asObject(json), (item) => decodeScalar(kind.item, item, scope));
+    case "block":
+      if (json === undefined && !(isObject(last) && Object.values(last).every(isEmpty))) return null;
+      return decodeFields(kind.fields, asObject(json), asObject(last), scope, applied);
+    case "blocks": {
+      const entry = (index: number, previous: Value | undefined) =>
+        decodeFields(kind.fields, asObject(at(json, index)), asObject(previous), enter(scope, index), applied);
+      const entries = asList(json).map((_, index) => entry(index, kind.key ? undefined : at(last, index)));
+      if (!kind.key) return entries;
+      return inOrderOf(kind, entries, asList(last), scope).map(({ index, previous }) => entry(index, previous));
+    }
+  }
+}
+
+/** The entries that the previous state held, in its order, and then the new ones. */
+function inOrderOf(kind: ListKind | BlocksKind, entries: Value[], last: Value[], scope: Scope) {
+  const pairs = ifKnown(() => pair(kind, last, entries, { after: scope, before: scope })) ?? [];
+  return [
+    ...pairs.map((index, position) => ({ index, previous: last[position] })).filter(({ index }) => index >= 0),
+    ...[...entries.keys()].filter((index) => !pairs.includes(index)).map((index) => ({ index, previous: undefined })),
+  ];
+}
+
+/** `live` with the edit from `before` to `after`, so that a whole-object write keeps what Steady does not model. */
+export function amend(live: Json | undefined, before: Json | undefined, after: Json | undefined): JsonObject {
+  const [was, now] = [asObject(before), asObject(after)];
+  const result = new Map(Object.entries(asObject(live)));
+  for (const key of new Set([...Object.keys(was), ...Object.keys(now)])) {
+    const [old, next] = [at(was, key), at(now, key)];
+    if (JSON.stringify(old) === JSON.stringify(next)) continue;
+    if (next === undefined) result.delete(key);
+    else result.set(key, isObject(next) ? amend(result.get(key), old, next) : next);
+  }
+  return Object.fromEntries(result);
+}

@@ -1,0 +1,51 @@
+import { LEVELS } from "../level.ts";
+import { type Attributes, textAt } from "../value.ts";
+import { type Fields, optional } from "./field.ts";
+import { block } from "./kind.ts";
+import { record } from "./method.ts";
+import type { Resource } from "./resource.ts";
+import { duration, exactly, parseDuration } from "./scalars.ts";
+
+export const levelKind = exactly(...LEVELS);
+export const deletionPolicyKind = exactly("DELETE", "PREVENT", "ABANDON");
+
+export type Action = "create" | "update" | "delete";
+const stateOnly = { api: {}, via: [record] };
+
+/** The arguments that steer Steady itself. Every resource has them, and none is sent. */
+export function controls(timeouts: Partial<Record<Action, string>>): Fields {
+  const limits = Object.entries(timeouts).map(([action, limit]) => [
+    action,
+    { ...optional(duration, `How long a ${action} may take. Default: ${limit}.`, stateOnly), limit },
+  ]);
+  return {
+    max_disruption: optional(levelKind, "The most that a change may cost. A plan that needs more fails.", stateOnly),
+    deletion_policy: optional(deletionPolicyKind, "PREVENT fails a plan that deletes it; ABANDON only forgets it.", {
+      ...stateOnly,
+      computed: true,
+      default: ({ world }) => world.defaults.deletion_policy || "DELETE",
+    }),
+    timeouts: optional({ ...block(Object.fromEntries(limits)), bare: true }, "Time limits.", stateOnly),
+  };
+}
+
+const FALLBACK_TIMEOUT = "20m";
+
+export function timeoutOf(resource: Resource, value: Attributes, action: Action): { text: string; ms: number } {
+  const kind = resource.fields.timeouts?.kind;
+  const field = kind?.shape === "block" ? kind.fields[action] : undefined;
+  const declared = field && "limit" in field ? String(field.limit) : FALLBACK_TIMEOUT;
+  const text = textAt(value, "timeouts", action) || declared;
+  return { text, ms: parseDuration(text) ?? 0 };
+}
+
+export const isAbandoned = (state: Attributes): boolean => state.deletion_policy === "ABANDON";
+
+/** Why the object may not be deleted. The stored values decide, as a delete never sees the config. */
+export function undeletable(resource: Resource, state: Attributes): string | undefined {
+  if (isAbandoned(state)) return undefined;
+  if (state.deletion_policy === "PREVENT") {
+    return 'Its deletion_policy is "PREVENT". To delete it, first apply deletion_policy = "DELETE" on its own.';
+  }
+  return resource.protection?.(state);
+}

@@ -1,0 +1,117 @@
+import type { Level } from "../level.ts";
+import type { Scope } from "../scope.ts";
+import type { Attributes, Json, JsonObject, Path, Value } from "../value.ts";
+import type { Field } from "./field.ts";
+
+/** One field whose value is to change. */
+export interface Difference {
+  path: Path;
+  field: Field;
+  from: Value;
+  to: Value;
+  /** Where the old and the new value stand. */
+  before: Scope;
+  after: Scope;
+}
+
+export interface Change extends Difference {
+  method: Method;
+}
+
+/** One request, as plain data. */
+export interface Call {
+  /** The API's name for it, as plans print it. */
+  name: string;
+  verb: "POST" | "PUT" | "PATCH" | "DELETE";
+  /** The API's name, then the path within it: `compute/projects/p/…`. */
+  address: string;
+  query?: Record<string, string>;
+  body?: Json;
+  /** By default, the worst level of the changes that it makes. */
+  level?: Level;
+  /** Lower goes first. By default `RANK.running`, or `RANK.stopped` for a restart. */
+  rank?: number;
+  /** The fields that it changes. By default, all that chose its method. */
+  paths?: readonly Path[];
+  /** What goes away, as noun phrases. */
+  loses?: readonly string[];
+  /** Sentences for the warning. */
+  notes?: readonly string[];
+  /** Values that the server picks anew because of this call. */
+  unsettles?: readonly Path[];
+  /** It destroys stored data, so only the object's own cap can allow it. */
+  discardsData?: boolean;
+}
+
+export const RANK = { running: 0, stopped: 100 } as const;
+
+/** What a method builds its calls from. */
+export interface Work {
+  /** The object's API address. */
+  address: string;
+  have: Attributes;
+  want: Attributes;
+  /** `want`'s scope. */
+  scope: Scope;
+  /** The API object as just read. Like the next two it is empty in a plan, which prints no bodies. */
+  live: JsonObject;
+  /** `have` and `want` in the API's form. */
+  current: JsonObject;
+  request: JsonObject;
+  /** Whether the config sets this, as opposed to the server having picked it. */
+  declares(path: Path): boolean;
+}
+
+export interface Condition {
+  /** For the reference pages; it completes "when …". */
+  says: string;
+  /** It must not hold where an unknown value leaves it open. */
+  holds(difference: Difference): boolean;
+}
+
+/** A method owns one way to change something. Methods that share `calls` are carried out together. */
+export interface Method {
+  /** For the reference pages: the calls that it makes. */
+  name: string;
+  /**
+   * "call" changes the object, and "replace" makes a new one. "record" changes only state; "defer" does too, but
+   * only along with another change. "ignore" keeps the old value, "refuse" fails the plan, and "descend" asks the
+   * fields inside.
+   */
+  effect: "call" | "replace" | "record" | "defer" | "ignore" | "refuse" | "descend";
+  /** The worst that it can cost. */
+  level: Level;
+  when?: Condition;
+  /** A sentence for the user about this change. */
+  advice?(difference: Difference): string | undefined;
+  calls?(work: Work, changes: readonly Change[]): Call[];
+}
+
+export const method = (name: string, level: Level, calls: NonNullable<Method["calls"]>): Method => ({
+  name,
+  effect: "call",
+  level,
+  calls,
+});
+
+export const when = (says: string, holds: Condition["holds"], then: Method): Method => ({
+  ...then,
+  when: { says, holds },
+});
+
+export const advising = (base: Method, advice: string | NonNullable<Method["advice"]>): Method => ({
+  ...base,
+  advice: typeof advice === "string" ? () => advice : advice,
+});
+
+export const replace: Method = { name: "delete, then create", effect: "replace", level: "replace" };
+export const record: Method = { name: "no call; only state changes", effect: "record", level: "live" };
+export const defer: Method = { name: "no change; state follows at the next update", effect: "defer", level: "live" };
+export const ignore: Method = { name: "no change", effect: "ignore", level: "live" };
+export const refuse: Method = { name: "the plan fails", effect: "refuse", level: "live" };
+/** It does not apply to a list that changes length. */
+export const byField: Method = { name: "field by field", effect: "descend", level: "live" };
+
+export const atCreation: Method = advising({ ...ignore, name: "no change; used only at creation" }, ({ from }) =>
+  from === null ? undefined : "It is used only when the object is created, so the new value has no effect until then.",
+);

@@ -1,0 +1,78 @@
+import type { Diagnostic } from "../diagnostic.ts";
+import type { Memory } from "../memory.ts";
+import type { Answer, Scope } from "../scope.ts";
+import type { Attributes, JsonObject } from "../value.ts";
+import type { Fields } from "./field.ts";
+import type { Call, Work } from "./method.ts";
+
+/** Anything with a schema: a resource, a data source or the provider. */
+export interface Declaration {
+  /** The Terraform type name. */
+  type: string;
+  doc: string;
+  fields: Fields;
+  /** Rules that span fields. The config may hold unknown values. */
+  check?(config: Attributes): Diagnostic[];
+}
+
+export interface Reader {
+  defaults: Attributes;
+  get(address: string): Promise<Answer>;
+  warn(diagnostic: Diagnostic): void;
+}
+
+export interface DataSource extends Declaration {
+  /** The API object that the fields read. Throws if there is none. */
+  find(config: Attributes, reader: Reader): Promise<JsonObject>;
+}
+
+export interface Resource extends Declaration {
+  /** What messages call it: "VM". */
+  noun: string;
+  /** The incumbent's schema version. */
+  version: number;
+  /** The forms of an import id, with `{field}` for each part. Gaps are filled from the fields' defaults. */
+  importIds: readonly string[];
+  /** The object's id, which import accepts. */
+  id(value: Attributes): string;
+  /** How messages name one object: `"web" in us-central1-a`. */
+  label(value: Attributes): string;
+  /** The API address that its calls go to. Work on one address takes turns. */
+  address(value: Attributes): string;
+  /** The API object that the fields read, or undefined if it is gone. Keys that start with `$` are our additions. */
+  observe(value: Attributes, reader: Reader): Promise<JsonObject | undefined>;
+  create(work: Work): Call;
+  remove(work: Work): Call[];
+  /** What goes away with the object, as noun phrases. */
+  loses(state: Attributes): string[];
+  /** Why the object may not be deleted. */
+  protection?(state: Attributes): string | undefined;
+  /** Rules that need the plan: `scope.root` is the planned value, and `prior` is null for a create. */
+  checkPlan?(scope: Scope, prior: Attributes | null): Diagnostic[];
+  /** The output to plan as unknown when there is work that no other field shows. */
+  progressField?: string;
+  /** A read may show a value whose update failed, so such an update is sent again. */
+  resendsFailedUpdates?: boolean;
+  /** What `restart` means for it: "will be stopped and started". */
+  restartMeans?: string;
+  power?: Power;
+}
+
+export type PowerState = "running" | "stopped" | "suspended";
+
+/** For objects that must be stopped for `restart` changes. */
+export interface Power {
+  /** The state that it is in, or on its way to. */
+  state(value: Attributes): PowerState;
+  isChanging(value: Attributes): boolean;
+  /** The state that the config asks for, and the field that does so. */
+  wanted(value: Attributes): PowerState | undefined;
+  field: string;
+  calls(from: PowerState, to: PowerState, work: Work): Call[];
+  /** Why it may not be stopped for an update. */
+  forbidsRestart(value: Attributes): string | undefined;
+  /** Who stopped it, if it is stopped. `known` spares a second inquiry into the same stop. */
+  lastStop(live: JsonObject, known: Memory["stop"], reader: Reader): Promise<Memory["stop"]>;
+}
+
+export const describe = (resource: Resource, value: Attributes): string => `${resource.noun} ${resource.label(value)}`;

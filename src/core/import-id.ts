@@ -1,0 +1,37 @@
+import { applyRule } from "./declare/field.ts";
+import type { Resource } from "./declare/resource.ts";
+import { InputError } from "./diagnostic.ts";
+import { enter, rootScope, type World } from "./scope.ts";
+import type { Attributes } from "./value.ts";
+
+const fieldIn = (segment: string) => /^\{(\w+)\}$/.exec(segment)?.[1];
+
+function match(form: string, segments: string[]): Attributes | undefined {
+  const pattern = form.split("/");
+  const fits = (part: string, index: number) =>
+    fieldIn(part) ? /^\w[\w.:-]*$/.test(segments[index] ?? "") : part === segments[index];
+  if (pattern.length !== segments.length || !pattern.every(fits)) return undefined;
+  return Object.fromEntries(
+    pattern.flatMap((part, index) => (fieldIn(part) ? [[fieldIn(part), segments[index]]] : [])),
+  );
+}
+
+/** The fields that locate the object with this id. A self link is taken too. */
+export function parseImportId(resource: Resource, id: string, world: World): Attributes {
+  const segments = id
+    .trim()
+    .replace(/^https?:\/\/.*?\/(?=projects\/)/, "")
+    .split("/");
+  const located = resource.importIds.map((form) => match(form, segments)).find(Boolean);
+  if (!located) {
+    const forms = resource.importIds.map((form) => `  ${form}`).join("\n");
+    throw new InputError(
+      `Invalid import id for ${resource.type}`,
+      `The id is ${JSON.stringify(id.slice(0, 300))}. Expected one of:\n${forms}`,
+    );
+  }
+  for (const name of (resource.importIds[0] ?? "").split("/").flatMap((part) => fieldIn(part) ?? [])) {
+    located[name] ??= applyRule(resource.fields[name]?.default ?? null, enter(rootScope(world, located), name), null);
+  }
+  return located;
+}

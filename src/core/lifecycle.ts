@@ -1,0 +1,117 @@
+// What a front end calls. Nothing here throws: every failure comes back as a diagnostic.
+import { decode } from "./codec.ts";
+import { timeoutOf } from "./declare/controls.ts";
+import { type DataSource, describe, type Resource } from "./declare/resource.ts";
+import { type Diagnostic, diagnose, hasErrors } from "./diagnostic.ts";
+import { parseImportId } from "./import-id.ts";
+import type { Memory } from "./memory.ts";
+import { type Plan, planChange } from "./plan/plan.ts";
+import { create } from "./run/create.ts";
+import type { Journal, Outcome, Runtime } from "./run/ports.ts";
+import { refresh } from "./run/read.ts";
+import type { ApplyRequest } from "./run/record.ts";
+import { remove } from "./run/remove.ts";
+import { READ_LIMIT, Task } from "./run/task.ts";
+import { inTurn } from "./run/turns.ts";
+import { update } from "./run/update.ts";
+import type { Attributes } from "./value.ts";
+
+export { validate } from "./validate.ts";
+export type { ApplyRequest, Outcome, Plan, Runtime };
+
+/**
+ * Call this whenever the engine shows a stored state. The engine then holds the object,
+ * so its journal entry must never again let a create take it over.
+ */
+export function acknowledge(state: Attributes | null, journal: Journal): void {
+  if (typeof state?.id === "string") journal.drop(state.id);
+}
+
+export async function read(resource: Resource, state: Attributes, memory: Memory, runtime: Runtime): Promise<Outcome> {
+  acknowledge(state, runtime.journal);
+  try {
+    const fresh = memory.operation !== undefined;
+    return await Task.run(runtime, READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
+  } catch (cause) {
+    return { state, memory, diagnostics: [diagnose(`Could not read ${describe(resource, state)}`, cause)] };
+  }
+}
+
+export interface PlanRequest {
+  /** Null for a create. */
+  prior: Attributes | null;
+  /** With `ignore_changes` applied. Null for a destroy. */
+  config: Attributes | null;
+  /** For the create half of a replacement, what the plan of the change returned. */
+  memory: Memory;
+}
+
+export async function plan(
+  resource: Resource,
+  request: PlanRequest,
+  runtime: Runtime,
+): Promise<Plan & { diagnostics: Diagnostic[] }> {
+  const { prior, config, memory } = request;
+  acknowledge(prior, runtime.journal);
+  try {
+    return await Task.run(runtime, READ_LIMIT, false, async (task) => ({
+      ...(await task.compute(memory, (world) => planChange(resource, prior, config, world))),
+      diagnostics: task.diagnostics,
+    }));
+  } catch (cause) {
+    const diagnostics = [diagnose(`Could not plan ${describe(resource, prior ?? config ?? {})}`, cause)];
+    return { planned: prior, memory, changes: [], steps: [], replace: [], diagnostics };
+  }
+}
+
+export async function apply(resource: Resource, request: ApplyRequest, runtime: Runtime): Promise<Outcome> {
+  const { prior, planned, memory } = request;
+  const subject = planned ?? prior;
+  if (!subject) return { state: null, memory: {}, diagnostics: [] };
+  acknowledge(prior, runtime.journal);
+  const action = !planned ? "delete" : prior ? "update" : "create";
+  const work = (task: Task) => {
+    if (!planned) return remove(resource, subject, memory, task);
+    return prior ? update(resource, prior, planned, request, task) : create(resource, planned, request, task);
+  };
+  try {
+    const limit = timeoutOf(resource, subject, action);
+    return await inTurn(resource.address(prior ?? subject), () => Task.run(runtime, limit, true, work));
+  } catch (cause) {
+    const { intent: _, ...kept } = memory;
+    return {
+      state: prior,
+      memory: kept,
+      diagnostics: [diagnose(`Could not ${action} ${describe(resource, subject)}`, cause)],
+    };
+  }
+}
+
+/** The state is null, with no error, if there is no such object. */
+export async function importObject(resource: Resource, id: string, runtime: Runtime): Promise<Outcome> {
+  try {
+    return await Task.run(runtime, READ_LIMIT, false, async (task) => {
+      const located = await task.compute({}, (world) => parseImportId(resource, id, world));
+      return refresh(resource, located, { inherited: [], imported: true }, task);
+    });
+  } catch (cause) {
+    return { state: null, memory: {}, diagnostics: [diagnose(`Could not import ${resource.type}`, cause)] };
+  }
+}
+
+export async function readData(
+  source: DataSource,
+  config: Attributes,
+  runtime: Runtime,
+): Promise<Omit<Outcome, "memory">> {
+  try {
+    return await Task.run(runtime, READ_LIMIT, false, async (task) => {
+      const live = await source.find(config, task);
+      const given = Object.fromEntries(Object.entries(config).filter(([, value]) => value !== null));
+      const state = await task.compute({}, (world) => decode(source.fields, live, given, world));
+      return { state: hasErrors(task.diagnostics) ? null : state, diagnostics: task.diagnostics };
+    });
+  } catch (cause) {
+    return { state: null, diagnostics: [diagnose(`Could not read ${source.type}`, cause)] };
+  }
+}

@@ -1,0 +1,89 @@
+import { type Field, type Fields, isUnset } from "./declare/field.ts";
+import type { Resource } from "./declare/resource.ts";
+import { itemsOf, keyOf } from "./equivalence.ts";
+import { enter, ifKnown, rootScope, type Scope, type World } from "./scope.ts";
+import { type Attributes, asList, asObject, isEmpty, showPath, type Value } from "./value.ts";
+
+/** How memory names a field, or one entry of it. */
+export const claim = (scope: Scope, key?: string): string =>
+  key === undefined ? showPath(scope.path) : `${showPath(scope.path)}[${JSON.stringify(key)}]`;
+
+/** The configured value as it is meant, and whether the config says anything at all. */
+export function configured(field: Field, raw: Value, scope: Scope): { value: Value; isSet: boolean } {
+  if (!field.tidy) return { value: raw, isSet: !isUnset(field, raw) };
+  const value = field.tidy(raw, scope);
+  // An empty list that tidying left is a setting: "none".
+  return { value, isSet: !isUnset(field, value) || (value !== null && !isUnset(field, raw)) };
+}
+
+/** Whether Steady answers for something that the config does not set now. */
+export function wasDeclared(field: Field, isSet: boolean, scope: Scope, key?: string): boolean {
+  const { declared, inherited } = scope.world.memory;
+  if (declared) return declared.includes(claim(scope, key));
+  return (isSet || !field.computed) && inherited?.includes(claim(scope, key)) === true;
+}
+
+function keysOf({ kind }: Field, value: Value | undefined, scope: Scope): string[] {
+  if (kind.shape === "scalar" || kind.shape === "block") return [];
+  if (kind.shape === "map")
+    return Object.entries(asObject(value)).flatMap(([key, item]) => (item === null ? [] : [key]));
+  const entries = kind.shape === "list" ? itemsOf(kind, value) : asList(value);
+  return entries.flatMap((entry, index) => ifKnown(() => keyOf(kind, entry, index, scope)) ?? []);
+}
+
+type Visit = (field: Field, value: Value, other: Value, scope: Scope) => string[];
+
+/** Visits the fields of `owner` beside those of `other`. Entries that have keys are owned whole. */
+function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Scope, visit: Visit): string[] {
+  return Object.entries(fields).flatMap(([name, field]) => {
+    const { kind } = field;
+    const [value = null, beside = null] = [owner[name], other[name]];
+    const inner = enter(scope, name, owner);
+    const claims = field.role === "output" ? [] : visit(field, value, beside, inner);
+    if (kind.shape === "block" && value !== null) {
+      claims.push(...collect(kind.fields, asObject(value), asObject(beside), inner, visit));
+    } else if (kind.shape === "blocks" && !kind.key) {
+      for (const [index, entry] of asList(value).entries()) {
+        claims.push(
+          ...collect(kind.fields, asObject(entry), asObject(asList(beside)[index]), enter(inner, index), visit),
+        );
+      }
+    }
+    return claims;
+  });
+}
+
+/** What an apply records. Its config ignores `ignore_changes`, so only what the plan holds too counts. */
+export function declaredBy(resource: Resource, config: Attributes, planned: Attributes, world: World): string[] {
+  return collect(resource.fields, config, planned, rootScope(world, planned), (field, raw, held, scope) => {
+    if (!field.shared && typeof field.unset !== "object") return [];
+    const { value, isSet } = configured(field, raw, scope);
+    if (!field.shared) return isSet && held !== null ? [claim(scope)] : [];
+    const heldKeys = keysOf(field, held, scope);
+    return keysOf(field, value, scope)
+      .filter((key) => heldKeys.includes(key) && field.shared?.only?.(key) !== false)
+      .map((key) => claim(scope, key));
+  });
+}
+
+/**
+ * What counts as declared in a state that the incumbent stored: whatever it would plan to remove.
+ * This is a guess, so it is never made where it could only lead to a replacement.
+ */
+export function inheritedFrom(resource: Resource, stored: Attributes, world: World): string[] {
+  return collect(resource.fields, stored, {}, rootScope(world, stored), (field, value, _, scope) => {
+    const { shared, via, unset, computed } = field;
+    if (via?.every(({ effect }) => effect !== "call" && effect !== "descend")) return [];
+    if (!shared) return typeof unset === "object" && !computed && !isEmpty(value) ? [claim(scope)] : [];
+    return keysOf(field, value, scope)
+      .filter((key) => shared.only?.(key) !== false && shared.inherits?.(key) !== false)
+      .map((key) => claim(scope, key));
+  });
+}
+
+/** The world with ownership in its memory, inherited from `stored` if Steady has not seen the object before. */
+export function withOwnership(resource: Resource, stored: Attributes, world: World): World {
+  const { memory } = world;
+  if (memory.declared || memory.inherited) return world;
+  return { ...world, memory: { ...memory, inherited: inheritedFrom(resource, stored, world) } };
+}

@@ -1,0 +1,239 @@
+import { applyRule, type Field, type Fields } from "../declare/field.ts";
+import type { BlockKind, BlocksKind, ListKind, MapKind, Scalar } from "../declare/kind.ts";
+import { warning } from "../diagnostic.ts";
+import {
+  compare,
+  enterBoth,
+  isSelector,
+  itemsOf,
+  keyOf,
+  pair,
+  type Sides,
+  same,
+  sameSequence,
+} from "../equivalence.ts";
+import type { Intent } from "../memory.ts";
+import { configured, wasDeclared } from "../ownership.ts";
+import { ifKnown, rootScope, type World } from "../scope.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  at,
+  equal,
+  hasUnknown,
+  isEmpty,
+  isUnknown,
+  SERVER_PICKS,
+  showPath,
+  UNKNOWN,
+  type Value,
+} from "../value.ts";
+
+export interface Proposal {
+  /** Equal to the prior state, exactly, wherever nothing would really change. */
+  planned: Attributes;
+  selectors: Intent["selectors"];
+  /** Selectors that the plan must show as unknown. */
+  hidden: Intent["hidden"];
+}
+
+/** One field under way. `have` is undefined inside something that does not exist yet. */
+interface Site {
+  field: Field;
+  isSet: boolean;
+  have: Value | undefined;
+  sides: Sides;
+  found: Omit<Proposal, "planned">;
+}
+
+/** The state that the config asks for, by the rules of ownership and equivalence. */
+export function propose(fields: Fields, config: Attributes, prior: Attributes | null, world: World): Proposal {
+  const found = { selectors: [], hidden: [] };
+  const planned = { ...config };
+  const sides = { after: rootScope(world, planned), before: rootScope(world, prior ?? {}) };
+  return { planned: proposeFields(fields, planned, prior ?? undefined, sides, found), ...found };
+}
+
+/** Overwrites `owner` field by field, so that each field sees the earlier ones as planned. */
+function proposeFields(
+  fields: Fields,
+  owner: Attributes,
+  prior: Attributes | undefined,
+  sides: Sides,
+  found: Site["found"],
+) {
+  for (const [name, field] of Object.entries(fields)) {
+    const have = prior && (prior[name] ?? null);
+    const inner = enterBoth(sides, name, owner, prior ?? null);
+    const value = ifKnown(() => proposeField(field, owner[name] ?? null, have, inner, found));
+    owner[name] = value === undefined ? UNKNOWN : value;
+  }
+  return owner;
+}
+
+function proposeField(field: Field, raw: Value, have: Value | undefined, sides: Sides, found: Site["found"]): Value {
+  const scope = sides.after;
+  const prior = have === undefined ? null : sides.before.root;
+  if (field.role === "output") {
+    if (!field.derive) return have === undefined ? SERVER_PICKS : have;
+    const derived = field.derive(scope, prior);
+    return have !== undefined && isEmpty(derived) && isEmpty(have) ? have : derived;
+  }
+
+  let { value: want, isSet } = configured(field, raw, scope);
+  if (!isSet) {
+    const fallback = field.default === undefined ? null : applyRule(field.default, scope, prior);
+    if (have === undefined) {
+      if (fallback === null) return field.computed ? SERVER_PICKS : field.kind.shape === "blocks" ? [] : null;
+      want = fallback;
+    } else if (field.shared) want = null;
+    // Null was never recorded, so it is not known to differ from the default.
+    else if (field.unset === "keep" || have === null) return have;
+    else if (!field.unset) want = fallback;
+    else if (wasDeclared(field, isSet, scope)) want = applyRule(field.unset.reset, scope, prior);
+    else return have;
+  }
+  if (want === SERVER_PICKS && have !== undefined && isEmpty(have)) return have;
+
+  const planned = isUnknown(want) ? want : proposeValue(want, { field, isSet, have, sides, found });
+  return have !== undefined && !equal(planned, have) && isIgnored(field, have, planned, sides) ? have : planned;
+}
+
+function isIgnored(field: Field, from: Value, to: Value, sides: Sides): boolean {
+  const difference = { path: sides.after.path, field, from, to, ...sides };
+  const ignoring = field.via?.find(({ effect, when }) => effect === "ignore" && (when?.holds(difference) ?? true));
+  const advice = hasUnknown(to, "config") ? undefined : ignoring?.advice?.(difference);
+  if (advice) {
+    const summary = `${showPath(difference.path)} of "${asText(sides.after.root.name)}" is not changed`;
+    sides.after.world.report(warning(summary, advice, difference.path));
+  }
+  return ignoring !== undefined;
+}
+
+function proposeValue(want: Value, site: Site): Value {
+  const { kind } = site.field;
+  switch (kind.shape) {
+    case "scalar":
+      return proposeScalar(kind, want, site);
+    case "list":
+      return proposeList(kind, want, site);
+    case "map":
+      return proposeMap(kind, want, site);
+    case "block":
+      return proposeBlock(kind, want, site);
+    case "blocks":
+      return proposeBlocks(kind, want, site);
+  }
+}
+
+function proposeScalar(kind: Scalar, want: Value, { field, have, sides, found }: Site): Value {
+  const comparable = have !== undefined && !(field.zeroCounts && have === null);
+  const verdict = comparable ? compare(kind, want, have, sides) : "different";
+  const { path } = sides.after;
+  if (isSelector(kind, want) && verdict !== "unchecked") {
+    found.selectors.push({ path, text: want });
+    if (verdict === "different" && kind.selector?.hidden) found.hidden.push({ path, value: want });
+  }
+  return verdict === "different" ? want : (have ?? null);
+}
+
+/** Whether an entry that the config does not name belongs to someone else. */
+function isForeign({ field, isSet, sides }: Site, key: string, entry: Value): boolean {
+  const { shared } = field;
+  const scope = sides.after;
+  if (!shared || shared.only?.(key) === false || wasDeclared(field, isSet, scope, key)) return false;
+  if (shared.describe && !scope.world.memory.declared) {
+    const what = shared.describe(entry);
+    const detail =
+      `The config of "${asText(scope.root.name)}" does not declare it, and Steady has no record of who added it. ` +
+      "If it should go, remove it outside of this config.";
+    scope.world.report(warning(`Keeping ${what} of "${asText(scope.root.name)}"`, detail, scope.path));
+  }
+  return true;
+}
+
+function foreignEntries(kind: ListKind | BlocksKind, held: Value[], pairs: number[], site: Site): Value[] {
+  return held.filter(
+    (entry, index) => !pairs.includes(index) && isForeign(site, keyOf(kind, entry, index, site.sides.before), entry),
+  );
+}
+
+function proposeList(kind: ListKind, want: Value, site: Site): Value {
+  const { have, sides, field } = site;
+  const wanted = itemsOf(kind, want);
+  if (have === undefined) return wanted;
+  // Once known, the list may keep its old spellings or order, which must not contradict this plan.
+  if (hasUnknown(wanted)) return kind.type === "set" && !kind.item.canonical && !field.shared ? wanted : UNKNOWN;
+  const held = itemsOf(kind, have);
+  if (kind.ordered) return sameSequence(kind, wanted, held, sides) ? have : wanted;
+
+  const keys = wanted.map((item, index) => keyOf(kind, item, index, sides.after));
+  const distinct = wanted.filter((_, index) => keys.indexOf(keys[index] ?? "") === index);
+  const pairs = pair(kind, distinct, held, sides);
+  const planned = [
+    ...pairs.map((found, index) => held[found] ?? distinct[index] ?? null),
+    ...foreignEntries(kind, held, pairs, site),
+  ];
+  return !pairs.includes(-1) && planned.length === held.length ? have : planned;
+}
+
+function proposeMap(kind: MapKind, want: Value, site: Site): Value {
+  const { have, sides } = site;
+  const planned = new Map<string, Value>();
+  for (const [key, item] of Object.entries(asObject(want))) {
+    const held = at(have, key);
+    if (item === null) continue;
+    planned.set(key, held != null && !isUnknown(item) && same(kind.item, item, held, sides) ? held : item);
+  }
+  for (const [key, item] of Object.entries(asObject(have))) {
+    if (!planned.has(key) && isForeign(site, key, item)) planned.set(key, item);
+  }
+  const result = Object.fromEntries(planned);
+  if (have !== undefined && equal(result, have ?? {})) return have;
+  return want === null && planned.size === 0 ? null : result;
+}
+
+function proposeBlock(kind: BlockKind, want: Value, { have, sides, found }: Site): Value {
+  const inside = (prior: Attributes | undefined, into: Site["found"]) =>
+    proposeFields(kind.fields, { ...asObject(want) }, prior, sides, into);
+  if (have === undefined) return inside(undefined, found);
+  if (want === null) return isBlank(kind, have) ? have : null;
+  if (have !== null) return inside(asObject(have), found);
+  const added = inside(undefined, found);
+  return isBlank(kind, added, true) ? null : added;
+}
+
+/** Whether a block sets nothing. In a config, a zero that counts is a setting. */
+export function isBlank(kind: BlockKind, value: Value, isConfig = false): boolean {
+  return Object.entries(kind.fields).every(([name, field]) => {
+    const inner = at(value, name) ?? null;
+    if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;
+    if (field.kind.shape === "block") return isBlank(field.kind, inner, isConfig);
+    return isEmpty(inner) && !(isConfig && field.zeroCounts);
+  });
+}
+
+function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
+  const { have, sides, found } = site;
+  const [wanted, held] = [asList(want), asList(have)];
+  const pairs = held.length === 0 ? wanted.map(() => -1) : ifKnown(() => pair(kind, wanted, held, sides));
+  // An unknown key may prove to be any held entry, so neither the entries nor their number can be planned.
+  if (!pairs || wanted.some(isUnknown)) return UNKNOWN;
+
+  const entries = wanted.map((entry, index) => {
+    const prior = held[pairs[index] ?? -1];
+    return proposeFields(
+      kind.fields,
+      { ...asObject(entry) },
+      prior == null ? undefined : asObject(prior),
+      enterBoth(sides, index),
+      found,
+    );
+  });
+  const planned = [...entries, ...foreignEntries(kind, held, pairs, site)];
+  const unchanged =
+    planned.length === held.length && entries.every((entry, index) => equal(entry, held[pairs[index] ?? -1]));
+  return have !== undefined && unchanged ? have : planned;
+}

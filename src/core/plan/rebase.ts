@@ -1,0 +1,116 @@
+import type { Field, Fields } from "../declare/field.ts";
+import type { BlocksKind, ListKind } from "../declare/kind.ts";
+import { enterBoth, itemsOf, pair, type Sides, same, sameSequence } from "../equivalence.ts";
+import { ifKnown, rootScope, type World } from "../scope.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  at,
+  equal,
+  isEmpty,
+  isUnknown,
+  SERVER_PICKS,
+  type Value,
+} from "../value.ts";
+import { isBlank } from "./propose.ts";
+
+/** One value as it was when planned, as planned, and as it is now. */
+interface Versions {
+  prior: Value;
+  planned: Value;
+  live: Value;
+}
+
+/**
+ * The live state with the planned edits made to it. What the plan did not change stays as it is now, down to the
+ * entries of a collection, and an edit that the live state already satisfies is no edit.
+ */
+export function rebase(fields: Fields, versions: Record<keyof Versions, Attributes>, world: World): Attributes {
+  // The live object fills the gaps in links, as the plan may have left its project or zone to the server.
+  const place = Object.entries(versions.live).filter(([name]) => isUnknown(versions.planned[name]));
+  const root = { ...versions.planned, ...Object.fromEntries(place) };
+  return rebaseFields(fields, versions, { after: rootScope(world, root), before: rootScope(world, versions.live) });
+}
+
+const inside = ({ prior, planned, live }: Versions, name: string): Versions => ({
+  prior: at(prior, name) ?? null,
+  planned: at(planned, name) ?? null,
+  live: at(live, name) ?? null,
+});
+
+function rebaseFields(fields: Fields, versions: Versions, sides: Sides): Attributes {
+  const target: Attributes = {};
+  for (const [name, field] of Object.entries(fields)) {
+    const own = inside(versions, name);
+    const untouched = (field.role === "output" && !field.via) || equal(own.prior, own.planned);
+    const inner = enterBoth(sides, name, versions.planned, versions.live);
+    target[name] = untouched ? own.live : rebaseValue(field, own, inner);
+  }
+  return target;
+}
+
+function rebaseValue({ kind, zeroCounts }: Field, versions: Versions, sides: Sides): Value {
+  const { prior, planned, live } = versions;
+  // The server was asked to pick anew, and has done so once the old value is gone.
+  if (isUnknown(planned)) return isEmpty(prior) || !equal(prior, live) ? live : SERVER_PICKS;
+  switch (kind.shape) {
+    case "scalar":
+      if (zeroCounts && live === null) return planned;
+      return ifKnown(() => same(kind, planned, live, sides)) ? live : planned;
+    case "list":
+      if (!kind.ordered) return rebaseEntries(kind, versions, sides);
+      return sameSequence(kind, itemsOf(kind, planned), itemsOf(kind, live), sides) ? live : planned;
+    case "map": {
+      const target = new Map(Object.entries(asObject(live)));
+      for (const key of Object.keys({ ...asObject(prior), ...asObject(planned) })) {
+        const entry = inside(versions, key);
+        if (entry.prior === entry.planned) continue;
+        if (entry.planned === null) target.delete(key);
+        else if (entry.live === null || !same(kind.item, entry.planned, entry.live, sides))
+          target.set(key, entry.planned);
+      }
+      return equal(Object.fromEntries(target), live ?? {}) ? live : Object.fromEntries(target);
+    }
+    case "block": {
+      if (planned === null) return isBlank(kind, live) ? live : null;
+      const target = rebaseFields(kind.fields, versions, sides);
+      return live === null && isBlank(kind, target, true) ? null : target;
+    }
+    case "blocks":
+      if (kind.key) return rebaseEntries(kind, versions, sides);
+      return asList(planned).map((entry, index) => {
+        const held = at(live, index);
+        if (held === undefined) return entry;
+        return rebaseFields(
+          kind.fields,
+          { prior: at(prior, index) ?? null, planned: entry, live: held },
+          enterBoth(sides, index),
+        );
+      });
+  }
+}
+
+function rebaseEntries(kind: ListKind | BlocksKind, versions: Versions, sides: Sides): Value {
+  const [prior, planned, live] = [asList(versions.prior), asList(versions.planned), asList(versions.live)];
+  const plannedInPrior = pair(kind, planned, prior, sides);
+  const plannedInLive = pair(kind, planned, live, sides);
+  const dropped = prior.filter((_, index) => !plannedInPrior.includes(index));
+  const droppedInLive = pair(kind, dropped, live, sides);
+
+  const kept = live.flatMap((held, index): Value[] => {
+    const position = plannedInLive.indexOf(index);
+    if (position < 0) return droppedInLive.includes(index) ? [] : [held];
+    if (kind.shape === "list") return [held];
+    const entry = {
+      prior: prior[plannedInPrior[position] ?? -1] ?? null,
+      planned: planned[position] ?? null,
+      live: held,
+    };
+    return [rebaseFields(kind.fields, entry, enterBoth(sides, position))];
+  });
+  const added = planned.filter(
+    (entry, index) => plannedInLive[index] === -1 && !equal(entry, prior[plannedInPrior[index] ?? -1]),
+  );
+  return equal([...kept, ...added], live) ? versions.live : [...kept, ...added];
+}

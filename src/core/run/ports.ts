@@ -1,0 +1,63 @@
+import type { Call } from "../declare/method.ts";
+import type { Diagnostic } from "../diagnostic.ts";
+import type { Memory } from "../memory.ts";
+import type { Answer } from "../scope.ts";
+import type { Attributes, JsonObject } from "../value.ts";
+
+export interface Watch {
+  /** Its reason is the `Failure` to throw. */
+  signal: AbortSignal;
+  progress?(status: string): void;
+}
+
+/** The API. Each method retries what may pass, and throws a `Failure` for the rest. */
+export interface Cloud {
+  /** Unless `fresh`, the answer may be shared with other reads of this run. */
+  get(address: string, options: Watch & { fresh: boolean }): Promise<Answer>;
+  /** Returns the address of the operation. Sending one `requestId` twice does the work once. */
+  submit(call: Call, requestId: string, watch: Watch): Promise<string>;
+  /** Returns when the operation has succeeded. */
+  wait(operation: string, watch: Watch): Promise<void>;
+  /** Finds what became of a call whose answer we never saw. */
+  trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined>;
+}
+
+export interface Trace {
+  operation?: string;
+  /** Whether that call made this very object. */
+  made(live: JsonObject): boolean;
+}
+
+export interface JournalEntry {
+  requestId: string;
+  /** A hash of the request. */
+  request: string;
+}
+
+/** Creates that the engine may not know of, by object id. Trouble with it is a warning, never an error. */
+export interface Journal {
+  read(id: string, warn: (diagnostic: Diagnostic) => void): JournalEntry | undefined;
+  write(id: string, entry: JournalEntry, warn: (diagnostic: Diagnostic) => void): void;
+  drop(id: string): void;
+}
+
+/** What a front end hands to the core for one call. */
+export interface Runtime {
+  cloud: Cloud;
+  journal: Journal;
+  /** The provider's settings, without credentials. */
+  defaults: Attributes;
+  /** Aborts when the user cancels. */
+  signal: AbortSignal;
+  log(line: string): void;
+  progress?(status: string): void;
+  /** Tells the user how to import an object, in the engine's own terms. */
+  importHint(type: string, id: string): string;
+}
+
+/** An object as the engine should store it. A null state means that there is none. */
+export interface Outcome {
+  state: Attributes | null;
+  memory: Memory;
+  diagnostics: Diagnostic[];
+}

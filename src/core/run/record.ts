@@ -1,0 +1,45 @@
+import type { Resource } from "../declare/resource.ts";
+import type { Intent, Memory, Selection } from "../memory.ts";
+import { declaredBy } from "../ownership.ts";
+import { type Attributes, at, isEmpty, isUnknown, type Path, put, showPath, textAt } from "../value.ts";
+import type { Task } from "./task.ts";
+
+export interface ApplyRequest {
+  prior: Attributes | null;
+  planned: Attributes | null;
+  /** As written: `ignore_changes` has not been applied to it. */
+  config: Attributes | null;
+  /** As the plan returned it. */
+  memory: Memory;
+}
+
+/** What an apply is to reach, and what it will record about that. */
+export interface Target {
+  planned: Attributes;
+  intent: Intent;
+  declared: string[];
+  declares(path: Path): boolean;
+}
+
+export async function targetOf(
+  resource: Resource,
+  shown: Attributes,
+  request: ApplyRequest,
+  task: Task,
+): Promise<Target> {
+  const { memory } = request;
+  const config = request.config ?? {};
+  const intent = memory.intent ?? { level: "live", hidden: [], selectors: [] };
+  const planned = intent.hidden.reduce((value, { path, value: actual }) => put(value, path, actual), shown);
+  const declared = await task.compute(memory, (world) => declaredBy(resource, config, planned, world), { quiet: true });
+  const declares = (path: Path) => !isEmpty(at(config, ...path)) && !isUnknown(at(planned, ...path));
+  return { planned, intent, declared, declares };
+}
+
+/** The selectors of a plan with their results, and the older ones whose results still stand. */
+export function selectionsIn(state: Attributes, selectors: Intent["selectors"], older: Selection[] = []): Selection[] {
+  const fresh = selectors.map(({ path, text }) => ({ field: showPath(path), text, result: textAt(state, ...path) }));
+  // Under `ignore_changes` the plan sees the result in place of the selector, which must not be forgotten for that.
+  const news = fresh.filter(({ text, result }) => text !== result);
+  return [...news, ...older.filter(({ field }) => !news.some((selection) => selection.field === field))];
+}

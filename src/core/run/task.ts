@@ -1,0 +1,83 @@
+import { setTimeout as delay } from "node:timers/promises";
+import type { Call } from "../declare/method.ts";
+import type { Reader } from "../declare/resource.ts";
+import { type Diagnostic, Failure } from "../diagnostic.ts";
+import type { Memory } from "../memory.ts";
+import { resolve, type World } from "../scope.ts";
+import type { Runtime, Watch } from "./ports.ts";
+
+export interface Limit {
+  ms: number;
+  text: string;
+}
+
+/** The limit for work that `timeouts` does not cover. */
+export const READ_LIMIT: Limit = { ms: 20 * 60_000, text: "20m" };
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** One piece of work against the cloud, under one time limit. */
+export class Task implements Reader {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly defaults;
+  readonly watch: Watch;
+
+  private constructor(
+    readonly runtime: Runtime,
+    signal: AbortSignal,
+    private readonly fresh: boolean,
+  ) {
+    this.defaults = runtime.defaults;
+    this.watch = { signal, progress: runtime.progress };
+  }
+
+  /** With `fresh`, no read is served from a cache. */
+  static async run<T>(runtime: Runtime, limit: Limit, fresh: boolean, work: (task: Task) => Promise<T>): Promise<T> {
+    const control = new AbortController();
+    const cancel = () => control.abort(new Failure("cancelled", "The run was cancelled."));
+    const expire = () => control.abort(new Failure("timeout", `The time limit of ${limit.text} ran out.`));
+    const timer = setTimeout(expire, Math.min(limit.ms, LONGEST_TIMER_MS));
+    if (runtime.signal.aborted) cancel();
+    runtime.signal.addEventListener("abort", cancel);
+    try {
+      return await work(new Task(runtime, control.signal, fresh));
+    } finally {
+      clearTimeout(timer);
+      runtime.signal.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** Work that must be done although this task was cancelled or has run out of time. */
+  regardless<T>(limit: Limit, work: (task: Task) => Promise<T>): Promise<T> {
+    return Task.run({ ...this.runtime, signal: new AbortController().signal }, limit, true, work);
+  }
+
+  readonly get = (address: string) => this.runtime.cloud.get(address, { ...this.watch, fresh: this.fresh });
+
+  readonly warn = (diagnostic: Diagnostic): void => {
+    const { summary, detail } = diagnostic;
+    if (!this.diagnostics.some((known) => known.summary === summary && known.detail === detail)) {
+      this.diagnostics.push(diagnostic);
+    }
+  };
+
+  /** Runs pure code with the look-ups that it asks for. */
+  async compute<T>(memory: Memory, pure: (world: World) => T, { quiet = false } = {}): Promise<T> {
+    const { result, diagnostics } = await resolve({ defaults: this.defaults, memory }, this.get, pure);
+    if (!quiet) diagnostics.forEach(this.warn);
+    return result;
+  }
+
+  submit(call: Call, requestId: string): Promise<string> {
+    this.runtime.log(`step ${call.name} ${call.address}`);
+    return this.runtime.cloud.submit(call, requestId, this.watch);
+  }
+
+  wait(operation: string): Promise<void> {
+    return this.runtime.cloud.wait(operation, this.watch);
+  }
+
+  async sleep(ms: number): Promise<void> {
+    const { signal } = this.watch;
+    await delay(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
+  }
+}

@@ -1,0 +1,70 @@
+import { type Field, type Fields, isUnset } from "./declare/field.ts";
+import type { Kind, Scalar } from "./declare/kind.ts";
+import type { Declaration } from "./declare/resource.ts";
+import { type Diagnostic, error } from "./diagnostic.ts";
+import { type Attributes, isObject, isUnknown, type Path, showPath, type Value } from "./value.ts";
+
+const SHOWN_LENGTH = 120;
+const TYPE_NAMES = { string: "a string", number: "a number", bool: "true or false" };
+
+/** Everything that the config alone shows to be wrong. Unknown values pass. */
+export function validate(declaration: Declaration, config: Attributes): Diagnostic[] {
+  const problems = checkFields(declaration.fields, config, []);
+  return problems.length > 0 ? problems : (declaration.check?.(config) ?? []);
+}
+
+export function invalid(path: Path, shown: string, expected: string): Diagnostic {
+  return error(`Invalid value for ${showPath(path)}`, `${showPath(path)} is ${shown}. Expected ${expected}.`, path);
+}
+
+function show(value: Value, field: Field): string {
+  if (field.sensitive) return "a sensitive value";
+  // A container may hold sensitive values.
+  if (typeof value === "object" && value !== null) return Array.isArray(value) ? "a list" : "an object";
+  const json = JSON.stringify(value);
+  return json.length > SHOWN_LENGTH ? `${json.slice(0, SHOWN_LENGTH)}…` : json;
+}
+
+function checkFields(fields: Fields, config: Attributes, parent: Path): Diagnostic[] {
+  return Object.entries(fields).flatMap(([name, field]) => {
+    const value = config[name] ?? null;
+    if (field.role === "output" || (field.role === "optional" && isUnset(field, value))) return [];
+    const path = [...parent, name];
+    if (value === null || (field.kind.shape === "blocks" && isUnset(field, value))) {
+      return [error(`Missing ${showPath(path)}`, `${showPath(path)} is required. ${field.doc}`, path)];
+    }
+    return checkValue(field.kind, value, field, path);
+  });
+}
+
+function checkValue(kind: Kind, value: Value, field: Field, path: Path): Diagnostic[] {
+  if (isUnknown(value)) return [];
+  const reject = (expected: string) => [invalid(path, show(value, field), expected)];
+  if (kind.shape === "scalar") {
+    const expected = expectsOf(kind, value);
+    return expected ? reject(expected) : [];
+  }
+  if (kind.shape === "block") return isObject(value) ? checkFields(kind.fields, value, path) : reject("a block");
+  if (kind.shape === "map") {
+    if (!isObject(value)) return reject("a map");
+    return Object.entries(value).flatMap(([key, item]) => {
+      const expected = kind.expectsKey?.(key);
+      if (expected) return [invalid(path, `a map with the key ${JSON.stringify(key)}`, expected)];
+      return item === null ? [] : checkValue(kind.item, item, field, [...path, key]);
+    });
+  }
+  if (!Array.isArray(value)) return reject("a list");
+  if (kind.max !== undefined && value.length > kind.max) {
+    return [invalid(path, `a list of ${value.length}`, `at most ${kind.max}`)];
+  }
+  const item: Kind = kind.shape === "list" ? kind.item : { shape: "block", fields: kind.fields };
+  return value.flatMap((entry, index) =>
+    kind.shape === "list" && (entry === null || entry === "") ? [] : checkValue(item, entry, field, [...path, index]),
+  );
+}
+
+function expectsOf(kind: Scalar, value: Value): string | undefined {
+  const type = kind.type === "bool" ? "boolean" : kind.type;
+  if (typeof value === "object" || typeof value !== type) return TYPE_NAMES[kind.type];
+  return kind.expects?.(value);
+}

@@ -1,0 +1,106 @@
+/** A value that does not exist yet. Front ends show both instances alike. */
+export class Unknown {
+  constructor(readonly cause: "config" | "server") {}
+}
+/** The config will supply it at apply time, so it could be anything. */
+export const UNKNOWN = new Unknown("config");
+/** The server will pick it, so it asks for no particular change. */
+export const SERVER_PICKS = new Unknown("server");
+
+export type Primitive = string | number | boolean;
+/** Config or state, keyed by Terraform names. A single block is an object or null. */
+export type Value = null | Primitive | Unknown | Value[] | Attributes;
+export type Attributes = { [name: string]: Value };
+
+/** What an API sends and takes. */
+export type Json = null | Primitive | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json | undefined };
+
+export type Path = readonly (string | number)[];
+type Tree = Value | Json | undefined;
+
+export const isUnknown = (value: unknown): value is Unknown => value instanceof Unknown;
+
+export function isObject(value: Value | undefined): value is Attributes;
+export function isObject(value: unknown): value is JsonObject;
+export function isObject(value: unknown): boolean {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isUnknown(value);
+}
+
+export function hasUnknown(value: Value | undefined, cause?: Unknown["cause"]): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (isUnknown(value)) return cause === undefined || value.cause === cause;
+  return Object.values(value).some((item) => hasUnknown(item, cause));
+}
+
+/** Null, or the zero value of its type. */
+export function isEmpty(value: Tree): boolean {
+  if (typeof value !== "object" || value === null) return !value;
+  return !isUnknown(value) && Object.keys(value).length === 0;
+}
+
+/** Exact equality. A missing attribute equals null, and an unknown equals nothing. */
+export function equal(a: Tree, b: Tree): boolean {
+  if (isUnknown(a) || isUnknown(b)) return false;
+  if ((a ?? null) === (b ?? null)) return true;
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, index) => equal(item, b[index]));
+  }
+  if (!isObject(a) || !isObject(b)) return false;
+  return (
+    Object.keys(a).every((key) => equal(child(a, key), child(b, key))) &&
+    Object.keys(b).every((key) => Object.hasOwn(a, key) || child(b, key) == null)
+  );
+}
+
+// Own keys only: "__proto__" and "constructor" are legal map keys.
+function child(parent: Tree, step: string | number): Tree {
+  if (typeof parent !== "object" || parent === null) return undefined;
+  if (isUnknown(parent)) return parent;
+  return Object.hasOwn(parent, step) ? (parent as Record<string, Tree>)[step] : undefined;
+}
+
+export function at(root: Value | undefined, ...path: Path): Value | undefined;
+export function at(root: Json | undefined, ...path: Path): Json | undefined;
+export function at(root: Tree, ...path: Path): Tree {
+  return path.reduce<Tree>(child, root);
+}
+
+/** A copy of `root` that holds `value` at `path`. */
+export function put(root: Attributes, path: Path, value: Value): Attributes {
+  const replace = (parent: Value | undefined, [step, ...rest]: Path): Value => {
+    if (step === undefined) return value;
+    if (isUnknown(parent)) return parent;
+    if (typeof step === "string") return { ...asObject(parent), [step]: replace(at(parent, step), rest) };
+    return asList(parent).map((item, index) => (index === step ? replace(item, rest) : item));
+  };
+  return asObject(replace(root, path));
+}
+
+export const asText = (value: Tree): string => (typeof value === "string" ? value : "");
+export const textAt = (root: Tree, ...path: Path): string => asText(path.reduce<Tree>(child, root));
+
+export function asObject(value: Value | undefined): Attributes;
+export function asObject(value: Json | undefined): JsonObject;
+export function asObject(value: Tree): Tree {
+  return isObject(value) ? value : {};
+}
+
+export function asList(value: Value | undefined): Value[];
+export function asList(value: Json | undefined): Json[];
+export function asList(value: Tree): Tree {
+  return Array.isArray(value) ? value : [];
+}
+
+export function mapValues<A, B>(record: Record<string, A>, map: (value: A, key: string) => B): Record<string, B> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
+}
+
+export function filterKeys<A>(record: Record<string, A>, keep: (key: string) => boolean): Record<string, A> {
+  return Object.fromEntries(Object.entries(record).filter(([key]) => keep(key)));
+}
+
+/** A path as people read it, and as memory stores it: `network_interface[0].network_ip`. */
+export function showPath(path: Path): string {
+  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
+}
