@@ -1,0 +1,152 @@
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+export interface Timing {
+  /** Delay before each request is served. Default 0. */
+  latencyMs?: number;
+  /** How long an operation runs before its effect is complete. Default 0: it ends just after the reply. */
+  operationMs?: number;
+}
+
+export interface EmulatorOptions extends Timing {
+  /** Loopback port. Default 0, which picks a free one. */
+  port?: number;
+  /** Told of each request once it has been answered or dropped. */
+  onCall?: (call: Call) => void;
+}
+
+/** One request. It enters the log on arrival; `status` and `reply` are filled in when it is answered. */
+export interface Call {
+  /** The Discovery method id, such as "compute.instances.setTags". Empty for an unknown route. */
+  id: string;
+  /** The last part of the id, such as "setTags". */
+  name: string;
+  verb: string;
+  /** The URL's path, such as "/compute/v1/projects/p/zones/z/instances/vm/setTags". */
+  path: string;
+  query: Record<string, string>;
+  headers: Record<string, string>;
+  body: JsonObject | undefined;
+  /** 0 until answered, and for ever if the connection was reset. */
+  status: number;
+  reply: JsonObject | undefined;
+  /** Whether the method changes something. Waiting for an operation does not. */
+  mutating: boolean;
+  /** The name of the object read, changed or inserted. Empty for a list. */
+  target: string;
+}
+
+export type ErrorPreset =
+  /** 403 rateLimitExceeded */
+  | "rateLimit"
+  /** 403 with the ErrorInfo reason CONCURRENT_OPERATIONS_QUOTA_EXCEEDED */
+  | "concurrentOperations"
+  /** 429 */
+  | "tooManyRequests"
+  /** 403 forbidden, naming the permission */
+  | "permission"
+  /** 403 quotaExceeded, naming the quota */
+  | "quota"
+  /** 400 resourceNotReady */
+  | "notReady"
+  /** 412 conditionNotMet */
+  | "conditionNotMet"
+  /** 400 invalid */
+  | "invalid"
+  /** 404 notFound */
+  | "notFound"
+  /** 500 */
+  | "internal"
+  /** 502 */
+  | "badGateway"
+  /** 503 */
+  | "unavailable";
+
+export type Effect =
+  /** An HTTP error, in place of the request's effect. */
+  | ErrorPreset
+  /** The same with any status and reason. With `after`, the effect is made all the same. */
+  | { status: number; reason: string; message?: string; after?: boolean }
+  /** The request is accepted, then its operation fails with this code. The effect is not made. Mutations only. */
+  | { failOperation: string; message?: string }
+  /** The effect is made, then the connection is reset. */
+  | "lostReply"
+  /** The connection is reset and the effect is not made. */
+  | "reset"
+  /** The effect is made, then the connection ends halfway through the reply's body. */
+  | "cutBody"
+  /** The request waits for `release()`, then is served. */
+  | "holdBefore"
+  /** The effect is made, and the reply waits for `release()`. */
+  | "holdAfter"
+  /** The request is answered, and its operation runs until `release()`. Mutations only. */
+  | "holdOperation";
+
+/** A request must meet every condition that is given. */
+export interface Fault {
+  /** "setTags", "instances.setTags" or "compute.instances.setTags". */
+  method?: string;
+  target?: string;
+  mutating?: boolean;
+  /** Begin at the nth matching request since `inject`, from 1. With no other condition, the nth of all requests. */
+  nth?: number;
+  /** How many matching requests are hit. Default 1; may be Infinity. */
+  times?: number;
+  effect: Effect;
+}
+
+export interface InjectedFault {
+  /** Resolves when the first request is hit, after its effect if the fault lets that be made. */
+  arrived: Promise<Call>;
+  /** How many requests were hit so far. */
+  readonly hits: number;
+  /** Lets go of whatever the fault holds, and ends the fault. */
+  release(): void;
+}
+
+/** Wherever a `path` is taken, it is "projects/p/zones/z/instances/vm" or a full link. Objects are returned as copies. */
+export interface Emulator {
+  /** Such as "http://127.0.0.1:4321". */
+  url: string;
+  /** The variables that point a provider at this emulator. */
+  env: Record<string, string>;
+
+  /** Every request since the last `clearCalls`, in order of arrival. */
+  readonly calls: readonly Call[];
+  mutations(): Call[];
+  clearCalls(): void;
+  configure(timing: Timing): void;
+
+  /** Stores API-shaped objects as they are, such as gcloud prints. Each one's `selfLink` says where it goes. */
+  seed(objects: readonly object[]): void;
+  /**
+   * Creates an object at once, as an insert with these fields would, and makes up the required fields left out.
+   * Takes networks, subnetworks, images, addresses, disks, instances, snapshots, instantSnapshots, resourcePolicies,
+   * storagePools, networkAttachments and reservations. The image added last is the newest of its family.
+   *
+   *     add("projects/p/global/images/web-2", { family: "web" })
+   *     add("projects/p/regions/us-central1/subnetworks/app", { ipCidrRange: "10.1.0.0/24" })
+   *     add("projects/p/regions/us-central1/addresses/db", { addressType: "INTERNAL", address: "10.128.0.9" })
+   */
+  add(path: string, fields?: object): JsonObject;
+  deprecate(imagePath: string, state?: "DEPRECATED" | "OBSOLETE" | "DELETED"): void;
+  get(path: string): JsonObject | undefined;
+  /** The objects of a collection, such as "projects/p/zones/z/instances", by name. */
+  list(path: string): JsonObject[];
+  /** Drift: `change` edits the object in place. Fingerprints and `users` follow. No call is logged. */
+  edit(path: string, change: (object: JsonObject) => void): void;
+  /** Drift: the object is deleted, with what a real deletion takes along. No call is logged. */
+  remove(path: string): void;
+
+  inject(fault: Fault): InjectedFault;
+  /** Ends every fault, and releases whatever is held. */
+  clearFaults(): void;
+  /** While a machine type has no capacity, inserting or starting a VM of it fails with ZONE_RESOURCE_POOL_EXHAUSTED. */
+  setCapacity(machineType: string, available: boolean): void;
+
+  /** Resolves when no operation is running. */
+  idle(): Promise<void>;
+  close(): Promise<void>;
+}
