@@ -1,0 +1,152 @@
+// One function for each method of the protocol. They may throw: service.ts turns that into a diagnostic.
+import type { Declaration, Resource } from "../core/declare/resource.ts";
+import { type Diagnostic, error, hasErrors, InputError, warning } from "../core/diagnostic.ts";
+import { acknowledge, apply, importObject, plan, read, readData, validate } from "../core/lifecycle.ts";
+import { type Attributes, showPath } from "../core/value.ts";
+import { encodeDiagnostics, replacementPath } from "./paths.ts";
+import { decodePrivate, encodePrivate } from "./private.ts";
+import { type Catalogue, hasImplicitId, schemaReply } from "./schema.ts";
+import type { Session } from "./session.ts";
+import { checkMove, openStored } from "./stored.ts";
+import { decodeValue, encodeValue, type WireValue } from "./values.ts";
+import type { METHODS } from "./wire/layout.ts";
+import type { Message } from "./wire/protobuf.ts";
+
+export type MethodName = keyof typeof METHODS;
+export type Request<M extends MethodName> = Message<(typeof METHODS)[M][0]>;
+export type Reply<M extends MethodName> = Message<(typeof METHODS)[M][1]>;
+export type Handlers = { [M in MethodName]: (request: Request<M>) => Reply<M> | Promise<Reply<M>> };
+
+export function createHandlers(catalogue: Catalogue, session: Session): Handlers {
+  const { provider } = catalogue;
+  const resourceOf = (type = "") => named(catalogue.resources, type, "resource");
+  const dataSourceOf = (type = "") => named(catalogue.dataSources, type, "data source");
+
+  const upgrade = (resource: Resource, version = 0, stored?: Message<"Stored">) => {
+    const opened = openStored(resource, version, stored);
+    acknowledge(opened.state, session.journal);
+    return stateReply(resource, opened);
+  };
+
+  return {
+    GetSchema: () => schemaReply(catalogue),
+    PrepareProviderConfig: ({ config }) => check(provider, config),
+    ValidateResourceTypeConfig: ({ typeName, config }) => check(resourceOf(typeName), config),
+    ValidateDataSourceConfig: ({ typeName, config }) => check(dataSourceOf(typeName), config),
+
+    Configure({ config, cliVersion = "" }) {
+      const diagnostics = session.configure(configOf(provider, config), cliVersion);
+      return { diagnostics: encodeDiagnostics(provider.fields, diagnostics) };
+    },
+
+    UpgradeResourceState: ({ typeName, version, stored }) => upgrade(resourceOf(typeName), version, stored),
+
+    MoveResourceState({ sourceProvider = "", sourceType = "", ...request }) {
+      const resource = resourceOf(request.targetType);
+      checkMove(resource, sourceProvider, sourceType);
+      return { ...upgrade(resource, request.sourceVersion, request.stored), private: request.private };
+    },
+
+    async ReadResource(request) {
+      const resource = resourceOf(request.typeName);
+      const state = decodeValue(resource.fields, request.state, "the state");
+      if (!state) return stateReply(resource, { state, diagnostics: [] });
+      const { memory, foreign } = decodePrivate(request.private);
+      const outcome = await read(resource, state, memory, session.runtime);
+      return { ...stateReply(resource, outcome), private: encodePrivate({ memory: outcome.memory, foreign }) };
+    },
+
+    async PlanResourceChange(request) {
+      const resource = resourceOf(request.typeName);
+      const prior = decodeValue(resource.fields, request.prior, "the state");
+      const config = decodeValue(resource.fields, request.config, "the config");
+      const { memory, foreign } = decodePrivate(request.private);
+      const { planned, replace, ...result } = await plan(resource, { prior, config, memory }, session.runtime);
+      const unchanged = prior !== null && planned === prior;
+      const { state, diagnostics } = stateReply(resource, { ...result, state: unchanged ? null : planned });
+      return {
+        planned: unchanged ? request.prior : state,
+        replace: replace.map((path) => replacementPath(resource.fields, path, prior, planned)),
+        private: encodePrivate({ memory: result.memory, foreign }),
+        diagnostics,
+        legacyTypeSystem: true,
+      };
+    },
+
+    async ApplyResourceChange(request) {
+      const resource = resourceOf(request.typeName);
+      const prior = decodeValue(resource.fields, request.prior, "the state");
+      const planned = decodeValue(resource.fields, request.planned, "the plan");
+      const config = decodeValue(resource.fields, request.config, "the config");
+      // A null plan is a destroy, so a plan that is merely absent must not pass for one.
+      if (!request.planned?.msgpack?.length && !request.planned?.json?.length) {
+        throw new InputError("Cannot read the plan", "The request to apply a change holds no plan.");
+      }
+      const { memory, foreign } = decodePrivate(request.private);
+      const outcome = await apply(resource, { prior, planned, config, memory }, session.runtime);
+      return {
+        // An error would taint a healthy new object.
+        ...stateReply(resource, outcome, warning),
+        private: encodePrivate({ memory: outcome.memory, foreign }),
+        legacyTypeSystem: true,
+      };
+    },
+
+    async ImportResourceState({ typeName, id = "" }) {
+      const resource = resourceOf(typeName);
+      const outcome = await importObject(resource, id, session.runtime);
+      if (!outcome.state && !hasErrors(outcome.diagnostics)) {
+        throw new InputError(
+          `Cannot import a ${resource.type} that does not exist`,
+          `No ${resource.noun} has the id ${JSON.stringify(id)}. Where an id leaves out the project or the location, ` +
+            `the provider's is used. The full form is ${resource.importIds[0]}.`,
+        );
+      }
+      const { state, diagnostics } = stateReply(resource, outcome);
+      const imported = { typeName, state, private: encodePrivate({ memory: outcome.memory, foreign: {} }) };
+      return { objects: outcome.state ? [imported] : [], diagnostics };
+    },
+
+    async ReadDataSource({ typeName, config }) {
+      const source = dataSourceOf(typeName);
+      return stateReply(source, await readData(source, configOf(source, config), session.runtime));
+    },
+
+    Stop() {
+      session.cancel();
+      return {};
+    },
+  };
+}
+
+function named<T extends Declaration>(declarations: readonly T[], type: string, noun: string): T {
+  const found = declarations.find((declaration) => declaration.type === type);
+  if (found) return found;
+  const served = declarations.map((declaration) => declaration.type).join(", ");
+  throw new InputError(`Steady has no ${noun} ${JSON.stringify(type.slice(0, 100))}`, `It serves ${served}.`);
+}
+
+const configOf = ({ fields }: Declaration, wire: WireValue | undefined): Attributes =>
+  decodeValue(fields, wire, "the config") ?? {};
+
+function check(declaration: Declaration, wire: WireValue | undefined): Message<"DiagnosticsReply"> {
+  const config = configOf(declaration, wire);
+  const problems = validate(declaration, config);
+  if (hasImplicitId(declaration.fields) && config.id != null) {
+    problems.push(error("id cannot be set", "It is an output. Remove it from the config.", ["id"]));
+  }
+  return { diagnostics: encodeDiagnostics(declaration.fields, problems) };
+}
+
+function stateReply(
+  { fields, type }: Declaration,
+  outcome: { state: Attributes | null; diagnostics: Diagnostic[] },
+  report = error,
+) {
+  const diagnostics = [...outcome.diagnostics];
+  const state = encodeValue(fields, outcome.state, (path) => {
+    const detail = "The value has the wrong type, or is a number too large to hold exactly. This is a fault in Steady.";
+    diagnostics.push(report(`Cannot store ${showPath(path)} of this ${type}`, detail, path));
+  });
+  return { state, diagnostics: encodeDiagnostics(fields, diagnostics) };
+}

@@ -1,0 +1,116 @@
+// Unary gRPC over node:http2. @grpc/grpc-js would add about 60 ms to each of the CLI's launches.
+import { once } from "node:events";
+import { createSecureServer, type ServerHttp2Session, type ServerHttp2Stream } from "node:http2";
+import { messageOf } from "../../core/diagnostic.ts";
+import { MAX_MESSAGE_BYTES } from "../wire/limits.ts";
+import type { Identity } from "./certificate.ts";
+
+export type Method = (request: Uint8Array) => Promise<Uint8Array>;
+/** Methods by path: `/package.Service/Method`. */
+export type Service = ReadonlyMap<string, Method>;
+
+const STATUS = { ok: 0, resourceExhausted: 8, unimplemented: 12, internal: 13 };
+const HEADERS = { ":status": 200, "content-type": "application/grpc" };
+/** A flag for compression, and the length. */
+const PREFIX_BYTES = 5;
+const WINDOW_BYTES = 4 * 2 ** 20;
+const SESSION_MEMORY_MB = 1024;
+const FLUSH_LIMIT_MS = 1000;
+const ignore = () => {};
+
+/** Serves only the holder of `clientCert`. */
+export class GrpcServer {
+  private readonly server;
+  private readonly sessions = new Set<ServerHttp2Session>();
+  private readonly work = new Set<Promise<void>>();
+
+  constructor(
+    private readonly service: Service,
+    { key, cert }: Identity,
+    clientCert: string,
+  ) {
+    this.server = createSecureServer({
+      key,
+      cert,
+      ca: clientCert,
+      requestCert: true,
+      rejectUnauthorized: true,
+      maxSessionMemory: SESSION_MEMORY_MB,
+      settings: { initialWindowSize: WINDOW_BYTES },
+    });
+    this.server.on("session", (session) => {
+      this.sessions.add(session);
+      session.setLocalWindowSize(WINDOW_BYTES);
+      session.on("close", () => this.sessions.delete(session));
+    });
+    this.server.on("stream", (stream, headers) => this.receive(stream, headers[":path"] ?? ""));
+  }
+
+  async listen(socketPath: string): Promise<void> {
+    await once(this.server.listen(socketPath), "listening");
+  }
+
+  /** Resolves when the calls under way have ended, and their replies have left if anyone is still listening. */
+  async close(): Promise<void> {
+    while (this.work.size > 0) await Promise.all(this.work);
+    this.server.close();
+    const closing = [...this.sessions].map((session) => new Promise<void>((done) => session.close(done)));
+    await Promise.race([Promise.all(closing), new Promise((done) => setTimeout(done, FLUSH_LIMIT_MS).unref())]);
+  }
+
+  private receive(stream: ServerHttp2Stream, path: string): void {
+    // A caller that hangs up does not cancel its work: only Stop does.
+    stream.on("error", ignore);
+    const method = this.service.get(path);
+    if (!method) {
+      // At once, since some of these requests are streams that never end.
+      refuse(stream, STATUS.unimplemented, "Steady does not have this method.");
+      return;
+    }
+    const chunks: Buffer[] = [];
+    let size = 0;
+    stream.on("data", (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= PREFIX_BYTES + MAX_MESSAGE_BYTES) chunks.push(chunk);
+      else {
+        chunks.length = 0;
+        refuse(stream, STATUS.resourceExhausted, `The request is larger than ${MAX_MESSAGE_BYTES / 2 ** 20} MiB.`);
+      }
+    });
+    stream.on("end", () => {
+      if (!canAnswer(stream)) return;
+      const call = answer(stream, method, Buffer.concat(chunks)).finally(() => this.work.delete(call));
+      this.work.add(call);
+    });
+  }
+}
+
+const canAnswer = (stream: ServerHttp2Stream) => !stream.destroyed && !stream.closed && !stream.headersSent;
+
+async function answer(stream: ServerHttp2Stream, method: Method, body: Buffer): Promise<void> {
+  try {
+    if (body.length < PREFIX_BYTES || body[0] !== 0 || body.readUInt32BE(1) !== body.length - PREFIX_BYTES) {
+      throw new Error("The request is not one whole, uncompressed message.");
+    }
+    const reply = await method(body.subarray(PREFIX_BYTES));
+    if (!canAnswer(stream)) return;
+    stream.respond(HEADERS, { waitForTrailers: true });
+    stream.once("wantTrailers", () => stream.sendTrailers({ "grpc-status": STATUS.ok }));
+    stream.end(frame(reply));
+  } catch (cause) {
+    refuse(stream, STATUS.internal, messageOf(cause));
+  }
+}
+
+export function frame(message: Uint8Array): Buffer {
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  prefix.writeUInt32BE(message.length, 1);
+  return Buffer.concat([prefix, message]);
+}
+
+function refuse(stream: ServerHttp2Stream, status: number, message: string): void {
+  if (!canAnswer(stream)) return;
+  const escaped = message.replace(/[^ -$&-~]/g, "?");
+  stream.respond({ ...HEADERS, "grpc-status": status, "grpc-message": escaped }, { endStream: true });
+  stream.resume();
+}

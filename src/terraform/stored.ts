@@ -1,0 +1,57 @@
+// Opens what a state file holds, whichever provider or release wrote it.
+import { describe, type Resource } from "../core/declare/resource.ts";
+import { type Diagnostic, InputError, warning } from "../core/diagnostic.ts";
+import { type Attributes, showPath, type Value } from "../core/value.ts";
+import { PROVIDER_SOURCE } from "./source.ts";
+import { decodeValue } from "./values.ts";
+import type { Message } from "./wire/protobuf.ts";
+
+const UNTOUCHED = "The state was left as it is.";
+const UPGRADE_FIRST =
+  "Run `apply -refresh-only` once with hashicorp/google 7, which upgrades it, and then move to Steady.";
+
+const holdsSomething = (value: Value): boolean =>
+  typeof value === "object" && value !== null ? Object.values(value).some(holdsSomething) : Boolean(value);
+
+/** The stored attributes in today's schema. Those that it lacks are null, and blocks are empty. */
+export function openStored(
+  resource: Resource,
+  version: number,
+  stored: Message<"Stored"> | undefined,
+): { state: Attributes; diagnostics: Diagnostic[] } {
+  const refuse = (detail: string) => new InputError(`Cannot read the state of this ${resource.type}`, detail);
+  if (version !== resource.version) {
+    const advice =
+      version < resource.version ? UPGRADE_FIRST : "Upgrade Steady, or keep it with the provider that wrote it.";
+    throw refuse(
+      `It has schema version ${version}, and Steady reads version ${resource.version}. ${advice} ${UNTOUCHED}`,
+    );
+  }
+  if (!stored?.json?.length && stored?.flatmap?.size) {
+    throw refuse(`It is in the flat format of Terraform 0.11 and older. ${UPGRADE_FIRST} ${UNTOUCHED}`);
+  }
+
+  const strays: string[] = [];
+  const state = decodeValue(resource.fields, { json: stored?.json }, "the stored state", (path, value) => {
+    if (holdsSomething(value)) strays.push(showPath(path));
+  });
+  if (!state) throw refuse(`It has no attributes. Restore the state from a backup. ${UNTOUCHED}`);
+  if (strays.length === 0) return { state, diagnostics: [] };
+  const summary = `The state of ${describe(resource, state)} has attributes that Steady does not know`;
+  const detail =
+    `These have a value: ${strays.join(", ")}. Steady does not manage them, and they are left out the next time ` +
+    "that the state is saved. If you rely on them, keep this object with the provider that wrote them.";
+  return { state, diagnostics: [warning(summary, detail)] };
+}
+
+const INCUMBENT = /^[^/]+\/hashicorp\/google(-beta)?$/;
+
+/** A `moved` block may change an object's provider, but not its type. */
+export function checkMove(resource: Resource, sourceProvider: string, sourceType: string): void {
+  if (sourceType === resource.type && (sourceProvider === PROVIDER_SOURCE || INCUMBENT.test(sourceProvider))) return;
+  throw new InputError(
+    `Cannot move ${sourceType} to ${resource.type}`,
+    `The object is a ${sourceType} of ${sourceProvider}. Steady takes over only a ${resource.type} of ` +
+      "hashicorp/google, hashicorp/google-beta or its own. Use a `removed` block and an `import` block instead.",
+  );
+}
