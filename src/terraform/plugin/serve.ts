@@ -73,7 +73,11 @@ async function start({ service, cancel, log }: Plugin, env: NodeJS.ProcessEnv): 
   process.on("SIGTERM", cancelAndLeave);
   process.on("SIGHUP", cancelAndLeave);
   // If the CLI was killed, work under way runs to its end, so that a VM that we stopped is started again.
-  setInterval(() => process.ppid !== parent && leave(), PARENT_CHECK_MS);
+  setInterval(() => {
+    if (leaving || process.ppid === parent) return;
+    log("info", "The CLI has gone. Exiting once the work under way has ended.");
+    leave();
+  }, PARENT_CHECK_MS);
 
   const socketPath = privateSocketPath();
   await server.listen(socketPath);
