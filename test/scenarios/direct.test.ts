@@ -1,0 +1,8 @@
+// The results that OpenTofu gives in test/e2e, so this also holds the in-process driver to the real engine.
+import { test } from "../support/index.ts";
+import { scenarios } from "./index.ts";
+import { onEmulator, runScenario } from "./run.ts";
+
+for (const scenario of scenarios) {
+  test(scenario.name, ({ direct }) => runScenario(scenario, onEmulator(direct)));
+}
