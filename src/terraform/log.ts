@@ -7,9 +7,7 @@ export function openLog(env: NodeJS.ProcessEnv, write: (line: string) => void): 
   return (level, message) => {
     // The CLI parses the time only with six decimals.
     const timestamp = new Date().toISOString().replace("Z", "000Z");
-    write(
-      `${JSON.stringify({ "@level": level, "@message": message, "@module": "steady", "@timestamp": timestamp })}\n`,
-    );
+    write(`${JSON.stringify({ "@level": level, "@message": message, "@timestamp": timestamp })}\n`);
   };
 }
 

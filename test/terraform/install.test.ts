@@ -31,7 +31,9 @@ test("the build is reproducible, holds no path of this machine, and starts witho
   const importsOf = (name) => [...files[name].matchAll(/(?:from|import)\s*"\.\/(.+?)"/g)].map(([, chunk]) => chunk);
   const loaded = new Set(["main.mjs"]);
   for (const name of loaded) for (const chunk of importsOf(name)) loaded.add(chunk);
-  expect([...loaded].filter((name) => /node_modules\/(undici|google-auth-library)\//.test(files[name]))).toEqual([]);
+  const heavy = Object.keys(files).filter((name) => /node_modules\/(undici|google-auth-library)\//.test(files[name]));
+  expect(heavy).not.toEqual([]);
+  expect(heavy.filter((name) => loaded.has(name))).toEqual([]);
 });
 
 test("every platform gets the same files", () => {

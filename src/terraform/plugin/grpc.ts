@@ -1,6 +1,9 @@
 // Unary gRPC over node:http2. @grpc/grpc-js would add about 60 ms to each of the CLI's launches.
+
+import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
-import { createSecureServer, type ServerHttp2Session, type ServerHttp2Stream } from "node:http2";
+import { createServer as createHttp2Server, type ServerHttp2Session, type ServerHttp2Stream } from "node:http2";
+import { createServer as createTlsServer } from "node:tls";
 import { messageOf } from "../../core/diagnostic.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/limits.ts";
 import type { Identity } from "./certificate.ts";
@@ -29,21 +32,24 @@ export class GrpcServer {
     { key, cert }: Identity,
     clientCert: string,
   ) {
-    this.server = createSecureServer({
-      key,
-      cert,
-      ca: clientCert,
-      requestCert: true,
-      rejectUnauthorized: true,
+    const http2 = createHttp2Server({
       maxSessionMemory: SESSION_MEMORY_MB,
       settings: { initialWindowSize: WINDOW_BYTES },
     });
-    this.server.on("session", (session) => {
+    // The client must prove that it holds this very certificate. To name it as a CA instead, or to name none,
+    // would make Node load all its root certificates, which takes a quarter of our start-up.
+    const pinned = new X509Certificate(clientCert).raw;
+    const options = { key, cert, ca: [], requestCert: true, rejectUnauthorized: false, ALPNProtocols: ["h2"] };
+    this.server = createTlsServer(options, (socket) => {
+      if (socket.getPeerX509Certificate()?.raw.equals(pinned)) http2.emit("connection", socket);
+      else socket.destroy();
+    });
+    http2.on("session", (session) => {
       this.sessions.add(session);
       session.setLocalWindowSize(WINDOW_BYTES);
       session.on("close", () => this.sessions.delete(session));
     });
-    this.server.on("stream", (stream, headers) => this.receive(stream, headers[":path"] ?? ""));
+    http2.on("stream", (stream, headers) => this.receive(stream, headers[":path"] ?? ""));
   }
 
   async listen(socketPath: string): Promise<void> {
