@@ -122,10 +122,11 @@ function remembered(field: Field, last: Value | undefined, scope: Scope, applied
   return zero ? zeroOf(kind) : null;
 }
 
-export function withoutUnknowns(value: Value): Value {
-  if (isUnknown(value)) return null;
-  if (Array.isArray(value)) return value.map(withoutUnknowns);
-  return isObject(value) ? mapValues(value, withoutUnknowns) : value;
+export function withoutUnknowns(value: Value, substitute: Value = null): Value {
+  if (isUnknown(value)) return substitute;
+  const inner = (item: Value) => withoutUnknowns(item, substitute);
+  if (Array.isArray(value)) return value.map(inner);
+  return isObject(value) ? mapValues(value, inner) : value;
 }
 
 const decodeScalar = (kind: Scalar, json: Json | undefined, scope: Scope): Value =>

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "./diagnostic.ts";
 import type { Memory } from "./memory.ts";
-import { type Attributes, asText, isUnknown, type JsonObject, type Path, type Value } from "./value.ts";
+import { type Attributes, asText, type JsonObject, type Path, UNKNOWN, type Value } from "./value.ts";
 
 /** The API's answer to a read. A failure that may pass is never an answer. */
 export type Answer = { status: "found"; body: JsonObject } | { status: "missing" | "forbidden"; message: string };
@@ -40,9 +40,9 @@ class Unanswered {
 }
 const UNDECIDED = Symbol("undecided");
 
-/** The text of a value that a decision depends on. If it is unknown, so is the decision. */
+/** The text of a value that a decision depends on. If the config has yet to supply it, the decision is unknown too. */
 export function knownText(value: Value | undefined): string {
-  if (isUnknown(value)) throw UNDECIDED;
+  if (value === UNKNOWN) throw UNDECIDED;
   return asText(value);
 }
 

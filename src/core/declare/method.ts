@@ -1,6 +1,6 @@
 import type { Level } from "../level.ts";
 import type { Scope } from "../scope.ts";
-import type { Attributes, Json, JsonObject, Path, Value } from "../value.ts";
+import { type Attributes, isEmpty, type Json, type JsonObject, type Path, type Value } from "../value.ts";
 import type { Field } from "./field.ts";
 
 /** One field whose value is to change. */
@@ -112,6 +112,17 @@ export const refuse: Method = { name: "the plan fails", effect: "refuse", level:
 /** It does not apply to a list that changes length. */
 export const byField: Method = { name: "field by field", effect: "descend", level: "live" };
 
-export const atCreation: Method = advising({ ...ignore, name: "no change; used only at creation" }, ({ from }) =>
-  from === null ? undefined : "It is used only when the object is created, so the new value has no effect until then.",
+export const atCreation: Method = advising(
+  { ...ignore, name: "no change; used only at creation" },
+  ({ from, after }) =>
+    isEmpty(from) && after.world.memory.imported
+      ? undefined
+      : "It is used only when the object is created, so the new value has no effect until then.",
+);
+
+/** For a value that the API does not return. State lacks it after an import, and that does not mean "empty". */
+export const unlessUnrecorded: Method = when(
+  "the object was imported, and state has not recorded it",
+  ({ from, after }) => isEmpty(from) && after.world.memory.imported === true,
+  defer,
 );

@@ -2,9 +2,10 @@ import { undeletable } from "../declare/controls.ts";
 import type { Change, Work } from "../declare/method.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, InputError, warning } from "../diagnostic.ts";
+import { isSelector } from "../equivalence.ts";
 import type { Intent, Memory } from "../memory.ts";
 import { withOwnership } from "../ownership.ts";
-import { rootScope, type World } from "../scope.ts";
+import { ifKnown, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
   asObject,
@@ -109,6 +110,7 @@ function planUpdate(resource: Resource, prior: Attributes, config: Attributes, w
   const pressing = changes.filter(({ method }) => method.effect !== "defer");
   if (pressing.length === 0 && steps.length === 0) return { ...NO_WORK, planned: prior, memory: { ...memory, intent } };
 
+  if (replace.length > 0) changes.forEach(assertResolves);
   const cost = costOf(resource, prior, changes, steps);
   if (replace.length === 0) resource.checkPlan?.(work.scope, prior).forEach(world.report);
   announce({ resource, prior, planned, defaults: world.defaults, cost, steps }).forEach(world.report);
@@ -130,6 +132,11 @@ function planUpdate(resource: Resource, prior: Attributes, config: Attributes, w
   };
 }
 
+/** The old object is deleted before the new one is made, so a selector that finds nothing must fail the plan. */
+function assertResolves({ field: { kind }, to, after }: Change): void {
+  if (kind.shape === "scalar" && isSelector(kind, to)) ifKnown(() => kind.encode?.(to, after));
+}
+
 /** The values that the steps leave to the server, each with what it is now. */
 function unsettledBy(resource: Resource, steps: Step[], { planned }: Proposal, prior: Attributes, memory: Memory) {
   const paths = steps.flatMap(({ unsettles = [] }) => unsettles);
@@ -139,7 +146,7 @@ function unsettledBy(resource: Resource, steps: Step[], { planned }: Proposal, p
     const value = at(planned, ...path);
     const exists = path.length === 1 || !isEmpty(asObject(at(planned, ...path.slice(0, -1))));
     if (!exists || value === undefined || isUnknown(value) || !equal(value, at(prior, ...path))) return [];
-    // Apply compares no output, so only arguments need their value back.
+
     return [{ path, value: typeof value === "object" ? null : value }];
   });
 }

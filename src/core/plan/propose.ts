@@ -2,6 +2,7 @@ import { applyRule, type Field, type Fields } from "../declare/field.ts";
 import type { BlockKind, BlocksKind, ListKind, MapKind, Scalar } from "../declare/kind.ts";
 import { warning } from "../diagnostic.ts";
 import {
+  canonicalOf,
   compare,
   enterBoth,
   isSelector,
@@ -14,7 +15,7 @@ import {
 } from "../equivalence.ts";
 import type { Intent } from "../memory.ts";
 import { configured, wasDeclared } from "../ownership.ts";
-import { ifKnown, rootScope, type World } from "../scope.ts";
+import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
 import {
   type Attributes,
   asList,
@@ -86,7 +87,7 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
   if (!isSet) {
     const fallback = field.default === undefined ? null : applyRule(field.default, scope, prior);
     if (have === undefined) {
-      if (fallback === null) return field.computed ? SERVER_PICKS : field.kind.shape === "blocks" ? [] : null;
+      if (fallback === null) return field.computed ? SERVER_PICKS : blankOf(field, raw);
       want = fallback;
     } else if (field.shared) want = null;
     // Null was never recorded, so it is not known to differ from the default.
@@ -99,6 +100,12 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
 
   const planned = isUnknown(want) ? want : proposeValue(want, { field, isSet, have, sides, found });
   return have !== undefined && !equal(planned, have) && isIgnored(field, have, planned, sides) ? have : planned;
+}
+
+/** A collection that the config leaves empty stays as it was written, so that expressions over it work. */
+function blankOf({ kind }: Field, raw: Value): Value {
+  if (kind.shape === "blocks") return [];
+  return kind.shape === "list" || kind.shape === "map" ? raw : null;
 }
 
 function isIgnored(field: Field, from: Value, to: Value, sides: Sides): boolean {
@@ -199,28 +206,30 @@ function proposeBlock(kind: BlockKind, want: Value, { have, sides, found }: Site
   const inside = (prior: Attributes | undefined, into: Site["found"]) =>
     proposeFields(kind.fields, { ...asObject(want) }, prior, sides, into);
   if (have === undefined) return inside(undefined, found);
-  if (want === null) return isBlank(kind, have) ? have : null;
+  if (want === null) return isBlank(kind, have, sides.before) ? have : null;
   if (have !== null) return inside(asObject(have), found);
   const added = inside(undefined, found);
-  return isBlank(kind, added, true) ? null : added;
+  return isBlank(kind, added, sides.after, true) ? null : added;
 }
 
 /** Whether a block sets nothing. In a config, a zero that counts is a setting. */
-export function isBlank(kind: BlockKind, value: Value, isConfig = false): boolean {
+export function isBlank(kind: BlockKind, value: Value, scope: Scope, isConfig = false): boolean {
   return Object.entries(kind.fields).every(([name, field]) => {
     const inner = at(value, name) ?? null;
     if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;
-    if (field.kind.shape === "block") return isBlank(field.kind, inner, isConfig);
-    return isEmpty(inner) && !(isConfig && field.zeroCounts);
+    const place = enter(scope, name, asObject(value));
+    if (isUnknown(inner) || (isConfig && field.zeroCounts)) return false;
+    if (field.kind.shape === "block") return isBlank(field.kind, inner, place, isConfig);
+    return field.kind.shape === "scalar" ? canonicalOf(field.kind, inner, place) === "" : isEmpty(inner);
   });
 }
 
 function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
   const { have, sides, found } = site;
   const [wanted, held] = [asList(want), asList(have)];
-  const pairs = held.length === 0 ? wanted.map(() => -1) : ifKnown(() => pair(kind, wanted, held, sides));
-  // An unknown key may prove to be any held entry, so neither the entries nor their number can be planned.
-  if (!pairs || wanted.some(isUnknown)) return UNKNOWN;
+  if (wanted.some(isUnknown)) return UNKNOWN;
+  const pairs = held.length === 0 ? wanted.map(() => -1) : pairKnown(kind, wanted, held, sides);
+  if (!pairs) return UNKNOWN;
 
   const entries = wanted.map((entry, index) => {
     const prior = held[pairs[index] ?? -1];
@@ -236,4 +245,12 @@ function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
   const unchanged =
     planned.length === held.length && entries.every((entry, index) => equal(entry, held[pairs[index] ?? -1]));
   return have !== undefined && unchanged ? have : planned;
+}
+
+/** An entry with an unknown key is new if no held entry is left for it to be. Otherwise nothing can be planned. */
+function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], sides: Sides): number[] | undefined {
+  const known = wanted.filter((entry, index) => ifKnown(() => keyOf(kind, entry, index, sides.after)) !== undefined);
+  const pairs = pair(kind, known, held, sides);
+  if (known.length < wanted.length && held.some((_, index) => !pairs.includes(index))) return undefined;
+  return wanted.map((entry) => pairs[known.indexOf(entry)] ?? -1);
 }

@@ -43,14 +43,15 @@ function rebaseFields(fields: Fields, versions: Versions, sides: Sides): Attribu
   const target: Attributes = {};
   for (const [name, field] of Object.entries(fields)) {
     const own = inside(versions, name);
-    const untouched = (field.role === "output" && !field.via) || equal(own.prior, own.planned);
+    const neverSet = own.prior === null && typeof own.planned === "object" && isEmpty(own.planned);
+    const untouched = (field.role === "output" && !field.via) || neverSet || equal(own.prior, own.planned);
     const inner = enterBoth(sides, name, versions.planned, versions.live);
     target[name] = untouched ? own.live : rebaseValue(field, own, inner);
   }
   return target;
 }
 
-function rebaseValue({ kind, zeroCounts }: Field, versions: Versions, sides: Sides): Value {
+function rebaseValue({ kind, zeroCounts, shared }: Field, versions: Versions, sides: Sides): Value {
   const { prior, planned, live } = versions;
   // The server was asked to pick anew, and has done so once the old value is gone.
   if (isUnknown(planned)) return isEmpty(prior) || !equal(prior, live) ? live : SERVER_PICKS;
@@ -73,21 +74,20 @@ function rebaseValue({ kind, zeroCounts }: Field, versions: Versions, sides: Sid
       return equal(Object.fromEntries(target), live ?? {}) ? live : Object.fromEntries(target);
     }
     case "block": {
-      if (planned === null) return isBlank(kind, live) ? live : null;
+      if (planned === null) return isBlank(kind, live, sides.before) ? live : null;
       const target = rebaseFields(kind.fields, versions, sides);
-      return live === null && isBlank(kind, target, true) ? null : target;
+      return live === null && isBlank(kind, target, sides.after, true) ? null : target;
     }
-    case "blocks":
+    case "blocks": {
       if (kind.key) return rebaseEntries(kind, versions, sides);
-      return asList(planned).map((entry, index) => {
+      const entries = asList(planned).map((entry, index) => {
         const held = at(live, index);
-        if (held === undefined) return entry;
-        return rebaseFields(
-          kind.fields,
-          { prior: at(prior, index) ?? null, planned: entry, live: held },
-          enterBoth(sides, index),
-        );
+        const own = { prior: at(prior, index) ?? null, planned: entry, live: held ?? null };
+        return held === undefined ? entry : rebaseFields(kind.fields, own, enterBoth(sides, index));
       });
+      const others = shared ? asList(live).slice(Math.max(entries.length, asList(prior).length)) : [];
+      return [...entries, ...others];
+    }
   }
 }
 

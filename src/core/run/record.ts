@@ -1,7 +1,19 @@
+import { withoutUnknowns } from "../codec.ts";
 import type { Resource } from "../declare/resource.ts";
 import type { Intent, Memory, Selection } from "../memory.ts";
 import { declaredBy } from "../ownership.ts";
-import { type Attributes, at, isEmpty, isUnknown, type Path, put, showPath, textAt } from "../value.ts";
+import {
+  type Attributes,
+  asObject,
+  at,
+  isEmpty,
+  isUnknown,
+  type Path,
+  put,
+  SERVER_PICKS,
+  showPath,
+  textAt,
+} from "../value.ts";
 import type { Task } from "./task.ts";
 
 export interface ApplyRequest {
@@ -30,7 +42,9 @@ export async function targetOf(
   const { memory } = request;
   const config = request.config ?? {};
   const intent = memory.intent ?? { level: "live", hidden: [], selectors: [] };
-  const planned = intent.hidden.reduce((value, { path, value: actual }) => put(value, path, actual), shown);
+  // By now the config is known, so whatever the plan leaves open is for the server to pick.
+  const open = asObject(withoutUnknowns(shown, SERVER_PICKS));
+  const planned = intent.hidden.reduce((value, { path, value: actual }) => put(value, path, actual), open);
   const declared = await task.compute(memory, (world) => declaredBy(resource, config, planned, world), { quiet: true });
   const declares = (path: Path) => !isEmpty(at(config, ...path)) && !isUnknown(at(planned, ...path));
   return { planned, intent, declared, declares };

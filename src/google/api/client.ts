@@ -1,0 +1,95 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { Failure, messageOf } from "../../core/diagnostic.ts";
+import type { Json } from "../../core/value.ts";
+import { describeReply, type Passing, passingCause, type Reply } from "./errors.ts";
+import type { Transport } from "./transport.ts";
+
+export interface ClientOptions {
+  /** The base URL of each API, by the name that addresses start with. Requests go nowhere else. */
+  endpoints: Record<string, string>;
+  /** The headers for a request about `project`, credentials included. */
+  headers(project: string): Promise<Record<string, string>>;
+  transport: Transport;
+  requestTimeoutMs: number;
+  /** Scales every pause between attempts. */
+  pace: number;
+  log(line: string): void;
+}
+
+export interface ApiRequest {
+  verb: string;
+  address: string;
+  query?: Record<string, string>;
+  body?: Json;
+  /** How long the server may hold the request on purpose. */
+  holdsMs?: number;
+}
+
+/** Rate limits and busy objects pass in their own time, so only the task's time limit ends those. */
+const ATTEMPTS: Record<Passing, number> = { rate: Infinity, busy: Infinity, server: 12, network: 12, unreachable: 5 };
+const FIRST_PAUSE_MS = 250;
+const LONGEST_PAUSE_MS = 15_000;
+const UNREACHABLE_CODES = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ENETUNREACH", "EHOSTUNREACH"];
+
+/** Sends requests, and sends them again while the trouble may pass. */
+export class Client {
+  constructor(private readonly options: ClientOptions) {}
+
+  async send(request: ApiRequest, signal: AbortSignal): Promise<Reply> {
+    const url = this.urlOf(request);
+    for (let attempt = 1; ; attempt++) {
+      signal.throwIfAborted();
+      const outcome = await this.attempt(request, url, signal);
+      if ("status" in outcome) return outcome;
+      const context = `${request.verb} ${url.origin}${url.pathname}: ${outcome.message}`;
+      if (attempt >= ATTEMPTS[outcome.cause])
+        throw new Failure("lost", `Gave up after ${attempt} attempts. ${context}`);
+      const ceiling = Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), LONGEST_PAUSE_MS);
+      await this.pause(ceiling * (0.5 + Math.random() / 2), signal).catch((reason) => {
+        throw reason instanceof Failure
+          ? new Failure(reason.kind, `${reason.message} Last answer to ${context}`)
+          : reason;
+      });
+    }
+  }
+
+  async pause(ms: number, signal: AbortSignal): Promise<void> {
+    await delay(ms * this.options.pace, undefined, { signal }).catch(() => signal.throwIfAborted());
+  }
+
+  private async attempt(
+    request: ApiRequest,
+    url: URL,
+    signal: AbortSignal,
+  ): Promise<Reply | { cause: Passing; message: string }> {
+    const { transport, requestTimeoutMs, log } = this.options;
+    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
+    const project = decodeURIComponent(/\/projects\/([^/?]+)/.exec(request.address)?.[1] ?? "");
+    const headers = { ...(await this.options.headers(project)), ...(body && { "content-type": "application/json" }) };
+    const timeoutMs = requestTimeoutMs + (request.holdsMs ?? 0);
+    try {
+      const reply = await transport({ verb: request.verb, url, headers, body, signal, timeoutMs });
+      log(`${request.verb} ${url.pathname} ${reply.status}`);
+      const cause = passingCause(reply);
+      return cause ? { cause, message: describeReply(reply) } : reply;
+    } catch (trouble) {
+      signal.throwIfAborted();
+      log(`${request.verb} ${url.pathname} ${messageOf(trouble)}`);
+      const code = trouble instanceof Error && "code" in trouble ? String(trouble.code) : "";
+      return {
+        cause: UNREACHABLE_CODES.includes(code) ? "unreachable" : "network",
+        message: messageOf(trouble) || code,
+      };
+    }
+  }
+
+  private urlOf({ address, query = {} }: ApiRequest): URL {
+    const slash = address.indexOf("/");
+    const base = this.options.endpoints[address.slice(0, slash)];
+    if (!base) throw new Error(`No endpoint serves ${address}`);
+    const url = new URL(base + address.slice(slash + 1));
+    if (!url.href.startsWith(base)) throw new Error(`${address} is outside the configured endpoints`);
+    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+    return url;
+  }
+}

@@ -1,0 +1,54 @@
+import type { Call } from "../../core/declare/method.ts";
+import { Failure } from "../../core/diagnostic.ts";
+import type { Cloud, Trace, Watch } from "../../core/run/ports.ts";
+import type { Answer } from "../../core/scope.ts";
+import type { JsonObject } from "../../core/value.ts";
+import type { Client } from "./client.ts";
+import { computeOperations, type Operations } from "./compute-operations.ts";
+import { describeReply, refusal } from "./errors.ts";
+import { Reads } from "./reads.ts";
+
+/** Google's APIs as the core sees them. */
+export class GoogleCloud implements Cloud {
+  private readonly reads: Reads;
+  private readonly apis: Record<string, Operations>;
+  /** Operations as their calls returned them. Some are done at once. */
+  private readonly started = new Map<string, JsonObject>();
+
+  constructor(private readonly client: Client) {
+    this.reads = new Reads(client);
+    this.apis = { compute: computeOperations(client) };
+  }
+
+  get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
+    return this.reads.get(address, options);
+  }
+
+  async submit(call: Call, requestId: string, { signal }: Watch): Promise<string> {
+    const api = this.apiOf(call.address);
+    const query = { ...call.query, ...api.idempotency(requestId) };
+    const reply = await this.reads.invalidatedBy(this.client.send({ ...call, query }, signal));
+    if (reply.status !== 200) throw refusal(reply);
+    if (!reply.body.name)
+      throw new Failure("lost", `The answer to ${call.name} names no operation. ${describeReply(reply)}`);
+    const operation = api.addressOf(call, reply.body);
+    this.started.set(operation, reply.body);
+    return operation;
+  }
+
+  wait(operation: string, watch: Watch): Promise<void> {
+    const first = this.started.get(operation);
+    this.started.delete(operation);
+    return this.reads.invalidatedBy(this.apiOf(operation).wait(operation, first, watch));
+  }
+
+  trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined> {
+    return this.apiOf(call.address).trace(call, requestId, watch);
+  }
+
+  private apiOf(address: string): Operations {
+    const api = this.apis[address.slice(0, address.indexOf("/"))];
+    if (!api) throw new Error(`No API serves ${address}`);
+    return api;
+  }
+}

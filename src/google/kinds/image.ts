@@ -1,0 +1,156 @@
+import type { FieldOptions } from "../../core/declare/field.ts";
+import type { Scalar } from "../../core/declare/kind.ts";
+import { advising, type Difference, ignore, replace, when } from "../../core/declare/method.ts";
+import { InputError } from "../../core/diagnostic.ts";
+import { ifKnown, knownText, type Scope } from "../../core/scope.ts";
+import { asText, isUnknown, type JsonObject, textAt } from "../../core/value.ts";
+import { projectId, projectOf } from "../place.ts";
+import { addressOfLink, relativePath, selfLink } from "./link.ts";
+
+/** Where a name without a project is sought after the object's own project, by a word in it. First match wins. */
+const PUBLIC_PROJECTS = [
+  ["fedora-coreos", "fedora-coreos-cloud"],
+  ["coreos", "coreos-cloud"],
+  ["centos", "centos-cloud"],
+  ["debian", "debian-cloud"],
+  ["opensuse", "opensuse-cloud"],
+  ["rhel", "rhel-cloud"],
+  ["rocky-linux", "rocky-linux-cloud"],
+  ["sles", "suse-cloud"],
+  ["ubuntu", "ubuntu-os-cloud"],
+  ["sql-", "windows-sql-cloud"],
+  ["windows", "windows-cloud"],
+  ["cos-", "cos-cloud"],
+] as const;
+
+interface Candidate {
+  project: string;
+  family: boolean;
+  name: string;
+}
+
+const pathOf = ({ project, family, name }: Candidate) =>
+  `projects/${project}/global/images/${family ? "family/" : ""}${name}`;
+
+const FULL = /^(?:projects\/(\w[\w.:-]*)\/)?global\/images\/(family\/)?(\w[\w-]*)$/;
+const SHORT = /^(?:(\w[\w.:-]*)\/)?(\w[\w-]*)$/;
+
+/** What a spelling could mean, in the order in which the incumbent tries them. */
+function candidatesOf(spelling: string, scope: Scope): Candidate[] {
+  const full = FULL.exec(relativePath(spelling));
+  if (full) return [{ project: full[1] ?? projectOf(scope.root), family: Boolean(full[2]), name: asText(full[3]) }];
+  const [, prefix, name] = SHORT.exec(spelling) ?? [];
+  if (!name) return [];
+  const known = PUBLIC_PROJECTS.find(([word]) => name.includes(word))?.[1];
+  const projects = prefix && prefix !== "family" ? [prefix] : [projectOf(scope.root), ...(known ? [known] : [])];
+  const forms = prefix === "family" ? [true] : [false, true];
+  return projects.flatMap((project) => forms.map((family) => ({ project, family, name })));
+}
+
+const isConcrete = (spelling: string) => FULL.test(relativePath(spelling)) && !spelling.includes("/images/family/");
+
+/** The first candidate that exists, with the image that it gives today. */
+function locate(
+  spelling: string,
+  scope: Scope,
+): (Candidate & { image: JsonObject }) | { missing: boolean; message: string } {
+  const candidates = candidatesOf(spelling, scope);
+  for (const candidate of candidates) {
+    const answer = scope.world.ask(addressOfLink(pathOf(candidate)));
+    if (answer.status === "found") return { ...candidate, image: answer.body };
+    if (answer.status === "forbidden") return { missing: false, message: answer.message };
+  }
+  return { missing: true, message: `There is no ${candidates.map(pathOf).join(", and no ")}.` };
+}
+
+const notFound = (spelling: string, message: string, { path }: Scope) =>
+  new InputError(`Cannot find the image or image family "${spelling}"`, message, path);
+
+function matches(spelling: string, live: string, scope: Scope): boolean | { unsure: string } {
+  const [held] = candidatesOf(live, scope);
+  const candidates = candidatesOf(spelling, scope).filter(({ project }) => projectId(project, scope) === held?.project);
+  if (candidates.some(({ family, name }) => !family && name === held?.name)) return true;
+  if (held && candidates.length === 0) return false;
+
+  const answer = held && scope.world.ask(addressOfLink(pathOf(held)));
+  const heldFamily = answer?.status === "found" ? textAt(answer.body, "family") : "";
+  if (heldFamily) return candidates.some(({ family, name }) => family && name === heldFamily);
+  const wanted = held && locate(spelling, scope);
+  if (wanted && "image" in wanted && !wanted.family) return false;
+  if (!answer) return { unsure: "the disk does not say which image it came from" };
+  return {
+    unsure: `its image ${held.name} ${{ found: "has no family", missing: "is deleted", forbidden: "is unreadable" }[answer.status]}`,
+  };
+}
+
+export const image: Scalar<string> = {
+  ...selfLink,
+  spelling:
+    "An image or a family, as a name, `PROJECT/NAME`, `family/NAME`, a path or a link. " +
+    "A family is satisfied by any of its images, so a newer image is no change.",
+  expects: (value) =>
+    FULL.test(relativePath(value)) || SHORT.test(value)
+      ? undefined
+      : "an image or family, such as debian-cloud/debian-12 or projects/PROJECT/global/images/NAME",
+  canonical(value, scope) {
+    const [only] = isConcrete(value) ? candidatesOf(value, scope) : [];
+    return only ? pathOf({ ...only, project: projectId(only.project, scope) }) : value;
+  },
+  selector: {
+    is: (value) => !isConcrete(value),
+    matches,
+    meaning(value, scope) {
+      const [first, second] = candidatesOf(value, scope);
+      const found = second ? locate(value, scope) : first;
+      return found && "name" in found ? pathOf({ ...found, project: projectId(found.project, scope) }) : value;
+    },
+  },
+  encode(value, scope) {
+    const [first, second] = candidatesOf(value, scope);
+    const found = second ? locate(value, scope) : first;
+    if (found && "message" in found) throw notFound(value, found.message, scope);
+    return found ? pathOf(found) : value;
+  },
+};
+
+const NAME_THE_FAMILY =
+  "If the config only follows the newest image, name the family instead of one of its images: " +
+  "a newer image is then no change";
+
+/** Also fails the plan if the new image is not there, since the old object would be deleted first. */
+function adviseOnImage({ from, to, after }: Difference): string | undefined {
+  if (isUnknown(to)) return `${NAME_THE_FAMILY}.`;
+  const spelling = knownText(to);
+  const wanted = spelling ? ifKnown(() => locate(spelling, after)) : undefined;
+  if (wanted && "missing" in wanted && wanted.missing) {
+    throw notFound(spelling, `${wanted.message} If this apply is to create it, create it first, with -target.`, after);
+  }
+  if (!wanted || !("image" in wanted) || wanted.family || !wanted.image.family) return undefined;
+  const family = `${wanted.project}/${textAt(wanted.image, "family")}`;
+  const stillFits = matches(
+    pathOf({ ...wanted, family: true, name: textAt(wanted.image, "family") }),
+    asText(from),
+    after,
+  );
+  return stillFits === false ? undefined : `${NAME_THE_FAMILY} (image = "${family}").`;
+}
+
+export const imageMethods: FieldOptions["via"] = [
+  when(
+    "the disk no longer says which image it came from",
+    ({ from }) => from === null,
+    advising(
+      ignore,
+      "The disk no longer says which image it came from, so Steady cannot tell whether this one differs.",
+    ),
+  ),
+  advising(replace, adviseOnImage),
+];
+
+/** A disk loses its `sourceImage` when the image is deleted. State then keeps the link, or says "not known". */
+export function readSourceImage(disk: JsonObject, { owner }: Scope, isBootDisk = false) {
+  if (disk.sourceImage) return disk.sourceImage;
+  if (isConcrete(asText(owner.image))) return asText(owner.image);
+  const otherSource = disk.sourceSnapshot ?? disk.sourceSnapshotId ?? disk.sourceDisk ?? disk.sourceInstantSnapshot;
+  return disk.sourceImageId || (!otherSource && (isBootDisk || disk.licenses)) ? null : undefined;
+}

@@ -1,0 +1,106 @@
+import type { Scalar } from "../../core/declare/kind.ts";
+import { text } from "../../core/declare/scalars.ts";
+import type { Scope } from "../../core/scope.ts";
+import { asText } from "../../core/value.ts";
+import { path } from "../address.ts";
+import { lastSegment, projectId, projectOf, regionOf, zoneOf } from "../place.ts";
+
+export type Within = "global" | "regions" | "zones";
+
+/** A reference as it was written. Host and API version do not count, and the rest may have gaps. */
+export interface Reference {
+  project?: string;
+  within?: Within;
+  location?: string;
+  collection?: string;
+  name: string;
+}
+
+const PART = "(\\w[\\w.:-]*)";
+const REFERENCE = new RegExp(`^(?:projects/${PART}/)?(?:(global)/|(regions|zones)/${PART}/)?(?:${PART}/)?${PART}$`);
+
+/** The part of a link from `projects/` on. Links are only ever parsed, never fetched. */
+export function relativePath(link: string): string {
+  const start = link.indexOf("/projects/");
+  return start >= 0 && !link.startsWith("projects/") ? link.slice(start + 1) : link.replace(/^\//, "");
+}
+
+export function parseReference(link: string): Reference | undefined {
+  const [, project, global, scoped, location, collection, name] = REFERENCE.exec(relativePath(link)) ?? [];
+  const within = global ? "global" : scoped === "zones" ? "zones" : scoped && "regions";
+  return name === undefined ? undefined : { project, within: within || undefined, location, collection, name };
+}
+
+/** The API address of the object that a full link names. */
+export function addressOfLink(link: string): string {
+  return `compute/${relativePath(link)
+    .split("/")
+    .map((segment) => path`${segment}`)
+    .join("/")}`;
+}
+
+const asV1 = (link: string) => link.replace(/\/compute\/[a-z0-9]+\/projects\//, "/compute/v1/projects/");
+
+/** A link that the API returns, as the incumbent stores it. */
+export const selfLink: Scalar<string> = { ...text, decode: (json) => asV1(asText(json)) };
+
+export interface LinkOptions {
+  /** Where such objects live. The first is where a bare name is sought. */
+  within: readonly [Within, ...Within[]];
+  /** The project for a reference that names none. By default, the object's own. */
+  project?(scope: Scope): string;
+  /** How state spells it. By default, as a full link. */
+  stored?: "path";
+}
+
+export interface LinkKind extends Scalar<string> {
+  /** The reference as a path from `projects/`, its gaps filled. */
+  expand(value: string, scope: Scope): string;
+}
+
+export function link(collection: string, options: LinkOptions): LinkKind {
+  const [home] = options.within;
+  const spell = (value: string, scope: Scope, project: (written: string) => string) => {
+    const reference = parseReference(value);
+    if (!reference) return value;
+    const { within = home, name } = reference;
+    const owner = reference.project ?? (options.project?.(scope) || projectOf(scope.root));
+    const location = () => reference.location ?? (within === "zones" ? zoneOf : regionOf)(scope.root);
+    return `projects/${project(owner)}/${within === "global" ? within : `${within}/${location()}`}/${collection}/${name}`;
+  };
+  const expand = (value: string, scope: Scope) => spell(value, scope, (project) => project);
+  return {
+    ...text,
+    spelling:
+      "A name, a partial path, or a link of any host and API version. The same name in another project differs.",
+    expects(value) {
+      const reference = parseReference(value);
+      const fits =
+        reference &&
+        (reference.collection ?? collection) === collection &&
+        options.within.includes(reference.within ?? home);
+      const place = { global: "global", regions: "regions/REGION", zones: "zones/ZONE" }[home];
+      return fits ? undefined : `a name, or a link that ends in projects/PROJECT/${place}/${collection}/NAME`;
+    },
+    canonical: (value, scope) => spell(value, scope, (project) => projectId(project, scope)),
+    expand,
+    encode: expand,
+    decode: (json) => (options.stored === "path" ? relativePath(asText(json)) : asV1(asText(json))),
+  };
+}
+
+/** An entry of a catalogue, such as a disk type. Its name means the same everywhere, and state holds only that. */
+export function catalogued(collection: string): LinkKind {
+  return {
+    ...link(collection, { within: ["zones", "regions"] }),
+    spelling: "A name, a partial path or a link.",
+    canonical: lastSegment,
+    decode: (json) => lastSegment(asText(json)),
+  };
+}
+
+export const networkLink = link("networks", { within: ["global"] });
+export const subnetworkLink = link("subnetworks", { within: ["regions"] });
+export const diskLink = link("disks", { within: ["zones", "regions"] });
+export const snapshotLink = link("snapshots", { within: ["global", "regions"] });
+export const policyLink = link("resourcePolicies", { within: ["regions"] });

@@ -1,0 +1,11 @@
+import type { DataSource, Resource } from "../core/declare/resource.ts";
+import { address } from "../resources/address/address.ts";
+import { addressSource } from "../resources/address/source.ts";
+import { attachedDisk } from "../resources/attached-disk/attached-disk.ts";
+import { disk } from "../resources/disk/disk.ts";
+import { imageSource } from "../resources/image/source.ts";
+import { instance } from "../resources/instance/instance.ts";
+import { instanceSource } from "../resources/instance/source.ts";
+
+export const resources: Resource[] = [instance, disk, attachedDisk, address];
+export const dataSources: DataSource[] = [imageSource, addressSource, instanceSource];

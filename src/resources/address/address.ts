@@ -1,0 +1,56 @@
+import { controls } from "../../core/declare/controls.ts";
+import { optional, output } from "../../core/declare/field.ts";
+import { listOf } from "../../core/declare/kind.ts";
+import { advising, replace } from "../../core/declare/method.ts";
+import type { Resource } from "../../core/declare/resource.ts";
+import { implying, integer, oneOf, text } from "../../core/declare/scalars.ts";
+import { asText } from "../../core/value.ts";
+import { computeCollection } from "../../google/collection.ts";
+import { ip } from "../../google/kinds/ip.ts";
+import { link, networkLink, selfLink, subnetworkLink } from "../../google/kinds/link.ts";
+import { labelFields } from "../../google/labels.ts";
+
+export const networkTier = oneOf("PREMIUM", "STANDARD", "FIXED_STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD");
+
+const common = computeCollection("addresses", "region");
+const fixed = { via: [replace] };
+const picked = { ...fixed, unset: "keep" } as const;
+
+export const address: Resource = {
+  ...common,
+  type: "google_compute_address",
+  doc: "A reserved regional IP address, external or internal.",
+  noun: "Address",
+  version: 0,
+  fields: {
+    ...common.fields,
+    address_id: output(text, "The number that the API gave it.", { api: "id" }),
+    address: optional(ip, "The IP to reserve. Default: one that the API picks.", picked),
+    address_type: optional(oneOf("EXTERNAL", "INTERNAL"), "Whether it is reachable from outside.", {
+      ...fixed,
+      default: "EXTERNAL",
+      api: { read: ({ addressType }) => addressType ?? "EXTERNAL", write: "addressType" },
+    }),
+    description: optional(text, "Free text.", {
+      via: [advising(replace, "The API cannot edit a description. To keep the IP, leave the description as it is.")],
+    }),
+    purpose: optional(text, "What an internal address is for, such as GCE_ENDPOINT.", picked),
+    network_tier: optional(networkTier, "The tier of an external address.", picked),
+    subnetwork: optional(subnetworkLink, "The subnetwork to reserve it in.", picked),
+    network: optional(networkLink, "The network of a range for peering or an interconnect.", fixed),
+    prefix_length: optional(integer(1, 128), "The size, if it is a range.", picked),
+    ip_version: optional(implying(oneOf("IPV4", "IPV6"), "IPV4"), "The IP version.", fixed),
+    ipv6_endpoint_type: optional(oneOf("VM", "NETLB"), "What an external IPv6 address is for.", fixed),
+    ip_collection: optional(
+      link("publicDelegatedPrefixes", { within: ["regions"] }),
+      "The delegated prefix to draw from.",
+      fixed,
+    ),
+    users: output(listOf(selfLink), "What uses it."),
+    ...labelFields,
+    ...controls({ create: "20m", update: "20m", delete: "20m" }),
+  },
+  // The API drops labels sent with the insert. They are set afterwards, as any other difference would be.
+  create: (work) => common.create({ ...work, request: { ...work.request, labels: undefined } }),
+  loses: (state) => [`the reserved IP ${asText(state.address)}`],
+};

@@ -1,0 +1,67 @@
+import { type Diagnostic, error } from "../../core/diagnostic.ts";
+import type { Scope } from "../../core/scope.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  at,
+  isEmpty,
+  isUnknown,
+  type Path,
+  showPath,
+  textAt,
+  type Value,
+} from "../../core/value.ts";
+import { SCRIPT_KEY } from "./metadata.ts";
+
+const isGiven = (value: Value | undefined) => !isEmpty(value) && !isUnknown(value);
+
+/** An error if more than one of these fields is set. */
+export function atMostOne(owner: Value | undefined, parent: Path, names: string[]): Diagnostic[] {
+  const given = names.filter((name) => isGiven(at(owner, name))).map((name) => [...parent, name]);
+  return given.length < 2
+    ? []
+    : [error("Conflicting arguments", `Set only one of ${given.map(showPath).join(" and ")}.`, given[1])];
+}
+
+const KEYS = ["disk_encryption_key_raw", "disk_encryption_key_rsa", "kms_key_self_link"];
+
+export function checkConfig(vm: Attributes): Diagnostic[] {
+  const problems = [
+    ...atMostOne(vm.boot_disk, ["boot_disk"], KEYS),
+    ...asList(vm.attached_disk).flatMap((disk, index) => atMostOne(disk, ["attached_disk", index], KEYS)),
+  ];
+  if (isGiven(vm.metadata_startup_script) && isGiven(at(vm.metadata, SCRIPT_KEY))) {
+    const detail = `Set only one of metadata_startup_script and metadata["${SCRIPT_KEY}"].`;
+    problems.push(error("Conflicting arguments", detail, ["metadata_startup_script"]));
+  }
+  const { type, specific_reservation: reservation } = asObject(vm.reservation_affinity);
+  if (
+    typeof type === "string" &&
+    !isUnknown(reservation) &&
+    (type.toUpperCase() === "SPECIFIC_RESERVATION") !== isGiven(reservation)
+  ) {
+    const detail = `The type is ${type}. Give specific_reservation with SPECIFIC_RESERVATION, and with no other type.`;
+    problems.push(error("Invalid reservation_affinity", detail, ["reservation_affinity"]));
+  }
+  return problems;
+}
+
+export function checkPlan({ root: vm }: Scope, prior: Attributes | null): Diagnostic[] {
+  const problems: Diagnostic[] = [];
+  // An imported VM has both a source and parameters, so these hold only for a new one.
+  if (!prior) {
+    problems.push(
+      ...atMostOne(vm.boot_disk, ["boot_disk"], ["source", "initialize_params"]),
+      ...atMostOne(at(vm.boot_disk, "initialize_params"), ["boot_disk", "initialize_params"], ["image", "snapshot"]),
+    );
+  }
+  if (
+    asList(vm.guest_accelerator).length > 0 &&
+    textAt(vm, "scheduling", "on_host_maintenance").toUpperCase() === "MIGRATE"
+  ) {
+    const detail = 'A VM with GPUs cannot be migrated. Set scheduling.on_host_maintenance = "TERMINATE".';
+    problems.push(error("GPUs need another maintenance policy", detail, ["guest_accelerator"]));
+  }
+  return problems;
+}

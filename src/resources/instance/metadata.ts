@@ -1,0 +1,85 @@
+import { type Fields, optional, output } from "../../core/declare/field.ts";
+import { mapOf } from "../../core/declare/kind.ts";
+import { advising, type Difference, defer, method, replace, when } from "../../core/declare/method.ts";
+import { text } from "../../core/declare/scalars.ts";
+import { knownText, type Scope } from "../../core/scope.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  at,
+  equal,
+  isUnknown,
+  type JsonObject,
+  textAt,
+} from "../../core/value.ts";
+import { post } from "../../google/collection.ts";
+
+export const SCRIPT_KEY = "startup-script";
+/** Google's own tools write these. Any other undeclared key is reverted, since metadata can grant access. */
+const WRITTEN_BY_TOOLS = ["ssh-keys", "windows-keys"];
+
+/** The metadata that a state stands for, wherever it keeps the startup script. */
+function wholeMetadata({ metadata, metadata_startup_script: script }: Attributes): Attributes {
+  if (isUnknown(metadata)) knownText(metadata);
+  return { ...(knownText(script) && { [SCRIPT_KEY]: script }), ...asObject(metadata) };
+}
+
+/**
+ * With `metadata_startup_script` set, the script is left out. If someone has changed it, it shows here instead,
+ * so that it is put back live and the drift does not replace the VM.
+ */
+function readMetadata({ metadata }: JsonObject, { owner }: Scope): JsonObject {
+  const entries = new Map(asList(at(metadata, "items")).map((item) => [textAt(item, "key"), textAt(item, "value")]));
+  const script = asText(owner.metadata_startup_script);
+  if (script && entries.get(SCRIPT_KEY) === script) entries.delete(SCRIPT_KEY);
+  else if (script && !entries.has(SCRIPT_KEY)) entries.set(SCRIPT_KEY, "");
+  return Object.fromEntries(entries);
+}
+
+function writeMetadata(body: JsonObject, _: unknown, { owner }: Scope): void {
+  body.metadata = {
+    items: Object.entries(wholeMetadata(owner)).map(([key, value]) => ({ key, value: asText(value) })),
+  };
+}
+
+const setMetadata = method("setMetadata", "live", ({ address, request, live }) => {
+  const body = { items: at(request, "metadata", "items") ?? [], fingerprint: at(live, "metadata", "fingerprint") };
+  return [post(address, "setMetadata", body, { unsettles: [["metadata_fingerprint"]] })];
+});
+
+const sameMetadata = ({ before, after }: Difference) => equal(wholeMetadata(before.root), wholeMetadata(after.root));
+const sameScript = ({ before, after }: Difference) =>
+  equal(wholeMetadata(before.root)[SCRIPT_KEY], wholeMetadata(after.root)[SCRIPT_KEY]);
+const MOVED = "the same script only moves between `metadata` and `metadata_startup_script`";
+
+export const metadataFields: Fields = {
+  metadata: optional(
+    mapOf(text, (key) =>
+      /^[\w-]{1,128}$/.test(key) ? undefined : "keys of at most 128 letters, digits, hyphens and underscores",
+    ),
+    "Values that the guest can read. `ssh-keys` and `windows-keys` are kept unless declared.",
+    {
+      api: { read: readMetadata, write: writeMetadata },
+      shared: { only: (key) => WRITTEN_BY_TOOLS.includes(key) },
+      via: [when(MOVED, sameMetadata, defer), setMetadata],
+    },
+  ),
+  metadata_startup_script: optional(
+    text,
+    "A script to run at boot. Editing it replaces the VM, so that it runs again.",
+    {
+      api: { write: writeMetadata },
+      via: [
+        when(MOVED, sameScript, defer),
+        when("it is removed", ({ to }) => knownText(to) === "", setMetadata),
+        advising(
+          replace,
+          `To change the script without replacing the VM, use metadata["${SCRIPT_KEY}"], which changes live.`,
+        ),
+      ],
+    },
+  ),
+  metadata_fingerprint: output(text, "The fingerprint of the metadata.", { api: "metadata.fingerprint" }),
+};
