@@ -1,8 +1,53 @@
-import type { Emulator, EmulatorOptions } from "./types.ts";
+import { computeControls } from "./compute/controls.ts";
+import { computeMethods } from "./compute/index.ts";
+import { indexKeys } from "./compute/index-keys.ts";
+import { Faults } from "./faults.ts";
+import { Operations } from "./operations.ts";
+import { createRouter } from "./router.ts";
+import { listen, type Service } from "./server.ts";
+import type { Emulator, EmulatorOptions, Timing } from "./types.ts";
+import { World } from "./world.ts";
 
 export type * from "./types.ts";
 
 /** Starts a local Compute Engine on loopback. */
-export async function startEmulator(_options: EmulatorOptions = {}): Promise<Emulator> {
-  throw new Error("The emulator serves nothing yet.");
+export async function startEmulator(options: EmulatorOptions = {}): Promise<Emulator> {
+  const world = new World(indexKeys);
+  const operations = new Operations();
+  const faults = new Faults();
+  const route = createRouter(computeMethods({ world, operations }));
+  const service: Service = { route, faults, calls: [], latencyMs: 0, onCall: options.onCall };
+  const configure = (timing: Timing) => {
+    service.latencyMs = timing.latencyMs ?? service.latencyMs;
+    operations.durationMs = timing.operationMs ?? operations.durationMs;
+  };
+  configure(options);
+  const server = await listen(service, options.port ?? 0);
+
+  return {
+    url: server.url,
+    env: {
+      GOOGLE_COMPUTE_CUSTOM_ENDPOINT: `${server.url}/compute/v1/`,
+      GOOGLE_OAUTH_ACCESS_TOKEN: "emulator-token",
+      METADATA_SERVER_DETECTION: "none",
+    },
+    get calls() {
+      return service.calls;
+    },
+    mutations: () => service.calls.filter((call) => call.mutating),
+    clearCalls: () => {
+      service.calls = [];
+    },
+    configure,
+    ...computeControls(world),
+    inject: (fault) => faults.inject(fault),
+    clearFaults: () => faults.clear(),
+    idle: () => operations.idle(),
+    close: async () => {
+      await server.close();
+      operations.durationMs = 0;
+      faults.clear();
+      operations.finishAll();
+    },
+  };
 }

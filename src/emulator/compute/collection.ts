@@ -1,0 +1,101 @@
+import { alreadyExists, inUse, staleFingerprint } from "../errors.ts";
+import type { MessageShape } from "../shape.ts";
+import type { JsonObject } from "../types.ts";
+import { nameOf } from "../world.ts";
+import { checkLabels, checkName } from "./checks.ts";
+import { keys } from "./index-keys.ts";
+import type { Subject } from "./references.ts";
+import { type Resource, SetLabels } from "./shapes.ts";
+import { discard, identity, save, update } from "./store.ts";
+
+export type Level = "zones" | "regions" | "global";
+
+/** A method that changes one object, served at the object's path plus its own name. */
+export interface Action<T, B = JsonObject> {
+  verb?: "PATCH" | "PUT";
+  query?: Record<string, RegExp>;
+  body?: MessageShape<B>;
+  /** Where it is not the method's name. */
+  operationType?: string;
+  instant?: boolean;
+  /** The status that the object shows while the operation runs. */
+  during?(object: T): string | undefined;
+  /** Edits a copy of the object, which is then saved. */
+  apply(object: T, body: B, subject: Subject): void;
+}
+
+/** A kind of object, with all that is special about it. */
+export interface Collection<T extends Resource = Resource> {
+  /** As in paths. */
+  name: string;
+  /** As in the `kind` field. */
+  kind: string;
+  /** The Discovery resource that serves it at each level. */
+  apis: Partial<Record<Level, string>>;
+  shape: MessageShape<T>;
+  /** Checks a request and returns the object as it reads back. It may create other objects. */
+  create(request: T, subject: Subject): T;
+  /** The status while the insert runs. */
+  creating?: string;
+  /** Edits the object as the insert ends. */
+  created?(object: T, subject: Subject): void;
+  /** Refuses an insert that `Emulator.add` may make all the same, such as a snapshot of no disk. */
+  checkInsert?(request: T, subject: Subject): void;
+  /** Makes up the required fields for `Emulator.add`. */
+  sample?(fields: T, subject: Subject): T;
+  /** The status while the delete runs. */
+  deleting?(object: T): string | undefined;
+  /** Refuses a delete that the API would refuse. */
+  checkDelete?(object: T, subject: Subject): void;
+  /** Cleans up after the object is gone. */
+  deleted?(object: T, subject: Subject): void;
+  actions?: Record<string, Action<T>>;
+}
+
+/** Ties the type of an action's body to its shape. */
+export function action<T, B extends JsonObject>(body: MessageShape<B>, rest: Omit<Action<T, B>, "body">): Action<T> {
+  return { ...rest, body } as Action<T>;
+}
+
+export function setLabels<T extends Resource>(options: Pick<Action<T>, "instant" | "operationType"> = {}): Action<T> {
+  return action(SetLabels, {
+    ...options,
+    apply(object, { labels, labelFingerprint }) {
+      checkLabels(labels);
+      if (labelFingerprint !== object.labelFingerprint) throw staleFingerprint("labels");
+      object.labels = labels;
+    },
+  });
+}
+
+export function beginCreate<T extends Resource>(collection: Collection<T>, subject: Subject, request: T): void {
+  const { world, path } = subject;
+  checkName("resource.name", nameOf(path));
+  checkLabels(request.labels);
+  if (world.get(path)) throw alreadyExists(path);
+  const own = identity(world, path, collection.kind);
+  save(world, path, { ...own, ...collection.create({ ...request, ...own }, subject), status: collection.creating });
+}
+
+export function finishCreate<T extends Resource>(collection: Collection<T>, subject: Subject): void {
+  update<T>(subject.world, subject.path, (object) => {
+    if (collection.creating) object.status = "READY";
+    collection.created?.(object, subject);
+  });
+}
+
+export function create<T extends Resource>(collection: Collection<T>, subject: Subject, request: T): void {
+  beginCreate(collection, subject, request);
+  finishCreate(collection, subject);
+}
+
+export function checkUnused({ world }: Subject, path: string): void {
+  const [user] = world.find(keys.usersOf(path));
+  if (user) throw inUse(path, user);
+}
+
+export function destroy<T extends Resource>(collection: Collection<T> | undefined, subject: Subject): void {
+  const object = subject.world.need<T>(subject.path);
+  discard(subject.world, subject.path);
+  collection?.deleted?.(object, subject);
+}

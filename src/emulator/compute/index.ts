@@ -1,0 +1,36 @@
+import type { Method } from "../router.ts";
+import { addresses } from "./addresses.ts";
+import { catalogueMethods } from "./catalogue.ts";
+import type { Collection } from "./collection.ts";
+import { networkAttachments, reservations, resourcePolicies, storagePools } from "./companions.ts";
+import { disks } from "./disks.ts";
+import { familyMethods, images } from "./images.ts";
+import { instances } from "./instances/index.ts";
+import { networks, subnetworks } from "./networks.ts";
+import type { Cloud } from "./operations.ts";
+import { collectionMethods, operationMethods } from "./routes.ts";
+import { instantSnapshots, snapshots } from "./snapshots.ts";
+
+export const collections: Collection[] = [
+  instances,
+  disks,
+  addresses,
+  images,
+  networks,
+  subnetworks,
+  snapshots,
+  instantSnapshots,
+  resourcePolicies,
+  storagePools,
+  networkAttachments,
+  reservations,
+];
+
+export function computeMethods(cloud: Cloud): Method[] {
+  return [
+    ...operationMethods(cloud),
+    ...collections.flatMap((collection) => collectionMethods(cloud, collection)),
+    ...familyMethods(cloud.world),
+    ...catalogueMethods(cloud.world),
+  ];
+}

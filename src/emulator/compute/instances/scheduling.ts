@@ -1,0 +1,58 @@
+import { invalid } from "../../errors.ts";
+import type { MachineType } from "../machine-types.ts";
+import type { Scheduling } from "../shapes.ts";
+import { same } from "../store.ts";
+
+/** The reference asks for a stopped VM, but the incumbent sets these on a running one. */
+const LIVE = [
+  "automaticRestart",
+  "onHostMaintenance",
+  "instanceTerminationAction",
+  "minNodeCpus",
+  "availabilityDomain",
+];
+
+function canonicalDuration(duration: Scheduling["maxRunDuration"]): Scheduling["maxRunDuration"] {
+  return duration && { seconds: duration.seconds ?? "0", nanos: duration.nanos ?? 0 };
+}
+
+function canonicalTime(time: string | undefined): string | undefined {
+  if (!time) return undefined;
+  if (!/^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/i.test(time) || Number.isNaN(Date.parse(time))) {
+    throw invalid("resource.scheduling.terminationTime", time, "Must be a timestamp in RFC 3339 format.");
+  }
+  return new Date(time).toISOString().replace(".000", "");
+}
+
+export function canonicalScheduling(request: Scheduling = {}, type: MachineType): Scheduling {
+  const spot = request.provisioningModel === "SPOT";
+  const preemptible = request.preemptible ?? spot;
+  const scheduling: Scheduling = {
+    ...request,
+    preemptible,
+    automaticRestart: request.automaticRestart ?? !preemptible,
+    onHostMaintenance: request.onHostMaintenance ?? (preemptible || type.gpus ? "TERMINATE" : "MIGRATE"),
+    provisioningModel: request.provisioningModel ?? (preemptible ? undefined : "STANDARD"),
+    instanceTerminationAction: request.instanceTerminationAction ?? (spot ? "STOP" : undefined),
+    availabilityDomain: request.availabilityDomain || undefined,
+    minNodeCpus: request.minNodeCpus || undefined,
+    localSsdRecoveryTimeout: canonicalDuration(request.localSsdRecoveryTimeout),
+    maxRunDuration: canonicalDuration(request.maxRunDuration),
+    terminationTime: canonicalTime(request.terminationTime),
+  };
+  const conflict = (field: keyof Scheduling, why: string) =>
+    invalid(`resource.scheduling.${field}`, scheduling[field], why);
+  if (preemptible && scheduling.automaticRestart)
+    throw conflict("automaticRestart", "A preemptible instance cannot restart automatically.");
+  if (preemptible && scheduling.onHostMaintenance === "MIGRATE")
+    throw conflict("onHostMaintenance", "A preemptible instance cannot migrate.");
+  if (request.provisioningModel && preemptible !== spot)
+    throw conflict("preemptible", "Must be true for the SPOT model, and only for it.");
+  return scheduling;
+}
+
+/** The fields that differ and that a running VM cannot change. */
+export function changesNeedingStop(before: Scheduling, after: Scheduling): string[] {
+  const fields = Object.keys({ ...before, ...after }) as (keyof Scheduling)[];
+  return fields.filter((field) => !LIVE.includes(field) && !same(before[field], after[field]));
+}

@@ -1,0 +1,132 @@
+import { STATUS_CODES } from "node:http";
+import { ApiError, OperationError } from "../errors.ts";
+import type { Operations } from "../operations.ts";
+import type { Request } from "../router.ts";
+import type { JsonObject } from "../types.ts";
+import type { World } from "../world.ts";
+import { keys } from "./index-keys.ts";
+import { linkTo, projectOf, scopeOf } from "./paths.ts";
+import type { Subject } from "./references.ts";
+import { identity, newId, pruned, timestamp } from "./store.ts";
+
+export interface Cloud {
+  world: World;
+  operations: Operations;
+}
+
+/** A mutation. It is rehearsed whole when the request arrives, so that what is wrong with it is an HTTP error. */
+export interface Change {
+  type: string;
+  /** What shows while the operation runs. */
+  begin?(): void;
+  finish(): void;
+  /** Takes back `begin` if `finish` fails. */
+  abandon?(): void;
+  /** The operation is DONE in the reply already. */
+  instant?: boolean;
+}
+
+export const requestIdFormat = /^(?![-0]+$)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+export const operationFields = [
+  ..."id name status operationType clientOperationId targetId targetLink user".split(" "),
+  ..."insertTime startTime endTime progress httpErrorStatusCode error zone region selfLink".split(" "),
+];
+
+const codeOfReason: Record<string, string> = {
+  notFound: "RESOURCE_NOT_FOUND",
+  alreadyExists: "RESOURCE_ALREADY_EXISTS",
+  conditionNotMet: "CONDITION_NOT_MET",
+  resourceNotReady: "RESOURCE_NOT_READY",
+  resourceInUseByAnotherResource: "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE",
+};
+const statusOfCode: Record<string, number> = {
+  RESOURCE_NOT_FOUND: 404,
+  RESOURCE_ALREADY_EXISTS: 409,
+  CONDITION_NOT_MET: 412,
+  QUOTA_EXCEEDED: 403,
+  INTERNAL_ERROR: 503,
+  ZONE_RESOURCE_POOL_EXHAUSTED: 503,
+};
+
+type Failure = { code: string; message: string };
+
+function failureOf(error: unknown): Failure {
+  if (error instanceof OperationError) return error;
+  if (error instanceof ApiError)
+    return { code: codeOfReason[error.reason] ?? "INVALID_FIELD_VALUE", message: error.message };
+  return { code: "INTERNAL_ERROR", message: `The emulator failed: ${error}` };
+}
+
+function failureFields({ code, message }: Failure): JsonObject {
+  const status = statusOfCode[code] ?? 400;
+  return {
+    error: { errors: [{ code, message }] },
+    httpErrorStatusCode: status,
+    httpErrorMessage: STATUS_CODES[status]?.toUpperCase(),
+  };
+}
+
+/** Accepts a change to the subject, or throws why not, and returns its operation. */
+export function startOperation(
+  { world, operations }: Cloud,
+  request: Request,
+  subject: Subject,
+  change: Change,
+): JsonObject {
+  const { requestId } = request.query;
+  const [earlier] = requestId ? world.find(keys.request(projectOf(subject.path), requestId)) : [];
+  if (earlier) return world.need(earlier);
+
+  let failure = request.operation?.failure;
+  try {
+    world.rehearse(() => {
+      change.begin?.();
+      change.finish();
+    });
+  } catch (error) {
+    if (!(error instanceof OperationError)) throw error;
+    failure ??= error;
+  }
+  const warnings = subject.warnings.splice(0);
+  if (!failure) change.begin?.();
+
+  const path = `${scopeOf(subject.path)}/operations/operation-${world.now()}-${world.next("operation").toString(16).padStart(8, "0")}`;
+  const { creationTimestamp, ...own } = identity(world, path, "operation");
+  const accepted: JsonObject = pruned({
+    ...own,
+    operationType: change.type,
+    clientOperationId: requestId,
+    targetLink: linkTo(subject.path),
+    targetId: world.get(subject.path)?.id ?? newId(world),
+    status: "RUNNING",
+    user: "user@example.com",
+    progress: 0,
+    insertTime: creationTimestamp,
+    startTime: creationTimestamp,
+    warnings,
+  });
+  world.put(path, accepted);
+
+  const finish = () => {
+    try {
+      if (!failure) world.atomically(() => change.finish());
+    } catch (error) {
+      failure = failureOf(error);
+      change.abandon?.();
+    }
+    world.put(path, {
+      ...accepted,
+      status: "DONE",
+      progress: 100,
+      endTime: timestamp(world),
+      ...(failure && failureFields(failure)),
+    });
+  };
+  const heldUntil = request.operation?.heldUntil;
+  if (change.instant && !heldUntil) {
+    finish();
+    return world.need(path);
+  }
+  operations.run(path, finish, heldUntil);
+  return accepted;
+}

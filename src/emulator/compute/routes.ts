@@ -1,0 +1,234 @@
+import { invalid, required } from "../errors.ts";
+import { type Method, type Request, trueOrFalse } from "../router.ts";
+import { type MessageShape, message } from "../shape.ts";
+import type { JsonObject } from "../types.ts";
+import { parentOf, type World } from "../world.ts";
+import { checkName } from "./checks.ts";
+import {
+  type Action,
+  beginCreate,
+  type Collection,
+  checkUnused,
+  destroy,
+  finishCreate,
+  type Level,
+} from "./collection.ts";
+import { keys } from "./index-keys.ts";
+import { listQuery, listReply, page } from "./lists.ts";
+import { regions, zones } from "./locations.ts";
+import { type Change, type Cloud, operationFields, requestIdFormat, startOperation } from "./operations.ts";
+import { linkTo, pathOf } from "./paths.ts";
+import { openProject } from "./projects.ts";
+import { checkReady, type Subject } from "./references.ts";
+import type { Resource } from "./shapes.ts";
+import { save } from "./store.ts";
+
+export const PROJECT = "/compute/v1/projects/{project}";
+const SCOPES: Record<Level, string> = { zones: "zones/{zone}", regions: "regions/{region}", global: "global" };
+const WAIT_LIMIT_MS = 120_000;
+const noFields = message({});
+
+/** The path of the project, zone or region that a request names. */
+export function scopeIn(world: World, { project = "", zone, region }: Request["params"]): string {
+  const root = `projects/${openProject(world, project)}`;
+  if (zone && !zones.includes(zone)) throw invalid("zone", zone, "Unknown zone.");
+  if (region && !regions.includes(region)) throw invalid("region", region, "Unknown region.");
+  return zone ? `${root}/zones/${zone}` : region ? `${root}/regions/${region}` : `${root}/global`;
+}
+
+/** An object goes by its name or its id. */
+function pathIn(world: World, params: Request["params"], collection: string): string {
+  const parent = `${scopeIn(world, params)}/${collection}`;
+  const byId = world.find(keys.id(params.name ?? "")).find((path) => parentOf(path) === parent);
+  return byId ?? `${parent}/${params.name}`;
+}
+
+interface Listed {
+  name: string;
+  kind: string;
+  fields: string[];
+}
+
+function readMethods(world: World, { name, kind, fields }: Listed, level: Level, api: string): Method[] {
+  const path = `${PROJECT}/${SCOPES[level]}/${name}`;
+  return [
+    {
+      id: `compute.${api}.get`,
+      verb: "GET",
+      path: `${path}/{name}`,
+      serve: ({ params }) => world.need(pathIn(world, params, name)),
+    },
+    {
+      id: `compute.${api}.list`,
+      verb: "GET",
+      path,
+      query: listQuery,
+      serve({ params, query }) {
+        const parent = `${scopeIn(world, params)}/${name}`;
+        return listReply(parent, kind, page(world.list(parent), query, fields));
+      },
+    },
+  ];
+}
+
+function aggregatedList(world: World, { name, kind, fields }: Listed, levels: Level[], api: string): Method {
+  const places = {
+    zones: zones.map((zone) => `zones/${zone}`),
+    regions: regions.map((region) => `regions/${region}`),
+    global: ["global"],
+  };
+  const scopes = levels.flatMap((level) => places[level]);
+  return {
+    id: `compute.${api}.aggregatedList`,
+    verb: "GET",
+    path: `${PROJECT}/aggregated/${name}`,
+    query: { ...listQuery, includeAllScopes: trueOrFalse },
+    serve({ params, query }) {
+      const root = parentOf(scopeIn(world, params));
+      const { items, more } = page(
+        scopes.flatMap((scope) => world.list(`${root}/${scope}/${name}`)),
+        query,
+        fields,
+      );
+      const groups = scopes.map((scope) => {
+        const found = items.filter((item) => String(item.selfLink).includes(`${root}/${scope}/`));
+        const why = `There are no results for scope '${scope}' on this page.`;
+        const warning = { code: "NO_RESULTS_ON_PAGE", message: why, data: [{ key: "scope", value: scope }] };
+        return [scope, found.length > 0 ? { [name]: found } : { warning }];
+      });
+      const id = `${root}/aggregated/${name}`;
+      return {
+        kind: `compute#${kind}AggregatedList`,
+        id,
+        items: Object.fromEntries(groups),
+        ...more,
+        selfLink: linkTo(id),
+      };
+    },
+  };
+}
+
+export function operationMethods({ world, operations }: Cloud): Method[] {
+  const listed = { name: "operations", kind: "operation", fields: operationFields };
+  const apis = [
+    ["zones", "zoneOperations"],
+    ["regions", "regionOperations"],
+    ["global", "globalOperations"],
+  ] as const;
+  const methods = apis.flatMap(([level, api]): Method[] => [
+    ...readMethods(world, listed, level, api),
+    {
+      id: `compute.${api}.wait`,
+      verb: "POST",
+      path: `${PROJECT}/${SCOPES[level]}/operations/{name}/wait`,
+      async serve({ params }) {
+        const path = pathIn(world, params, "operations");
+        await operations.wait(path, WAIT_LIMIT_MS);
+        return world.need(path);
+      },
+    },
+  ]);
+  return [...methods, aggregatedList(world, listed, ["global", "regions", "zones"], "globalOperations")];
+}
+
+/** Shows a passing status while the operation runs. `finish` sees the object with the status that it had before. */
+function showing(
+  subject: Subject,
+  type: string,
+  during: (object: Resource) => string | undefined,
+  finish: () => void,
+): Change {
+  const { world, path } = subject;
+  let settled: string | undefined;
+  const show = (status: string | undefined) => {
+    const object = world.get<Resource>(path);
+    if (object && status) world.put(path, { ...object, status });
+  };
+  return {
+    type,
+    begin() {
+      const object = world.need<Resource>(path);
+      checkReady(path, object);
+      const status = during(object);
+      settled = status && object.status;
+      show(status);
+    },
+    finish() {
+      show(settled);
+      finish();
+    },
+    abandon: () => show(settled),
+  };
+}
+
+function actionChange(name: string, action: Action<Resource>, subject: Subject, body: JsonObject): Change {
+  const { world, path } = subject;
+  const apply = () => {
+    const object = structuredClone(world.need<Resource>(path));
+    action.apply(object, structuredClone(body), subject);
+    save(world, pathOf(object.selfLink), object);
+  };
+  const change = showing(subject, action.operationType ?? name, (object) => action.during?.(object), apply);
+  return { ...change, instant: action.instant };
+}
+
+function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: string): Method[] {
+  const { world } = cloud;
+  const mutation = (
+    name: string,
+    route: { verb: string; tail: string; query?: Method["query"]; body?: MessageShape<JsonObject> },
+    change: (subject: Subject, body: JsonObject) => Change,
+  ): Method => ({
+    id: `compute.${api}.${name}`,
+    verb: route.verb,
+    path: `${PROJECT}/${SCOPES[level]}/${collection.name}${route.tail}`,
+    query: { ...route.query, requestId: requestIdFormat },
+    mutating: true,
+    serve(request) {
+      const body = (route.body ?? noFields)(request.body ?? {}, "resource") ?? {};
+      const target =
+        request.params.name ?? checkName("resource.name", required("resource.name", (body as Resource).name));
+      const path = pathIn(world, { ...request.params, name: target }, collection.name);
+      const subject = { world, path, query: request.query, warnings: [] };
+      return startOperation(cloud, request, subject, change(subject, body));
+    },
+  });
+
+  return [
+    mutation("insert", { verb: "POST", tail: "", body: collection.shape }, (subject, body) => ({
+      type: "insert",
+      begin() {
+        if (!world.get(subject.path)) collection.checkInsert?.(body, subject);
+        beginCreate(collection, subject, structuredClone(body));
+      },
+      finish: () => finishCreate(collection, subject),
+    })),
+    mutation("delete", { verb: "DELETE", tail: "/{name}" }, (subject) =>
+      showing(
+        subject,
+        "delete",
+        (object) => collection.deleting?.(object),
+        () => {
+          collection.checkDelete?.(world.need(subject.path), subject);
+          checkUnused(subject, subject.path);
+          destroy(collection, subject);
+        },
+      ),
+    ),
+    ...Object.entries(collection.actions ?? {}).map(([name, action]) => {
+      const route = { ...action, verb: action.verb ?? "POST", tail: name === "update" ? "/{name}" : `/{name}/${name}` };
+      return mutation(name, route, (subject, body) => actionChange(name, action, subject, body));
+    }),
+  ];
+}
+
+export function collectionMethods(cloud: Cloud, collection: Collection): Method[] {
+  const listed = { ...collection, fields: collection.shape.fields };
+  const apis = Object.entries(collection.apis) as [Level, string][];
+  const methods = apis.flatMap(([level, api]) => [
+    ...readMethods(cloud.world, listed, level, api),
+    ...writeMethods(cloud, collection, level, api),
+  ]);
+  const levels = apis.map(([level]) => level);
+  return collection.apis.global ? methods : [...methods, aggregatedList(cloud.world, listed, levels, collection.name)];
+}

@@ -1,0 +1,84 @@
+import { ApiError, invalid } from "./errors.ts";
+
+/** Checks a part of a request's body, and returns it as the API would read it. Undefined means "not set". */
+export type Shape<T> = (value: unknown, field: string) => T | undefined;
+export type Infer<S> = S extends Shape<infer T> ? T : never;
+export type MessageShape<T> = Shape<T> & { fields: string[] };
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+// The value is left out of these messages, since it may hold a key.
+const mistyped = (field: string, type: string) =>
+  new ApiError(400, "invalid", `Invalid value at '${field}' (${type})`, { status: "INVALID_ARGUMENT" });
+
+// A null string, list or map reads as an empty one, which is how a merge patch clears it.
+export const text: Shape<string> = (value, field) => {
+  if (value !== null && typeof value !== "string") throw mistyped(field, "TYPE_STRING");
+  return value ?? "";
+};
+
+export const flag: Shape<boolean> = (value, field) => {
+  if (value !== null && typeof value !== "boolean") throw mistyped(field, "TYPE_BOOL");
+  return value ?? undefined;
+};
+
+export const int64: Shape<string> = (value, field) => {
+  if (value === null) return undefined;
+  if (typeof value === "object" || !/^-?\d{1,20}$/.test(String(value))) throw mistyped(field, "TYPE_INT64");
+  return BigInt(String(value)).toString();
+};
+
+export const int32: Shape<number> = (value, field) => {
+  const digits = int64(value, field);
+  if (digits !== undefined && Math.abs(Number(digits)) >= 2 ** 31) throw mistyped(field, "TYPE_INT32");
+  return digits === undefined ? undefined : Number(digits);
+};
+
+export function oneOf<const T extends string>(...names: T[]): Shape<T> {
+  return (value, field) => {
+    if (value === null || value === "") return undefined;
+    const name = names.find((candidate) => candidate === value);
+    if (!name) throw invalid(field, value, `Must be one of ${names.join(", ")}.`);
+    return name;
+  };
+}
+
+export function listOf<T>(item: Shape<T>): Shape<T[]> {
+  return (value, field) => {
+    if (value === null) return [];
+    if (!Array.isArray(value)) throw mistyped(field, "list");
+    return value.flatMap((entry, index) => (entry === null ? [] : (item(entry, `${field}[${index}]`) ?? [])));
+  };
+}
+
+export const textMap: Shape<Record<string, string>> = (value, field) => {
+  if (value === null) return {};
+  if (!isRecord(value)) throw mistyped(field, "map");
+  return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, text(entry, `${field}.${key}`) ?? ""]));
+};
+
+/** A field that only the server sets. A request may hold it, to no effect. */
+export function output<T = string>(): Shape<NoInfer<T>> {
+  return () => undefined;
+}
+
+export function message<F extends Record<string, Shape<unknown>>>(
+  fields: F,
+): MessageShape<{ [K in keyof F]?: Infer<F[K]> }> {
+  const shape = (value: unknown, field: string) => {
+    if (value === null) return undefined;
+    if (!isRecord(value)) throw mistyped(field, "TYPE_MESSAGE");
+    const result: Record<string, unknown> = {};
+    for (const [key, entry] of Object.entries(value)) {
+      if (!Object.hasOwn(fields, key)) {
+        const why = `Invalid JSON payload received. Unknown name "${key}" at '${field}': Cannot find field.`;
+        throw new ApiError(400, "invalid", why, { status: "INVALID_ARGUMENT" });
+      }
+      const read = entry === undefined ? undefined : fields[key]?.(entry, `${field}.${key}`);
+      if (read !== undefined) result[key] = read;
+    }
+    return result as { [K in keyof F]?: Infer<F[K]> };
+  };
+  return Object.assign(shape, { fields: Object.keys(fields) });
+}
