@@ -64,7 +64,9 @@ function planCreate(resource: Resource, config: Attributes, world: World): Plan 
   if (reason)
     world.report(error(`${describe(resource, planned)} cannot be replaced, as it may not be deleted`, reason));
   resource.checkPlan?.(rootScope(world, planned), null).forEach(world.report);
-  return { ...NO_WORK, planned: hide(planned, hidden), memory: { intent: { level: "live", selectors, hidden } } };
+  // The delete of a replacement is handed this memory, and stores it again if it fails.
+  const memory: Memory = { ...world.memory, intent: { level: "live", selectors, hidden } };
+  return { ...NO_WORK, planned: hide(planned, hidden), memory };
 }
 
 const hide = (planned: Attributes, hidden: Intent["hidden"]) =>
