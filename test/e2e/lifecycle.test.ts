@@ -62,7 +62,7 @@ test.concurrent("objects are imported with no call, and destroyed in order", asy
 test.concurrent("importing what is not there is an error, and stores nothing", async ({ workspace }) => {
   const { code, output } = await workspace.write({ [VM]: vm("web") }).import(VM, VM_PATH);
   expect(code).toBe(1);
-  expect(output).toContain("Cannot import non-existent remote object");
+  expect(output).toContain(`No VM has the id "${VM_PATH}"`);
   expect(workspace.instances()).toEqual({});
 });
 

@@ -4,6 +4,9 @@ import type { Event, Scenario, Site } from "./scenario.ts";
 
 const IPV4 = /^\d+\.\d+\.\d+\.\d+$/;
 
+// The API drops the labels of an insert, and every address has at least the attribution label.
+const reservation = (name: string) => [`addresses.insert ${name}`, `addresses.setLabels ${name}`];
+
 /** A network with one subnet, both called `name`. */
 function subnet(site: Site, name: string, range: string): Event[] {
   const network = `projects/${site.project}/global/networks/${name}`;
@@ -98,8 +101,8 @@ export const networkScenarios: Scenario[] = [
             "google_compute_address.second": "create",
           },
           calls: [
-            `addresses.insert ${site.prefix}first`,
-            `addresses.insert ${site.prefix}second`,
+            ...reservation(`${site.prefix}first`),
+            ...reservation(`${site.prefix}second`),
             `instances.insert ${name}`,
           ],
           state: { [VM]: { "network_interface[0].network_ip": "10.40.0.10" } },
@@ -167,7 +170,7 @@ export const networkScenarios: Scenario[] = [
             ...Object.fromEntries(addresses.map(([address]) => [address, "create"])),
             ...forEachVm(keys, () => "create"),
           },
-          calls: keys.flatMap((key) => [`addresses.insert ${prefix}${key}-ip`, `instances.insert ${prefix}${key}`]),
+          calls: keys.flatMap((key) => [...reservation(`${prefix}${key}-ip`), `instances.insert ${prefix}${key}`]),
           state: forEachVm(keys, (key) => ({
             "network_interface[0].access_config[0].nat_ip": ref(`google_compute_address.${key}`, "address"),
             "network_interface[1].network_ip": /^10\.60\.0\./,

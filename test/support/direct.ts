@@ -18,6 +18,7 @@ import {
   type Applied,
   type Driver,
   LOCATION_ENV,
+  leftUnfinished,
   type Messages,
   mergeMessages,
   type Planned,
@@ -348,8 +349,7 @@ export class Direct implements Driver {
     this.store(address, outcome, !ok && !held);
     if (!ok) return;
     objects.set(address, outcome.state ?? {});
-    // A cancelled create may return before the object has all its values.
-    if (!run.runtime.signal.aborted)
-      fail("The apply", departures(resource.fields, second.planned, outcome.state ?? {}));
+    if (leftUnfinished(run, address)) return;
+    fail("The apply", departures(resource.fields, second.planned, outcome.state ?? {}));
   }
 }

@@ -68,6 +68,12 @@ export function mergeMessages(...parts: Messages[]): Messages {
   };
 }
 
+/** A create that is cut short warns, since an error would taint the object. It is not held to its plan. */
+export const leftUnfinished = ({ warnings }: Messages, address: string) =>
+  warnings.some(
+    (warning) => warning.address === address && /is not finished|still being created/.test(warning.summary),
+  );
+
 export const showMessages = (messages: Message[]) =>
   messages.map(({ address, summary, detail }) => `${address ? `${address}: ` : ""}${summary}\n${detail}`).join("\n\n");
 

@@ -11,6 +11,7 @@ import {
   type Applied,
   type Driver,
   LOCATION_ENV,
+  leftUnfinished,
   mergeMessages,
   type Planned,
   succeeded,
@@ -157,7 +158,9 @@ export class Workspace implements Driver {
     const writes = Object.values(plan.actions).some((action) => action !== "delete");
     const [exit, shown] = await Promise.all([this.run(["apply", "-json", plan.file]), writes && plan.json()]);
     const result = { plan, ...mergeMessages(plan, readStream(exit)), ...watched() };
-    if (shown && result.errors.length === 0) this.checkAgainst(shown.resource_changes);
+    if (shown && result.errors.length === 0) {
+      this.checkAgainst(shown.resource_changes.filter(({ address }) => !leftUnfinished(result, address)));
+    }
     return result;
   }
 
