@@ -10,7 +10,7 @@ test("the tour shows OpenTofu's output and the calls at each stop, and leaves no
   const stop = (title: string) => output.split(/^== \d+ of \d+: /m).find((text) => text.startsWith(title));
   expect(stop("Create a VM")).toMatch(/Apply complete! Resources: 1 added.*POST \S+\/instances\n/s);
   expect(stop("Plan again")).toMatch(/No changes\..*something: none/s);
-  expect(stop("A live change")).toMatch(/POST \S+\/addAccessConfig/);
+  expect(stop("A live change")).toMatch(/\+ +access_config \{\}\n.*POST \S+\/addAccessConfig/s);
   expect(stop("A live change")).not.toContain("Warning");
   expect(stop("A restart, announced")).toMatch(
     /Warning: .*\(disruption: restart\).*\$ tofu apply.*\/stop\n.*\/setMachineType\n.*\/start\n/s,

@@ -55,9 +55,15 @@ function changeConfig({ adds, edit }: Stop, dir: string): void {
     const file = join(dir, basename(edit.file));
     const text = readFileSync(file, "utf8");
     if (!text.includes(edit.from)) throw new Error(`examples/${edit.file} no longer has the text: ${edit.from}`);
-    writeFileSync(file, text.replace(edit.from, edit.to));
-    say(`\n${indent(edit.from, "- ")}\n${indent(edit.to, "+ ")}`);
+    const edited = text.replace(edit.from, edit.to);
+    writeFileSync(file, edited);
+    say(["", ...linesOnlyIn(text, edited, "- "), ...linesOnlyIn(edited, text, "+ ")].join("\n"));
   }
+}
+
+function linesOnlyIn(text: string, other: string, mark: string): string[] {
+  const others = new Set(other.split("\n"));
+  return text.split("\n").flatMap((line) => (others.has(line) ? [] : indent(line, mark)));
 }
 
 async function visit({ title, commands, refusal, calls }: Stop, stage: Stage): Promise<void> {

@@ -5,7 +5,9 @@ const VM = "vm/main.tf";
 const vmStops: Stop[] = [
   {
     title: "Create a VM",
-    story: "The config is what you would write for hashicorp/google, plus the line `provider = steady`.",
+    story:
+      "The config is what you would write for hashicorp/google, plus the line `provider = steady`.\n" +
+      "OpenTofu warns about checksums for any provider that comes from a local mirror, as this one does.",
     adds: VM,
     commands: ["init", "apply -auto-approve"],
     calls: ["insert"],
