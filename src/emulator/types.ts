@@ -119,7 +119,7 @@ export interface Emulator {
   clearCalls(): void;
   configure(timing: Timing): void;
 
-  /** Stores API-shaped objects as they are, such as gcloud prints. Each one's `selfLink` says where it goes. */
+  /** Stores API-shaped objects, such as gcloud prints, each at its `selfLink`. Only their fingerprints change. */
   seed(objects: readonly object[]): void;
   /**
    * Creates an object at once, as an insert with these fields would, and makes up the required fields left out.
@@ -129,6 +129,7 @@ export interface Emulator {
    *     add("projects/p/global/images/web-2", { family: "web" })
    *     add("projects/p/regions/us-central1/subnetworks/app", { ipCidrRange: "10.1.0.0/24" })
    *     add("projects/p/regions/us-central1/addresses/db", { addressType: "INTERNAL", address: "10.128.0.9" })
+   *     add("projects/p/zones/us-central1-a/instances/vm", { machineType: "n2-standard-2" })
    */
   add(path: string, fields?: object): JsonObject;
   deprecate(imagePath: string, state?: "DEPRECATED" | "OBSOLETE" | "DELETED"): void;

@@ -37,7 +37,7 @@ export function computeControls(world: World): Controls {
             throw new Error(`Object ${index + 1} of the seed has no selfLink of a Compute Engine object.`);
           }
           const path = open(object.selfLink);
-          save(world, path, { name: nameOf(path), ...object, selfLink: linkTo(path) });
+          save(world, path, { ...object, name: nameOf(path), selfLink: linkTo(path) });
         });
       }),
     add: (link, fields = {}) =>

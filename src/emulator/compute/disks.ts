@@ -1,6 +1,6 @@
 import { inUse, invalid, required } from "../errors.ts";
 import { anyValue, trueOrFalse } from "../router.ts";
-import { int64, message } from "../shape.ts";
+import { int64, message, output } from "../shape.ts";
 import { nameOf } from "../world.ts";
 import { checkName } from "./checks.ts";
 import { action, type Collection, create, setLabels } from "./collection.ts";
@@ -10,7 +10,7 @@ import { zonesOf } from "./locations.ts";
 import { linkTo, pathOf, projectOf, regionOf, scopeOf } from "./paths.ts";
 import { policyActions, policyLinks } from "./policies.ts";
 import { inSameLocation, lookUp, resolve, type Subject } from "./references.ts";
-import { Disk, type Instance, Snapshot } from "./shapes.ts";
+import { Disk, type Instance, labelled, Snapshot } from "./shapes.ts";
 import { snapshots } from "./snapshots.ts";
 import { fromSource } from "./sources.ts";
 import { update } from "./store.ts";
@@ -148,9 +148,10 @@ export const disks: Collection<Disk> = {
     }
   },
   actions: {
-    setLabels: setLabels(),
+    // The incumbent adds `name` to every request of an update that changes a Hyperdisk's performance.
+    setLabels: { ...setLabels<Disk>(), body: message({ ...labelled, name: output() }) },
     ...policyActions<Disk>(),
-    resize: action(message({ sizeGb: int64 }), {
+    resize: action(message({ sizeGb: int64, name: output() }), {
       apply(disk, { sizeGb }) {
         disk.sizeGb = checkSize(required("sizeGb", sizeGb), Number(disk.sizeGb) + 1);
       },

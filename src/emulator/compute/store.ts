@@ -17,7 +17,13 @@ const fingerprint = (value: unknown) => digest(value).toString("base64", 0, 8);
 export const timestamp = (world: World) => new Date(world.now() - 8 * 3_600_000).toISOString().replace("Z", "-08:00");
 
 /** Too large for a JavaScript number, as real ids are. */
-export const newId = (world: World) => ((digest(world.next("id")).readBigUInt64BE() >> 2n) + 10n ** 18n).toString();
+export function newId(world: World): string {
+  for (;;) {
+    const id = ((digest(world.next("id")).readBigUInt64BE() >> 2n) + 10n ** 18n).toString();
+    // A seed that came from another emulator holds ids from the same sequence.
+    if (world.find(keys.id(id)).length === 0) return id;
+  }
+}
 
 /** The fields that the server gives every new object. */
 export function identity(world: World, path: string, kind: string): Resource {
@@ -55,9 +61,13 @@ function stampInstance(instance: Instance): void {
   const { tags, metadata } = instance;
   instance.tags = { ...tags, fingerprint: tags?.items ? fingerprint(tags.items) : EMPTY_FINGERPRINT };
   instance.metadata = { kind: "compute#metadata", ...metadata, fingerprint: fingerprint(metadata?.items ?? []) };
+  // A stop changes an interface's fingerprint. After it, access configs do not count: to move an interface, the
+  // incumbent reads the fingerprint, deletes the access config and then sends that fingerprint.
   const stopped = instance.status === "TERMINATED";
-  for (const nic of instance.networkInterfaces ?? [])
-    nic.fingerprint = fingerprint([{ ...nic, fingerprint: undefined }, stopped]);
+  for (const nic of instance.networkInterfaces ?? []) {
+    const { fingerprint: _, accessConfigs, ...settings } = nic;
+    nic.fingerprint = fingerprint([settings, stopped ? "stopped" : accessConfigs]);
+  }
 }
 
 /** Every write goes through here, so that fingerprints and what other objects say of this one stay right. */
