@@ -59,6 +59,7 @@ test("performance is set only on the types that have it, and only by path", asyn
   emulator.add(DISK, { type: `${ZONE}/diskTypes/hyperdisk-balanced` });
   await change(`${DISK}?paths=provisionedIops`, { provisionedIops: 4000, provisionedThroughput: 999 }, "PATCH");
   expect(emulator.get(DISK)).toMatchObject({ provisionedIops: "4000", provisionedThroughput: "290" });
+  await change(`${DISK}/resize`, { name: "data", sizeGb: 101 });
   expect(await refusal(`${DISK}?paths=type`, {}, "PATCH")).toMatch(/^400/);
 });
 

@@ -212,3 +212,15 @@ describe("changes", () => {
     expect(emulator.list(`${ZONE}/disks`).map((disk) => [disk.name, disk.users])).toEqual([["data", undefined]]);
   });
 });
+
+test("access configs count towards an interface's fingerprint only while the VM runs", async () => {
+  const { emulator, insert, change } = await open();
+  const fingerprint = () => emulator.get(VM).networkInterfaces[0].fingerprint;
+  const created = (await insert()).networkInterfaces[0].fingerprint;
+  await change(`${VM}/addAccessConfig?networkInterface=nic0`, { name: "nat" });
+  expect(fingerprint()).not.toBe(created);
+  await change(`${VM}/stop`);
+  const stopped = fingerprint();
+  await change(`${VM}/deleteAccessConfig?networkInterface=nic0&accessConfig=nat`);
+  expect(fingerprint()).toBe(stopped);
+});

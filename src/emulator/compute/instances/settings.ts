@@ -184,7 +184,7 @@ export function checkFit(instance: Instance): void {
     throw misfit("minCpuPlatform", `The machine type ${type.name} does not run on this CPU platform.`);
   }
   const migrates = scheduling.onHostMaintenance === "MIGRATE";
-  if (type.series === "e2" && !migrates && !scheduling.preemptible && !scheduling.instanceTerminationAction) {
+  if (type.series === "e2" && !migrates && !scheduling.preemptible) {
     throw misfit("scheduling", "e2 instances do not support onHostMaintenance=TERMINATE unless they are preemptible.");
   }
   for (const { acceleratorType = "", acceleratorCount } of guestAccelerators) {
