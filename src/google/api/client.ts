@@ -11,6 +11,7 @@ export interface ClientOptions {
   headers(project: string): Promise<Record<string, string>>;
   transport: Transport;
   requestTimeoutMs: number;
+  pollIntervalMs?: number;
   /** Scales every pause between attempts. */
   pace: number;
   log(line: string): void;
@@ -21,36 +22,66 @@ export interface ApiRequest {
   address: string;
   query?: Record<string, string>;
   body?: Json;
-  /** How long the server may hold the request on purpose. */
+  /** How long the server may hold the request on purpose. Such a request only watches, whatever its verb. */
   holdsMs?: number;
+  /**
+   * For a write that is not safe to repeat. Once an attempt's outcome is unknown, this is called before each further
+   * attempt. A reply from it stands for the lost one, and nothing more is sent.
+   */
+  recover?(): Promise<Reply | undefined>;
 }
 
 /** Rate limits and busy objects pass in their own time, so only the task's time limit ends those. */
-const ATTEMPTS: Record<Passing, number> = { rate: Infinity, busy: Infinity, server: 12, network: 12, unreachable: 5 };
+const RETRIES: Record<Passing, { attempts: number; longestPauseMs: number }> = {
+  rate: { attempts: Infinity, longestPauseMs: 15_000 },
+  busy: { attempts: Infinity, longestPauseMs: 3_000 },
+  server: { attempts: 12, longestPauseMs: 15_000 },
+  network: { attempts: 12, longestPauseMs: 15_000 },
+  unreachable: { attempts: 5, longestPauseMs: 15_000 },
+};
 const FIRST_PAUSE_MS = 250;
-const LONGEST_PAUSE_MS = 15_000;
 const UNREACHABLE_CODES = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ENETUNREACH", "EHOSTUNREACH"];
 
 /** Sends requests, and sends them again while the trouble may pass. */
 export class Client {
   constructor(private readonly options: ClientOptions) {}
 
+  /** A write that gets no final reply fails as "refused" if no attempt can have been carried out, and never else. */
   async send(request: ApiRequest, signal: AbortSignal): Promise<Reply> {
     const url = this.urlOf(request);
-    for (let attempt = 1; ; attempt++) {
-      signal.throwIfAborted();
-      const outcome = await this.attempt(request, url, signal);
-      if ("status" in outcome) return outcome;
-      const context = `${request.verb} ${url.origin}${url.pathname}: ${outcome.message}`;
-      if (attempt >= ATTEMPTS[outcome.cause])
-        throw new Failure("lost", `Gave up after ${attempt} attempts. ${context}`);
-      const ceiling = Math.min(FIRST_PAUSE_MS * 2 ** (attempt - 1), LONGEST_PAUSE_MS);
-      await this.pause(ceiling * (0.5 + Math.random() / 2), signal).catch((reason) => {
-        throw reason instanceof Failure
-          ? new Failure(reason.kind, `${reason.message} Last answer to ${context}`)
-          : reason;
-      });
+    const writes = request.verb !== "GET" && request.holdsMs === undefined;
+    const counts = new Map<Passing, number>();
+    let unknown = false;
+    let last = "";
+    try {
+      for (;;) {
+        signal.throwIfAborted();
+        const recovered = unknown && (await request.recover?.());
+        if (recovered) return { ...recovered, afterUnknown: true };
+        const before: boolean = unknown;
+        unknown = writes;
+        const outcome = await this.attempt(request, url, signal);
+        if ("status" in outcome) return before ? { ...outcome, afterUnknown: true } : outcome;
+        unknown = before || (writes && ["server", "network"].includes(outcome.cause));
+        last = ` Last answer to ${request.verb} ${url.origin}${url.pathname}: ${outcome.message}`;
+        const count = (counts.get(outcome.cause) ?? 0) + 1;
+        counts.set(outcome.cause, count);
+        const { attempts, longestPauseMs } = RETRIES[outcome.cause];
+        if (count >= attempts) throw new Failure("lost", `Gave up after ${count} attempts.`);
+        await this.pause(
+          Math.min(FIRST_PAUSE_MS * 2 ** (count - 1), longestPauseMs) * (0.5 + Math.random() / 2),
+          signal,
+        );
+      }
+    } catch (cause) {
+      if (!(cause instanceof Failure)) throw cause;
+      throw new Failure(writes && !unknown ? "refused" : cause.kind, cause.message + last);
     }
+  }
+
+  /** The provider's `poll_interval`, if it is set. */
+  get pollIntervalMs(): number | undefined {
+    return this.options.pollIntervalMs;
   }
 
   async pause(ms: number, signal: AbortSignal): Promise<void> {
