@@ -1,0 +1,168 @@
+import fc from "fast-check";
+import { describe, expect } from "vitest";
+import type { Fields } from "../../src/core/declare/field.ts";
+import { exceeds } from "../../src/core/level.ts";
+import { isEmpty } from "../../src/core/value.ts";
+import { type Body, isBody, valueAt } from "../support/config.ts";
+import { resourceOf } from "../support/declarations.ts";
+import { Direct, succeeded, test } from "../support/index.ts";
+import { type Cost, type Row, setting, spellingsOf, type Table } from "./table.ts";
+
+const SEED = Number(process.env.STEADY_SEED ?? 20261225);
+const RANDOM_RUNS = Number(process.env.STEADY_RUNS ?? 12);
+
+export function checkProperties(table: Table): void {
+  describe(table.type, () => {
+    test("every argument has a row", () => {
+      const set = new Set(
+        table.rows.flatMap((row) =>
+          row.values.flatMap(spellingsOf).flatMap((value) => leavesIn(setting({}, row.field, value))),
+        ),
+      );
+      expect(argumentsOf(resourceOf(table.type)?.fields ?? {}).filter((path) => !set.has(path))).toEqual([]);
+    });
+    for (const row of table.rows) test(row.field, () => withSubject(table, (subject) => checkRow(subject, row)));
+    test("random edits of many fields at once", () => checkRandomEdits(table));
+  });
+}
+
+function argumentsOf(fields: Fields, prefix = ""): string[] {
+  return Object.entries(fields).flatMap(([name, { role, kind }]) => {
+    if (role === "output") return [];
+    return "fields" in kind ? argumentsOf(kind.fields, `${prefix}${name}.`) : [prefix + name];
+  });
+}
+
+function leavesIn(value: unknown, path = ""): string[] {
+  if (Array.isArray(value)) return [path, ...value.flatMap((item) => leavesIn(item, path))];
+  return [
+    path,
+    ...(isBody(value)
+      ? Object.entries(value).flatMap(([name, item]) => leavesIn(item, path ? `${path}.${name}` : name))
+      : []),
+  ];
+}
+
+/** One object in a world of its own. */
+class Subject {
+  readonly address: string;
+  constructor(
+    readonly table: Table,
+    readonly direct: Direct,
+  ) {
+    this.address = `${table.type}.it`;
+  }
+
+  config = (body: Body) => ({ [this.address]: body });
+  stateAt = (field: string) => valueAt(this.direct.state(this.address), field);
+
+  /** Applies `body`, checks what holds for every apply, and returns what it cost. */
+  async reach(body: Body): Promise<Cost> {
+    const { plan, requests, warnings } = await this.direct.converge(this.config(body));
+    const action = plan.actions[this.address];
+    expect(warnings.filter(({ summary }) => /not created as planned|not finished/.test(summary))).toEqual([]);
+    await this.direct.expectEmptyPlan();
+    if (action === undefined) return "none";
+    if (action === "create") return "replace";
+    const level = plan.details[this.address]?.cost?.level ?? "live";
+    expect(
+      exceeds(this.table.harshness(requests), level),
+      `${requests.map(({ name }) => name)} at level ${level}`,
+    ).toBe(false);
+    expect(requests.filter(({ name }) => name === "stop").length).toBeLessThanOrEqual(1);
+    expect(warnings.some(({ summary }) => summary.includes(`(disruption: ${level})`))).toBe(level !== "live");
+    return requests.length === 0 ? "state" : level;
+  }
+
+  /** With no memory of what was sent, only the API can say that the object is as configured. */
+  async expectTheApiToAgree(body: Body): Promise<void> {
+    const stranger = await Direct.create({ emulator: this.direct.emulator });
+    try {
+      succeeded(await stranger.import(this.address, String(this.stateAt("id"))));
+      const { details } = succeeded(await stranger.write(this.config(body)).plan());
+      const real = details[this.address]?.changes.filter(({ method }) => !["record", "defer"].includes(method.effect));
+      expect(real?.map(({ path, from, to }) => ({ path, from, to }))).toEqual([]);
+    } finally {
+      await stranger.close();
+    }
+  }
+}
+
+async function withSubject<T>(table: Table, use: (subject: Subject) => Promise<T>): Promise<T> {
+  const direct = await Direct.create();
+  try {
+    table.seed?.(direct.emulator);
+    return await use(new Subject(table, direct));
+  } finally {
+    await direct.close();
+  }
+}
+
+async function checkRow(subject: Subject, row: Row): Promise<void> {
+  const { direct, table } = subject;
+  const context = { ...table.base, ...row.with };
+  for (const [index, value] of row.values.entries()) {
+    const [first, ...others] = spellingsOf(value);
+    const body = setting(context, row.field, first);
+    const cost = await subject.reach(body);
+    if (index > 0)
+      expect(cost, `the cost of ${JSON.stringify(first)}`).toBe(
+        [row.level].flat()[Array.isArray(row.level) ? index - 1 : 0],
+      );
+    if (index === 0 && row.sent)
+      expect(JSON.stringify(direct.emulator.mutations().map(({ body, query }) => [body, query]))).toContain(row.sent);
+    if (cost !== "none") await subject.expectTheApiToAgree(body);
+    for (const spelling of others)
+      await direct.write(subject.config(setting(context, row.field, spelling))).expectEmptyPlan();
+  }
+
+  if (row.removal === "n/a") return;
+  const without = setting(context, row.field, undefined);
+  const before = subject.stateAt(row.field);
+  const cost = await subject.reach(without);
+  if (row.removal === "keeps") return void expect(cost, "the cost of removing it").toBe("none");
+  const pristine = await withSubject(table, async (fresh) => {
+    await fresh.reach(without);
+    return fresh.stateAt(row.field);
+  });
+  expect(significant(before), "the last value must differ from the default").not.toEqual(significant(pristine));
+  expect(significant(subject.stateAt(row.field))).toEqual(significant(pristine));
+}
+
+/** Without zero values, which are one with "unset", and without the addresses that the server draws. */
+function significant(value: unknown): unknown {
+  if (typeof value === "string" && /^3\d\.[\d.]+$/.test(value)) return "an ephemeral address";
+  if (typeof value !== "object" || value === null) return value || undefined;
+  if (Array.isArray(value)) return value.length > 0 ? value.map(significant) : undefined;
+  const entries = Object.entries(value)
+    .map(([key, item]) => [key, significant(item)])
+    .filter(([, item]) => item !== undefined);
+  return isEmpty(entries as never) ? undefined : Object.fromEntries(entries);
+}
+
+async function checkRandomEdits(table: Table): Promise<void> {
+  const rows = table.rows.filter((row) => !row.alone && !row.with);
+  const anyValue = ({ values }: Row) => fc.constantFrom(...values.flatMap(spellingsOf));
+  // Replacements are kept rare, as one hides every other change beside it.
+  const edit = fc.oneof(
+    ...rows.map((row) => ({
+      weight: [row.level].flat().includes("replace") ? 1 : 12,
+      arbitrary: fc.tuple(
+        fc.constant(row.field),
+        row.removal === "n/a" ? anyValue(row) : fc.option(anyValue(row), { nil: undefined }),
+      ),
+    })),
+  );
+  const rounds = fc.array(fc.array(edit, { minLength: 1, maxLength: 10, size: "max" }), { minLength: 3, maxLength: 4 });
+  const property = fc.asyncProperty(rounds, (history) =>
+    withSubject(table, async (subject) => {
+      let body = table.base;
+      for (const edits of history) {
+        body = edits.reduce((edited, [field, value]) => setting(edited, field, value), body);
+        await subject.reach(body);
+      }
+      await subject.expectTheApiToAgree(body);
+    }),
+  );
+  await fc.assert(property, { seed: SEED, numRuns: RANDOM_RUNS, includeErrorInReport: true });
+}
