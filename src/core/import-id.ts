@@ -4,7 +4,8 @@ import { InputError } from "./diagnostic.ts";
 import { enter, rootScope, type World } from "./scope.ts";
 import type { Attributes } from "./value.ts";
 
-const fieldIn = (segment: string) => /^\{(\w+)\}$/.exec(segment)?.[1];
+/** The field that a segment of an import id stands for, if any. */
+export const fieldIn = (segment: string) => /^\{(\w+)\}$/.exec(segment)?.[1];
 
 function match(form: string, segments: string[]): Attributes | undefined {
   const pattern = form.split("/");

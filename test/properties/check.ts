@@ -121,6 +121,7 @@ async function checkRow(subject: Subject, row: Row): Promise<void> {
   const before = subject.stateAt(row.field);
   const cost = await subject.reach(without);
   if (row.removal === "keeps") return void expect(cost, "the cost of removing it").toBe("none");
+  if (typeof row.removal === "object") return void expect(subject.stateAt(row.field)).toEqual(row.removal.to);
   const pristine = await withSubject(table, async (fresh) => {
     await fresh.reach(without);
     return fresh.stateAt(row.field);

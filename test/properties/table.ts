@@ -11,8 +11,9 @@ export interface Row {
   level: Cost | Cost[];
   /** What the field needs beside it. Top-level arguments replace the base's. */
   with?: Body;
-  /** What leaving it out does. "n/a" is for a field that its context cannot do without. Default: "resets". */
-  removal?: "resets" | "keeps" | "n/a";
+  /** What leaving it out does. "n/a" is for a field that its context cannot do without. Default: "resets".
+   * `to` is for a reset that the API spells otherwise than a value never set. */
+  removal?: "resets" | "keeps" | "n/a" | { to: Expression };
   /** The API does not return it, so an import cannot show that it arrived. This text must be in a request instead. */
   sent?: string;
   /** Keep it out of the random edits, since it does not go with every other row. */

@@ -104,7 +104,14 @@ export const diskRows: Row[] = [
   },
   { field: "boot_disk.interface", values: ["SCSI", "NVME"], level: "replace", alone: true },
   { field: "boot_disk.guest_os_features", values: [["MULTI_IP_SUBNET"], ["MULTI_IP_SUBNET", "WINDOWS"]], ...fixed },
-  { field: "boot_disk.force_attach", values: [true, false], sent: "forceAttach", ...fixed, level: "none" },
+  {
+    field: "boot_disk.force_attach",
+    with: bootWith({ type: "pd-balanced", replica_zones: ["us-central1-a", "us-central1-b"] }),
+    values: [true, false],
+    sent: "forceAttach",
+    ...fixed,
+    level: "none",
+  },
   { field: "boot_disk.disk_encryption_key_raw", values: [rawKey("a"), rawKey("b")], level: "replace", alone: true },
   {
     field: "boot_disk.disk_encryption_key_rsa",

@@ -93,7 +93,11 @@ export const networkRows: Row[] = [
     },
     external,
   ),
-  nic("igmp_query", { values: ["IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"], level: "live" }),
+  nic("igmp_query", {
+    values: ["IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"],
+    level: "live",
+    removal: { to: "IGMP_QUERY_DISABLED" },
+  }),
   nic("nic_type", { values: ["VIRTIO_NET", "GVNIC"], level: "replace" }),
   nic("queue_count", { values: [1, 2], level: "replace" }),
   {

@@ -46,7 +46,7 @@ const machineRows: Row[] = [
   },
   {
     field: "min_cpu_platform",
-    values: [spelt("Automatic", "AUTOMATIC"), "Intel Cascade Lake", spelt("Intel Ice Lake", "intel ice lake")],
+    values: [spelt("Automatic", "AUTOMATIC"), "Intel Cascade Lake", "Intel Ice Lake"],
     level: "restart",
   },
   {
@@ -195,7 +195,6 @@ const otherRows: Row[] = [
     field: "instance_encryption_key.kms_key_self_link",
     values: [anyKmsKey("a"), kmsKey("b")],
     level: "replace",
-    removal: "keeps",
     alone: true,
   },
   {

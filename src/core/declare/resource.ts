@@ -31,6 +31,8 @@ export interface Resource extends Declaration {
   noun: string;
   /** The incumbent's schema version. */
   version: number;
+  /** The version of the incumbent's resource identity, if it has one. Its attributes are the parts of `importIds[0]`. */
+  identityVersion?: number;
   /** The forms of an import id, with `{field}` for each part. Gaps are filled from the fields' defaults. */
   importIds: readonly string[];
   /** The object's id, which import accepts. */

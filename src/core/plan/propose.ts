@@ -87,7 +87,7 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
   if (!isSet) {
     const fallback = field.default === undefined ? null : applyRule(field.default, scope, prior);
     if (have === undefined) {
-      if (fallback === null) return field.computed ? SERVER_PICKS : blankOf(field, raw);
+      if (fallback === null) return field.computed || field.unset ? SERVER_PICKS : blankOf(field, raw);
       want = fallback;
     } else if (field.shared) want = null;
     // Null was never recorded, so it is not known to differ from the default.

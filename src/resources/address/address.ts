@@ -22,6 +22,7 @@ export const address: Resource = {
   doc: "A reserved regional IP address, external or internal.",
   noun: "Address",
   version: 0,
+  identityVersion: 1,
   fields: {
     ...common.fields,
     address_id: output(text, "The number that the API gave it.", { api: "id" }),

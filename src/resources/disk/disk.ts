@@ -32,6 +32,7 @@ export const disk: Resource = {
   doc: "A zonal persistent disk or Hyperdisk.",
   noun: "Disk",
   version: 0,
+  identityVersion: 1,
   fields: {
     ...common.fields,
     disk_id: output(text, "The number that the API gave it.", { api: "id" }),
