@@ -16,7 +16,10 @@ export const post = (address: string, name: string, body?: Json, rest?: Partial<
   ...rest,
 });
 
-type Common = Pick<Resource, "importIds" | "id" | "label" | "address" | "observe" | "create" | "remove" | "fields">;
+type Common = Pick<
+  Resource,
+  "importIds" | "id" | "label" | "address" | "observe" | "create" | "remove" | "fields" | "birthField"
+>;
 
 /** What every zonal or regional Compute collection has in common. */
 export function computeCollection(collection: string, within: "zone" | "region"): Common {
@@ -45,6 +48,7 @@ export function computeCollection(collection: string, within: "zone" | "region")
     id,
     address,
     label: labelOf,
+    birthField: "creation_timestamp",
     observe: async (value: Attributes, reader: Reader) => present(await reader.get(address(value))),
     create: (work: Work) => ({
       name: "insert",

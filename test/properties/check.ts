@@ -3,7 +3,7 @@ import { describe, expect } from "vitest";
 import type { Fields } from "../../src/core/declare/field.ts";
 import { exceeds } from "../../src/core/level.ts";
 import { isEmpty } from "../../src/core/value.ts";
-import { type Body, isBody, valueAt } from "../support/config.ts";
+import { type Body, type Expression, isBody, unknown, valueAt } from "../support/config.ts";
 import { resourceOf } from "../support/declarations.ts";
 import { Direct, succeeded, test } from "../support/index.ts";
 import { type Cost, type Row, setting, spellingsOf, type Table } from "./table.ts";
@@ -116,6 +116,7 @@ async function checkRow(subject: Subject, row: Row): Promise<void> {
       await direct.write(subject.config(setting(context, row.field, spelling))).expectEmptyPlan();
   }
 
+  await checkEngineFeatures(subject, row, context);
   if (row.removal === "n/a") return;
   const without = setting(context, row.field, undefined);
   const before = subject.stateAt(row.field);
@@ -128,6 +129,30 @@ async function checkRow(subject: Subject, row: Row): Promise<void> {
   });
   expect(significant(before), "the last value must differ from the default").not.toEqual(significant(pristine));
   expect(significant(subject.stateAt(row.field))).toEqual(significant(pristine));
+}
+
+/** The object holds the row's last value. */
+async function checkEngineFeatures(subject: Subject, row: Row, context: Body): Promise<void> {
+  const [first, last] = [row.values[0], row.values.at(-1)].map((value) => spellingsOf(value ?? null));
+  const ignoring = { lifecycle: { ignore_changes: [row.field.replace(/[.[].*/, "")] } };
+  await subject.direct
+    .write(subject.config({ ...setting(context, row.field, first?.[0]), ...ignoring }))
+    .expectEmptyPlan();
+
+  // The driver fails if the plan made at apply time contradicts the one made while the value was unknown.
+  const body = setting(context, row.field, openly(last?.at(-1) ?? null));
+  const { plan, requests, errors } = await subject.direct.write(subject.config(body)).apply();
+  expect(errors).toEqual([]);
+  if (plan.actions[subject.address] !== "replace") expect(requests.map(({ name }) => name)).toEqual([]);
+  await subject.direct.expectEmptyPlan();
+}
+
+/** The same value, with each of its scalars unknown until apply. */
+function openly(value: Expression): Expression {
+  if (Array.isArray(value)) return value.map(openly);
+  if (isBody(value))
+    return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, openly(item ?? null)]));
+  return value === null ? null : unknown(value);
 }
 
 /** Without zero values, which are one with "unset", and without the addresses that the server draws. */

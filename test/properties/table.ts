@@ -44,7 +44,8 @@ export function setting(body: Body, path: string, value: Expression | undefined)
     if (typeof step === "number")
       return Object.assign([...((parent as unknown[]) ?? [])], { [step]: put((parent as unknown[])?.[step], rest) });
     if (value === undefined && !isBody(parent)) return parent;
-    return { ...(parent as Body), [step]: put((parent as Body)?.[step], rest) };
+    const entries = Object.entries({ ...(parent as Body), [step]: put((parent as Body)?.[step], rest) });
+    return Object.fromEntries(entries.filter(([, item]) => item !== undefined));
   };
-  return JSON.parse(JSON.stringify(put(body, parsePath(path))));
+  return put(body, parsePath(path)) as Body;
 }

@@ -39,6 +39,8 @@ export interface Call {
   notes?: readonly string[];
   /** Values that the server picks anew because of this call. */
   unsettles?: readonly Path[];
+  /** Values that are gone for good after this call. Undoing it leaves them to the server. */
+  forfeits?: readonly Path[];
   /** It destroys stored data, so only the object's own cap can allow it. */
   discardsData?: boolean;
 }

@@ -51,6 +51,8 @@ export interface Resource extends Declaration {
   protection?(state: Attributes): string | undefined;
   /** Rules that need the plan: `scope.root` is the planned value, and `prior` is null for a create. */
   checkPlan?(scope: Scope, prior: Attributes | null): Diagnostic[];
+  /** The output that tells an object from an earlier one of the same name. */
+  birthField?: string;
   /** The output to plan as unknown when there is work that no other field shows. */
   progressField?: string;
   /** A read may show a value whose update failed, so such an update is sent again. */
@@ -73,6 +75,8 @@ export interface Power {
   calls(from: PowerState, to: PowerState, work: Work): Call[];
   /** Why it may not be stopped for an update. */
   forbidsRestart(value: Attributes): string | undefined;
+  /** What to remember of a stop that we make of `live`, in case nothing else can tell later. */
+  ownStop(live: JsonObject): Memory["stop"];
   /** Who stopped it, if it is stopped. `known` spares a second inquiry into the same stop. */
   lastStop(live: JsonObject, known: Memory["stop"], reader: Reader): Promise<Memory["stop"]>;
 }

@@ -91,11 +91,14 @@ export const instance: Resource = {
       "The power state to hold. Default: leave it as it is.",
       {
         api: { read: ({ status }, { owner }) => (isEmpty(owner.desired_status) ? null : status) },
-        via: [{ ...record, name: "start, stop, suspend or resume", level: "restart" }],
+        via: [unlessUnrecorded, { ...record, name: "start, stop, suspend or resume", level: "restart" }],
       },
     ),
     current_status: output(text, "The power state.", { api: "status" }),
-    allow_stopping_for_update: optional(bool, "Allow changes that need a restart.", { api: {}, via: [record] }),
+    allow_stopping_for_update: optional(bool, "Allow changes that need a restart.", {
+      api: {},
+      via: [unlessUnrecorded, record],
+    }),
     ...controls({ create: "20m", update: "20m", delete: "20m" }),
   },
   check: checkConfig,

@@ -19,7 +19,7 @@ import {
 } from "../../core/value.ts";
 import { post } from "../../google/collection.ts";
 import { addressOfLink, relativePath } from "../../google/kinds/link.ts";
-import { describeIp } from "./external-ips.ts";
+import { describeIp, isReserved } from "./external-ips.ts";
 import { RANKS } from "./ranks.ts";
 
 /** One interface's share of the work. */
@@ -150,7 +150,10 @@ export const swapAccess = perInterface("deleteAccessConfig, addAccessConfig", "i
     const ip = textAt(have, "access_config", 0, "nat_ip");
     const query = { accessConfig: textAt(live, "accessConfigs", 0, "name") };
     const loses = ip ? [describeIp(ip, work.scope)] : [];
-    calls.push(nic.call("deleteAccessConfig", undefined, { query, level: "interrupt", rank: RANKS.release, loses }));
+    const forfeits = ip && isReserved(ip, work.scope) ? [] : [pathOf("access_config", 0, "nat_ip")];
+    calls.push(
+      nic.call("deleteAccessConfig", undefined, { query, level: "interrupt", rank: RANKS.release, loses, forfeits }),
+    );
   }
   if (!isEmpty(want.access_config)) {
     const keys = { nat_ip: "natIP", network_tier: "networkTier" };

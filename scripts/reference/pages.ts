@@ -1,0 +1,133 @@
+// The reference pages, as a fold over the declarations.
+import { type Field, type Fields, zeroOf } from "../../src/core/declare/field.ts";
+import type { Kind } from "../../src/core/declare/kind.ts";
+import type { Method } from "../../src/core/declare/method.ts";
+import type { DataSource, Resource } from "../../src/core/declare/resource.ts";
+import { dataSources, resources } from "../../src/provider/catalogue.ts";
+
+const NOTICE = "<!-- Generated from the declarations by `npm run reference`. -->";
+
+/** By file name. */
+export function referencePages(): Record<string, string> {
+  return Object.fromEntries([
+    ...resources.map((resource) => [`${resource.type}.md`, resourcePage(resource)]),
+    ["data-sources.md", page("Data sources", dataSources.flatMap(dataSourceSection))],
+  ]);
+}
+
+const page = (title: string, parts: string[]) => `${[NOTICE, `# ${title}`, ...parts].join("\n\n")}\n`;
+
+function table(head: string[], rows: string[][]): string {
+  const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
+  return [head, head.map(() => "---"), ...rows].map(line).join("\n");
+}
+
+interface Entry {
+  path: string;
+  field: Field;
+  /** The methods of the enclosing field, if it changes as a whole. */
+  whole?: readonly Method[];
+}
+
+function entriesOf(fields: Fields, prefix = "", whole?: readonly Method[]): Entry[] {
+  return Object.entries(fields).flatMap(([name, field]) => {
+    const entry = { path: prefix + name, field, whole };
+    if (!("fields" in field.kind) || field.role === "output") return [entry];
+    const descends = field.via?.some(({ effect }) => effect === "descend") ?? true;
+    return [entry, ...entriesOf(field.kind.fields, `${entry.path}.`, whole ?? (descends ? undefined : field.via))];
+  });
+}
+
+function resourcePage(resource: Resource): string {
+  const entries = entriesOf(resource.fields);
+  const argumentRows = entries
+    .filter(({ field }) => field.role !== "output")
+    .map((entry) => [
+      named(entry),
+      meaningOf(entry.field),
+      spellingOf(entry.field.kind),
+      unsetOf(entry.field),
+      costOf(entry),
+    ]);
+  return page(resource.type, [
+    `${resource.doc} [Disruption](../disruption.md) explains the levels, and [ownership](../ownership.md) what is kept.`,
+    "## Arguments",
+    table(["Argument", "Meaning", "Equal spellings", "When unset", "A change costs"], argumentRows),
+    "## Outputs",
+    outputTable(entries, true),
+    "## Import ids",
+    "A self link is taken too. A missing project, region or zone is the provider's.",
+    resource.importIds.map((form) => `- \`${form}\``).join("\n"),
+  ]);
+}
+
+function outputTable(entries: Entry[], withCost = false): string {
+  const rows = entries
+    .filter(({ field }) => field.role === "output")
+    .map((entry) => {
+      const isChanged = withCost && entry.field.via?.some(({ effect }) => effect === "call");
+      return [named(entry), entry.field.doc + (isChanged ? ` A change costs ${costOf(entry)}.` : "")];
+    });
+  return table(["Output", "Meaning"], rows);
+}
+
+function dataSourceSection({ type, doc, fields }: DataSource): string[] {
+  const entries = entriesOf(fields);
+  const rows = entries
+    .filter(({ field }) => field.role !== "output")
+    .map((entry) => [named(entry), meaningOf(entry.field)]);
+  return [`## ${type}`, doc, table(["Argument", "Meaning"], rows), outputTable(entries)];
+}
+
+function typeOf(kind: Kind): string {
+  if (kind.shape === "scalar") return kind.type;
+  if (kind.shape === "block" || kind.shape === "blocks") return kind.shape;
+  return `${kind.shape === "map" ? "map" : kind.type} of ${kind.item.type}s`;
+}
+
+function named({ path, field }: Entry): string {
+  const traits = [typeOf(field.kind), field.role === "required" && "required", field.sensitive && "sensitive"];
+  return `\`${path}\` (${traits.filter(Boolean).join(", ")})`;
+}
+
+function meaningOf({ doc, kind }: Field): string {
+  const choices = kind.shape === "scalar" ? kind.choices : "item" in kind ? kind.item.choices : undefined;
+  return choices ? `${doc} One of ${choices.map((choice) => `\`${choice}\``).join(", ")}.` : doc;
+}
+
+function spellingOf(kind: Kind): string {
+  if (kind.shape === "scalar") return kind.spelling ?? "";
+  if (kind.shape === "block") return "";
+  if (kind.shape === "map") return kind.item.spelling ?? "";
+  if (kind.shape === "list")
+    return `${kind.ordered ? "Order counts." : "Any order."} ${kind.item.spelling ?? ""}`.trim();
+  return kind.key
+    ? `Any order; entries are matched by ${kind.key.map((name) => `\`${name}\``).join(", ")}.`
+    : "Order counts.";
+}
+
+function unsetOf(field: Field): string {
+  if (field.role === "required") return "";
+  if (field.shared) return "Entries that were declared are removed; others' are kept.";
+  if (field.unset === "keep") return "The live value stands.";
+  if (field.unset) return "The live value stands, or is reset if it was declared.";
+  if (typeof field.default === "function") return "Its default is enforced.";
+  const value =
+    field.default ?? (field.kind.shape === "scalar" && field.kind.type === "bool" ? zeroOf(field.kind) : undefined);
+  return value === undefined ? "None." : `\`${JSON.stringify(value)}\``;
+}
+
+function costOf({ field, whole }: Entry): string {
+  const own = field.via?.filter(({ effect }) => whole === undefined || effect === "ignore") ?? [];
+  const methods = [...own, ...(own.some(({ when }) => !when) ? [] : (whole ?? []))];
+  if (methods.length === 0) return "See its fields.";
+  return methods
+    .map((method, index) => {
+      const condition = method.when ? `When ${method.when.says}: ` : index > 0 ? "Otherwise: " : "";
+      if (method.effect === "descend") return "While the number of blocks stays, see their fields";
+      const isFree = method.level === "live" && method.effect !== "call";
+      const upTo = method.effect === "call" && method.level === "interrupt" ? "up to " : "";
+      return condition + (isFree ? method.name : `${upTo}**${method.level}** (${method.name})`);
+    })
+    .join("<br>");
+}
