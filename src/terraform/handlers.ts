@@ -3,6 +3,7 @@ import type { Declaration, Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, error, hasErrors, InputError, warning } from "../core/diagnostic.ts";
 import { acknowledge, apply, importObject, plan, read, readData, validate } from "../core/lifecycle.ts";
 import { type Attributes, showPath } from "../core/value.ts";
+import { encodeIdentity, identitySchemasReply, importIdOf } from "./identity.ts";
 import { encodeDiagnostics, replacementPath } from "./paths.ts";
 import { decodePrivate, encodePrivate } from "./private.ts";
 import { type Catalogue, hasImplicitId, schemaReply } from "./schema.ts";
@@ -25,11 +26,12 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
   const upgrade = (resource: Resource, version = 0, stored?: Message<"Stored">) => {
     const opened = openStored(resource, version, stored);
     acknowledge(opened.state, session.journal);
-    return stateReply(resource, opened);
+    return objectReply(resource, opened);
   };
 
   return {
     GetSchema: () => schemaReply(catalogue),
+    GetResourceIdentitySchemas: () => identitySchemasReply(catalogue.resources),
     PrepareProviderConfig: ({ config }) => check(provider, config),
     ValidateResourceTypeConfig: ({ typeName, config }) => check(resourceOf(typeName), config),
     ValidateDataSourceConfig: ({ typeName, config }) => check(dataSourceOf(typeName), config),
@@ -40,6 +42,9 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
     },
 
     UpgradeResourceState: ({ typeName, version, stored }) => upgrade(resourceOf(typeName), version, stored),
+
+    // Only state without an identity has an older version. The next read gives it one.
+    UpgradeResourceIdentity: () => ({}),
 
     MoveResourceState({ sourceProvider = "", sourceType = "", ...request }) {
       const resource = resourceOf(request.targetType);
@@ -53,7 +58,7 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       if (!state) return stateReply(resource, { state, diagnostics: [] });
       const { memory, foreign } = decodePrivate(request.private);
       const outcome = await read(resource, state, memory, session.runtime);
-      return { ...stateReply(resource, outcome), private: encodePrivate({ memory: outcome.memory, foreign }) };
+      return { ...objectReply(resource, outcome), private: encodePrivate({ memory: outcome.memory, foreign }) };
     },
 
     async PlanResourceChange(request) {
@@ -66,6 +71,7 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       const { state, diagnostics } = stateReply(resource, { ...result, state: unchanged ? null : planned });
       return {
         planned: unchanged ? request.prior : state,
+        identity: encodeIdentity(resource, planned && prior),
         replace: replace.map((path) => replacementPath(resource.fields, path, prior, planned)),
         private: encodePrivate({ memory: result.memory, foreign }),
         diagnostics,
@@ -86,14 +92,15 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       const outcome = await apply(resource, { prior, planned, config, memory }, session.runtime);
       return {
         // An error would taint a healthy new object.
-        ...stateReply(resource, outcome, warning),
+        ...objectReply(resource, outcome, warning),
         private: encodePrivate({ memory: outcome.memory, foreign }),
         legacyTypeSystem: true,
       };
     },
 
-    async ImportResourceState({ typeName, id = "" }) {
+    async ImportResourceState({ typeName, ...request }) {
       const resource = resourceOf(typeName);
+      const id = request.id || importIdOf(resource, request.identity, session.runtime.defaults);
       const outcome = await importObject(resource, id, session.runtime);
       if (!outcome.state && !hasErrors(outcome.diagnostics)) {
         throw new InputError(
@@ -102,8 +109,8 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
             `the provider's is used. The full form is ${resource.importIds[0]}.`,
         );
       }
-      const { state, diagnostics } = stateReply(resource, outcome);
-      const imported = { typeName, state, private: encodePrivate({ memory: outcome.memory, foreign: {} }) };
+      const { diagnostics, ...object } = objectReply(resource, outcome);
+      const imported = { typeName, ...object, private: encodePrivate({ memory: outcome.memory, foreign: {} }) };
       return { objects: outcome.state ? [imported] : [], diagnostics };
     },
 
@@ -138,11 +145,16 @@ function check(declaration: Declaration, wire: WireValue | undefined): Message<"
   return { diagnostics: encodeDiagnostics(declaration.fields, problems) };
 }
 
-function stateReply(
-  { fields, type }: Declaration,
-  outcome: { state: Attributes | null; diagnostics: Diagnostic[] },
-  report = error,
-) {
+interface Result {
+  state: Attributes | null;
+  diagnostics: Diagnostic[];
+}
+
+function objectReply(resource: Resource, outcome: Result, report = error) {
+  return { ...stateReply(resource, outcome, report), identity: encodeIdentity(resource, outcome.state) };
+}
+
+function stateReply({ fields, type }: Declaration, outcome: Result, report = error) {
   const diagnostics = [...outcome.diagnostics];
   const state = encodeValue(fields, outcome.state, (path) => {
     const detail = "The value has the wrong type, or is a number too large to hold exactly. This is a fault in Steady.";

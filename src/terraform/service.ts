@@ -35,12 +35,13 @@ function failure(catalogue: Catalogue, method: MethodName, request: Message<"App
     cause instanceof Malformed
       ? new InputError("Cannot read the CLI's request", `Steady cannot read it, because ${cause.message}.`)
       : cause;
+  const { identity } = request;
   const problem = diagnose(`Steady failed in ${method}`, known);
   return {
     diagnostics: encodeDiagnostics(fieldsOf(catalogue, method, request.typeName), [problem]),
     error: problem.detail,
     // The CLI saves what a failed apply returns, so it gets back what it had.
-    ...(method === "ApplyResourceChange" && { state: request.prior, private: request.private }),
+    ...(method === "ApplyResourceChange" && { state: request.prior, private: request.private, identity }),
   };
 }
 

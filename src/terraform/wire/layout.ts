@@ -3,11 +3,13 @@ export const SERVICE = "tfplugin5.Provider";
 
 export const METHODS = {
   GetSchema: ["Empty", "SchemaReply"],
+  GetResourceIdentitySchemas: ["Empty", "IdentitySchemasReply"],
   PrepareProviderConfig: ["CheckProviderRequest", "CheckProviderReply"],
   Configure: ["ConfigureRequest", "DiagnosticsReply"],
   ValidateResourceTypeConfig: ["CheckRequest", "DiagnosticsReply"],
   ValidateDataSourceConfig: ["CheckRequest", "DiagnosticsReply"],
   UpgradeResourceState: ["UpgradeRequest", "UpgradeReply"],
+  UpgradeResourceIdentity: ["UpgradeRequest", "UpgradeIdentityReply"],
   ReadResource: ["ReadRequest", "ReadReply"],
   PlanResourceChange: ["PlanRequest", "PlanReply"],
   ApplyResourceChange: ["ApplyRequest", "ApplyReply"],
@@ -79,6 +81,23 @@ export const MESSAGES = {
     minItems: [4, "int64", "one"],
     maxItems: [5, "int64", "one"],
   },
+  Identity: {
+    data: [1, "Value", "one"],
+  },
+  IdentitySchemasReply: {
+    schemas: [1, "IdentitySchema", "map"],
+    diagnostics: [2, "Diagnostic", "repeated"],
+  },
+  IdentitySchema: {
+    version: [1, "int64", "one"],
+    attributes: [2, "IdentityAttribute", "repeated"],
+  },
+  IdentityAttribute: {
+    name: [1, "string", "one"],
+    type: [2, "bytes", "one"],
+    requiredForImport: [3, "bool", "one"],
+    optionalForImport: [4, "bool", "one"],
+  },
   CheckProviderRequest: {
     config: [1, "Value", "one"],
   },
@@ -105,6 +124,10 @@ export const MESSAGES = {
     state: [1, "Value", "one"],
     diagnostics: [2, "Diagnostic", "repeated"],
   },
+  UpgradeIdentityReply: {
+    identity: [1, "Identity", "one"],
+    diagnostics: [2, "Diagnostic", "repeated"],
+  },
   ReadRequest: {
     typeName: [1, "string", "one"],
     state: [2, "Value", "one"],
@@ -114,6 +137,7 @@ export const MESSAGES = {
     state: [1, "Value", "one"],
     diagnostics: [2, "Diagnostic", "repeated"],
     private: [3, "bytes", "one"],
+    identity: [5, "Identity", "one"],
   },
   PlanRequest: {
     typeName: [1, "string", "one"],
@@ -128,6 +152,7 @@ export const MESSAGES = {
     private: [3, "bytes", "one"],
     diagnostics: [4, "Diagnostic", "repeated"],
     legacyTypeSystem: [5, "bool", "one"],
+    identity: [7, "Identity", "one"],
   },
   ApplyRequest: {
     typeName: [1, "string", "one"],
@@ -135,16 +160,19 @@ export const MESSAGES = {
     planned: [3, "Value", "one"],
     config: [4, "Value", "one"],
     private: [5, "bytes", "one"],
+    identity: [7, "Identity", "one"],
   },
   ApplyReply: {
     state: [1, "Value", "one"],
     private: [2, "bytes", "one"],
     diagnostics: [3, "Diagnostic", "repeated"],
     legacyTypeSystem: [4, "bool", "one"],
+    identity: [5, "Identity", "one"],
   },
   ImportRequest: {
     typeName: [1, "string", "one"],
     id: [2, "string", "one"],
+    identity: [4, "Identity", "one"],
   },
   ImportReply: {
     objects: [1, "Imported", "repeated"],
@@ -154,6 +182,7 @@ export const MESSAGES = {
     typeName: [1, "string", "one"],
     state: [2, "Value", "one"],
     private: [3, "bytes", "one"],
+    identity: [4, "Identity", "one"],
   },
   MoveRequest: {
     sourceProvider: [1, "string", "one"],
@@ -167,6 +196,7 @@ export const MESSAGES = {
     state: [1, "Value", "one"],
     diagnostics: [2, "Diagnostic", "repeated"],
     private: [3, "bytes", "one"],
+    identity: [4, "Identity", "one"],
   },
   DataRequest: {
     typeName: [1, "string", "one"],

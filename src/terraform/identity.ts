@@ -1,0 +1,56 @@
+// Terraform stores an identity beside some objects, and refuses one whose version is above the provider's.
+// So we have one exactly where hashicorp/google does: otherwise state could move in one direction only.
+import { type Fields, optional } from "../core/declare/field.ts";
+import type { Resource } from "../core/declare/resource.ts";
+import { text } from "../core/declare/scalars.ts";
+import { InputError } from "../core/diagnostic.ts";
+import { type Attributes, asText } from "../core/value.ts";
+import { decodeValue } from "./values.ts";
+import { pack } from "./wire/msgpack.ts";
+import type { Message } from "./wire/protobuf.ts";
+
+const PART = /\{(\w+)\}/g;
+const partsOf = (form = ""): string[] => [...form.matchAll(PART)].map(([, name = ""]) => name);
+
+/** An identity has the parts of the full import id. */
+const namesOf = ({ importIds }: Resource) => partsOf(importIds[0]);
+const isRequired = ({ importIds }: Resource, name: string) => importIds.every((form) => partsOf(form).includes(name));
+
+export function identitySchemasReply(resources: readonly Resource[]): Message<"IdentitySchemasReply"> {
+  const schemaOf = (resource: Resource): Message<"IdentitySchema"> => ({
+    version: resource.identityVersion,
+    attributes: namesOf(resource).map((name) => ({
+      name,
+      type: Buffer.from('"string"'),
+      requiredForImport: isRequired(resource, name),
+      optionalForImport: !isRequired(resource, name),
+    })),
+  });
+  const identified = resources.filter(({ identityVersion }) => identityVersion !== undefined);
+  return { schemas: new Map(identified.map((resource) => [resource.type, schemaOf(resource)])) };
+}
+
+export function encodeIdentity(resource: Resource, state: Attributes | null): Message<"Identity"> | undefined {
+  if (!state || resource.identityVersion === undefined) return undefined;
+  const entries = namesOf(resource).map((name) => [name, asText(state[name]) || null]);
+  return { data: { msgpack: pack(Object.fromEntries(entries)) } };
+}
+
+/** The id that `import { identity = … }` stands for. A part left out is the provider's setting of the same name. */
+export function importIdOf(
+  resource: Resource,
+  identity: Message<"Identity"> | undefined,
+  defaults: Attributes,
+): string {
+  const fields: Fields = Object.fromEntries(namesOf(resource).map((name) => [name, optional(text, "")]));
+  const given = decodeValue(fields, identity?.data, "the identity");
+  if (!given) return "";
+  return (resource.importIds[0] ?? "").replace(PART, (_, name: string) => {
+    const part = asText(given[name] || defaults[name]);
+    if (part) return part;
+    throw new InputError(
+      `Invalid import identity for ${resource.type}`,
+      `It has no ${name}. Set ${name} in the identity${isRequired(resource, name) ? "" : " or in the provider block"}.`,
+    );
+  });
+}
