@@ -8,7 +8,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
-  writeSync,
+  writeFileSync,
 } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf, warning } from "../core/diagnostic.ts";
@@ -22,19 +22,14 @@ export function openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal 
   const folder = resolve(env.STEADY_JOURNAL_DIR || join(env.TF_DATA_DIR || ".terraform", "steady"));
   const nameOf = (id: string) =>
     `${createHash("sha256").update(`${workspace}\n${id}`).digest("hex").slice(0, 32)}.json`;
+  // Only what was there before this run is evidence: a later entry is that of another resource in the same run.
+  const unclaimed = new Set(list(folder));
   // Every stored object is acknowledged several times a run, and nearly always there is nothing to drop.
-  let present: Set<string> | undefined;
-  const files = () => {
-    try {
-      present ??= new Set(readdirSync(folder));
-    } catch {
-      present = new Set();
-    }
-    return present;
-  };
+  const present = new Set(unclaimed);
 
   return {
     read(id, warn) {
+      if (!unclaimed.delete(nameOf(id))) return undefined;
       const file = join(folder, nameOf(id));
       try {
         const { version, requestId, request } = asObject(JSON.parse(readFileSync(file, "utf8")) as Json);
@@ -42,7 +37,7 @@ export function openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal 
         if (typeof requestId !== "string" || typeof request !== "string") throw new Error("It is incomplete.");
         return { requestId, request };
       } catch (cause) {
-        const absent = cause instanceof Error && "code" in cause && ["ENOENT", "ENOTDIR"].includes(String(cause.code));
+        const absent = cause instanceof Error && "code" in cause && cause.code === "ENOENT";
         if (!absent) warn(warning(`Ignoring a damaged journal entry for ${id}`, `${file}: ${messageOf(cause)}`));
         return undefined;
       }
@@ -56,7 +51,7 @@ export function openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal 
           join(folder, name),
           `${JSON.stringify({ version: JOURNAL_VERSION, workspace, id, ...entry })}\n`,
         );
-        files().add(name);
+        present.add(name);
       } catch (cause) {
         const detail = `${messageOf(cause)}\nIf this run is killed, ${id} will have to be imported. STEADY_JOURNAL_DIR names another folder.`;
         warn(warning(`Cannot write the journal in ${folder}`, detail));
@@ -64,21 +59,31 @@ export function openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal 
     },
 
     drop(id) {
-      if (files().size === 0 || !files().delete(nameOf(id))) return;
+      if (present.size === 0 || !present.delete(nameOf(id))) return;
+      unclaimed.delete(nameOf(id));
       try {
         rmSync(join(folder, nameOf(id)), { force: true });
       } catch {
-        // A folder that cannot be changed was reported when the entry was to be written.
+        // Each run that is shown the object tries again, and sets the entry aside as this one did.
       }
     },
   };
+}
+
+/** A folder that cannot be used is reported when an entry is to be written. */
+function list(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
 }
 
 function writeAtomically(file: string, content: string): void {
   const draft = `${file}.${process.pid}.tmp`;
   const descriptor = openSync(draft, "w");
   try {
-    writeSync(descriptor, content);
+    writeFileSync(descriptor, content);
     fsyncSync(descriptor);
   } finally {
     closeSync(descriptor);

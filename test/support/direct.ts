@@ -50,6 +50,8 @@ export interface DirectPlan extends Planned {
 export interface RunOptions {
   /** Aborting it is Ctrl-C. */
   signal?: AbortSignal;
+  /** Aborting it is SIGKILL: no further request is sent, and nothing more reaches the journal or the state. */
+  kill?: AbortSignal;
   /** False is `-refresh=false`. */
   refresh?: boolean;
 }
@@ -58,7 +60,10 @@ export interface RunOptions {
 class Run implements Messages {
   readonly warnings: Messages["warnings"] = [];
   readonly errors: Messages["errors"] = [];
-  constructor(readonly runtime: core.Runtime) {}
+  constructor(
+    readonly runtime: core.Runtime,
+    readonly kill?: AbortSignal,
+  ) {}
 
   /** False if there is an error among them. */
   note(address: string | undefined, diagnostics: Diagnostic[]): boolean {
@@ -67,6 +72,28 @@ class Run implements Messages {
     }
     return !hasErrors(diagnostics);
   }
+}
+
+function mortal(runtime: core.Runtime, kill: AbortSignal): core.Runtime {
+  const { cloud, journal } = runtime;
+  const until = <W extends { signal: AbortSignal }>(watch: W) => {
+    kill.throwIfAborted();
+    return { ...watch, signal: AbortSignal.any([watch.signal, kill]) };
+  };
+  return {
+    ...runtime,
+    cloud: {
+      get: async (address, watch) => cloud.get(address, until(watch)),
+      submit: async (call, requestId, watch) => cloud.submit(call, requestId, until(watch)),
+      wait: async (operation, watch) => cloud.wait(operation, until(watch)),
+      trace: async (call, requestId, watch) => cloud.trace(call, requestId, until(watch)),
+    },
+    journal: {
+      read: journal.read,
+      write: (...entry) => void (kill.aborted || journal.write(...entry)),
+      drop: (id) => void (kill.aborted || journal.drop(id)),
+    },
+  };
 }
 
 const throughStorage = (memory: Memory) => openMemory(storeMemory(memory));
@@ -174,7 +201,7 @@ export class Direct implements Driver {
     rmSync(this.journalDir, { recursive: true, force: true });
   }
 
-  private begin(config: Config, { signal = new AbortController().signal }: RunOptions): Run {
+  private begin(config: Config, { signal = new AbortController().signal, kill }: RunOptions): Run {
     const log = (line: string) => void this.log.push(line);
     const importHint = (type: string, id: string) => `import {\n  to = ${type}.NAME\n  id = "${id}"\n}`;
     const settings = evaluate(provider.fields, config.provider ?? {}, this.context(new Map()));
@@ -187,7 +214,8 @@ export class Direct implements Driver {
     };
     try {
       const { diagnostics, ...connection } = connect(settings, options);
-      const run = new Run({ ...connection, signal, log, importHint });
+      const runtime = { ...connection, signal, log, importHint, pace: options.pace };
+      const run = new Run(kill ? mortal(runtime, kill) : runtime, kill);
       run.note(undefined, diagnostics);
       return run;
     } catch (cause) {
@@ -296,7 +324,7 @@ export class Direct implements Driver {
     const { plan, stored, objects, farewells } = await this.draft(config, options);
     if (plan.errors.length > 0) return { plan, ...mergeMessages(plan), ...watched() };
     const run = this.begin(config, options);
-    const goesOn = () => run.errors.length === 0 && !options.signal?.aborted;
+    const goesOn = () => run.errors.length === 0 && !options.signal?.aborted && !options.kill?.aborted;
     this.stored = stored;
     const unknowns = walk(config).filter((part) => part instanceof Later || part instanceof Dynamic);
     this.known = new Set(unknowns.map((part) => JSON.stringify(part)));
@@ -311,7 +339,7 @@ export class Direct implements Driver {
       };
       const outcome = await core.apply(declared(resourceOf, address), request, run.runtime);
       run.note(address, outcome.diagnostics);
-      this.store(address, outcome, tainted);
+      if (!run.kill?.aborted) this.store(address, outcome, tainted);
     }
     for (const address of inOrder(config)) {
       if (!goesOn()) break;
@@ -346,6 +374,7 @@ export class Direct implements Driver {
     };
     const outcome = await core.apply(resource, request, run.runtime);
     const ok = run.note(address, outcome.diagnostics);
+    if (run.kill?.aborted) return;
     this.store(address, outcome, !ok && !held);
     if (!ok) return;
     objects.set(address, outcome.state ?? {});

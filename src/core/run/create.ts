@@ -3,18 +3,14 @@ import { encode, withoutUnknowns } from "../codec.ts";
 import type { Call } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, diagnose, error, failedAs, isUnsettled, messageOf, warning } from "../diagnostic.ts";
-import type { Memory } from "../memory.ts";
 import { rootScope } from "../scope.ts";
-import { type Attributes, asObject, type JsonObject, showPath } from "../value.ts";
+import { type Attributes, asObject } from "../value.ts";
+import { Attempt } from "./attempt.ts";
 import { Executor } from "./executor.ts";
 import type { Outcome, Trace } from "./ports.ts";
 import { type ApplyRequest, selectionsIn, type Target, targetOf } from "./record.ts";
-import { newRequestId } from "./request-id.ts";
-import type { Task } from "./task.ts";
-import { LAST_READ_LIMIT } from "./update.ts";
-
-/** Objects handed to the engine by this process. Their journal entries are no evidence for a second resource. */
-const delivered = new WeakMap<object, Set<string>>();
+import { showPaths } from "./steps-left.ts";
+import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
 export async function create(
   resource: Resource,
@@ -23,181 +19,190 @@ export async function create(
   task: Task,
 ): Promise<Outcome> {
   const target = await targetOf(resource, shown, request, task);
-  const outcome = await new Creation(resource, target, task).run();
-  const { journal } = task.runtime;
-  if (outcome.state) delivered.set(journal, (delivered.get(journal) ?? new Set()).add(resource.id(outcome.state)));
-  return outcome;
+  const { planned, declares } = target;
+  const call = await task.compute({}, (world) =>
+    resource.create({
+      address: resource.address(planned),
+      have: {},
+      want: planned,
+      scope: rootScope(world, planned),
+      live: {},
+      current: {},
+      request: encode(resource.fields, planned, world),
+      declares,
+    }),
+  );
+  return new Creation(resource, target, call, task).run();
+}
+
+/** A journalled attempt at the same request, and what became of it. */
+interface Earlier {
+  requestId: string;
+  trace?: Trace;
+  /** Why its operation failed, or why we cannot tell. */
+  trouble?: unknown;
 }
 
 class Creation {
   private readonly id: string;
   private readonly name: string;
-  private operation: string | undefined;
+  private readonly hash: string;
 
   constructor(
     private readonly resource: Resource,
     private readonly target: Target,
+    private readonly call: Call,
     private readonly task: Task,
   ) {
     this.id = resource.id(target.planned);
     this.name = describe(resource, target.planned);
+    const request = JSON.stringify([call.address, call.query, call.body]);
+    this.hash = createHash("sha256").update(request).digest("hex");
   }
 
   async run(): Promise<Outcome> {
-    const { resource, task, id } = this;
-    const { journal } = task.runtime;
-    const call = await this.call();
-    const request = createHash("sha256")
-      .update(JSON.stringify([call.address, call.query, call.body]))
-      .digest("hex");
+    const { task } = this;
+    const earlier = await this.earlierAttempt();
+    const existing = await this.resource.observe(this.target.planned, task);
+    const { trace, trouble, requestId } = earlier ?? {};
+    // A request whose end we have not seen may yet be carried out. Under the same id that happens only once.
+    if (!existing) return this.insert(new Attempt(this.call, trace && !isUnsettled(trouble) ? undefined : requestId));
 
-    const earlier = await this.earlierAttempt(call, request);
-    const existing = await resource.observe(this.target.planned, task);
-    if (existing && !earlier?.made(existing)) return this.alreadyExists();
-    if (existing) {
-      task.warn(
-        warning(
-          `Finishing the interrupted creation of ${this.name}`,
-          "An earlier apply created it, but ended before that was stored.",
-        ),
-      );
-      return earlier?.failure ? this.failed(earlier.failure) : this.finish(existing);
-    }
+    if (isUnsettled(trouble)) return this.stoppedWaiting(trouble);
+    if (!trace?.made(existing) || failedAs(trouble, "exists")) return this.alreadyExists();
+    const detail = "An earlier apply created it, but ended before that was stored.";
+    task.warn(warning(`Finishing the interrupted creation of ${this.name}`, detail));
+    return trouble ? this.tainted(trouble) : this.finish();
+  }
 
-    const requestId = newRequestId();
-    journal.write(id, { requestId, request }, task.warn);
+  private async earlierAttempt(): Promise<Earlier | undefined> {
+    const { task } = this;
+    const entry = task.runtime.journal.read(this.id, task.warn);
+    if (entry?.request !== this.hash) return undefined;
+    const earlier: Earlier = { requestId: entry.requestId };
     try {
-      this.operation = await task.submit(call, requestId);
-      await task.wait(this.operation);
+      earlier.trace = await task.trace(this.call, entry.requestId);
+      if (earlier.trace?.operation) await task.wait(earlier.trace.operation);
+    } catch (trouble) {
+      if (failedAs(trouble, "cancelled", "timeout")) throw trouble;
+      earlier.trouble = trouble;
+    }
+    return earlier;
+  }
+
+  private async insert(attempt: Attempt, count = 1): Promise<Outcome> {
+    const { task } = this;
+    task.watch.signal.throwIfAborted();
+    task.runtime.journal.write(this.id, { requestId: attempt.requestId, request: this.hash }, task.warn);
+    try {
+      await attempt.run(task);
     } catch (cause) {
-      if (isUnsettled(cause)) return this.unsettled(cause, call, requestId);
-      if (this.operation && !failedAs(cause, "exists")) return this.failed(cause);
-      journal.drop(id);
-      return failedAs(cause, "exists")
-        ? this.alreadyExists()
-        : this.nothing(diagnose(`Could not create ${this.name}`, cause));
+      if (isUnsettled(cause)) return this.unsettled(cause, attempt);
+      const found = await this.leftBehind(cause, attempt);
+      if (found === "ours") return this.tainted(cause);
+      if (found !== "unknown" || !attempt.operation) task.runtime.journal.drop(this.id);
+      if (found === "another") return this.alreadyExists();
+      if (found === "nothing" && (await task.backOff(cause, count)))
+        return this.insert(new Attempt(this.call), count + 1);
+      return this.failed(cause);
     }
     return this.finish();
   }
 
-  private call(): Promise<Call> {
-    const { resource } = this;
-    const { planned, declares } = this.target;
-    return this.task.compute({}, (world) =>
-      resource.create({
-        address: resource.address(planned),
-        have: {},
-        want: planned,
-        scope: rootScope(world, planned),
-        live: {},
-        current: {},
-        request: encode(resource.fields, planned, world),
-        declares,
-      }),
-    );
-  }
-
-  /** The journalled attempt at this same request, once its operation has ended. */
-  private async earlierAttempt(call: Call, request: string): Promise<(Trace & { failure?: unknown }) | undefined> {
-    const { journal, cloud } = this.task.runtime;
-    const entry = delivered.get(journal)?.has(this.id) ? undefined : journal.read(this.id, this.task.warn);
-    if (entry?.request !== request) return undefined;
-    const trace = await cloud.trace(call, entry.requestId, this.task.watch);
-    try {
-      if (trace?.operation) await this.task.wait(trace.operation);
-      return trace;
-    } catch (failure) {
-      if (isUnsettled(failure) || !trace) throw failure;
-      return failedAs(failure, "exists") ? undefined : { ...trace, failure };
-    }
+  /** What has the name after a failed insert. "Already exists" may be about a part, such as the boot disk. */
+  private leftBehind(cause: unknown, { operation, requestId }: Attempt) {
+    const look = async (last: Task) => {
+      const live = await this.resource.observe(this.target.planned, last);
+      if (!live) return "nothing";
+      if (!operation || failedAs(cause, "exists")) return "another";
+      return (await last.trace(this.call, requestId))?.made(live) ? "ours" : "another";
+    };
+    return this.task.regardless(LAST_READ_LIMIT, look).catch(() => "unknown" as const);
   }
 
   /** Makes what a create cannot, such as an address's labels. The object is healthy, so no trouble here taints it. */
-  private async finish(seen?: JsonObject): Promise<Outcome> {
-    const { resource, task } = this;
+  private async finish(): Promise<Outcome> {
+    const { resource, task, name } = this;
     const { planned, declares, intent } = this.target;
-    const reading = new Executor(resource, planned, {});
-    let executor = reading;
+    let executor = new Executor(resource, planned);
     try {
-      reading.live = seen;
-      const have = await (seen ? reading.stateFrom(task, planned) : reading.observe(task));
-      executor = new Executor(resource, planned, { selectors: selectionsIn(have, intent.selectors) });
-      executor.live = reading.live;
+      const first = await executor.observe(task);
+      executor = new Executor(resource, planned, { selectors: selectionsIn(first.have, intent.selectors) });
+      executor.live = first.live;
       const power = () => resource.power?.wanted(planned);
-      await executor.converge({ prior: {}, planned, ceiling: "restart", declares, power, lenient: true }, task, have);
+      await executor.converge({ prior: {}, planned, ceiling: "restart", declares, power, lenient: true }, task, first);
       if (executor.skipped.length > 0) {
-        const fields = executor.skipped.map(({ path }) => showPath(path)).join(", ");
-        task.warn(
-          warning(
-            `${this.name} was not created as planned`,
-            `The API reports another value for ${fields}. Review the next plan with care.`,
-          ),
-        );
+        const fields = showPaths(executor.skipped.map(({ path }) => path));
+        const detail = `The API reports another value for ${fields}. Review the next plan with care.`;
+        task.warn(warning(`${name} was not created as planned`, detail));
       }
+      return this.holding(await executor.stateFrom(task, planned, true));
     } catch (cause) {
+      const state = await this.lastRead();
+      // Without an error, the engine would go on to delete the object that this one replaces.
+      if (state === null) return this.failed(cause);
       task.warn(
-        warning(
-          `${this.name} was created, but is not finished`,
-          `${messageOf(cause)}\nThe next plan shows what is left.`,
-        ),
+        warning(`${name} was created, but is not finished`, `${messageOf(cause)}\nThe next plan shows what is left.`),
       );
-      return this.holding(await this.lastRead(), { operation: executor.current?.operation });
+      return this.holding(state, executor.open?.attempt.operation);
     }
-    return this.holding(await executor.stateFrom(task, planned, true));
   }
 
-  /** The operation failed. Whatever it left behind goes into state, where the error taints it. */
-  private async failed(cause: unknown): Promise<Outcome> {
-    const problem = diagnose(`Could not create ${this.name}`, cause);
+  /** What a failed operation left behind goes into state, where the error taints it. */
+  private async tainted(cause: unknown): Promise<Outcome> {
     const state = await this.lastRead();
-    if (state === "absent") this.task.runtime.journal.drop(this.id);
-    if (typeof state === "string") return this.nothing(problem);
-    this.task.warn(problem);
+    if (state === null) return this.failed(cause);
+    this.task.warn(diagnose(`Could not create ${this.name}`, cause));
     return this.holding(state);
   }
 
-  private async unsettled(cause: unknown, call: Call, requestId: string): Promise<Outcome> {
-    const { task } = this;
-    if (failedAs(cause, "cancelled")) {
-      const trace = (last: Task) => last.runtime.cloud.trace(call, requestId, last.watch);
-      this.operation ??= (await task.regardless(LAST_READ_LIMIT, trace).catch(() => undefined))?.operation;
-      if (this.operation) {
-        task.warn(
-          warning(
-            `${this.name} is still being created`,
-            "The run was cancelled. The next plan waits for the creation to end.",
-          ),
-        );
-        return this.holding("unread", { operation: this.operation });
-      }
-    }
-    // With a state and an error the object would be tainted; with a warning, the one that it replaces would be deleted.
-    const detail = `${messageOf(cause)}\nThe creation may still succeed. Apply again from this folder, and Steady picks it up.`;
-    return this.nothing(error(`Stopped waiting for ${this.name}`, detail));
+  private async unsettled(cause: unknown, attempt: Attempt): Promise<Outcome> {
+    if (!failedAs(cause, "cancelled")) return this.stoppedWaiting(cause);
+    await this.task.regardless(LAST_READ_LIMIT, (last) => attempt.locate(last));
+    if (!attempt.operation) return this.stoppedWaiting(cause);
+    const detail = "The run was cancelled. The next plan waits for the creation to end.";
+    this.task.warn(warning(`${this.name} is still being created`, detail));
+    return this.holding(undefined, attempt.operation);
   }
 
-  private lastRead(): Promise<Attributes | "absent" | "unread"> {
+  /** Null if the object is not there, and undefined if it cannot be read. */
+  private lastRead(): Promise<Attributes | null | undefined> {
     const { planned } = this.target;
-    const executor = new Executor(this.resource, planned, {});
+    const executor = new Executor(this.resource, planned);
     return this.task
       .regardless(LAST_READ_LIMIT, (last) => executor.observe(last).then(() => executor.stateFrom(last, planned, true)))
-      .catch((cause) => (failedAs(cause, "missing") ? "absent" : "unread"));
+      .catch((cause) => (failedAs(cause, "missing") ? null : undefined));
   }
 
   /** Without a read, the plan stands in for the state until the next refresh. */
-  private holding(read: Attributes | string, memory: Memory = {}): Outcome {
+  private holding(read: Attributes | undefined, operation?: string): Outcome {
     const { planned, declared, intent } = this.target;
-    const state = typeof read === "string" ? { ...asObject(withoutUnknowns(planned)), id: this.id } : read;
+    const state = read ?? { ...asObject(withoutUnknowns(planned)), id: this.id };
     const selectors = selectionsIn(state, intent.selectors);
-    return { state, memory: { ...memory, declared, selectors }, diagnostics: this.task.diagnostics };
+    return { state, memory: { operation, declared, selectors }, diagnostics: this.task.diagnostics };
+  }
+
+  /** With a state and an error the object would be tainted; with a warning, the one that it replaces would be deleted. */
+  private stoppedWaiting(cause: unknown): Outcome {
+    const detail =
+      `${messageOf(cause)}\nThe creation may have succeeded, or may yet. Apply again from this folder, and Steady ` +
+      `picks it up. From anywhere else, import it once it exists:\n\n${this.importHint()}`;
+    return this.nothing(error(`Stopped waiting for ${this.name}`, detail));
   }
 
   private alreadyExists(): Outcome {
-    const hint = this.task.runtime.importHint(this.resource.type, this.id);
     const detail =
-      `Steady has no proof that this apply created it, and has left it alone. If it is the object being replaced, ` +
-      `the new one needs another name, or must be created after the old one is deleted. To manage it, import it:\n\n${hint}`;
+      "Steady has no proof that this apply created it, and has left it alone. If it is the object being replaced, the " +
+      `new one needs another name, or must be created after the old one is deleted. To manage it, import it:\n\n${this.importHint()}`;
     return this.nothing(error(`${this.name} already exists`, detail));
+  }
+
+  private failed(cause: unknown): Outcome {
+    return this.nothing(diagnose(`Could not create ${this.name}`, cause));
+  }
+
+  private importHint(): string {
+    return this.task.runtime.importHint(this.resource.type, this.id);
   }
 
   private nothing(problem: Diagnostic): Outcome {

@@ -1,30 +1,27 @@
-import { decode, encode } from "../codec.ts";
-import type { Change, Work } from "../declare/method.ts";
+import { decode } from "../codec.ts";
+import type { Change } from "../declare/method.ts";
 import type { PowerState, Resource } from "../declare/resource.ts";
-import { Failure, failedAs, isUnsettled } from "../diagnostic.ts";
-import { exceeds, type Level } from "../level.ts";
+import { Failure, isUnsettled } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
-import { changesBetween } from "../plan/changes.ts";
-import { rebase } from "../plan/rebase.ts";
-import { levelOf, type Step, stepsFor } from "../plan/steps.ts";
-import { rootScope } from "../scope.ts";
+import type { Step } from "../plan/steps.ts";
 import { type Attributes, at, type JsonObject, type Path, put, showPath } from "../value.ts";
+import { Attempt } from "./attempt.ts";
 import { newRequestId } from "./request-id.ts";
+import { type Goal, type Reading, showPaths, stepsLeft } from "./steps-left.ts";
 import type { Task } from "./task.ts";
 
-/** The edit from `prior` to `planned`, to be made on whatever the object is now. */
-export interface Goal {
-  prior: Attributes;
-  planned: Attributes;
-  ceiling: Level;
-  declares(path: Path): boolean;
-  /** The power state to end in, given the object as first seen. */
-  power(have: Attributes): PowerState | undefined;
-  /** Leave what cannot be changed in place, instead of failing on it. */
-  lenient?: boolean;
+/** A step that was sent. */
+export interface Move {
+  step: Step;
+  attempt: Attempt;
+  /** The object just before it, and the steps that were to follow. */
+  before: Reading;
+  rest: Step[];
+  goal: Goal;
+  /** "open" while it runs, or if we never learnt its end. "refused" did nothing; "failed" may have done something. */
+  result: "open" | "done" | "refused" | "failed";
 }
 
-const STALE_ATTEMPTS = 10;
 const POWER_POLL_MS = 500;
 
 /**
@@ -32,14 +29,11 @@ const POWER_POLL_MS = 500;
  * from a fresh read, what is satisfied is skipped, and the last read proves the result.
  */
 export class Executor {
-  /** The last read, and the first. */
+  /** The last read. */
   live: JsonObject | undefined;
-  original: Attributes | undefined;
-  /** The power state that the goal asked for. */
+  /** The power state that the last goal asked for. */
   wanted: PowerState | undefined;
-  readonly done: Step[] = [];
-  /** The step under way. It stays set if the step fails. */
-  current: { step: Step; requestId: string; operation?: string } | undefined;
+  readonly moves: Move[] = [];
   /** Changes that a lenient goal left unmade. */
   skipped: Change[] = [];
   /** Fields to send even if a read shows them satisfied. */
@@ -47,150 +41,120 @@ export class Executor {
 
   /** `known` supplies what the API does not return. It follows the plan as steps succeed. */
   constructor(
-    private readonly resource: Resource,
+    readonly resource: Resource,
     public known: Attributes,
-    private readonly memory: Memory,
+    private readonly memory: Memory = {},
   ) {
     this.unfinished = memory.unfinished ?? [];
   }
 
-  async observe(task: Task): Promise<Attributes> {
+  /** The step whose end we have not seen. */
+  get open(): Move | undefined {
+    const last = this.moves.at(-1);
+    return last?.result === "open" ? last : undefined;
+  }
+
+  async observe(task: Task): Promise<Reading> {
     const live = await this.resource.observe(this.known, task);
     if (!live) throw new Failure("missing", `The ${this.resource.noun} no longer exists.`);
     this.live = live;
-    return this.stateFrom(task, this.known);
+    return { live, have: await this.stateFrom(task, this.known) };
+  }
+
+  /** Reads until the object is no longer on its way up or down. */
+  async observeAtRest(task: Task): Promise<Reading> {
+    for (;;) {
+      const now = await this.observe(task);
+      if (!this.resource.power?.isChanging(now.have)) return now;
+      await task.sleep(POWER_POLL_MS);
+    }
   }
 
   /** The last read as state. */
   stateFrom(task: Task, previous: Attributes, applied = false): Promise<Attributes> {
-    return task.compute(
-      this.memory,
-      (world) => decode(this.resource.fields, this.live ?? {}, previous, world, applied),
-      {
-        quiet: true,
-      },
-    );
+    const { resource, live = {}, memory } = this;
+    return task.compute(memory, (world) => decode(resource.fields, live, previous, world, applied), { quiet: true });
   }
 
   /** `seen` spares the first read. */
-  async converge(goal: Goal, task: Task, seen?: Attributes): Promise<void> {
-    let have = seen ?? (await this.observe(task));
-    this.original ??= have;
-    const wanted = goal.power(have);
-    this.wanted ??= wanted;
+  async converge(goal: Goal, task: Task, seen?: Reading): Promise<void> {
+    const first = this.moves.length;
+    let now = seen ?? (await this.observe(task));
     let expected = Number.POSITIVE_INFINITY;
-    for (let stale = 0; ; have = await this.observe(task)) {
-      const steps = await this.stepsLeft(goal, have, wanted, task);
-      const [step] = steps;
-      if (!step) return;
-      if (this.resource.power?.isChanging(have) && steps.some(({ power, needsStop }) => power || needsStop)) {
-        await task.sleep(POWER_POLL_MS);
+    for (let failures = 0; ; ) {
+      const steps = await this.plan(goal, now, this.moves.slice(first), task);
+      if (this.mustRest(goal, now, steps)) {
+        now = await this.observeAtRest(task);
         continue;
       }
+      const [step, ...rest] = steps;
+      if (!step) return;
       if (steps.length > expected) throw this.disagreement();
+      task.watch.signal.throwIfAborted();
+      const attempt = new Attempt(step, newRequestId(step.power === "pause"));
+      const move: Move = { step, attempt, before: now, rest, goal, result: "open" };
+      this.moves.push(move);
       try {
-        await this.run(steps, goal, task);
-        expected = steps.length - 1;
+        await this.follow(move, attempt.run(task));
+        expected = rest.length;
       } catch (cause) {
-        if (!failedAs(cause, "stale") || ++stale === STALE_ATTEMPTS) throw cause;
+        if (!(await task.backOff(cause, ++failures))) throw cause;
         expected = Number.POSITIVE_INFINITY;
       }
+      now = await this.observe(task);
     }
   }
 
-  private stepsLeft(goal: Goal, have: Attributes, wanted: PowerState | undefined, task: Task): Promise<Step[]> {
-    const { resource } = this;
-    const { fields } = resource;
-    return task.compute(
-      this.memory,
-      (world) => {
-        const want = rebase(fields, { prior: goal.prior, planned: goal.planned, live: have }, world);
-        const changes = changesBetween(fields, have, want, world, this.unfinished);
-        const impossible = ({ method }: Change) =>
-          method.effect === "replace" ||
-          method.effect === "refuse" ||
-          (goal.lenient === true && method.level === "restart");
-        this.skipped = changes.filter(impossible);
-        if (this.skipped.length > 0 && !goal.lenient)
-          throw harsher(
-            "replace",
-            this.skipped.map(({ path }) => path),
-            goal,
-          );
-
-        const work: Work = {
-          address: resource.address(have),
-          have,
-          want,
-          scope: rootScope(world, want),
-          live: this.live ?? {},
-          current: encode(fields, have, world),
-          request: encode(fields, want, world),
-          declares: goal.declares,
-        };
-        const steps = stepsFor(
-          resource,
-          changes.filter((change) => !impossible(change)),
-          work,
-          wanted,
-        );
-        const level = levelOf(steps);
-        if (exceeds(level, goal.ceiling)) {
-          throw harsher(
-            level,
-            steps.flatMap((step) => (step.level === level ? step.paths : [])),
-            goal,
-          );
-        }
-        return steps;
-      },
-      { quiet: true },
-    );
+  /** Learns the end of the open step, if it can, so that nothing is built on a guess about it. */
+  async settle(task: Task): Promise<void> {
+    const { open } = this;
+    await open?.attempt.locate(task);
+    if (open?.attempt.operation) await this.follow(open, task.wait(open.attempt.operation)).catch(() => {});
   }
 
-  private async run([step, ...rest]: Step[], goal: Goal, task: Task): Promise<void> {
-    if (!step) return;
-    task.watch.signal.throwIfAborted();
-    const current: NonNullable<Executor["current"]> = { step, requestId: newRequestId(step.power === "pause") };
-    this.current = current;
-    current.operation = await task.submit(step, current.requestId);
-    await task.wait(current.operation);
-    this.current = undefined;
-    this.done.push(step);
+  private async plan(goal: Goal, now: Reading, moves: Move[], task: Task): Promise<Step[]> {
+    const powered = moves.flatMap(({ step, result }) => (result === "done" && step.power) || []);
+    // Until we change the power ourselves, a stop or a start by someone else stands.
+    if (powered.length === 0) this.wanted = await goal.power?.(now);
+    const progress = { wanted: this.wanted, unfinished: this.unfinished, started: powered.includes("up") };
+    const { steps, skipped } = await task.compute(
+      this.memory,
+      (world) => stepsLeft(this.resource, goal, now, progress, world),
+      { quiet: true },
+    );
+    this.skipped = skipped;
+    return steps;
+  }
 
-    const later = rest.flatMap(({ paths }) => paths.map(showPath));
-    for (const path of step.paths.filter((path) => !later.includes(showPath(path)))) {
+  private mustRest(goal: Goal, { have }: Reading, steps: Step[]): boolean {
+    const { power } = this.resource;
+    if (!power?.isChanging(have)) return false;
+    return power.wanted(goal.planned) !== undefined || steps.some((step) => step.power || step.needsStop);
+  }
+
+  private async follow(move: Move, ending: Promise<void>): Promise<void> {
+    const { step, rest, goal, attempt } = move;
+    try {
+      await ending;
+    } catch (cause) {
+      if (!isUnsettled(cause)) move.result = attempt.operation ? "failed" : "refused";
+      if (this.resource.resendsFailedUpdates && move.result !== "refused") {
+        this.unfinished = [...new Set([...this.unfinished, ...step.paths.map(showPath)])];
+      }
+      throw cause;
+    }
+    move.result = "done";
+    for (const path of step.paths.filter((path) => !rest.some((later) => touches(later, path)))) {
       this.known = put(this.known, path, at(goal.planned, ...path) ?? null);
       this.unfinished = this.unfinished.filter((field) => field !== showPath(path));
     }
   }
 
-  /** Waits for the step that `cause` cut short, so that nothing is built on a guess about it. */
-  async settle(cause: unknown, task: Task): Promise<void> {
-    const { current } = this;
-    if (!current || !isUnsettled(cause)) return;
-    current.operation ??= (await task.runtime.cloud.trace(current.step, current.requestId, task.watch))?.operation;
-    if (!current.operation) return;
-    try {
-      await task.wait(current.operation);
-      this.done.push(current.step);
-    } catch (outcome) {
-      if (isUnsettled(outcome)) throw outcome;
-    }
-    this.current = undefined;
-  }
-
   private disagreement(): Failure {
-    const { name = "the call", paths = [] } = this.done.at(-1) ?? {};
-    const what = paths.map(showPath).join(", ") || "the power state";
+    const { name = "the call", paths = [] } = this.moves.at(-1)?.step ?? {};
+    const what = showPaths(paths) || "the power state";
     return new Failure("failed", `The API accepted ${name}, but reading back shows that ${what} is not as planned.`);
   }
 }
 
-function harsher(level: Level, paths: readonly Path[], { ceiling }: Goal): Failure {
-  return new Failure(
-    "refused",
-    `The object has changed since the plan. Changing ${paths.map(showPath).join(", ")} would now need level ` +
-      `"${level}", and the plan allowed "${ceiling}". Plan again.`,
-  );
-}
+export const touches = ({ paths }: Step, path: Path): boolean => paths.map(showPath).includes(showPath(path));

@@ -18,7 +18,7 @@ export interface Cloud {
   submit(call: Call, requestId: string, watch: Watch): Promise<string>;
   /** Returns when the operation has succeeded. */
   wait(operation: string, watch: Watch): Promise<void>;
-  /** Finds what became of a call whose answer we never saw. */
+  /** Finds what became of a call. It must never give the operation of an older call. */
   trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined>;
 }
 
@@ -36,6 +36,7 @@ export interface JournalEntry {
 
 /** Creates that the engine may not know of, by object id. Trouble with it is a warning, never an error. */
 export interface Journal {
+  /** What an earlier run left. It is given once, so that two resources cannot both claim an object. */
   read(id: string, warn: (diagnostic: Diagnostic) => void): JournalEntry | undefined;
   write(id: string, entry: JournalEntry, warn: (diagnostic: Diagnostic) => void): void;
   drop(id: string): void;
@@ -51,6 +52,8 @@ export interface Runtime {
   signal: AbortSignal;
   log(line: string): void;
   progress?(status: string): void;
+  /** Scales the core's own pauses. Tests shorten them. */
+  pace?: number;
   /** Tells the user how to import an object, in the engine's own terms. */
   importHint(type: string, id: string): string;
 }

@@ -1,6 +1,6 @@
 import { decode } from "../codec.ts";
 import { describe, type Resource } from "../declare/resource.ts";
-import { isUnsettled, messageOf, warning } from "../diagnostic.ts";
+import { failedAs, messageOf, warning } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import { withOwnership } from "../ownership.ts";
 import type { Attributes } from "../value.ts";
@@ -13,16 +13,7 @@ export async function refresh(
   remembered: Memory,
   task: Task,
 ): Promise<Outcome> {
-  const { intent: _, operation, ...memory } = remembered;
-  if (operation) {
-    try {
-      await task.wait(operation);
-      memory.unfinished = undefined;
-    } catch (cause) {
-      if (isUnsettled(cause)) throw cause;
-      task.warn(warning(`An earlier operation on ${describe(resource, stored)} did not succeed`, messageOf(cause)));
-    }
-  }
+  const memory = await catchUp(resource, stored, remembered, task);
   const live = await resource.observe(stored, task);
   if (!live) return { state: null, memory: {}, diagnostics: task.diagnostics };
   memory.stop = await resource.power?.lastStop(live, memory.stop, task);
@@ -31,4 +22,20 @@ export async function refresh(
     memory: withOwnership(resource, stored, world).memory,
   }));
   return { ...result, diagnostics: task.diagnostics };
+}
+
+/** Awaits the operation that an earlier run stopped watching. Returns the memory to store from then on. */
+export async function catchUp(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Memory> {
+  const { intent: _, operation, ...memory } = remembered;
+  if (!operation) return memory;
+  try {
+    await task.wait(operation);
+    return { ...memory, unfinished: undefined };
+  } catch (cause) {
+    if (failedAs(cause, "cancelled", "timeout")) throw cause;
+    // Operations expire, so one that cannot be followed must not stand in the way for ever.
+    const verdict = failedAs(cause, "lost") ? "can no longer be followed" : "did not succeed";
+    task.warn(warning(`An earlier operation on ${describe(resource, stored)} ${verdict}`, messageOf(cause)));
+    return memory;
+  }
 }

@@ -1,49 +1,68 @@
+import { decode } from "../codec.ts";
 import { isAbandoned, undeletable } from "../declare/controls.ts";
+import type { Call } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
-import { diagnose, failedAs, InputError, isUnsettled } from "../diagnostic.ts";
+import { diagnose, InputError, isUnsettled, warning } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
-import { rootScope } from "../scope.ts";
-import type { Attributes } from "../value.ts";
+import { rootScope, type World } from "../scope.ts";
+import { type Attributes, asText, type JsonObject } from "../value.ts";
+import { Attempt } from "./attempt.ts";
 import type { Outcome } from "./ports.ts";
-import { newRequestId } from "./request-id.ts";
-import type { Task } from "./task.ts";
+import { catchUp } from "./read.ts";
+import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
-export async function remove(resource: Resource, prior: Attributes, memory: Memory, task: Task): Promise<Outcome> {
+export async function remove(resource: Resource, prior: Attributes, stored: Memory, task: Task): Promise<Outcome> {
   const name = describe(resource, prior);
   const reason = undeletable(resource, prior);
   if (reason) throw new InputError(`${name} may not be deleted`, reason);
   const gone = { state: null, memory: {}, diagnostics: task.diagnostics };
-  const live = isAbandoned(prior) ? undefined : await resource.observe(prior, task);
-  if (!live) return gone;
+  if (isAbandoned(prior)) return gone;
 
-  const calls = await task.compute(memory, (world) =>
-    resource.remove({
-      address: resource.address(prior),
-      have: prior,
-      want: {},
-      scope: rootScope(world, prior),
-      live,
-      current: {},
-      request: {},
-      declares: () => false,
-    }),
-  );
-  let operation: string | undefined;
-  try {
-    for (const call of calls) {
-      operation = undefined;
-      operation = await task.submit(call, newRequestId());
-      await task.wait(operation);
+  const memory = await catchUp(resource, prior, stored, task);
+  const live = await resource.observe(prior, task);
+  const calls = live ? await task.compute(memory, (world) => callsFor(resource, prior, live, world)) : [];
+  let attempt: Attempt | undefined;
+  const send = async (call: Call, count = 1): Promise<void> => {
+    attempt = new Attempt(call);
+    try {
+      await attempt.run(task);
+    } catch (cause) {
+      if (!(await task.backOff(cause, count))) throw cause;
+      await send(call, count + 1);
     }
+  };
+  try {
+    for (const call of calls) await send(call);
     return gone;
   } catch (cause) {
-    // A 404 may be about something else that the call names, so only a read proves that the object is gone.
-    if (failedAs(cause, "missing") && !(await resource.observe(prior, task))) return gone;
-    const { intent: _, ...kept } = memory;
+    // Only a read proves anything: a 404 may be about something else, and a delete that we lost may have worked.
+    const isGone = async (last: Task) => !(await resource.observe(prior, last));
+    if (await task.regardless(LAST_READ_LIMIT, isGone).catch(() => false)) return gone;
     return {
       state: prior,
-      memory: { ...kept, operation: isUnsettled(cause) ? operation : undefined },
+      memory: { ...memory, operation: isUnsettled(cause) ? attempt?.operation : undefined },
       diagnostics: [...task.diagnostics, diagnose(`Could not delete ${name}`, cause)],
     };
   }
+}
+
+function callsFor(resource: Resource, prior: Attributes, live: JsonObject, world: World): Call[] {
+  const { birthField } = resource;
+  const born = birthField && asText(prior[birthField]);
+  // Such as its own replacement, if `create_before_destroy` found the name free.
+  if (born && Date.parse(born) < Date.parse(asText(decode(resource.fields, live, prior, world)[birthField]))) {
+    const detail = "The object of that name was created after the one that the plan was to delete, and was left alone.";
+    world.report(warning(`${describe(resource, prior)} was gone already`, detail));
+    return [];
+  }
+  return resource.remove({
+    address: resource.address(prior),
+    have: prior,
+    want: {},
+    scope: rootScope(world, prior),
+    live,
+    current: {},
+    request: {},
+    declares: () => false,
+  });
 }

@@ -1,62 +1,124 @@
-import type { Resource } from "../declare/resource.ts";
-import { isUnsettled, messageOf } from "../diagnostic.ts";
-import { type Attributes, at, put, showPath } from "../value.ts";
-import type { Executor, Goal } from "./executor.ts";
+import type { Power, PowerState } from "../declare/resource.ts";
+import { messageOf } from "../diagnostic.ts";
+import type { Step } from "../plan/steps.ts";
+import { type Attributes, at, type Path, put, SERVER_PICKS, showPath } from "../value.ts";
+import { type Executor, type Move, touches } from "./executor.ts";
+import { type Goal, type Reading, showPaths } from "./steps-left.ts";
 import type { Limit, Task } from "./task.ts";
 
-/** Starting again is worth more than any time limit, or a Ctrl-C. */
-const RESTORE_LIMIT: Limit = { ms: 10 * 60_000, text: "10m for starting it again" };
+/** This is worth more than the update's time limit, or a Ctrl-C. */
+const RESTORE_LIMIT: Limit = { ms: 10 * 60_000, text: "10m for putting things back" };
+
+/** The stop of a restart, unless we know that it did nothing. */
+export const pauseIn = (moves: Move[]): Move | undefined =>
+  moves.find(({ step, result }) => step.power === "pause" && result !== "refused");
 
 /**
- * After a failure, starts an object that Steady stopped: as it is now, or else as it was before.
+ * After a failed update, puts back what a swap left off, and starts an object that Steady stopped.
  * `stranded` says that an earlier run made the stop. Returns sentences on what was done.
  */
-export async function restorePower(
-  resource: Resource,
-  executor: Executor,
-  cause: unknown,
-  stranded: boolean,
-  outer: Task,
-): Promise<string[]> {
-  const { power, noun } = resource;
-  const { wanted, original, current } = executor;
-  const paused = [...executor.done, current?.step].some((step) => step?.power === "pause");
-  if (!power || !original || wanted === "stopped" || !(paused || stranded)) return [];
-
-  const goal = (prior: Attributes, planned: Attributes): Goal => ({
-    prior,
-    planned,
-    ceiling: "restart",
-    declares: () => true,
-    power: () => wanted,
+export async function restore(executor: Executor, stranded: boolean, outer: Task): Promise<string[]> {
+  const { wanted, resource } = executor;
+  const moves = [...executor.moves];
+  const owed = wanted !== "stopped" && (stranded || pauseIn(moves)) ? wanted : undefined;
+  if (!owed && !moves.some((move) => move.result !== "refused" && opens(move).length > 0)) return [];
+  return outer.regardless(RESTORE_LIMIT, async (task) => {
+    await executor.settle(task);
+    const restoration = new Restoration(executor, moves, task);
+    const whole = await restoration.closeGaps();
+    if (owed && resource.power) await restoration.start(resource.power, owed, whole);
+    return restoration.report;
   });
-  const report: string[] = [];
-  try {
-    await outer.regardless(RESTORE_LIMIT, async (task) => {
-      await executor.settle(cause, task);
-      let have = await executor.observe(task);
-      if (power.state(have) === wanted) return;
-      const reshaped = executor.done.filter(({ needsStop }) => needsStop);
-      const startFailed = current?.step.power === "up" && !isUnsettled(cause);
-      if (!startFailed || reshaped.length === 0) {
-        try {
-          await executor.converge(goal(have, have), task, have);
-          report.push(`Steady started the ${noun} again.`);
-          return;
-        } catch (failure) {
-          if (reshaped.length === 0 || isUnsettled(failure)) throw failure;
-          report.push(`It did not start with the changes made so far: ${messageOf(failure)}`);
-          have = await executor.observe(task);
-        }
-      }
-      const paths = reshaped.flatMap(({ paths, unsettles = [] }) => [...paths, ...unsettles]);
-      const old = paths.reduce((value, path) => put(value, path, at(original, ...path) ?? null), have);
-      await executor.converge(goal(have, old), task, have);
-      const fields = new Set(reshaped.flatMap((step) => step.paths.map(showPath)));
-      report.push(`Steady put ${[...fields].join(", ")} back and started the ${noun} as it was.`);
-    });
-  } catch (failure) {
-    report.push(`Starting it again failed too: ${messageOf(failure)}`, "The next apply will start it.");
+}
+
+const isHarmless = ({ level, loses = [], power }: Step) => level === "live" && loses.length === 0 && !power;
+
+/** The fields that a move empties for a later step to fill. */
+const opens = ({ step, rest }: Move): Path[] =>
+  step.paths.filter((path) => rest.some((later) => isHarmless(later) && touches(later, path)));
+
+class Restoration {
+  readonly report: string[] = [];
+  private readonly done: Move[];
+  /** The fields that were emptied and not filled again. */
+  private readonly gaps: Path[];
+
+  constructor(
+    private readonly executor: Executor,
+    private readonly moves: Move[],
+    private readonly task: Task,
+  ) {
+    this.done = moves.filter(({ result }) => result === "done");
+    const last = this.done.at(-1);
+    this.gaps = this.done.flatMap(opens).filter((path) => last?.rest.some((step) => touches(step, path)));
   }
-  return report;
+
+  /** It only adds, so whatever the update did put in place stays. False if a gap is left. */
+  async closeGaps(): Promise<boolean> {
+    const { executor, gaps, task } = this;
+    if (gaps.length === 0) return true;
+    try {
+      const now = await executor.observeAtRest(task);
+      const sent = executor.moves.length;
+      await executor.converge({ ...this.undoing(gaps, now), only: isHarmless }, task, now);
+      if (executor.moves.length > sent)
+        this.report.push(`Steady put back what it had removed from ${this.named(gaps)}.`);
+      return true;
+    } catch (failure) {
+      this.report.push(`What Steady had removed from ${showPaths(gaps)} could not be put back: ${messageOf(failure)}`);
+      await executor.settle(task);
+      return false;
+    }
+  }
+
+  /** Tries the shape that it has and the shape that it had, the likelier first. */
+  async start({ state }: Power, wanted: PowerState, whole: boolean): Promise<void> {
+    const { executor, task } = this;
+    const { noun } = executor.resource;
+    const reshaped = this.reshaped();
+    const startFailed = this.moves.some(
+      ({ step, result }) => step.power === "up" && result !== "done" && result !== "open",
+    );
+    const ways = reshaped.length === 0 ? [[]] : startFailed || !whole ? [reshaped, []] : [[], reshaped];
+    for (const paths of ways) {
+      try {
+        const now = await executor.observeAtRest(task);
+        if (state(now.have) !== "stopped") return;
+        await executor.converge({ ...this.undoing(paths, now), power: () => wanted }, task, now);
+        const undone = paths.length > 0 ? `put ${this.named(paths)} back and ` : "";
+        this.report.push(`Steady ${undone}started the ${noun} again.`);
+        return;
+      } catch (failure) {
+        const how = paths.length > 0 ? `with ${showPaths(paths)} as before` : "as it is";
+        this.report.push(`Starting it ${how} failed: ${messageOf(failure)}`);
+        await executor.settle(task);
+      }
+    }
+    this.report.push("If it is stopped, the next apply starts it.");
+  }
+
+  /** What changed while it was stopped, with the values that followed from that. */
+  private reshaped(): Path[] {
+    const first = this.done.findIndex(({ step }) => step.needsStop);
+    if (first < 0) return [];
+    const edits = this.done.slice(first).flatMap(({ step }) => (step.power ? [] : [step]));
+    return [...edits.flatMap(({ paths, unsettles = [] }) => [...paths, ...unsettles]), ...this.gaps];
+  }
+
+  private get forfeited(): Path[] {
+    return this.done.flatMap(({ step }) => step.forfeits ?? []);
+  }
+
+  /** Back to the values that `paths` had before the first step. It interrupts nothing, or it fails. */
+  private undoing(paths: Path[], { have }: Reading): Goal {
+    const lose = (value: Attributes, path: Path) => put(value, path, SERVER_PICKS);
+    const old = this.forfeited.reduce(lose, this.moves[0]?.before.have ?? have);
+    const planned = paths.reduce((value, path) => put(value, path, at(old, ...path) ?? null), have);
+    return { prior: have, planned, ceiling: "live", declares: () => true };
+  }
+
+  private named(paths: Path[]): string {
+    const anew = this.forfeited.filter((lost) => paths.some((path) => showPath(lost).startsWith(showPath(path))));
+    return showPaths(paths) + (anew.length > 0 ? ` (${showPaths(anew)} is new)` : "");
+  }
 }

@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Call } from "../declare/method.ts";
 import type { Reader } from "../declare/resource.ts";
-import { type Diagnostic, Failure } from "../diagnostic.ts";
+import { type Diagnostic, Failure, failedAs, messageOf } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import { resolve, type World } from "../scope.ts";
-import type { Runtime, Watch } from "./ports.ts";
+import type { Runtime, Trace, Watch } from "./ports.ts";
 
 export interface Limit {
   ms: number;
@@ -13,7 +13,11 @@ export interface Limit {
 
 /** The limit for work that `timeouts` does not cover. */
 export const READ_LIMIT: Limit = { ms: 20 * 60_000, text: "20m" };
+/** For the reads that make the state true after a failure. */
+export const LAST_READ_LIMIT: Limit = { ms: 20_000, text: "20s" };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+const STALE = { attempts: 12, firstPauseMs: 100, longestPauseMs: 15_000 };
 
 /** One piece of work against the cloud, under one time limit. */
 export class Task implements Reader {
@@ -72,12 +76,31 @@ export class Task implements Reader {
     return this.runtime.cloud.submit(call, requestId, this.watch);
   }
 
-  wait(operation: string): Promise<void> {
-    return this.runtime.cloud.wait(operation, this.watch);
+  /** Trouble of our own, such as a token that cannot be renewed, says nothing about the operation. */
+  async wait(operation: string): Promise<void> {
+    try {
+      await this.runtime.cloud.wait(operation, this.watch);
+    } catch (cause) {
+      throw cause instanceof Failure ? cause : new Failure("lost", messageOf(cause));
+    }
+  }
+
+  trace(call: Call, requestId: string): Promise<Trace | undefined> {
+    return this.runtime.cloud.trace(call, requestId, this.watch);
   }
 
   async sleep(ms: number): Promise<void> {
     const { signal } = this.watch;
-    await delay(ms, undefined, { signal }).catch(() => signal.throwIfAborted());
+    await delay(ms * (this.runtime.pace ?? 1), undefined, { signal }).catch(() => signal.throwIfAborted());
+  }
+
+  /** Whether a call that failed for the `count`th time is worth building and sending again. If so, it pauses first. */
+  async backOff(cause: unknown, count: number): Promise<boolean> {
+    if (!failedAs(cause, "stale") || count >= STALE.attempts) return false;
+    const ceiling = Math.min(STALE.firstPauseMs * 2 ** (count - 1), STALE.longestPauseMs);
+    return this.sleep(ceiling * (0.5 + Math.random() / 2)).then(
+      () => true,
+      () => false,
+    );
   }
 }

@@ -1,18 +1,17 @@
 import { withoutUnknowns } from "../codec.ts";
-import { describe, type Resource } from "../declare/resource.ts";
-import { error, failedAs, InputError, isUnsettled, messageOf } from "../diagnostic.ts";
+import { describe, type PowerState, type Resource } from "../declare/resource.ts";
+import { error, failedAs, InputError, messageOf } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { wantedPower } from "../plan/plan.ts";
 import { type Attributes, asObject, put, showPath } from "../value.ts";
 import { Executor } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
+import { catchUp } from "./read.ts";
 import { type ApplyRequest, selectionsIn, type Target, targetOf } from "./record.ts";
-import { restorePower } from "./restore.ts";
-import type { Limit, Task } from "./task.ts";
-
-/** For the one read that makes the state true after a failure. */
-export const LAST_READ_LIMIT: Limit = { ms: 20_000, text: "20s" };
+import { pauseIn, restore } from "./restore.ts";
+import type { Reading } from "./steps-left.ts";
+import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
 export async function update(
   resource: Resource,
@@ -21,66 +20,102 @@ export async function update(
   request: ApplyRequest,
   task: Task,
 ): Promise<Outcome> {
-  const { intent: _, ...memory } = request.memory;
+  const memory = await catchUp(resource, prior, request.memory, task);
   const target = await targetOf(resource, shown, request, task);
-  const { planned, intent, declared, declares } = target;
-  const executor = new Executor(resource, await withRecorded(resource, prior, planned, memory, task), memory);
-  const stopOf = async (reader: Task) => executor.live && resource.power?.lastStop(executor.live, memory.stop, reader);
-  let stop = memory.stop;
-  try {
-    const have = await executor.observe(task);
-    stop = await stopOf(task);
-    // Only a start that the plan showed is made.
-    const stranded = memory.stop?.ours ? { stop } : {};
-    const power = (first: Attributes) => wantedPower(resource, first, planned, stranded);
-    await executor.converge({ prior, planned, ceiling: intent.level, declares, power }, task, have);
+  const executor = new Executor(resource, await withRecorded(resource, prior, target.planned, memory, task), memory);
+  const work = new Update(executor, prior, target, memory, task);
+  return work.run().catch((cause) => work.failed(cause));
+}
+
+class Update {
+  private readonly resource: Resource;
+  /** The stop that we found the object in. */
+  private stop: Memory["stop"];
+
+  constructor(
+    private readonly executor: Executor,
+    private readonly prior: Attributes,
+    private readonly target: Target,
+    private readonly memory: Memory,
+    private readonly task: Task,
+  ) {
+    this.resource = executor.resource;
+    this.stop = memory.stop;
+  }
+
+  async run(): Promise<Outcome> {
+    const { resource, executor, prior, task } = this;
+    const { planned, intent, declared, declares } = this.target;
+    const power = (now: Reading) => this.wantedPower(now);
+    await executor.converge({ prior, planned, ceiling: intent.level, declares, power }, task);
     const state = await executor.stateFrom(task, planned, true);
-    const selectors = selectionsIn(state, intent.selectors, memory.selectors);
+    const selectors = selectionsIn(state, intent.selectors, this.memory.selectors);
     // A stop that the config now asks for is no longer ours to undo.
-    stop =
-      resource.power?.state(state) === "stopped" && stop
-        ? { ...stop, ours: stop.ours && !resource.power.wanted(planned) }
-        : undefined;
+    const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;
+    const stop = found && { ...found, ours: found.ours && !resource.power?.wanted(planned) };
     return { state, memory: { declared, selectors, stop }, diagnostics: task.diagnostics };
-  } catch (cause) {
-    const failed = executor.current;
-    const unfinished = new Set(executor.unfinished);
-    if (resource.resendsFailedUpdates && failed && (failed.operation || isUnsettled(cause))) {
-      for (const path of failed.step.paths) unfinished.add(showPath(path));
-    }
-    const restored = await restorePower(resource, executor, cause, stop?.ours === true, task);
-    const { state, readBack } = await task.regardless(LAST_READ_LIMIT, async (last) => {
-      const readBack = await executor
-        .observe(last)
-        .then(
-          async () => {
-            stop = await stopOf(last);
-            return true;
-          },
-          () => false,
-        )
-        .catch(() => true);
-      return { state: executor.live ? await executor.stateFrom(last, executor.known) : prior, readBack };
-    });
-    const detail = [
-      failed ? `${failed.step.name}: ${messageOf(cause)}` : messageOf(cause),
-      ...restored,
-      readBack ? standing(resource, state) : "Steady could not read it afterwards; the next refresh will.",
-    ];
+  }
+
+  async failed(cause: unknown): Promise<Outcome> {
+    const { resource, executor, prior, task } = this;
+    const last = executor.moves.at(-1);
+    const problem = last && last.result !== "done" ? `${last.step.name}: ${messageOf(cause)}` : messageOf(cause);
+    const restored = await restore(executor, this.stop?.ours === true, task);
+    const { state, isFresh, standing } = await task.regardless(LAST_READ_LIMIT, (reader) => this.reached(reader));
+    const summary = failedAs(cause, "cancelled") ? "Cancelled the update of" : "Could not update";
+    const detail = [problem, ...restored, standing].join("\n");
     const path = cause instanceof InputError ? cause.path : undefined;
-    const operation = isUnsettled(cause) ? executor.current?.operation : undefined;
+    const isUp = isFresh && resource.power?.state(state) !== "stopped";
     return {
       state: asObject(withoutUnknowns(state)),
-      memory: { ...memory, ...ownershipAfterFailure(memory, target), unfinished: [...unfinished], operation, stop },
-      diagnostics: [
-        ...task.diagnostics,
-        error(
-          `${failedAs(cause, "cancelled") ? "Cancelled the update of" : "Could not update"} ${describe(resource, prior)}`,
-          detail.join("\n"),
-          path,
-        ),
-      ],
+      memory: { ...this.memory, ...this.ownership(), ...this.leftovers(), stop: isUp ? undefined : this.lastStop() },
+      diagnostics: [...task.diagnostics, error(`${summary} ${describe(resource, prior)}`, detail, path)],
     };
+  }
+
+  private async wantedPower({ live, have }: Reading): Promise<PowerState | undefined> {
+    const { resource, prior, memory } = this;
+    this.stop = await resource.power?.lastStop(live, this.stop, this.task);
+    // The plan showed the start, or it took the object to be up, as one made without a refresh does.
+    const expected = memory.stop?.ours || resource.power?.state(prior) !== "stopped";
+    return wantedPower(resource, have, this.target.planned, expected ? { stop: this.stop } : {});
+  }
+
+  /** Where the object stands after a failure. If it cannot be read, the last read has to do. */
+  private async reached(reader: Task): Promise<{ state: Attributes; isFresh: boolean; standing: string }> {
+    const { executor, prior } = this;
+    const { power, noun } = this.resource;
+    try {
+      const { have } = await executor.observe(reader);
+      const where = power ? `The ${noun} is ${power.state(have)}. ` : "";
+      const standing = `${where}The state shows what was reached, and the next plan shows the rest.`;
+      return { state: have, isFresh: true, standing };
+    } catch (cause) {
+      const state = executor.live ? await executor.stateFrom(reader, executor.known).catch(() => prior) : prior;
+      const standing = failedAs(cause, "missing")
+        ? `The ${noun} is gone, as the next plan will show.`
+        : "Steady could not read it afterwards; the next refresh will.";
+      return { state, isFresh: false, standing };
+    }
+  }
+
+  private lastStop(): Memory["stop"] {
+    const pause = pauseIn(this.executor.moves);
+    return pause ? this.resource.power?.ownStop(pause.before.live) : this.stop;
+  }
+
+  /** What was to be removed may still be there, so it stays ours. */
+  private ownership(): Memory {
+    const { declared, inherited = [] } = this.memory;
+    const claims = [...new Set([...(declared ?? inherited), ...this.target.declared])];
+    return declared ? { declared: claims } : { inherited: claims };
+  }
+
+  /** The success of the operation will clear `unfinished`, so it is kept only if it covers all of that. */
+  private leftovers(): Memory {
+    const { open, unfinished } = this.executor;
+    const covered = unfinished.every((field) => open?.step.paths.map(showPath).includes(field));
+    return { unfinished, operation: covered ? open?.attempt.operation : undefined };
   }
 }
 
@@ -98,15 +133,4 @@ function withRecorded(resource: Resource, prior: Attributes, planned: Attributes
         ),
     { quiet: true },
   );
-}
-
-/** What was to be removed may still be there, so it stays ours. */
-const ownershipAfterFailure = ({ declared, inherited }: Memory, target: Target): Memory =>
-  declared
-    ? { declared: [...new Set([...declared, ...target.declared])] }
-    : { inherited: [...new Set([...(inherited ?? []), ...target.declared])] };
-
-function standing({ power, noun }: Resource, state: Attributes): string {
-  const rest = "The state shows what was reached, and the next plan shows the rest.";
-  return power ? `The ${noun} is ${power.state(state)}. ${rest}` : rest;
 }

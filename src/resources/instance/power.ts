@@ -1,6 +1,6 @@
 import type { Call, Work } from "../../core/declare/method.ts";
 import type { Power, PowerState, Reader } from "../../core/declare/resource.ts";
-import { Failure, warning } from "../../core/diagnostic.ts";
+import { failedAs, messageOf, warning } from "../../core/diagnostic.ts";
 import { isPauseRequest } from "../../core/run/request-id.ts";
 import { asList, asText, type JsonObject, type Path, textAt } from "../../core/value.ts";
 import { filtered, listAll } from "../../google/address.ts";
@@ -57,21 +57,23 @@ function start(work: Work): Call {
     : post(work.address, "start", undefined, rest);
 }
 
-/** Whether the stop that the VM is in was the stop of one of our restarts. The operation log outlives any machine. */
+/**
+ * Whether the stop that the VM is in was the stop of one of our restarts. The operation log outlives any machine.
+ * Undefined if it holds no stop since the VM last started: a guest shutdown or a preemption is none, and entries expire.
+ */
 async function stoppedByUs(vm: JsonObject, reader: Reader): Promise<boolean | undefined> {
   const log = filtered(operationsOf(addressOfLink(asText(vm.selfLink))), "targetId", asText(vm.id));
   const time = (source: JsonObject, key: string) => Date.parse(textAt(source, key)) || 0;
   const last = (await listAll(log, reader))
     .filter((operation) => !operation.error && /stop$/i.test(textAt(operation, "operationType")))
+    .filter((operation) => time(operation, "insertTime") >= time(vm, "lastStartTimestamp"))
     .sort((a, b) => time(a, "insertTime") - time(b, "insertTime"))
     .at(-1);
-  // If it has run since, then a guest shutdown or a preemption stopped it, and those are no stop operations.
-  return (
-    last &&
-    isPauseRequest(textAt(last, "clientOperationId")) &&
-    time(vm, "lastStartTimestamp") <= time(last, "insertTime")
-  );
+  return last && isPauseRequest(textAt(last, "clientOperationId"));
 }
+
+/** A stop is named by the run that it ends, and by its own time, which the VM shows only once it is down. */
+const runOf = (vm: JsonObject) => `${asText(vm.lastStartTimestamp)}/`;
 
 export const power: Power = {
   field: "desired_status",
@@ -93,18 +95,21 @@ export const power: Power = {
     return 'To allow it, set allow_stopping_for_update = true. To change it and leave it off, set desired_status = "TERMINATED".';
   },
 
+  ownStop: (vm) => ({ at: runOf(vm), ours: true }),
+
   async lastStop(vm, known, reader) {
     if (stateOf(asText(vm.status)) !== "stopped") return undefined;
-    const at = `${asText(vm.lastStartTimestamp)}/${asText(vm.lastStopTimestamp)}`;
+    const at = runOf(vm) + asText(vm.lastStopTimestamp);
     if (known?.at === at && !known.ours) return known;
+    const remembered = known?.ours === true && known.at.startsWith(runOf(vm));
     try {
-      // The log keeps operations for a limited time, and then what we remember stands.
-      return { at, ours: (await stoppedByUs(vm, reader)) ?? known?.at === at };
+      return { at, ours: (await stoppedByUs(vm, reader)) ?? remembered };
     } catch (cause) {
-      if (!(cause instanceof Failure) || cause.kind !== "refused") throw cause;
+      if (!failedAs(cause, "refused")) throw cause;
+      if (remembered) return { at, ours: true };
       const summary = `Cannot tell who stopped VM "${asText(vm.name)}"`;
-      reader.warn(warning(summary, `${cause.message}\nIf an interrupted apply did, start it yourself.`));
-      return known?.at === at ? known : undefined;
+      reader.warn(warning(summary, `${messageOf(cause)}\nIf an interrupted apply did, start it yourself.`));
+      return undefined;
     }
   },
 };

@@ -1,0 +1,30 @@
+import type { Call } from "../declare/method.ts";
+import { failedAs } from "../diagnostic.ts";
+import { newRequestId } from "./request-id.ts";
+import type { Task } from "./task.ts";
+
+/** One call under one request id, from sending it to the end of its operation. */
+export class Attempt {
+  /** Known once the API has accepted the call. */
+  operation: string | undefined;
+
+  constructor(
+    readonly call: Call,
+    readonly requestId = newRequestId(),
+  ) {}
+
+  async run(task: Task): Promise<void> {
+    try {
+      this.operation = await task.submit(this.call, this.requestId);
+    } catch (cause) {
+      if (failedAs(cause, "lost")) await this.locate(task);
+      if (!this.operation) throw cause;
+    }
+    await task.wait(this.operation);
+  }
+
+  /** Seeks the operation of a call whose answer never came. Finding none proves nothing. */
+  async locate(task: Task): Promise<void> {
+    this.operation ??= (await task.trace(this.call, this.requestId).catch(() => undefined))?.operation;
+  }
+}
