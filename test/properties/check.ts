@@ -58,6 +58,7 @@ class Subject {
 
   /** Applies `body`, checks what holds for every apply, and returns what it cost. */
   async reach(body: Body): Promise<Cost> {
+    const before = this.direct.state(this.address);
     const { plan, requests, warnings } = await this.direct.converge(this.config(body));
     const action = plan.actions[this.address];
     expect(warnings.filter(({ summary }) => /not created as planned|not finished/.test(summary))).toEqual([]);
@@ -66,7 +67,7 @@ class Subject {
     if (action === "create") return "replace";
     const level = plan.details[this.address]?.cost?.level ?? "live";
     expect(
-      exceeds(this.table.harshness(requests), level),
+      exceeds(this.table.harshness(requests, before), level),
       `${requests.map(({ name }) => name)} at level ${level}`,
     ).toBe(false);
     expect(requests.filter(({ name }) => name === "stop").length).toBeLessThanOrEqual(1);

@@ -1,4 +1,5 @@
 import type { Level } from "../../src/core/level.ts";
+import type { Attributes } from "../../src/core/value.ts";
 import type { Call, Emulator } from "../../src/emulator/index.ts";
 import { type Body, type Expression, isBody, parsePath } from "../support/config.ts";
 
@@ -28,7 +29,7 @@ export interface Table {
   seed?(emulator: Emulator): void;
   rows: Row[];
   /** The level that these mutating calls really had. */
-  harshness(calls: Call[]): Level;
+  harshness(calls: Call[], before: Attributes | undefined): Level;
 }
 
 export class Spellings {

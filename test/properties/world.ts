@@ -71,9 +71,10 @@ export function seedCompute(emulator: Emulator): void {
   }
 }
 
-export function computeHarshness(calls: Call[]): Level {
+export function computeHarshness(calls: Call[], before?: { current_status?: unknown }): Level {
   const made = (...names: string[]) => calls.some(({ name }) => names.includes(name));
   if (made("delete")) return "replace";
+  if (before?.current_status === "TERMINATED") return "live";
   if (made("stop", "suspend") || calls.some(({ query }) => query.minimalAction === "RESTART")) return "restart";
   return made("deleteAccessConfig", "detachDisk") ? "interrupt" : "live";
 }

@@ -1,5 +1,6 @@
 import { type Diagnostic, error } from "../../core/diagnostic.ts";
 import type { Scope } from "../../core/scope.ts";
+import { invalid } from "../../core/validate.ts";
 import {
   type Attributes,
   asList,
@@ -31,6 +32,12 @@ export function checkConfig(vm: Attributes): Diagnostic[] {
     ...atMostOne(vm.boot_disk, ["boot_disk"], KEYS),
     ...asList(vm.attached_disk).flatMap((disk, index) => atMostOne(disk, ["attached_disk", index], KEYS)),
   ];
+  for (const [index, gpu] of asList(vm.guest_accelerator).entries()) {
+    if (at(gpu, "type") !== "" || !isGiven(at(gpu, "count"))) continue;
+    problems.push(
+      invalid(["guest_accelerator", index, "type"], '""', "a model, such as nvidia-tesla-t4, or a count of 0"),
+    );
+  }
   if (isGiven(vm.metadata_startup_script) && isGiven(at(vm.metadata, SCRIPT_KEY))) {
     const detail = `Set only one of metadata_startup_script and metadata["${SCRIPT_KEY}"].`;
     problems.push(error("Conflicting arguments", detail, ["metadata_startup_script"]));

@@ -1,5 +1,5 @@
 import { type Fields, optional, output, required } from "../../core/declare/field.ts";
-import { block, blocks, listOf } from "../../core/declare/kind.ts";
+import { block, blocks, listOf, type Scalar } from "../../core/declare/kind.ts";
 import { type Call, type Difference, method, replace, type Work, when } from "../../core/declare/method.ts";
 import { bool, implying, integer, oneOf, text } from "../../core/declare/scalars.ts";
 import { knownText } from "../../core/scope.ts";
@@ -40,6 +40,14 @@ const cpuPlatform = implying(
   "Automatic",
 );
 
+const acceleratorLink = catalogued("acceleratorTypes");
+const acceleratorType: Scalar<string> = {
+  ...acceleratorLink,
+  decode: selfLink.decode,
+  // Modules say "no GPU" with an empty type and a count of zero.
+  expects: (value) => (value === "" ? undefined : acceleratorLink.expects?.(value)),
+};
+
 const isSpecific = (affinity: Difference["from"]) =>
   knownText(at(affinity, "type")).toUpperCase() === "SPECIFIC_RESERVATION";
 const stopped = { via: [updateStopped] };
@@ -55,7 +63,7 @@ export const machineFields: Fields = {
   guest_accelerator: optional(
     blocks(
       {
-        type: required({ ...catalogued("acceleratorTypes"), decode: selfLink.decode }, "The model.", {
+        type: required(acceleratorType, "The model.", {
           api: "acceleratorType",
         }),
         count: required(integer(), "How many. Zero means none.", { api: "acceleratorCount" }),
