@@ -6,6 +6,7 @@ import { disk } from "../resources/disk/disk.ts";
 import { imageSource } from "../resources/image/source.ts";
 import { instance } from "../resources/instance/instance.ts";
 import { instanceSource } from "../resources/instance/source.ts";
+import { nodePool } from "../resources/node-pool/node-pool.ts";
 
-export const resources: Resource[] = [instance, disk, attachedDisk, address];
+export const resources: Resource[] = [instance, disk, attachedDisk, address, nodePool];
 export const dataSources: DataSource[] = [imageSource, addressSource, instanceSource];

@@ -5,29 +5,46 @@ import type { Answer } from "../../core/scope.ts";
 import type { JsonObject } from "../../core/value.ts";
 import type { Client } from "./client.ts";
 import { computeOperations, type Operations } from "./compute-operations.ts";
-import { describeReply, refusal } from "./errors.ts";
+import { ContainerOperations } from "./container-operations.ts";
+import { describeReply, type Reply, refusal } from "./errors.ts";
 import { Reads } from "./reads.ts";
+
+interface Api extends Omit<Operations, "idempotency"> {
+  /** Sends a call so that its work is done once, however many attempts that takes. */
+  send(call: Call, requestId: string, watch: Watch): Promise<Reply>;
+  lastUpdate?(address: string, watch: Watch): Promise<string | undefined>;
+}
+
+function withRequestIds(client: Client, { idempotency, ...operations }: Operations): Api {
+  return {
+    ...operations,
+    send: (call, requestId, { signal }) =>
+      client.send({ ...call, query: { ...call.query, ...idempotency(requestId) } }, signal),
+  };
+}
 
 /** Google's APIs as the core sees them. */
 export class GoogleCloud implements Cloud {
   private readonly reads: Reads;
-  private readonly apis: Record<string, Operations>;
+  private readonly apis: Record<string, Api>;
   /** Operations as their calls returned them. Some are done at once. */
   private readonly started = new Map<string, JsonObject>();
 
-  constructor(private readonly client: Client) {
+  constructor(client: Client) {
     this.reads = new Reads(client);
-    this.apis = { compute: computeOperations(client) };
+    this.apis = {
+      compute: withRequestIds(client, computeOperations(client)),
+      container: new ContainerOperations(client),
+    };
   }
 
   get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
     return this.reads.get(address, options);
   }
 
-  async submit(call: Call, requestId: string, { signal }: Watch): Promise<string> {
+  async submit(call: Call, requestId: string, watch: Watch): Promise<string> {
     const api = this.apiOf(call.address);
-    const query = { ...call.query, ...api.idempotency(requestId) };
-    const reply = await this.reads.invalidatedBy(this.client.send({ ...call, query }, signal));
+    const reply = await this.reads.invalidatedBy(api.send(call, requestId, watch));
     if (reply.status !== 200) throw refusal(reply);
     if (!reply.body.name)
       throw new Failure("lost", `The answer to ${call.name} names no operation. ${describeReply(reply)}`);
@@ -46,7 +63,11 @@ export class GoogleCloud implements Cloud {
     return this.apiOf(call.address).trace(call, requestId, watch);
   }
 
-  private apiOf(address: string): Operations {
+  async lastUpdate(address: string, watch: Watch): Promise<string | undefined> {
+    return this.apiOf(address).lastUpdate?.(address, watch);
+  }
+
+  private apiOf(address: string): Api {
     const api = this.apis[address.slice(0, address.indexOf("/"))];
     if (!api) throw new Error(`No API serves ${address}`);
     return api;

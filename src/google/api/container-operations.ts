@@ -1,0 +1,157 @@
+import type { Call } from "../../core/declare/method.ts";
+import { Failure } from "../../core/diagnostic.ts";
+import type { Trace, Watch } from "../../core/run/ports.ts";
+import { asList, asObject, at, type JsonObject, textAt } from "../../core/value.ts";
+import { path } from "../address.ts";
+import { machineShape } from "../kinds/machine-type.ts";
+import type { Client } from "./client.ts";
+import { containerFailure, progressOf, troubleOf } from "./container-status.ts";
+import { describeReply, type Reply } from "./errors.ts";
+
+const FIRST_POLL_MS = 100;
+const LONGEST_POLL_MS = 10_000;
+/** Each pause is this share of the time spent so far, so the end is noticed that much late at most. */
+const POLL_GROWTH = 0.25;
+
+const CREATE = "CREATE_NODE_POOL";
+const DELETE = "DELETE_NODE_POOL";
+
+const locationOf = (address: string) => /^container\/projects\/[^/]+\/locations\/[^/]+/.exec(address)?.[0];
+/** Operations name their project by number and their zone in another way, so only this part can be compared. */
+const poolIn = (link: string) => /\/clusters\/[^/]+\/nodePools\/[^/:]+/.exec(link)?.[0];
+const targetOf = ({ address, body }: Call) =>
+  poolIn(address) ? address : address + path`/${textAt(body, "nodePool", "name")}`;
+
+const isUpdate = ({ operationType: type }: JsonObject) =>
+  type !== CREATE && type !== DELETE && !/^AUTO_/.test(`${type}`);
+
+function couldStart({ verb, address }: Call, operation: JsonObject): boolean {
+  if (verb === "DELETE") return operation.operationType === DELETE;
+  return poolIn(address) ? isUpdate(operation) : operation.operationType === CREATE;
+}
+
+/** GKE does not say who made a pool, so a journalled create claims only one that looks like its request. */
+function resembles(live: JsonObject, asked: JsonObject): boolean {
+  const [held, wanted] = [asObject(live.config), asObject(asked.config)];
+  const holdsAll = (key: string) =>
+    Object.entries(asObject(wanted[key])).every(([name, value]) => at(held, key, name) === value);
+  return (
+    (!wanted.machineType || machineShape(textAt(held.machineType)) === machineShape(textAt(wanted.machineType))) &&
+    (!wanted.serviceAccount ||
+      textAt(held.serviceAccount).toLowerCase() === textAt(wanted.serviceAccount).toLowerCase()) &&
+    ["spot", "preemptible"].every((key) => Boolean(held[key]) === Boolean(wanted[key])) &&
+    asList(wanted.tags).every((tag) => asList(held.tags).includes(tag)) &&
+    ["labels", "resourceLabels", "metadata"].every(holdsAll)
+  );
+}
+
+/** GKE has no request id and no `wait`. A call is told from older ones by the pool's operations before it was sent. */
+export class ContainerOperations {
+  /** By request id. Undefined while nothing can be told: the call is unsent, or listing is forbidden. */
+  private readonly earlier = new Map<string, Set<string> | undefined>();
+
+  constructor(private readonly client: Client) {}
+
+  async send(call: Call, requestId: string, { signal }: Watch): Promise<Reply> {
+    this.earlier.set(requestId, undefined);
+    const before = await this.history(targetOf(call), signal);
+    this.earlier.set(requestId, before && new Set(before.map(({ name }) => textAt(name))));
+    // A repeat is safe, as names are unique and updates set whole values. But it would roll the nodes twice.
+    const recover = async () => {
+      const operation = await this.startedBy(call, requestId, signal);
+      return operation && { status: 200, body: operation };
+    };
+    return this.client.send({ ...call, recover }, signal);
+  }
+
+  addressOf({ address }: Pick<Call, "address">, operation: JsonObject): string {
+    return locationOf(address) + path`/operations/${textAt(operation, "name")}`;
+  }
+
+  async wait(address: string, first: JsonObject | undefined, { signal, progress }: Watch): Promise<void> {
+    const pause = this.poller(signal);
+    let operation = first ?? (await this.read(address, signal));
+    for (let shown: string | undefined; ; ) {
+      const status = progressOf(operation);
+      const [, pool] = poolIn(textAt(operation, "targetLink"))?.split("/nodePools/") ?? [];
+      if (status && status !== shown) progress?.(pool ? `Node pool "${pool}": ${status}` : status);
+      shown = status;
+      if (operation.status === "DONE") break;
+      await pause();
+      operation = await this.read(address, signal);
+    }
+    const failure = containerFailure(operation);
+    if (failure) throw failure;
+    if (operation.operationType === CREATE) await this.awaitHealthy(address, operation, signal);
+  }
+
+  async trace(call: Call, requestId: string, { signal }: Watch): Promise<Trace | undefined> {
+    const operation = this.earlier.has(requestId)
+      ? await this.startedBy(call, requestId, signal)
+      : await this.standingCreate(call, signal);
+    if (!operation) return undefined;
+    const asked = asObject(at(call.body, "nodePool"));
+    return { operation: this.addressOf(call, operation), made: (live) => resembles(live, asked) };
+  }
+
+  async lastUpdate(address: string, { signal }: Watch): Promise<string | undefined> {
+    const latest = (await this.history(address, signal))?.findLast(
+      ({ operationType: type }) => !/^AUTO_/.test(`${type}`),
+    );
+    return latest && isUpdate(latest) ? this.addressOf({ address }, latest) : undefined;
+  }
+
+  private async startedBy(call: Call, requestId: string, signal: AbortSignal): Promise<JsonObject | undefined> {
+    const earlier = this.earlier.get(requestId);
+    const now = earlier && (await this.history(targetOf(call), signal));
+    return now?.findLast((operation) => !earlier?.has(textAt(operation.name)) && couldStart(call, operation));
+  }
+
+  /** For a create of another run. That run found no pool, so a create that no delete follows is not older than it. */
+  private async standingCreate(call: Call, signal: AbortSignal): Promise<JsonObject | undefined> {
+    if (poolIn(call.address)) return undefined;
+    const history = await this.history(targetOf(call), signal);
+    const last = history?.findLast(({ operationType: type }) => type === CREATE || type === DELETE);
+    return last?.operationType === CREATE ? last : undefined;
+  }
+
+  /** A pool's operations, oldest first. Undefined if they cannot be listed, which need not stop any work. */
+  private async history(pool: string, signal: AbortSignal): Promise<JsonObject[] | undefined> {
+    const reply = await this.client.send({ verb: "GET", address: `${locationOf(pool)}/operations` }, signal);
+    if (reply.status !== 200) return undefined;
+    return asList(reply.body.operations)
+      .map((operation) => asObject(operation))
+      .filter(({ targetLink }) => poolIn(textAt(targetLink)) === poolIn(pool))
+      .sort((a, b) => Date.parse(textAt(a.startTime)) - Date.parse(textAt(b.startTime)));
+  }
+
+  /** The operation of a create may end well and leave a pool that is broken, or not yet ready. */
+  private async awaitHealthy(address: string, operation: JsonObject, signal: AbortSignal): Promise<void> {
+    const pause = this.poller(signal);
+    const request = { verb: "GET", address: `${locationOf(address)}${poolIn(textAt(operation, "targetLink"))}` };
+    for (;;) {
+      const { body: pool } = await this.client.send(request, signal);
+      const trouble = troubleOf(pool);
+      if (trouble) throw new Failure("failed", `${trouble} [operation ${textAt(operation, "name")}]`);
+      if (pool.status !== "PROVISIONING") return;
+      await pause();
+    }
+  }
+
+  private async read(address: string, signal: AbortSignal): Promise<JsonObject> {
+    const reply = await this.client.send({ verb: "GET", address }, signal);
+    if (reply.status === 200) return reply.body;
+    // An operation that has expired will never be found, so it must not hold up every later read.
+    const kind = reply.status === 404 ? "missing" : "lost";
+    throw new Failure(kind, `Could not follow the operation: ${describeReply(reply)}`);
+  }
+
+  private poller(signal: AbortSignal): () => Promise<void> {
+    let spent = 0;
+    return () => {
+      const ms = this.client.pollIntervalMs ?? Math.min(Math.max(spent * POLL_GROWTH, FIRST_POLL_MS), LONGEST_POLL_MS);
+      spent += ms;
+      return this.client.pause(ms, signal);
+    };
+  }
+}
