@@ -1,71 +1,72 @@
-import { parseDuration } from "../core/declare/scalars.ts";
-import { type Diagnostic, InputError } from "../core/diagnostic.ts";
+import { isUnset } from "../core/declare/field.ts";
+import { type Diagnostic, InputError, warning } from "../core/diagnostic.ts";
 import type { Runtime } from "../core/run/ports.ts";
 import { validate } from "../core/validate.ts";
-import { type Attributes, asText, filterKeys, isUnknown } from "../core/value.ts";
-import { tokenSource } from "../google/api/auth.ts";
-import { Client } from "../google/api/client.ts";
+import { type Attributes, asText, filterKeys, isEmpty, isObject, isUnknown } from "../core/value.ts";
 import { GoogleCloud } from "../google/api/cloud.ts";
-import { directTransport } from "../google/api/transport.ts";
 import { lastSegment, regionOfLocation } from "../google/place.ts";
+import { type ClientContext, openClient } from "./client.ts";
 import { openJournal } from "./journal.ts";
-import { provider, withVariables } from "./settings.ts";
+import { defaultSettings, provider, withVariables } from "./settings.ts";
+import { unusedSettings } from "./unused.ts";
 
-export interface ConnectOptions {
-  env: NodeJS.ProcessEnv;
+export interface ConnectOptions extends ClientContext {
   /** The engine's workspace or stack. */
   workspace: string;
-  userAgent: string;
-  log(line: string): void;
-  /** Scales every pause between attempts. Tests shorten them. */
-  pace?: number;
+  /** Another provider gets the same block, so a setting that has no effect on Steady earns no warning. */
+  sharedConfig?: boolean;
 }
 
 export type Connection = Pick<Runtime, "cloud" | "journal" | "defaults"> & { diagnostics: Diagnostic[] };
 
-const DEFAULT_REQUEST_TIMEOUT_MS = 120_000;
-/** Without these no request can be made. */
-const NEEDED_TO_CONNECT = ["access_token", "compute_custom_endpoint", "container_custom_endpoint"];
-
 /** Makes no request: credentials are first used when one is needed. */
-export function connect(config: Attributes, { env, workspace, userAgent, log, pace = 1 }: ConnectOptions): Connection {
+export function connect(config: Attributes, options: ConnectOptions): Connection {
   const [problem] = validate(provider, config);
   if (problem) throw new InputError(problem.summary, problem.detail, problem.path);
-  const given = withVariables(config, env);
-  const token = tokenSource({ accessToken: asText(given.access_token) });
-  const base = (api: string) => {
-    const url =
-      asText(given[`${api}_custom_endpoint`]) ||
-      `https://${api}.googleapis.com/${api === "compute" ? "compute/" : ""}v1/`;
-    return new URL(url.endsWith("/") ? url : `${url}/`).href;
-  };
-  const client = new Client({
-    endpoints: { compute: base("compute"), container: base("container") },
-    async headers() {
-      const unknown = NEEDED_TO_CONNECT.find((name) => isUnknown(given[name]));
-      if (unknown) {
-        throw new InputError(
-          `The provider's ${unknown} is not known yet`,
-          "Apply what it depends on first, with -target.",
-        );
-      }
-      return { authorization: `Bearer ${await token()}`, "user-agent": userAgent };
-    },
-    transport: directTransport,
-    requestTimeoutMs: parseDuration(asText(given.request_timeout)) || DEFAULT_REQUEST_TIMEOUT_MS,
-    pace,
-    log,
-  });
+  const given = withVariables(config, options.env);
   return {
-    cloud: new GoogleCloud(client),
-    journal: openJournal(env, workspace),
+    cloud: new GoogleCloud(openClient(config, options)),
+    journal: openJournal(options.env, options.workspace),
     defaults: defaultsOf(given),
-    diagnostics: [],
+    diagnostics: options.sharedConfig ? [] : [...unusedIn(config), ...idleIn(config, given)],
   };
 }
 
 function defaultsOf(given: Attributes): Attributes {
   const { region, zone } = given;
   const regionOfZone = isUnknown(zone) ? zone : regionOfLocation(lastSegment(asText(zone)));
-  return { ...filterKeys(given, (name) => !provider.fields[name]?.sensitive), region: region || regionOfZone };
+  return { ...filterKeys(given, (name) => name in defaultSettings), region: region || regionOfZone };
+}
+
+const noEffect = (name: string, why: string) => warning(`The provider's ${name} has no effect`, why, [name]);
+
+function unusedIn(config: Attributes): Diagnostic[] {
+  return Object.entries(unusedSettings)
+    .filter(([name, field]) => !isUnset(field, config[name]))
+    .map(([name]) => noEffect(name, "It concerns only services that Steady does not call."));
+}
+
+/** Arguments that the other settings leave with nothing to do. An unknown setting may yet give them work. */
+function idleIn(config: Attributes, given: Attributes): Diagnostic[] {
+  const external = isObject(given.external_credentials);
+  const asItself = !given.impersonate_service_account && !given.external_credentials;
+  const rules: [name: string, idle: boolean, why: string][] = [
+    ["prefer_regional_endpoints", true, "Steady calls Compute Engine and GKE at their global endpoints."],
+    ["billing_project", !given.user_project_override, "It is used only if user_project_override is true."],
+    ["impersonate_service_account", external, "external_credentials names the account to act as."],
+    [
+      "impersonate_service_account_delegates",
+      external || !given.impersonate_service_account,
+      "It is used only on the way to impersonate_service_account.",
+    ],
+    ["iam_credentials_custom_endpoint", asItself, "It is used only to impersonate a service account."],
+    [
+      "scopes",
+      asItself && asText(given.access_token) !== "",
+      "An access token keeps the scopes that it was made with.",
+    ],
+  ];
+  return rules
+    .filter(([name, idle]) => idle && !isEmpty(config[name]) && !isUnknown(config[name]))
+    .map(([name, , why]) => noEffect(name, why));
 }

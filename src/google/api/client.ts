@@ -1,20 +1,25 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { Failure, messageOf } from "../../core/diagnostic.ts";
+import { Failure, InputError, messageOf } from "../../core/diagnostic.ts";
 import type { Json } from "../../core/value.ts";
-import { describeReply, type Passing, passingCause, type Reply } from "./errors.ts";
-import type { Transport } from "./transport.ts";
+import { unlessAborted } from "./abort.ts";
+import type { Tokens } from "./auth/tokens.ts";
+import { describeReply, type Passing, passingCause, type Reply, Setback } from "./errors.ts";
+import { parseReply } from "./exchange.ts";
+import type { Secrets } from "./secrets.ts";
+import { NoReply, type Transport } from "./transport.ts";
 
 export interface ClientOptions {
-  /** The base URL of each API, by the name that addresses start with. Requests go nowhere else. */
-  endpoints: Record<string, string>;
-  /** The headers for a request about `project`, credentials included. */
-  headers(project: string): Promise<Record<string, string>>;
+  /** The base URL of an API, by the name that addresses start with. Requests go nowhere else. */
+  endpoint(api: string): string | undefined;
+  /** The headers for a request about `project`, apart from the token. */
+  headers(project: string): Record<string, string>;
+  tokens: Pick<Tokens, "get" | "discard">;
+  secrets: Secrets;
   transport: Transport;
   requestTimeoutMs: number;
   pollIntervalMs?: number;
   /** Scales every pause between attempts. */
   pace: number;
-  log(line: string): void;
 }
 
 export interface ApiRequest {
@@ -32,50 +37,67 @@ export interface ApiRequest {
 }
 
 /** Rate limits and busy objects pass in their own time, so only the task's time limit ends those. */
-const RETRIES: Record<Passing, { attempts: number; longestPauseMs: number }> = {
-  rate: { attempts: Infinity, longestPauseMs: 15_000 },
-  busy: { attempts: Infinity, longestPauseMs: 3_000 },
-  server: { attempts: 12, longestPauseMs: 15_000 },
-  network: { attempts: 12, longestPauseMs: 15_000 },
-  unreachable: { attempts: 5, longestPauseMs: 15_000 },
-};
+const ATTEMPTS: Record<Passing, number> = { rate: Infinity, busy: Infinity, server: 12, network: 12, unreachable: 12 };
+/** A server that has never answered is more likely a wrong address than a passing fault. */
+const ATTEMPTS_AT_FIRST_CONTACT = 5;
 const FIRST_PAUSE_MS = 250;
-const UNREACHABLE_CODES = ["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN", "ENETUNREACH", "EHOSTUNREACH"];
+const LONGEST_PAUSE_MS = 15_000;
+/** Shorter, so that a caller gets its turn soon after the way is clear. */
+const LONGEST_BUSY_PAUSE_MS = 3_000;
+const LONGEST_RETRY_AFTER_MS = 60_000;
+
+/** The pause after the `count`th setback of one kind. `chance` is from 0 to 1. */
+export function backoffMs({ passing, retryAfterMs }: Setback, count: number, chance = Math.random()): number {
+  const longest = passing === "busy" ? LONGEST_BUSY_PAUSE_MS : LONGEST_PAUSE_MS;
+  const jittered = (Math.min(FIRST_PAUSE_MS * 2 ** (count - 1), longest) * (1 + chance)) / 2;
+  return Math.max(jittered, Math.min(retryAfterMs, LONGEST_RETRY_AFTER_MS));
+}
+
+/** What the attempts at one request have shown. */
+interface History {
+  /** One of them reached the server, and we do not know what came of it. */
+  unknown: boolean;
+  renewedToken: boolean;
+}
 
 /** Sends requests, and sends them again while the trouble may pass. */
 export class Client {
+  private answered = false;
+
   constructor(private readonly options: ClientOptions) {}
 
   /** A write that gets no final reply fails as "refused" if no attempt can have been carried out, and never else. */
   async send(request: ApiRequest, signal: AbortSignal): Promise<Reply> {
     const url = this.urlOf(request);
     const writes = request.verb !== "GET" && request.holdsMs === undefined;
+    const history: History = { unknown: false, renewedToken: false };
     const counts = new Map<Passing, number>();
-    let unknown = false;
     let last = "";
     try {
       for (;;) {
         signal.throwIfAborted();
-        const recovered = unknown && (await request.recover?.());
-        if (recovered) return { ...recovered, afterUnknown: true };
-        const before: boolean = unknown;
-        unknown = writes;
-        const outcome = await this.attempt(request, url, signal);
-        if ("status" in outcome) return before ? { ...outcome, afterUnknown: true } : outcome;
-        unknown = before || (writes && ["server", "network"].includes(outcome.cause));
+        const afterUnknown = writes && history.unknown;
+        const outcome =
+          (afterUnknown && (await request.recover?.())) || (await this.attempt(request, url, history, signal));
+        if (!(outcome instanceof Setback)) return afterUnknown ? { ...outcome, afterUnknown } : outcome;
+        signal.throwIfAborted();
         last = ` Last answer to ${request.verb} ${url.origin}${url.pathname}: ${outcome.message}`;
-        const count = (counts.get(outcome.cause) ?? 0) + 1;
-        counts.set(outcome.cause, count);
-        const { attempts, longestPauseMs } = RETRIES[outcome.cause];
-        if (count >= attempts) throw new Failure("lost", `Gave up after ${count} attempts.`);
-        await this.pause(
-          Math.min(FIRST_PAUSE_MS * 2 ** (count - 1), longestPauseMs) * (0.5 + Math.random() / 2),
-          signal,
-        );
+        const { passing } = outcome;
+        const count = (counts.get(passing) ?? 0) + 1;
+        counts.set(passing, count);
+        const limit = passing === "unreachable" && !this.answered ? ATTEMPTS_AT_FIRST_CONTACT : ATTEMPTS[passing];
+        if (count >= limit) throw new Failure("lost", `Gave up after ${count} attempts.`);
+        await this.pause(backoffMs(outcome, count), signal);
       }
     } catch (cause) {
-      if (!(cause instanceof Failure)) throw cause;
-      throw new Failure(writes && !unknown ? "refused" : cause.kind, cause.message + last);
+      const open = !writes || history.unknown;
+      if (cause instanceof Failure) {
+        const kind = cause.kind === "timeout" || cause.kind === "cancelled" ? cause.kind : "lost";
+        throw new Failure(open ? kind : "refused", cause.message + last);
+      }
+      // Credentials that fail in mid-run say nothing about work that is under way.
+      if (writes ? !history.unknown : !this.answered) throw cause;
+      throw new Failure("lost", cause instanceof InputError ? `${cause.summary}. ${cause.message}` : messageOf(cause));
     }
   }
 
@@ -91,32 +113,41 @@ export class Client {
   private async attempt(
     request: ApiRequest,
     url: URL,
+    history: History,
     signal: AbortSignal,
-  ): Promise<Reply | { cause: Passing; message: string }> {
-    const { transport, requestTimeoutMs, log } = this.options;
-    const body = request.body === undefined ? undefined : JSON.stringify(request.body);
-    const project = decodeURIComponent(/\/projects\/([^/?]+)/.exec(request.address)?.[1] ?? "");
-    const headers = { ...(await this.options.headers(project)), ...(body && { "content-type": "application/json" }) };
-    const timeoutMs = requestTimeoutMs + (request.holdsMs ?? 0);
+  ): Promise<Reply | Setback> {
+    const { transport, tokens, secrets, requestTimeoutMs } = this.options;
+    const { verb, address, holdsMs = 0 } = request;
+    const body = request.body === undefined ? undefined : JSON.stringify(request.body, secrets.notice);
+    const headers = this.options.headers(decodeURIComponent(/\/projects\/([^/?]+)/.exec(address)?.[1] ?? ""));
+    if (body) headers["content-type"] = "application/json";
     try {
-      const reply = await transport({ verb: request.verb, url, headers, body, signal, timeoutMs });
-      log(`${request.verb} ${url.pathname} ${reply.status}`);
-      const cause = passingCause(reply);
-      return cause ? { cause, message: describeReply(reply) } : reply;
-    } catch (trouble) {
-      signal.throwIfAborted();
-      log(`${request.verb} ${url.pathname} ${messageOf(trouble)}`);
-      const code = trouble instanceof Error && "code" in trouble ? String(trouble.code) : "";
-      return {
-        cause: UNREACHABLE_CODES.includes(code) ? "unreachable" : "network",
-        message: messageOf(trouble) || code,
-      };
+      const token = await unlessAborted(tokens.get(), signal);
+      headers.authorization = `Bearer ${token}`;
+      const timeoutMs = requestTimeoutMs + holdsMs;
+      const reply = parseReply(await transport({ verb, url, headers, body, signal, timeoutMs }), secrets);
+      this.answered = true;
+      if (reply.status === 401 && !history.renewedToken) {
+        history.renewedToken = true;
+        tokens.discard(token);
+        const renewed = await unlessAborted(tokens.get(), signal);
+        if (renewed !== token) return await this.attempt(request, url, history, signal);
+      }
+      const passing = passingCause(reply);
+      history.unknown ||= passing === "server";
+      return passing ? new Setback(passing, describeReply(reply), reply.retryAfterMs) : reply;
+    } catch (cause) {
+      if (cause instanceof Setback) return cause;
+      if (!(cause instanceof NoReply)) throw cause;
+      history.unknown ||= cause.trouble !== "unreachable";
+      if (cause.trouble === "oversize") throw new Failure("lost", `${verb} ${address}: ${cause.message}.`);
+      return new Setback(cause.trouble, cause.message);
     }
   }
 
   private urlOf({ address, query = {} }: ApiRequest): URL {
     const slash = address.indexOf("/");
-    const base = this.options.endpoints[address.slice(0, slash)];
+    const base = this.options.endpoint(address.slice(0, slash));
     if (!base) throw new Error(`No endpoint serves ${address}`);
     const url = new URL(base + address.slice(slash + 1));
     if (!url.href.startsWith(base)) throw new Error(`${address} is outside the configured endpoints`);

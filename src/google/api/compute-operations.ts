@@ -39,7 +39,7 @@ export function computeOperations(client: Client): Operations {
         const reply = await client.send({ verb: "POST", address: `${address}/wait`, holdsMs: WAIT_HOLDS_MS }, signal);
         if (reply.status !== 200) throw new Failure("lost", `Could not follow the operation: ${describeReply(reply)}`);
         operation = reply.body;
-        const rest = SHORTEST_ROUND_MS - (Date.now() - started);
+        const rest = (client.pollIntervalMs ?? SHORTEST_ROUND_MS) - (Date.now() - started);
         if (operation.status !== "DONE" && rest > 0) await client.pause(rest, signal);
       }
       const failure = computeFailure(operation);

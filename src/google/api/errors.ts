@@ -13,6 +13,17 @@ export interface Reply {
 /** Why a request is worth sending again. */
 export type Passing = "rate" | "busy" | "server" | "network" | "unreachable";
 
+/** Trouble that may pass. */
+export class Setback extends Error {
+  constructor(
+    readonly passing: Passing,
+    message: string,
+    readonly retryAfterMs = 0,
+  ) {
+    super(message);
+  }
+}
+
 /** The structured reasons of an error. Its wording may change, so these decide wherever they can. */
 export function reasonsOf({ body }: Reply): string[] {
   const parts = [...asList(at(body, "error", "errors")), ...asList(at(body, "error", "details"))];
@@ -59,7 +70,33 @@ export function describeReply(reply: Reply): string {
   const message =
     textAt(reply.body, "error", "message") || "The reply is not one of Google's. Check the endpoint and any proxy.";
   const names = namesIn(asList(at(reply.body, "error", "details")), message);
-  return `${message} (HTTP ${[reply.status, ...new Set([...reasonsOf(reply), ...names])].join(", ")})`;
+  const advice = reply.status === 401 ? " The provider's credentials have expired or are not valid for this API." : "";
+  return `${message} (HTTP ${[reply.status, ...new Set([...reasonsOf(reply), ...names])].join(", ")})${advice}`;
+}
+
+/** The segments of a path below its project and location. */
+const belowPlace = (path: string) =>
+  path
+    .replace(/^.*?projects\/[^/]+(\/global|\/(zones|regions|locations)\/[^/]+)?/, "")
+    .split("/")
+    .filter(Boolean);
+
+/**
+ * Whether a 404 is about the object at `address`, or about the cluster that holds it. A project, a zone or a wrong
+ * endpoint gives the same code and reason, so only what the message names tells them apart.
+ */
+export function isAbout(reply: Reply, address: string): boolean {
+  const [asked = ""] = address.split("?");
+  const words = textAt(reply.body, "error", "message")
+    .split(/[\s'"`]+/)
+    .map((word) => word.replace(/[.,]$/, ""));
+  const lastOf = (path: string) => path.split("/").at(-1) ?? "";
+  const named = words.find((word) => word.includes("projects/"));
+  if (!named) return words.includes(lastOf(asked));
+  if (!/^(https:.*\/)?projects\//.test(named)) return false;
+  const [ours, theirs] = [belowPlace(asked), belowPlace(named)];
+  if (ours.length === 0) return lastOf(named) === lastOf(asked);
+  return theirs.length > 1 && ours.map(decodeURIComponent).includes(lastOf(named));
 }
 
 const KIND_BY_STATUS = { 404: "missing", 409: "exists", 412: "stale" } as const;

@@ -1,9 +1,9 @@
-import { Failure } from "../../core/diagnostic.ts";
+import { Failure, failedAs } from "../../core/diagnostic.ts";
 import type { Watch } from "../../core/run/ports.ts";
 import type { Answer } from "../../core/scope.ts";
-import { isObject } from "../../core/value.ts";
+import { unlessAborted } from "./abort.ts";
 import type { Client } from "./client.ts";
-import { describeReply } from "./errors.ts";
+import { describeReply, isAbout } from "./errors.ts";
 
 /** Reads, with identical ones made once until something is written. */
 export class Reads {
@@ -11,14 +11,20 @@ export class Reads {
 
   constructor(private readonly client: Client) {}
 
-  get(address: string, { signal, fresh }: Watch & { fresh: boolean }): Promise<Answer> {
+  async get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
+    const { signal, fresh } = options;
     if (fresh) return this.fetch(address, signal);
-    let answer = this.cache.get(address);
-    if (!answer) {
-      answer = this.fetch(address, signal);
-      this.cache.set(address, answer);
-      answer.catch(() => this.cache.delete(address));
+    const shared = this.cache.get(address);
+    if (shared) {
+      return unlessAborted(shared, signal).catch((cause) => {
+        // The time limit of the task that began the read is not ours.
+        if (signal.aborted || !failedAs(cause, "timeout", "cancelled")) throw cause;
+        return this.get(address, options);
+      });
     }
+    const answer = this.fetch(address, signal);
+    this.cache.set(address, answer);
+    answer.catch(() => this.cache.delete(address));
     return answer;
   }
 
@@ -31,8 +37,12 @@ export class Reads {
     const reply = await this.client.send({ verb: "GET", address }, signal);
     if (reply.status === 200) return { status: "found", body: reply.body };
     const message = describeReply(reply);
-    // A 404 that is not Google's comes from a wrong endpoint or a proxy, and says nothing about the object.
-    if (reply.status === 404 && isObject(reply.body.error)) return { status: "missing", message };
+    if (reply.status === 404) {
+      if (isAbout(reply, address)) return { status: "missing", message };
+      // Like a 403, it leaves open whether the object exists.
+      const advice = `This answer is not about ${address} itself. Check the project, the location and the endpoint.`;
+      return { status: "forbidden", message: `${message}\n${advice}` };
+    }
     if (reply.status === 403) return { status: "forbidden", message };
     throw new Failure("refused", `GET ${address}: ${message}`);
   }
