@@ -1,0 +1,72 @@
+// What hashicorp/google 7.33.0 does to GKE nodes when it says "update in-place". Any other field changes live.
+import { asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
+import { isZone } from "../../google/place.ts";
+import { type Edit, type Effect, LIVE, type Rule, under } from "./rule.ts";
+
+const ROLLING = `machine_type disk_size_gb disk_type boot_disk storage_pools image_type resource_labels
+  kubelet_config linux_node_config windows_node_config containerd_config gcfs_config gvnic fast_socket
+  confidential_nodes workload_metadata_config logging_variant`;
+
+/** `pool` is the path to the pool's fields. */
+export const poolRules = (pool: string): Rule[] => [
+  [[`${pool}version`, ...under(`${pool}node_config.*.`, ROLLING)], rollsNodes],
+  [under(`${pool}network_config.*.`, "enable_private_nodes network_performance_config"), rollsNodes],
+  [[`${pool}node_count`], shrinks],
+  [[`${pool}node_locations`], leavesZones],
+];
+
+export const clusterRules: Rule[] = [
+  ...poolRules("node_pool.*."),
+  [under("node_config.*.", ROLLING), (edit) => onDefaultPool(edit, rollsNodes())],
+  [["node_version"], (edit) => onDefaultPool(edit, rollsNodes())],
+  [["node_locations"], leavesZones],
+  [["min_master_version"], upgradesControlPlane],
+  [["remove_default_node_pool"], removesDefaultPool],
+  [under("", "enable_shielded_nodes enable_intranode_visibility network_policy.*.enabled"), rollsCluster],
+  [under("addons_config.*.", "network_policy_config.*.disabled dns_cache_config.*.enabled"), rollsCluster],
+  [under("node_pool_defaults.*.node_config_defaults.*.", "gcfs_config.*.enabled containerd_config"), rollsCluster],
+];
+
+const PODS = "the pods and local data on each node, as it is re-created";
+
+function rollsNodes(): Effect {
+  return { level: "restart", loses: [PODS], notes: ["The pool's nodes are re-created in turn."] };
+}
+
+function rollsCluster(): Effect {
+  const note = "GKE re-creates the cluster's nodes for this, now or in a maintenance window.";
+  return { level: "restart", loses: [PODS], notes: [note] };
+}
+
+function shrinks({ from, to }: Edit): Effect {
+  const fewer = isUnknown(to) || Number(to) < Number(from);
+  return fewer ? { level: "interrupt", loses: ["the nodes that are removed, and the pods on them"] } : LIVE;
+}
+
+function leavesZones({ from, to }: Edit): Effect {
+  const left = asList(from).filter((zone) => !asList(to).includes(zone));
+  return left.length > 0 ? { level: "interrupt", loses: left.map((zone) => `the nodes in ${asText(zone)}`) } : LIVE;
+}
+
+const hasDefaultPool = ({ before }: Edit) =>
+  asList(before.node_pool).some((pool) => at(pool, "name") === "default-pool");
+
+function onDefaultPool(edit: Edit, effect: Effect): Effect {
+  if (hasDefaultPool(edit)) return effect;
+  return { ...effect, fails: ['The change goes to the pool "default-pool", which the cluster does not have.'] };
+}
+
+function removesDefaultPool(edit: Edit): Effect {
+  if (!edit.to || !hasDefaultPool(edit)) return LIVE;
+  return { level: "replace", loses: ['the pool "default-pool", with its nodes and the pods on them'] };
+}
+
+/** A regional control plane stays up, since its replicas are upgraded in turn. */
+function upgradesControlPlane({ to, before }: Edit): Effect {
+  const current = textAt(before, "master_version");
+  const isNewer = isUnknown(to) || asText(to).localeCompare(current, "en", { numeric: true }) > 0;
+  if (!isNewer) return LIVE;
+  const notes = ["The control plane is upgraded, and pools with auto-upgrade follow later."];
+  if (!isZone(asText(before.location))) return { level: "live", notes };
+  return { level: "interrupt", loses: ["the use of the Kubernetes API during the upgrade"], notes };
+}
