@@ -1,5 +1,6 @@
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { InputError, messageOf } from "../core/diagnostic.ts";
+import { LEVELS } from "../core/level.ts";
 import { VERSION } from "../provider/version.ts";
 
 function port(text: string): number {
@@ -30,6 +31,14 @@ steady
   .description("remove what `steady install` put into a mirror")
   .option("--dir <dir>", "a filesystem mirror (default: as for install)", folder)
   .action(async (options) => (await import("./commands/uninstall.ts")).run(options));
+
+steady
+  .command("explain")
+  .description("say what applying a saved plan will disrupt; needs no credentials")
+  .argument("[file]", "what `tofu show -json PLAN` printed (default, or -: standard input)")
+  .addOption(new Option("--format <format>", "the output").choices(["text", "markdown", "json"]).default("text"))
+  .addOption(new Option("--max-disruption <level>", "exit with 2 if a change exceeds this level").choices(LEVELS))
+  .action(async (file, options) => (await import("./commands/explain.ts")).run(file, options));
 
 steady
   .command("emulator")

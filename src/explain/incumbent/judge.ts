@@ -40,7 +40,7 @@ export const declarationOf = (type: string): Resource | undefined => resources.f
 /**
  * What hashicorp/google does when it applies a change, or undefined for a type that is not judged. Pure.
  * The values are shaped as Terraform holds them, with `UNKNOWN` where they are not known. `before` is null for a
- * create and `after` for a deletion. `replacePaths` is undefined or empty for an update, unless `replaces` is set.
+ * create and `after` for a deletion. `replaces` is for a replacement that no field causes, as of a tainted object.
  */
 export function judgeIncumbent(
   type: string,
@@ -54,7 +54,8 @@ export function judgeIncumbent(
   if (before === null) return harmless();
   const resource = declarationOf(known.like ?? type);
   if (after === null || replaces) {
-    const causes = after === null ? undefined : replacePaths;
+    // The incumbent's SDK names the id in every replacement.
+    const causes = after === null ? undefined : replacePaths.filter((path) => showPath(path) !== "id");
     return resource ? judgeRemoval(resource, toCore(resource.fields, before), causes) : removeNodes(before, causes);
   }
 

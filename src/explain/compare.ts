@@ -1,0 +1,84 @@
+// Asks Steady's planner what it would make of a change that hashicorp/google planned.
+import type { Field } from "../core/declare/field.ts";
+import type { Resource } from "../core/declare/resource.ts";
+import { InputError } from "../core/diagnostic.ts";
+import { exceeds, type Level } from "../core/level.ts";
+import { withOwnership } from "../core/ownership.ts";
+import { changesBetween } from "../core/plan/changes.ts";
+import { planChange } from "../core/plan/plan.ts";
+import { propose } from "../core/plan/propose.ts";
+import { type Attributes, type Path, put } from "../core/value.ts";
+import type { Judgement } from "./judgement.ts";
+import { type Facts, offlineWorld } from "./offline.ts";
+import { isComputedByConfig, type PlannedChange } from "./plan.ts";
+import { changedPaths, fieldsAlong, startsWith, toCore, toPlanPath, unknownPaths } from "./values.ts";
+
+export interface Comparison {
+  verdict: "phantom" | "avoidable";
+  /** What Steady's plan would cost, or null if it would be empty. */
+  steady_level: Level | null;
+  /** False if it depends on a look-up, or on a value that is not known until apply. */
+  certain: boolean;
+}
+
+interface Outcome {
+  level: Level | null;
+  neededLookUp: boolean;
+}
+
+/** Null if Steady would do no less, or if there is no telling. */
+export function compare(resource: Resource, change: PlannedChange, theirs: Judgement, facts: Facts): Comparison | null {
+  const { fields } = resource;
+  const { before, after, action, replacePaths } = change;
+  const wasAskedFor = action === "replace" && change.reason !== "replace_because_cannot_update";
+  if (!before || !after || wasAskedFor) return null;
+  const edited = action === "replace" ? replacePaths : changedPaths(before, after);
+  if (edited.length === 0 || edited.some((path) => fieldsAlong(fields, path).includes(undefined))) return null;
+
+  // In a replacement, what the config leaves to the server is unknown too.
+  const [prior, planned] = [toCore(fields, before), toCore(fields, after)];
+  const unknown = unknownPaths(planned);
+  const mayBeUnset = unknown.filter((path) => {
+    const field = fieldsAlong(fields, path).at(-1);
+    const isCause = replacePaths.some((cause) => startsWith(toPlanPath(fields, path), cause));
+    return field?.role === "output" || (action === "replace" && field?.computed && !isCause);
+  });
+  const isUnset = (path: Path) => !isComputedByConfig(change, toPlanPath(fields, path));
+  const outcome = (unset: Path[]) => {
+    const config = unset.reduce((value, path) => put(value, path, null), planned);
+    return planWithSteady(resource, prior, config, facts);
+  };
+
+  const best = outcome(mayBeUnset);
+  if (!best || (best.level !== null && !exceeds(theirs.level, best.level))) return null;
+  const worst = mayBeUnset.every(isUnset) ? best : outcome(mayBeUnset.filter(isUnset));
+  const isReal = best.level !== null || edited.some((path) => fieldsAlong(fields, path).some(isLeftAlone));
+  return {
+    verdict: isReal ? "avoidable" : "phantom",
+    steady_level: best.level,
+    certain: !best.neededLookUp && worst?.level === best.level,
+  };
+}
+
+/** Steady may plan nothing for such a field although its value really differs. */
+const isLeftAlone = (field: Field | undefined): boolean =>
+  field?.shared !== undefined || field?.via?.some(({ effect, when }) => effect === "ignore" && !when) === true;
+
+function planWithSteady(resource: Resource, prior: Attributes, config: Attributes, facts: Facts): Outcome | undefined {
+  // The provider's settings have left their mark on the planned values.
+  const offline = offlineWorld(facts, {
+    ...Object.fromEntries(["project", "region", "zone", "location"].map((name) => [name, prior[name] ?? null])),
+    default_labels: config.terraform_labels ?? null,
+    add_terraform_attribution_label: false,
+  });
+  const world = withOwnership(resource, prior, offline);
+  try {
+    // Later look-ups only word the warning, so they do not count.
+    changesBetween(resource.fields, prior, propose(resource.fields, config, prior, world).planned, world);
+    const neededLookUp = offline.unanswered.length > 0;
+    return { level: planChange(resource, prior, config, world).cost?.level ?? null, neededLookUp };
+  } catch (cause) {
+    if (cause instanceof InputError) return undefined;
+    throw cause;
+  }
+}

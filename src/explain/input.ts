@@ -1,0 +1,76 @@
+// From bytes to the JSON of a plan. No message quotes the input, which holds secrets.
+import { InputError } from "../core/diagnostic.ts";
+import { asText, isObject, type Json, type JsonObject } from "../core/value.ts";
+
+export const SIZE_LIMIT = 256 * 2 ** 20;
+
+const HOW =
+  "Run `tofu plan -out=tfplan`, then `tofu show -json tfplan | steady explain` (or the same with `terraform`).";
+
+export const tooLarge = (name: string) =>
+  new InputError(
+    `${name} is larger than ${SIZE_LIMIT / 2 ** 20} MiB`,
+    "That is the most that `steady explain` reads. Plan a part of the config, with -target.",
+  );
+
+/** `name` is what messages call the input. */
+export function parsePlan(bytes: Uint8Array, name: string): JsonObject {
+  const refuse = (what: string, advice = HOW) => new InputError(`${name} ${what}`, advice);
+  if (bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3) {
+    throw refuse("is a binary plan file", "Give its JSON: `tofu show -json FILE | steady explain` (or `terraform`).");
+  }
+  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).trim();
+  if (text === "") throw refuse("is empty", `If a command before this one failed, see its error. ${HOW}`);
+
+  const document = parse(text);
+  const first = document ?? parse(text.split(/[\r\n]/, 1)[0] ?? "");
+  if (isObject(first) && "@level" in first) throw refuse("is the log that `plan -json` prints, not a plan");
+  if (document === undefined) throw refuse(...whyUnreadable(text, first !== undefined));
+  if (!isObject(document)) throw refuse("is JSON, but not a plan");
+  if ("encrypted_data" in document) throw refuse("is an encrypted plan or state file");
+  if ("lineage" in document || "serial" in document) throw refuse("is a state file, not a plan");
+
+  const version = asText(document.format_version);
+  if (!["planned_values", "resource_changes", "errored"].some((key) => key in document)) {
+    const isState = version !== "" && ("values" in document || Object.keys(document).length === 1);
+    throw refuse(isState ? "is a state, as `show -json` prints it when given no plan file" : "is JSON, but not a plan");
+  }
+  if (!/^\d+\.\d+$/.test(version)) throw refuse("has no format_version, which every plan has");
+  if (Number.parseInt(version, 10) > 1) {
+    throw refuse(`is a plan of format ${version}`, "This release reads format 1. Upgrade Steady.");
+  }
+  if (document.errored === true) {
+    throw refuse("is a plan that failed", "It lacks changes and cannot be applied. Fix what `plan` reported first.");
+  }
+  return document;
+}
+
+/** JSON starts with an ASCII character, so UTF-16 shows even without a byte-order mark. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
+  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? "utf-16be" : "utf-8";
+}
+
+function parse(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function whyUnreadable(text: string, firstLineIsJson: boolean): [what: string, advice?: string] {
+  if (text.startsWith("[command]")) {
+    return [
+      "has the output of a CI action's wrapper around the plan",
+      "Set `terraform_wrapper: false` or `tofu_wrapper: false` in the set-up step.",
+    ];
+  }
+  if (firstLineIsJson) return ["has more after its first JSON value", `Give one plan and nothing else. ${HOW}`];
+  if (text.startsWith("{")) return ["is cut off, or is not valid JSON", `Write it again. ${HOW}`];
+  if (/will perform the following actions|No changes\./.test(text)) return ["is a plan as text, not as JSON"];
+  if (text.includes('{"format_version"')) {
+    return ["has other text before the plan", "Keep standard error and other commands' output out of it."];
+  }
+  return ["is not JSON"];
+}

@@ -1,0 +1,95 @@
+// Reads an update that Steady planned back into the planner's own steps.
+import type { Change } from "../core/declare/method.ts";
+import type { Resource } from "../core/declare/resource.ts";
+import { exceeds, worstOf } from "../core/level.ts";
+import { costOf } from "../core/plan/announce.ts";
+import { changesBetween } from "../core/plan/changes.ts";
+import { wantedPower } from "../core/plan/plan.ts";
+import { levelOf, type Step, stepsFor } from "../core/plan/steps.ts";
+import { rootScope } from "../core/scope.ts";
+import { type Attributes, at, isEmpty, isUnknown, type Path, put, textAt } from "../core/value.ts";
+import { distinct, type Judgement } from "./judgement.ts";
+import { type Facts, offlineWorld } from "./offline.ts";
+import { isComputedByConfig, type PlannedChange } from "./plan.ts";
+import { fieldsAlong, startsWith, toCore, toPlanPath, unknownPaths, withoutOutputs } from "./values.ts";
+
+interface Reading {
+  changes: Change[];
+  steps: Step[];
+  /** The unknown values that are neither taken as changes nor accounted for by the steps. */
+  unexplained: Path[];
+}
+
+const STRANDED = "An earlier apply left it stopped, and this one starts it.";
+const UNFINISHED = "It finishes an earlier update. The plan does not show which, so this is the most that it can cost.";
+
+/**
+ * A plan shows as unknown both what the config has yet to supply and what the steps leave to the server, such as the
+ * IP after a restart. So an unknown counts as a change only if no other change accounts for it.
+ */
+export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, facts: Facts): Judgement {
+  const { fields, power, progressField } = resource;
+  const [prior, after] = [toCore(fields, change.before), toCore(fields, change.after)];
+  const isOutput = (path: Path) => fieldsAlong(fields, path).some((field) => field?.role === "output" && !field.via);
+  const unknown = unknownPaths(after);
+  const open = unknown.filter((path) => !isOutput(path));
+  const inProgress = progressField !== undefined && isUnknown(after[progressField]);
+  const world = offlineWorld(facts);
+  // Only a start makes the status of a stopped VM unknown.
+  const starts = inProgress && power?.state(prior) === "stopped";
+  const memory = starts ? { stop: { at: "", ours: true } } : {};
+
+  const read = (changed: Path[]): Reading => {
+    const settled = unknown.filter((path) => !changed.includes(path));
+    const want = settled.reduce((value, path) => put(value, path, at(prior, ...path) ?? null), after);
+    // The plan says "update", so whatever might have replaced the object was found not to.
+    const changes = changesBetween(fields, prior, want, world).filter(
+      ({ method }) => method.effect !== "replace" && method.effect !== "refuse",
+    );
+    const declares = (path: Path) => !isEmpty(at(want, ...path)) && !settled.some((other) => startsWith(path, other));
+    const plain = { live: {}, current: {}, request: {} };
+    const work = {
+      ...plain,
+      address: resource.address(prior),
+      have: prior,
+      want,
+      scope: rootScope(world, want),
+      declares,
+    };
+    const steps = stepsFor(resource, changes, work, wantedPower(resource, prior, want, memory));
+    const effects = [...changed, ...steps.flatMap(({ unsettles = [] }) => unsettles)];
+    return { changes, steps, unexplained: open.filter((path) => !effects.some((effect) => startsWith(path, effect))) };
+  };
+
+  const changed = open.filter((path) => isComputedByConfig(change, toPlanPath(fields, path)));
+  let reading = read(changed);
+  while (reading.unexplained.length > 0) {
+    // The costliest go first, as their steps may account for the rest.
+    const levels = reading.unexplained.map((path) => levelOf(read([...changed, path]).steps));
+    changed.push(...reading.unexplained.filter((_, index) => !exceeds(worstOf(levels), levels[index] ?? "live")));
+    reading = read(changed);
+  }
+
+  const { changes } = reading;
+  const steps = reading.steps.map((step) => withoutKept(step, after));
+  const cost = costOf(resource, prior, changes, steps);
+  const unsettled = steps.flatMap(({ unsettles = [] }) => unsettles);
+  const unfinished = inProgress && !unsettled.some(([name]) => name === progressField);
+  const stranded = starts && isEmpty(after[power.field]);
+  const causes = cost.level === "live" ? [...changes.map(({ path }) => path), ...cost.causes] : cost.causes;
+  return {
+    level: unfinished ? "restart" : cost.level,
+    causes: withoutOutputs(fields, distinct(causes)).map((path) => toPlanPath(fields, path)),
+    loses: cost.loses,
+    fails: [],
+    notes: [...cost.notes, ...(stranded ? [STRANDED] : []), ...(unfinished ? [UNFINISHED] : [])],
+  };
+}
+
+/** The provider could look up what we cannot. A value that its plan keeps through a stop is not lost. */
+function withoutKept(step: Step, after: Attributes): Step {
+  if (!step.power) return step;
+  const kept = (step.unsettles ?? []).map((path) => textAt(after, ...path)).filter(Boolean);
+  const names = (loss: string) => loss.split(/,? /).some((word) => kept.includes(word));
+  return { ...step, loses: step.loses?.filter((loss) => !names(loss)) };
+}
