@@ -69,8 +69,7 @@ function encodeFields(fields: Fields, owner: Attributes, scope: Scope): JsonObje
     if (!write || value == null || isUnknown(value)) continue;
     const inner = enter(scope, name, owner);
     if (isEmpty(value) && !sendsZero(field, value)) continue;
-    const json = encodeValue(field.kind, value, inner);
-    if (!(isObject(json) && isEmpty(json))) write(body, json, inner);
+    write(body, encodeValue(field.kind, value, inner), inner);
   }
   return body;
 }
@@ -95,30 +94,31 @@ function encodeValue(kind: Kind, value: Value, scope: Scope): Json {
 
 /**
  * The state for an API object. `previous` supplies what the API does not return, the order of entries, and the
- * choice between null and empty. `applied` says that it is complete, so that what it lacks is known to be unset.
+ * choice between null and empty.
  */
-export function decode(fields: Fields, live: JsonObject, previous: Attributes, world: World, applied = false) {
-  return decodeFields(fields, live, previous, rootScope(world, previous), applied);
+export function decode(fields: Fields, live: JsonObject, previous: Attributes, world: World, _applied = false) {
+  return decodeFields(fields, live, previous, rootScope(world, previous));
 }
 
-function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, scope: Scope, applied: boolean) {
+function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, scope: Scope) {
   const state: Attributes = {};
   for (const [name, field, { read }] of accessOf(fields)) {
     const inner = enter(scope, name, previous);
     const last = previous[name];
-    state[name] = read
-      ? decodeValue(field.kind, read(source, inner), last, inner, applied)
-      : remembered(field, last, inner, applied);
+    state[name] = read ? decodeValue(field.kind, read(source, inner), last, inner) : remembered(field, last, inner);
   }
   return state;
 }
 
-function remembered(field: Field, last: Value | undefined, scope: Scope, applied: boolean): Value {
+function remembered(field: Field, last: Value | undefined, scope: Scope): Value {
+  const { kind } = field;
+  if (kind.shape === "block" && !kind.bare && isObject(last)) {
+    return mapValues(kind.fields, (inner, name) => remembered(inner, last[name], enter(scope, name, last)));
+  }
   if (last != null && !isUnknown(last)) return withoutUnknowns(last);
   if (field.default !== undefined) return withoutUnknowns(applyRule(field.default, scope, null));
-  const { kind } = field;
-  // The incumbent stores zero values inside blocks, and null at the top level.
-  const zero = kind.shape === "blocks" || (applied && kind.shape === "scalar" && scope.path.length > 1);
+  // As the incumbent does: zero values inside blocks, and null at the top level or for a collection planned null.
+  const zero = kind.shape === "blocks" || (scope.path.length > 1 && (kind.shape === "scalar" || last !== null));
   return zero ? zeroOf(kind) : null;
 }
 
@@ -132,13 +132,7 @@ export function withoutUnknowns(value: Value, substitute: Value = null): Value {
 const decodeScalar = (kind: Scalar, json: Json | undefined, scope: Scope): Value =>
   json == null ? zeroOf(kind) : (kind.decode?.(json, scope) ?? zeroOf(kind));
 
-function decodeValue(
-  kind: Kind,
-  json: Json | undefined,
-  last: Value | undefined,
-  scope: Scope,
-  applied: boolean,
-): Value {
+function decodeValue(kind: Kind, json: Json | undefined, last: Value | undefined, scope: Scope): Value {
   if (json === null && kind.shape !== "blocks") return null;
   switch (kind.shape) {
     case "scalar":
@@ -155,10 +149,10 @@ function decodeValue(
       return mapValues(asObject(json), (item) => decodeScalar(kind.item, item, scope));
     case "block":
       if (json === undefined && !(isObject(last) && Object.values(last).every(isEmpty))) return null;
-      return decodeFields(kind.fields, asObject(json), asObject(last), scope, applied);
+      return decodeFields(kind.fields, asObject(json), asObject(last), scope);
     case "blocks": {
       const entry = (index: number, previous: Value | undefined) =>
-        decodeFields(kind.fields, asObject(at(json, index)), asObject(previous), enter(scope, index), applied);
+        decodeFields(kind.fields, asObject(at(json, index)), asObject(previous), enter(scope, index));
       const entries = asList(json).map((_, index) => entry(index, kind.key ? undefined : at(last, index)));
       if (!kind.key) return entries;
       return inOrderOf(kind, entries, asList(last), scope).map(({ index, previous }) => entry(index, previous));

@@ -11,7 +11,7 @@ import type { Journal, Outcome, Runtime } from "./run/ports.ts";
 import { refresh } from "./run/read.ts";
 import type { ApplyRequest } from "./run/record.ts";
 import { remove } from "./run/remove.ts";
-import { READ_LIMIT, Task } from "./run/task.ts";
+import { type Limit, READ_LIMIT, Task } from "./run/task.ts";
 import { inTurn } from "./run/turns.ts";
 import { update } from "./run/update.ts";
 import type { Attributes } from "./value.ts";
@@ -64,7 +64,13 @@ export async function plan(
   }
 }
 
-export async function apply(resource: Resource, request: ApplyRequest, runtime: Runtime): Promise<Outcome> {
+/** `engineLimit` is a time limit that the engine sets, in place of the resource's `timeouts`. */
+export async function apply(
+  resource: Resource,
+  request: ApplyRequest,
+  runtime: Runtime,
+  engineLimit?: Limit,
+): Promise<Outcome> {
   const { prior, planned, memory } = request;
   const subject = planned ?? prior;
   if (!subject) return { state: null, memory: {}, diagnostics: [] };
@@ -75,8 +81,10 @@ export async function apply(resource: Resource, request: ApplyRequest, runtime: 
     return prior ? update(resource, prior, planned, request, task) : create(resource, planned, request, task);
   };
   try {
-    const limit = timeoutOf(resource, subject, action);
-    return await inTurn(resource.address(prior ?? subject), () => Task.run(runtime, limit, true, work));
+    const limit = engineLimit ?? timeoutOf(resource, subject, action);
+    return await inTurn(resource.address(prior ?? { ...subject, ...resource.generate?.(subject) }), () =>
+      Task.run(runtime, limit, true, work),
+    );
   } catch (cause) {
     const { intent: _, ...kept } = memory;
     return {

@@ -2,10 +2,9 @@ import { type Fields, type Mapping, optional, output, type Rule } from "../core/
 import { mapOf } from "../core/declare/kind.ts";
 import { type Difference, defer, method, record, when } from "../core/declare/method.ts";
 import { matching, text } from "../core/declare/scalars.ts";
-import { asObject, at, filterKeys, isUnknown, UNKNOWN } from "../core/value.ts";
+import { asObject, asText, at, filterKeys, isUnknown, UNKNOWN } from "../core/value.ts";
 import { post } from "./collection.ts";
 
-export const ATTRIBUTION_LABEL = "goog-terraform-provisioned";
 const LABEL_CHARACTERS = "lower-case letters, digits, hyphens and underscores";
 
 export const labelMap = mapOf(matching(/^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$/u, `at most 63 ${LABEL_CHARACTERS}`), (key) =>
@@ -32,10 +31,11 @@ const managedLabels: Rule = ({ owner, world: { defaults } }, prior) => {
   const { default_labels: shared, add_terraform_attribution_label: attribute } = defaults;
   const strategy = defaults.terraform_attribution_label_addition_strategy;
   if ([owner.labels, shared, attribute, strategy].some(isUnknown)) return UNKNOWN;
-  const due = !prior || strategy === "PROACTIVE" || at(prior.effective_labels, ATTRIBUTION_LABEL) != null;
+  const attribution = `goog-${asText(defaults.engine) || "terraform"}-provisioned`;
+  const due = !prior || strategy === "PROACTIVE" || at(prior.effective_labels, attribution) != null;
   return {
     ...filterKeys(asObject(shared), (key) => at(shared, key) !== null),
-    ...(attribute !== false && due && { [ATTRIBUTION_LABEL]: "true" }),
+    ...(attribute !== false && due && { [attribution]: "true" }),
     ...asObject(owner.labels),
   };
 };

@@ -57,7 +57,7 @@ checkProperties({
     { field: "provisioned_throughput", with: hyperdisk, values: [150, 200], level: "live", removal: "keeps" },
     { field: "access_mode", with: hyperdisk, values: ["READ_WRITE_SINGLE", "READ_WRITE_MANY"], level: "live" },
     { field: "physical_block_size_bytes", values: [4096, 16384], ...fixed },
-    { field: "architecture", values: ["X86_64", "ARM64"], ...fixed },
+    { field: "architecture", values: ["X86_64", "ARM64"], level: "replace", alone: true },
     {
       field: "enable_confidential_compute",
       with: { ...hyperdisk, disk_encryption_key: { kms_key_self_link: kmsKey("a") } },

@@ -43,6 +43,8 @@ export interface Resource extends Declaration {
   address(value: Attributes): string;
   /** The API object that the fields read, or undefined if it is gone. Keys that start with `$` are our additions. */
   observe(value: Attributes, reader: Reader): Promise<JsonObject | undefined>;
+  /** Values made up for a create, such as a name from a prefix, new on each call. Undefined if the plan has them all. */
+  generate?(planned: Attributes): Attributes | undefined;
   create(work: Work): Call;
   remove(work: Work): Call[];
   /** What goes away with the object, as noun phrases. */

@@ -102,10 +102,10 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
   return have !== undefined && !equal(planned, have) && isIgnored(field, have, planned, sides) ? have : planned;
 }
 
-/** A collection that the config leaves empty stays as it was written, so that expressions over it work. */
+/** A value that the config leaves empty stays as it was written, so that expressions over it work. */
 function blankOf({ kind }: Field, raw: Value): Value {
   if (kind.shape === "blocks") return [];
-  return kind.shape === "list" || kind.shape === "map" ? raw : null;
+  return kind.shape !== "block" && isEmpty(raw) ? raw : null;
 }
 
 function isIgnored(field: Field, from: Value, to: Value, sides: Sides): boolean {

@@ -11,6 +11,7 @@ import { echoed, keyBlock } from "../../google/kinds/keys.ts";
 import { catalogued, diskLink, link, selfLink, snapshotLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
 import { lastSegment } from "../../google/place.ts";
+import { storedIfDeclared } from "../../google/unread.ts";
 import { atMostOne } from "../instance/checks.ts";
 import { diskMethods, grows, keepingInherited } from "./methods.ts";
 import { checkSnapshotName, removalCalls } from "./removal.ts";
@@ -89,7 +90,7 @@ export const disk: Resource = {
       },
     ),
     physical_block_size_bytes: optional(int64(1), "The block size: 4096 or 16384.", picked),
-    architecture: optional(oneOf("X86_64", "ARM64"), "The CPU architecture.", { ...inherited, ...fixed }),
+    architecture: optional(oneOf("X86_64", "ARM64"), "The CPU architecture.", storedIfDeclared("architecture", null)),
     enable_confidential_compute: optional(bool, "Whether the disk is in confidential mode.", picked),
     storage_pool: optional(catalogued("storagePools"), "The storage pool to put it in.", fixed),
     licenses: optional(listOf(link("licenses", { within: ["global"] })), "Licences, besides its source's.", {

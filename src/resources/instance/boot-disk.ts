@@ -4,23 +4,21 @@ import {
   advising,
   atCreation,
   type Difference,
-  defer,
   method,
-  record,
   refuse,
   replace,
   type Work,
   when,
 } from "../../core/declare/method.ts";
 import { bool, int64, oneOf, text } from "../../core/declare/scalars.ts";
-import { knownText } from "../../core/scope.ts";
-import { asList, asObject, asText, at, isEmpty, type Json, type JsonObject, textAt } from "../../core/value.ts";
+import { asList, asObject, asText, at, type Json, type JsonObject, textAt } from "../../core/value.ts";
 import { post } from "../../google/collection.ts";
 import { image, imageMethods, readSourceImage } from "../../google/kinds/image.ts";
 import { keyBlock } from "../../google/kinds/keys.ts";
 import { addressOfLink, catalogued, diskLink, policyLink, snapshotLink } from "../../google/kinds/link.ts";
 import { labelMap } from "../../google/labels.ts";
 import { lastSegment, locationKind, projectOf } from "../../google/place.ts";
+import { storedIfDeclared } from "../../google/unread.ts";
 import { diskMethods, grows, keepingInherited } from "../disk/methods.ts";
 import { diskKeyFields } from "./disk-keys.ts";
 import { updateCall } from "./update.ts";
@@ -64,12 +62,6 @@ const cannotShrink = advising(
     `The boot disk has ${from} GB, and a disk cannot shrink to ${to} GB. Set size = ${from}. ` +
     "To start over with a smaller disk, and lose this one, taint the VM.",
 );
-
-/** State holds the interface only if it is declared, so the API is asked what the disk has. */
-function hasInterface({ to, before }: Difference): boolean {
-  const answer = before.world.ask(addressOfLink(textAt(before.root, "id")));
-  return answer.status === "found" && bootDiskOf(answer.body)?.interface === knownText(to).toUpperCase();
-}
 
 const fixed = { unset: "keep", via: [replace] } as const;
 const sourceKey = (doc: string, write: string) =>
@@ -138,17 +130,7 @@ export const bootDisk: Field = required(
     auto_delete: optional(bool, "Delete the disk with the VM.", { default: true, via: [setAutoDelete] }),
     device_name: optional(text, "Its name under /dev/disk/by-id/google-*.", { unset: "keep", via: [renameDevice] }),
     mode: optional(diskMode, "Whether it can be written.", { default: "READ_WRITE", via: [replace] }),
-    interface: optional(diskInterface, "How it is attached.", {
-      api: {
-        read: (source, { owner }) => (isEmpty(owner.interface) ? undefined : source.interface),
-        write: "interface",
-      },
-      via: [
-        when("it is removed", ({ to }) => knownText(to) === "", record),
-        when("the disk already has it", hasInterface, defer),
-        replace,
-      ],
-    }),
+    interface: optional(diskInterface, "How it is attached.", storedIfDeclared("interface", "", bootDiskOf)),
     guest_os_features: optional(
       listOf({ ...text, encode: (type) => ({ type }), decode: (feature) => textAt(feature, "type") }),
       "Features of the guest, besides its image's.",
