@@ -1,3 +1,4 @@
+import { busy, CLUSTER_IS_CHANGING } from "./container/errors.ts";
 import { ApiError, badRequest, notFound, notReady, staleFingerprint } from "./errors.ts";
 import type { Call, Effect, ErrorPreset, Fault, InjectedFault } from "./types.ts";
 
@@ -32,6 +33,7 @@ const presets: Record<ErrorPreset, (call: Call) => ApiError> = {
     ),
   quota: () => new ApiError(403, "quotaExceeded", "Quota 'CPUS' exceeded. Limit: 24.0.", { domain: "usageLimits" }),
   notReady: (call) => notReady(resourceOf(call)),
+  busy: () => busy(CLUSTER_IS_CHANGING),
   conditionNotMet: () => staleFingerprint("resource"),
   invalid: () => new ApiError(400, "invalid", "The request has an invalid value."),
   notFound: (call) => notFound(resourceOf(call)),
@@ -45,7 +47,7 @@ const presets: Record<ErrorPreset, (call: Call) => ApiError> = {
 export interface Interference {
   before?: "reset" | "hold" | ApiError;
   after?: "reset" | "hold" | "cut" | ApiError;
-  operation?: { failure?: { code: string; message: string }; heldUntil?: Promise<void> };
+  operation?: { failure?: { code: string; message: string; keep?: boolean }; heldUntil?: Promise<void> };
 }
 
 export interface Hit extends Interference {
@@ -56,8 +58,10 @@ export interface Hit extends Interference {
 function interference(effect: Effect, call: Call, released: Promise<void>): Interference {
   if (typeof effect === "object") {
     if ("failOperation" in effect) {
-      const code = effect.failOperation;
-      return { operation: { failure: { code, message: effect.message ?? `The operation failed with ${code}.` } } };
+      const { failOperation: code, keep } = effect;
+      return {
+        operation: { failure: { code, keep, message: effect.message ?? `The operation failed with ${code}.` } },
+      };
     }
     const error = new ApiError(
       effect.status,

@@ -1,6 +1,9 @@
-import { computeControls } from "./compute/controls.ts";
 import { computeMethods } from "./compute/index.ts";
 import { indexKeys } from "./compute/index-keys.ts";
+import { poolControls } from "./container/controls.ts";
+import { GkeOperations } from "./container/operations.ts";
+import { containerMethods } from "./container/routes.ts";
+import { objectControls } from "./controls.ts";
 import { Faults } from "./faults.ts";
 import { Operations } from "./operations.ts";
 import { createRouter } from "./router.ts";
@@ -10,12 +13,13 @@ import { World } from "./world.ts";
 
 export type * from "./types.ts";
 
-/** Starts a local Compute Engine on loopback. */
+/** Starts a local Compute Engine and GKE on loopback. */
 export async function startEmulator(options: EmulatorOptions = {}): Promise<Emulator> {
   const world = new World(indexKeys);
   const operations = new Operations();
   const faults = new Faults();
-  const route = createRouter(computeMethods({ world, operations }));
+  const gke = new GkeOperations({ world, operations });
+  const route = createRouter([...computeMethods({ world, operations }), ...containerMethods(world, gke)]);
   const service: Service = { route, faults, calls: [], latencyMs: 0, onCall: options.onCall };
   const configure = (timing: Timing) => {
     service.latencyMs = timing.latencyMs ?? service.latencyMs;
@@ -28,6 +32,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
     url: server.url,
     env: {
       GOOGLE_COMPUTE_CUSTOM_ENDPOINT: `${server.url}/compute/v1/`,
+      GOOGLE_CONTAINER_CUSTOM_ENDPOINT: `${server.url}/container/v1/`,
       GOOGLE_OAUTH_ACCESS_TOKEN: "emulator-token",
       METADATA_SERVER_DETECTION: "none",
     },
@@ -39,7 +44,8 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
       service.calls = [];
     },
     configure,
-    ...computeControls(world),
+    ...objectControls(world),
+    ...poolControls(world, gke),
     inject: (fault) => faults.inject(fault),
     clearFaults: () => faults.clear(),
     idle: () => operations.idle(),

@@ -24,6 +24,11 @@ export class Operations {
     else end();
   }
 
+  /** Ends an operation before its time. */
+  end(path: string): void {
+    this.#running.get(path)?.end();
+  }
+
   /** Resolves when the operation ends, or after the limit. */
   async wait(path: string, limitMs?: number): Promise<void> {
     const running = this.#running.get(path);

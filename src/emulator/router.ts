@@ -1,6 +1,6 @@
 import { ApiError, invalid } from "./errors.ts";
 import type { Interference } from "./faults.ts";
-import type { JsonObject } from "./types.ts";
+import type { Call, JsonObject } from "./types.ts";
 
 export interface Request {
   /** The path's placeholders. The one called `name` is the call's target. */
@@ -9,6 +9,8 @@ export interface Request {
   body: JsonObject | undefined;
   /** What an injected fault asks of the operation that this request starts. */
   operation: Interference["operation"];
+  /** Adds to the call's entry in the log. */
+  report(facts: Pick<Call, "nodes">): void;
 }
 
 export interface Method {
@@ -20,6 +22,8 @@ export interface Method {
   /** The query parameters that it takes, with the values that each may have. */
   query?: Record<string, RegExp>;
   mutating?: boolean;
+  /** Finds the call's target in a body not yet checked, where neither the path nor `name` gives it. */
+  target?(body: JsonObject | undefined): string;
   serve(request: Request): JsonObject | Promise<JsonObject>;
 }
 

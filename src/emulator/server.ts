@@ -55,7 +55,10 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
     mutating: route?.method.mutating ?? false,
     target: "",
   };
-  call.target = route?.params.name ?? (typeof call.body?.name === "string" ? call.body.name : "");
+  call.target =
+    route?.params.name ??
+    route?.method.target?.(call.body) ??
+    (typeof call.body?.name === "string" ? call.body.name : "");
   service.calls.push(call);
   const hit = service.faults.hit(call);
 
@@ -73,6 +76,7 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
       query: call.query,
       body,
       operation: hit?.operation,
+      report: (facts) => Object.assign(call, facts),
     });
     return select ? select(reply) : reply;
   };

@@ -36,6 +36,27 @@ export interface Call {
   mutating: boolean;
   /** The name of the object read, changed or inserted. Empty for a list. */
   target: string;
+  /** What an accepted change to a node pool sets out to do. */
+  nodes?: NodeCounts;
+}
+
+/** Counted over all zones. A field that rolls the pool re-creates every node, even if its value is unchanged. */
+export interface NodeCounts {
+  recreated: number;
+  added: number;
+  removed: number;
+}
+
+/** The three wordings in which GKE says that a cluster is busy. */
+export type Refusal = "incompatible" | "wait" | "updating";
+
+/** An operation of GKE's own, which runs until it is finished. */
+export interface Occupation {
+  /** The operation's id. */
+  name: string;
+  /** Resolves when it has first caused a request to be refused. */
+  refused: Promise<void>;
+  finish(): void;
 }
 
 export type ErrorPreset =
@@ -51,6 +72,8 @@ export type ErrorPreset =
   | "quota"
   /** 400 resourceNotReady */
   | "notReady"
+  /** 400 failedPrecondition, as from a busy GKE cluster */
+  | "busy"
   /** 412 conditionNotMet */
   | "conditionNotMet"
   /** 400 invalid */
@@ -69,8 +92,12 @@ export type Effect =
   | ErrorPreset
   /** The same with any status and reason. With `after`, the effect is made all the same. */
   | { status: number; reason: string; message?: string; after?: boolean }
-  /** The request is accepted, then its operation fails with this code. The effect is not made. Mutations only. */
-  | { failOperation: string; message?: string }
+  /**
+   * The request is accepted, then its operation fails with this code. The effect is not made. Mutations only.
+   * GKE takes a gRPC code's name, and counts one node as failed. With `keep` it stores the new value all the same,
+   * and a failed create leaves its pool, with the status ERROR.
+   */
+  | { failOperation: string; message?: string; keep?: boolean }
   /** The effect is made, then the connection is reset. */
   | "lostReply"
   /** The connection is reset and the effect is not made. */
@@ -106,7 +133,10 @@ export interface InjectedFault {
   release(): void;
 }
 
-/** Wherever a `path` is taken, it is "projects/p/zones/z/instances/vm" or a full link. Objects are returned as copies. */
+/**
+ * Wherever a `path` is taken, it is "projects/p/zones/z/instances/vm", "projects/p/locations/l/clusters/c/nodePools/n"
+ * or a full link. Objects are returned as copies.
+ */
 export interface Emulator {
   /** Such as "http://127.0.0.1:4321". */
   url: string;
@@ -124,12 +154,14 @@ export interface Emulator {
   /**
    * Creates an object at once, as an insert with these fields would, and makes up the required fields left out.
    * Takes networks, subnetworks, images, addresses, disks, instances, snapshots, instantSnapshots, resourcePolicies,
-   * storagePools, networkAttachments and reservations. The image added last is the newest of its family.
+   * storagePools, networkAttachments, reservations, clusters and nodePools. The image added last is the newest of its family.
    *
    *     add("projects/p/global/images/web-2", { family: "web" })
    *     add("projects/p/regions/us-central1/subnetworks/app", { ipCidrRange: "10.1.0.0/24" })
    *     add("projects/p/regions/us-central1/addresses/db", { addressType: "INTERNAL", address: "10.128.0.9" })
    *     add("projects/p/zones/us-central1-a/instances/vm", { machineType: "n2-standard-2" })
+   *     add("projects/p/locations/us-central1/clusters/big", { releaseChannel: { channel: "REGULAR" } })
+   *     add("projects/p/locations/us-central1-a/clusters/demo/nodePools/web", { initialNodeCount: 2 })
    */
   add(path: string, fields?: object): JsonObject;
   deprecate(imagePath: string, state?: "DEPRECATED" | "OBSOLETE" | "DELETED"): void;
@@ -141,10 +173,22 @@ export interface Emulator {
   /** Drift: the object is deleted, with what a real deletion takes along. No call is logged. */
   remove(path: string): void;
 
+  /** A pool's nodes, over all its zones. */
+  nodeCount(poolPath: string): number;
+  /** Resizes a pool as the autoscaler does: every zone to one size, or each to its own. */
+  autoscale(poolPath: string, perZone: number | number[]): void;
+  /**
+   * Moves a pool or a control plane to a version, by default the next patch, and returns it. The version becomes
+   * valid, and a control plane that would be older than its pool moves too.
+   */
+  autoUpgrade(path: string, version?: string): string;
+  /** Starts an operation that is in the way: by default UPGRADE_MASTER on a cluster, UPGRADE_NODES on a pool. */
+  occupy(path: string, options?: { type?: string; refusal?: Refusal }): Occupation;
+
   inject(fault: Fault): InjectedFault;
   /** Ends every fault, and releases whatever is held. */
   clearFaults(): void;
-  /** While a machine type has no capacity, inserting or starting a VM of it fails with ZONE_RESOURCE_POOL_EXHAUSTED. */
+  /** While a machine type has no capacity, the operations that need a new VM or node of it fail. */
   setCapacity(machineType: string, available: boolean): void;
 
   /** Resolves when no operation is running. */

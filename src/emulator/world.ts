@@ -84,10 +84,10 @@ export class World {
   }
 
   /** Runs the work to see whether it throws, and keeps none of its changes. */
-  rehearse(work: () => void): void {
+  rehearse<T>(work: () => T): T {
     const time = this.#lastTime;
     try {
-      this.#transact(work, false);
+      return this.#transact(work, false);
     } finally {
       this.#lastTime = time;
     }
@@ -95,6 +95,7 @@ export class World {
 
   #transact<T>(work: () => T, keep: boolean): T {
     const undo: [string, JsonObject | undefined][] = [];
+    const outer = this.#undo;
     let kept = false;
     this.#undo = undo;
     try {
@@ -104,6 +105,8 @@ export class World {
     } finally {
       this.#undo = undefined;
       if (!kept) for (const [path, before] of undo.reverse()) this.put(path, before);
+      else for (const step of undo) outer?.push(step);
+      this.#undo = outer;
     }
   }
 }

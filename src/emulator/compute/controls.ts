@@ -10,16 +10,25 @@ import { save, update } from "./store.ts";
 
 const OBJECT_PATH = /^projects\/[^/]+\/(global|(zones|regions)\/[^/]+)\/\w+\/[^/]+$/;
 
-type Controls = Pick<Emulator, "seed" | "add" | "deprecate" | "get" | "list" | "edit" | "remove" | "setCapacity">;
+type Controls = Pick<Emulator, "add" | "deprecate" | "get" | "list" | "edit" | "remove" | "setCapacity">;
+
+export const isComputeLink = (link: string) => OBJECT_PATH.test(pathOf(link));
+
+function openPath(world: World, link: string): string {
+  const path = pathOf(link);
+  if (!path.startsWith("projects/"))
+    throw new Error(`"${link}" is neither a Compute link nor a path that begins with "projects/".`);
+  return path.replace(/^projects\/[^/]+/, `projects/${openProject(world, projectOf(path))}`);
+}
+
+export function seedCompute(world: World, link: string, object: JsonObject): void {
+  const path = openPath(world, link);
+  save(world, path, { ...object, name: nameOf(path), selfLink: linkTo(path) });
+}
 
 /** Reads and changes the world from outside the API. */
 export function computeControls(world: World): Controls {
-  const open = (link: string) => {
-    const path = pathOf(link);
-    if (!path.startsWith("projects/"))
-      throw new Error(`"${link}" is neither a Compute link nor a path that begins with "projects/".`);
-    return path.replace(/^projects\/[^/]+/, `projects/${openProject(world, projectOf(path))}`);
-  };
+  const open = (link: string) => openPath(world, link);
   const subjectAt = (link: string) => ({ world, path: open(link), query: {}, warnings: [] });
   const collectionAt = (path: string) =>
     collections.find(
@@ -29,17 +38,6 @@ export function computeControls(world: World): Controls {
     world.atomically(() => update(world, open(link), change));
 
   return {
-    seed: (objects) =>
-      world.atomically(() => {
-        objects.forEach((given, index) => {
-          const object = given as JsonObject | null;
-          if (typeof object?.selfLink !== "string" || !OBJECT_PATH.test(pathOf(object.selfLink))) {
-            throw new Error(`Object ${index + 1} of the seed has no selfLink of a Compute Engine object.`);
-          }
-          const path = open(object.selfLink);
-          save(world, path, { ...object, name: nameOf(path), selfLink: linkTo(path) });
-        });
-      }),
     add: (link, fields = {}) =>
       world.atomically(() => {
         const subject = subjectAt(link);

@@ -4,7 +4,7 @@ import { completeNetwork } from "./network-defaults.ts";
 import { addPublicImages } from "./public-images.ts";
 import { digest, identity, save } from "./store.ts";
 
-const numberOf = (project: string) => String(100_000_000_000 + digest(project).readUInt32BE() * 200);
+export const numberOf = (project: string) => String(100_000_000_000 + digest(project).readUInt32BE() * 200);
 
 export const defaultAccountOf = (project: string) => `${numberOf(project)}-compute@developer.gserviceaccount.com`;
 

@@ -49,7 +49,7 @@ interface Listed {
   fields: string[];
 }
 
-function readMethods(world: World, { name, kind, fields }: Listed, level: Level, api: string): Method[] {
+export function readMethods(world: World, { name, kind, fields }: Listed, level: Level, api: string): Method[] {
   const path = `${PROJECT}/${SCOPES[level]}/${name}`;
   return [
     {

@@ -23,8 +23,13 @@ export function setCapacity(world: World, machineType: string, available: boolea
   world.put(`exhausted/${canonicalType(type).name}`, available ? undefined : {});
 }
 
+export function hasCapacity(world: World, machineType: string): boolean {
+  const type = findMachineType(machineType);
+  return !type || !world.get(`exhausted/${canonicalType(type).name}`);
+}
+
 export function checkCapacity(instance: Instance, { world, path }: Subject): void {
-  if (!world.get(`exhausted/${machineTypeOf(instance).name}`)) return;
+  if (hasCapacity(world, machineTypeOf(instance).name)) return;
   const why = `The zone '${scopeOf(path)}' does not have enough resources available to fulfill the request.  Try a different zone, or try again later.`;
   throw new OperationError("ZONE_RESOURCE_POOL_EXHAUSTED", why);
 }

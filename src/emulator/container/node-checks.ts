@@ -1,0 +1,77 @@
+/** The documented limits on a node's config. */
+import { checkLabels, checkName } from "../compute/checks.ts";
+import { refused } from "./errors.ts";
+import type { NodeConfig } from "./node-shapes.ts";
+import { IMAGE_TYPES } from "./versions.ts";
+
+const DISK_TYPES = ["pd-standard", "pd-balanced", "pd-ssd", "hyperdisk-balanced"];
+const KUBERNETES_NAME = "[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?";
+const KUBERNETES_KEY = new RegExp(`^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?/)?${KUBERNETES_NAME}$`);
+const KUBERNETES_VALUE = new RegExp(`^(${KUBERNETES_NAME})?$`);
+const RESERVED_METADATA = [
+  ..."cluster-location cluster-name cluster-uid configure-sh containerd-configure-sh enable-os-login".split(" "),
+  ..."gci-ensure-gke-docker gci-metrics-enabled gci-update-strategy instance-template kube-env".split(" "),
+  ..."startup-script user-data disable-address-manager windows-startup-script-ps1 common-psm1".split(" "),
+  ..."k8s-node-setup-psm1 install-ssh-psm1 user-profile-psm1".split(" "),
+];
+
+export function checkRange(field: string, value: number | string | undefined, least: number, most: number): void {
+  if (value !== undefined && (Number(value) < least || Number(value) > most)) {
+    throw refused(`${field} must be between ${least} and ${most}, but is ${value}.`);
+  }
+}
+
+function checkKubernetesPair(what: string, key = "", value = ""): void {
+  if (!KUBERNETES_KEY.test(key)) throw refused(`Invalid ${what} key "${key}".`);
+  if (!KUBERNETES_VALUE.test(value)) throw refused(`Invalid ${what} value "${value}".`);
+}
+
+function checkKubelet(kubelet: NodeConfig["kubeletConfig"] = {}): void {
+  checkRange("pod_pids_limit", kubelet.podPidsLimit, 1024, 4_194_303);
+  checkRange("container_log_max_files", kubelet.containerLogMaxFiles, 2, 10);
+  checkRange("max_parallel_image_pulls", kubelet.maxParallelImagePulls, 2, 5);
+  checkRange("eviction_max_pod_grace_period_seconds", kubelet.evictionMaxPodGracePeriodSeconds, 0, 300);
+  const { imageGcLowThresholdPercent: low, imageGcHighThresholdPercent: high, cpuManagerPolicy = "none" } = kubelet;
+  checkRange("image_gc_high_threshold_percent", high, 10, 85);
+  checkRange("image_gc_low_threshold_percent", low, 10, (high ?? 85) - 1);
+  if (!["none", "static"].includes(cpuManagerPolicy))
+    throw refused(`Invalid cpu_manager_policy "${cpuManagerPolicy}".`);
+}
+
+function checkEntries(config: NodeConfig): void {
+  for (const tag of config.tags ?? []) checkName("node_config.tags", tag);
+  checkLabels(config.resourceLabels);
+  for (const [key, value] of Object.entries(config.labels ?? {})) checkKubernetesPair("label", key, value);
+  const taints = new Set<string>();
+  for (const { key, value, effect } of config.taints ?? []) {
+    checkKubernetesPair("taint", key, value);
+    if (!effect) throw refused(`The taint "${key}" needs an effect.`);
+    if (taints.has(`${key} ${effect}`))
+      throw refused(`Found more than one taint with key ${key} and effect ${effect}.`);
+    taints.add(`${key} ${effect}`);
+  }
+  for (const key of Object.keys(config.metadata ?? {})) {
+    if (!/^[-\w]{1,127}$/.test(key)) throw refused(`Invalid metadata key "${key}".`);
+    if (RESERVED_METADATA.includes(key)) throw refused(`The metadata key "${key}" is reserved.`);
+  }
+  const alias = config.oauthScopes?.find((scope) => !scope.startsWith("https://"));
+  if (alias !== undefined) throw refused(`The OAuth scope "${alias}" is not a URL.`);
+}
+
+/** Takes a config whose defaults are filled in. */
+export function checkConfig(config: NodeConfig): void {
+  checkEntries(config);
+  checkKubelet(config.kubeletConfig);
+  checkRange("disk_size_gb", config.diskSizeGb, 10, 65_536);
+  checkRange("local_ssd_count", config.localSsdCount, 0, 24);
+  if (!DISK_TYPES.includes(config.diskType ?? "")) throw refused(`Unsupported disk type "${config.diskType}".`);
+  if (!IMAGE_TYPES.includes(config.imageType ?? "")) throw refused(`Unsupported image type "${config.imageType}".`);
+  const { provisionedIops, provisionedThroughput } = config.bootDisk ?? {};
+  if ((provisionedIops || provisionedThroughput) && config.diskType !== "hyperdisk-balanced") {
+    throw refused("Provisioned IOPS and throughput are only for hyperdisk-balanced boot disks.");
+  }
+  if (config.spot && config.preemptible) throw refused("A node pool cannot be both spot and preemptible.");
+  for (const { acceleratorType, acceleratorCount } of config.accelerators ?? []) {
+    if (!acceleratorType || !(Number(acceleratorCount) > 0)) throw refused("An accelerator needs a type and a count.");
+  }
+}

@@ -1,0 +1,97 @@
+/** What the server fills in, and adds, in a node's config. */
+import { bootDiskTypeOf, findMachineType, type MachineType } from "../compute/machine-types.ts";
+import { refused } from "./errors.ts";
+import { checkConfig } from "./node-checks.ts";
+import type { NodeConfig } from "./node-shapes.ts";
+import type { Cluster } from "./shapes.ts";
+
+const DEFAULT_SCOPES =
+  "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append"
+    .split(" ")
+    .map((scope) => `https://www.googleapis.com/auth/${scope}`);
+const ARM_SERIES = ["t2a", "c4a", "n4a"];
+const SANDBOX = { key: "sandbox.gke.io/runtime", value: "gvisor" };
+export const GKE_IMAGES = "gke-node-images";
+
+function machineOf({ machineType = "e2-medium" }: NodeConfig): MachineType {
+  const type = findMachineType(machineType);
+  if (!type) throw refused(`Invalid machine type "${machineType}": it does not exist in the node pool's zones.`);
+  return type;
+}
+
+/** The boot disk is told twice, and the two must agree. */
+function diskOf({ bootDisk = {}, diskSizeGb, diskType }: NodeConfig, machine: MachineType): NodeConfig {
+  const usual = bootDiskTypeOf(machine) === "hyperdisk-balanced" ? "hyperdisk-balanced" : "pd-balanced";
+  const size = diskSizeGb ?? Number(bootDisk.sizeGb ?? 100);
+  const type = diskType ?? bootDisk.diskType ?? usual;
+  if (Number(bootDisk.sizeGb ?? size) !== size || (bootDisk.diskType ?? type) !== type) {
+    throw refused("boot_disk must agree with disk_size_gb and disk_type when both are specified.");
+  }
+  return { diskSizeGb: size, diskType: type, bootDisk: { ...bootDisk, diskType: type, sizeGb: String(size) } };
+}
+
+function acceleratorsOf(config: NodeConfig, { gpus }: MachineType): NodeConfig["accelerators"] {
+  const bundled: NodeConfig["accelerators"] = gpus && [
+    { acceleratorType: gpus.type, acceleratorCount: String(gpus.count) },
+  ];
+  return (config.accelerators ?? bundled)?.map((accelerator) => ({
+    gpuDriverInstallationConfig: { gpuDriverVersion: "DEFAULT" },
+    ...accelerator,
+  }));
+}
+
+/** Runs after every change, so the entries that it adds come back when a request leaves them out. */
+export function completeConfig(config: NodeConfig, cluster: Cluster, version: string): NodeConfig {
+  const machine = machineOf(config);
+  const accelerators = acceleratorsOf(config, machine);
+  const gpu = accelerators?.[0]?.acceleratorType;
+  const imageType = (config.imageType ?? "COS_CONTAINERD").toUpperCase();
+  const hasIdentity = Boolean(cluster.workloadIdentityConfig?.workloadPool);
+  if (config.workloadMetadataConfig?.mode === "GKE_METADATA" && !hasIdentity) {
+    throw refused("GKE_METADATA needs Workload Identity to be enabled on the cluster.");
+  }
+  const image = `gke-${version.replaceAll(".", "")}-${imageType.split("_")[0]?.toLowerCase()}`;
+  const complete: NodeConfig = {
+    machineType: machine.name,
+    oauthScopes: DEFAULT_SCOPES,
+    serviceAccount: "default",
+    shieldedInstanceConfig: { enableIntegrityMonitoring: true },
+    windowsNodeConfig: {},
+    ...(hasIdentity && { workloadMetadataConfig: { mode: "GKE_METADATA" } }),
+    ...config,
+    ...diskOf(config, machine),
+    accelerators,
+    imageType,
+    nodeImageConfig:
+      (config.nodeImageConfig?.imageProject ?? GKE_IMAGES) === GKE_IMAGES
+        ? { image, imageProject: GKE_IMAGES }
+        : config.nodeImageConfig,
+    effectiveCgroupMode: `EFFECTIVE_${config.linuxNodeConfig?.cgroupMode ?? "CGROUP_MODE_V2"}`,
+    kubeletConfig: { insecureKubeletReadonlyPortEnabled: false, maxParallelImagePulls: 2, ...config.kubeletConfig },
+    metadata: { "disable-legacy-endpoints": "true", ...config.metadata },
+    resourceLabels: {
+      ...config.resourceLabels,
+      ...(gpu && { "goog-gke-accelerator-type": gpu }),
+      "goog-gke-node-pool-provisioning-model": config.spot || config.preemptible ? "spot" : "on-demand",
+    },
+  };
+  checkConfig(complete);
+  return complete;
+}
+
+/** GKE's own taints and labels. They are added once, so a later request that leaves them out removes them. */
+export function withOwnEntries(config: NodeConfig): NodeConfig {
+  const sandboxed = config.sandboxConfig?.type === "GVISOR";
+  const arm = ARM_SERIES.includes(machineOf(config).series) && config.taintConfig?.architectureTaintBehavior !== "NONE";
+  const own = [
+    ...(config.accelerators ? [{ key: "nvidia.com/gpu", value: "present" }] : []),
+    ...(arm ? [{ key: "kubernetes.io/arch", value: "arm64" }] : []),
+    ...(sandboxed ? [SANDBOX] : []),
+  ].filter(({ key }) => !config.taints?.some((taint) => taint.key === key));
+  const taints = [...(config.taints ?? []), ...own.map((taint) => ({ ...taint, effect: "NO_SCHEDULE" }))];
+  return {
+    ...config,
+    ...(taints.length > 0 && { taints }),
+    ...(sandboxed && { labels: { ...config.labels, [SANDBOX.key]: SANDBOX.value } }),
+  };
+}

@@ -1,0 +1,75 @@
+/** Makes, stores and removes pools. */
+import { digest } from "../compute/store.ts";
+import { nameOf, type World } from "../world.ts";
+import { needCluster } from "./clusters.ts";
+import { missing, refused, taken } from "./errors.ts";
+import { addGroup, removeGroups } from "./groups.ts";
+import { checkRange } from "./node-checks.ts";
+import { completeConfig, withOwnEntries } from "./node-config.ts";
+import { publicPath, selfLink } from "./paths.ts";
+import { newNetwork } from "./pool-network.ts";
+import {
+  MAX_NODES_PER_ZONE,
+  readAutoscaling,
+  readLocations,
+  readManagement,
+  readUpgradeSettings,
+} from "./pool-settings.ts";
+import type { Pool } from "./shapes.ts";
+import { nodeVersion } from "./versions.ts";
+
+const POOL_NAME = /^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/;
+
+export const uuidOf = (value: unknown) =>
+  digest(value)
+    .toString("hex", 0, 16)
+    .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+
+export function needPool(world: World, path: string): Pool {
+  needCluster(world, path);
+  const pool = world.get<Pool>(path);
+  if (!pool) throw missing(`node pool "${nameOf(path)}" not found`);
+  return pool;
+}
+
+export function savePool(world: World, path: string, given: Pool): void {
+  const pool: Pool = JSON.parse(JSON.stringify({ ...given, etag: undefined }));
+  world.put(path, { ...pool, etag: uuidOf(pool) });
+}
+
+export function editPool(world: World, path: string, change: (pool: Pool) => void): void {
+  const pool = structuredClone(needPool(world, path));
+  change(pool);
+  savePool(world, path, pool);
+}
+
+export function createPool(world: World, path: string, request: Pool, status: string): void {
+  const cluster = needCluster(world, path);
+  const name = nameOf(path);
+  if (!POOL_NAME.test(name)) {
+    throw refused(`Node_pool.name must be a match of regex '${POOL_NAME.source.slice(1, -1)}', but is "${name}".`);
+  }
+  if (world.get(path)) throw taken(publicPath(path));
+  checkRange("initial_node_count", request.initialNodeCount, 0, MAX_NODES_PER_ZONE);
+  const version = nodeVersion(world, request.version, cluster.currentMasterVersion);
+  const locations = readLocations(request.locations ?? cluster.locations ?? [], path);
+  savePool(world, path, {
+    ...request,
+    ...newNetwork(world, path, cluster, request),
+    name,
+    version,
+    locations,
+    status,
+    selfLink: selfLink(path),
+    config: withOwnEntries(completeConfig(request.config ?? {}, cluster, version)),
+    autoscaling: readAutoscaling(request.autoscaling, request),
+    management: readManagement(request.management, cluster),
+    upgradeSettings: readUpgradeSettings(request.upgradeSettings),
+    instanceGroupUrls: locations.map((zone) => addGroup(world, path, zone, request.initialNodeCount ?? 0)),
+  });
+}
+
+export function removePool(world: World, path: string): void {
+  removeGroups(world, needPool(world, path).instanceGroupUrls);
+  world.put(path, undefined);
+}
