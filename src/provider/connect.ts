@@ -35,7 +35,12 @@ export function connect(config: Attributes, options: ConnectOptions): Connection
 function defaultsOf(given: Attributes): Attributes {
   const { region, zone } = given;
   const regionOfZone = isUnknown(zone) ? zone : regionOfLocation(lastSegment(asText(zone)));
-  return { ...filterKeys(given, (name) => name in defaultSettings), region: region || regionOfZone };
+  return {
+    ...filterKeys(given, (name) => name in defaultSettings),
+    region: region || regionOfZone,
+    // For objects that may be zonal or regional, a region counts only if it was given.
+    location: region || (zone ?? null),
+  };
 }
 
 const noEffect = (name: string, why: string) => warning(`The provider's ${name} has no effect`, why, [name]);
