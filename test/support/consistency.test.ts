@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { optional } from "../../src/core/declare/field.ts";
 import { block, blocks, listOf, mapOf, setOf } from "../../src/core/declare/kind.ts";
 import { SERVER_PICKS } from "../../src/core/value.ts";
+import { keepingInherited } from "../../src/resources/disk/methods.ts";
 import { departures, fromEngine, revisions } from "./consistency.ts";
 
 const text = { shape: "scalar", type: "string" } as const;
@@ -15,6 +16,9 @@ const fields = {
   labels: optional(mapOf(text), ""),
   disk: optional(block({ type: optional(text, "") }), ""),
   nics: optional(blocks({ ip: optional(text, "") }), ""),
+  marks: optional(mapOf(text), "", { shared: { only: (key) => key.startsWith("their-") } }),
+  ssds: optional(blocks({ type: optional(text, "") }), "", { shared: {} }),
+  features: optional(listOf(text, { ordered: true }), "", { via: [keepingInherited] }),
 };
 
 test.each([
@@ -26,6 +30,9 @@ test.each([
   [{ image: "family/web" }, { image: "web-1" }],
   [{ tags: ["a", "b"] }, { tags: ["b", "a"] }],
   [{ nics: [{ ip: SERVER_PICKS }] }, { nics: [{ ip: "10.0.0.2" }] }],
+  [{ marks: { a: "1" } }, { marks: { a: "1", "their-b": "2" } }],
+  [{ ssds: [{ type: "a" }] }, { ssds: [{ type: "a" }, { type: "b" }] }],
+  [{ features: ["a"] }, { features: ["b", "a"] }],
 ])("a plan of %j may end as %j", (planned, applied) => {
   expect(departures(fields, planned, applied)).toEqual([]);
 });
@@ -43,6 +50,10 @@ test.each([
   [{ disk: null }, { disk: { type: "ssd" } }, "disk.type"],
   [{ nics: [] }, { nics: [{}] }, "nics"],
   [{ nics: [{ ip: "10.0.0.2" }] }, { nics: [{ ip: "10.0.0.3" }] }, "nics[0].ip"],
+  [{ marks: {} }, { marks: { b: "2" } }, "marks"],
+  [{ marks: { "their-a": "1" } }, { marks: { "their-b": "1" } }, "marks"],
+  [{ ssds: [{ type: "a" }] }, { ssds: [] }, "ssds"],
+  [{ features: ["a"] }, { features: ["b"] }, "features"],
 ])("a plan of %j may not end as %j", (planned, applied, path) => {
   expect(departures(fields, planned, applied).map((problem) => problem.split(/:? /)[0])).toEqual([path]);
 });
@@ -66,6 +77,9 @@ test("an engine's plan is read with its unknown values in place", () => {
   const after = { name: "a", labels: { team: "red" }, disk: [{}], nics: [{ ip: "10.0.0.2" }, {}] };
   const unknown = { link: true, labels: { id: true }, disk: [{ type: true }], nics: [{}, { ip: true }] };
   expect(fromEngine(fields, after, unknown)).toEqual({
+    marks: null,
+    ssds: null,
+    features: null,
     name: "a",
     link: SERVER_PICKS,
     image: null,

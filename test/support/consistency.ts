@@ -1,5 +1,5 @@
 // The check that `legacy_type_system` switches off in the engines: an apply gives what its plan showed.
-import type { Fields } from "../../src/core/declare/field.ts";
+import type { Field, Fields } from "../../src/core/declare/field.ts";
 import type { Kind } from "../../src/core/declare/kind.ts";
 import { canonicalOf, isSelector } from "../../src/core/equivalence.ts";
 import { enter, rootScope, type Scope, type World } from "../../src/core/scope.ts";
@@ -17,6 +17,7 @@ import {
   showPath,
   type Value,
 } from "../../src/core/value.ts";
+import { keepingInherited } from "../../src/resources/disk/methods.ts";
 
 /** Each known planned value that the applied state does not hold, up to the equivalence that its kind declares. */
 export function departures(fields: Fields, planned: Attributes, applied: Attributes): string[] {
@@ -31,7 +32,8 @@ export function departures(fields: Fields, planned: Attributes, applied: Attribu
   return compare({ shape: "block", fields }, planned, applied, rootScope(world, applied));
 }
 
-function compare(kind: Kind, planned: Value, applied: Value, scope: Scope): string[] {
+/** `field` says whether the server may add entries: to a shared collection, or those that a disk has from its image. */
+function compare(kind: Kind, planned: Value, applied: Value, scope: Scope, field?: Field): string[] {
   const differs = () => [
     `${showPath(scope.path)}: planned ${JSON.stringify(planned)}, applied ${JSON.stringify(applied)}`,
   ];
@@ -44,13 +46,17 @@ function compare(kind: Kind, planned: Value, applied: Value, scope: Scope): stri
     return canonicalOf(kind, planned, scope) === canonicalOf(kind, applied, scope) ? [] : differs();
   }
   if (kind.shape === "block") {
-    return Object.entries(kind.fields).flatMap(([name, field]) =>
-      compare(field.kind, at(planned, name) ?? null, at(applied, name) ?? null, enter(scope, name, asObject(applied))),
-    );
+    return Object.entries(kind.fields).flatMap(([name, child]) => {
+      const inside = enter(scope, name, asObject(applied));
+      return compare(child.kind, at(planned, name) ?? null, at(applied, name) ?? null, inside, child);
+    });
   }
   if (kind.shape === "map") {
     const keys = (map: Value) => Object.keys(asObject(map)).sort();
-    if (!equal(keys(planned), keys(applied))) return differs();
+    const isAdded = (key: string) =>
+      !keys(planned).includes(key) && field?.shared && field.shared.only?.(key) !== false;
+    const ours = keys(applied).filter((key) => !isAdded(key));
+    if (!equal(keys(planned), ours)) return differs();
     return keys(planned).flatMap((key) =>
       compare(kind.item, at(planned, key) ?? null, at(applied, key) ?? null, enter(scope, key)),
     );
@@ -59,14 +65,16 @@ function compare(kind: Kind, planned: Value, applied: Value, scope: Scope): stri
   const item: Kind = kind.shape === "list" ? kind.item : { shape: "block", fields: kind.fields };
   const [wanted, held] = [asList(planned), asList(applied)];
   const between = (want: Value, have: Value, index: number) => compare(item, want, have, enter(scope, index));
-  if (kind.shape === "list" ? kind.ordered : kind.type === "list") {
-    if (wanted.length !== held.length) return differs();
+  const inherits = field?.via?.includes(keepingInherited) === true;
+  const mayGrow = inherits || (kind.shape === "blocks" && field?.shared !== undefined);
+  if (!inherits && (kind.shape === "list" ? kind.ordered : kind.type === "list")) {
+    if (mayGrow ? held.length < wanted.length : held.length !== wanted.length) return differs();
     return wanted.flatMap((want, index) => between(want, held[index] ?? null, index));
   }
   const fits = (want: Value, have: Value) => between(want, have, 0).length === 0;
   const covered =
     wanted.every((want) => isEmpty(want) || held.some((have) => fits(want, have))) &&
-    held.every((have) => isEmpty(have) || wanted.some((want) => fits(want, have)));
+    (mayGrow || held.every((have) => isEmpty(have) || wanted.some((want) => fits(want, have))));
   return covered ? [] : differs();
 }
 

@@ -27,15 +27,24 @@ export async function incumbentPackage(version = PROGRAMS["terraform-provider-go
   return { source: SOURCES.incumbent, version, mirror: await incumbentMirror(version) };
 }
 
+/** OpenTofu seeks a provider that only the state names in its own registry. This offers it there, from a new mirror. */
+export function inTofuRegistry(original: Package, mirror: string): Package {
+  const renamed = { ...original, source: original.source.replace(/^[^/]+/, "registry.opentofu.org"), mirror };
+  link(join(original.mirror, placeOf(original)), join(mirror, placeOf(renamed)));
+  return renamed;
+}
+
+const placeOf = ({ source, version }: Package) => join(source, version, `${PLATFORM.os}_${PLATFORM.arch}`);
+
+function link(target: string, path: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  rmSync(path, { force: true, recursive: true });
+  symlinkSync(target, path);
+}
+
 /** Does what `init` would, without a launch. A lock file with no hashes also spares each command from computing them. */
 export function linkPackages(dir: string, packages: Package[]): void {
-  for (const { source, version, mirror } of packages) {
-    const place = join(source, version, `${PLATFORM.os}_${PLATFORM.arch}`);
-    const link = join(dir, ".terraform", "providers", place);
-    mkdirSync(dirname(link), { recursive: true });
-    rmSync(link, { force: true, recursive: true });
-    symlinkSync(join(mirror, place), link);
-  }
+  for (const one of packages) link(join(one.mirror, placeOf(one)), join(dir, ".terraform", "providers", placeOf(one)));
   const locks = packages.map(({ source, version }) => `provider "${source}" {\n  version = "${version}"\n}\n`);
   writeFileSync(join(dir, ".terraform.lock.hcl"), locks.join("\n"));
 }

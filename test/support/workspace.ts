@@ -20,7 +20,15 @@ import {
 import { readState, readStream } from "./engine-output.ts";
 import { type Exit, type Running, start } from "./process.ts";
 import { built, program } from "./programs.ts";
-import { incumbentPackage, linkPackages, type Providers, SOURCES, STEADY, steadyPackage } from "./providers.ts";
+import {
+  incumbentPackage,
+  inTofuRegistry,
+  linkPackages,
+  type Providers,
+  SOURCES,
+  STEADY,
+  steadyPackage,
+} from "./providers.ts";
 import { render } from "./render.ts";
 
 export interface WorkspaceOptions extends Omit<EmulatorOptions, "port"> {
@@ -61,6 +69,7 @@ export class Workspace implements Driver {
     const { latencyMs, operationMs, onCall } = options;
     const emulator = options.emulator ?? (await startEmulator({ latencyMs, operationMs, onCall }));
     const root = realpathSync(mkdtempSync(join(tmpdir(), "steady-")));
+    if (packages[1] && engine === "tofu") packages.push(inTofuRegistry(packages[1], join(root, "mirror")));
     const mirrors = packages.map(({ mirror }) => mirror);
     const sealed = await seal({ home: join(root, "home"), emulatorUrl: emulator.url, mirrors });
     const workspace = new Workspace({ ...options, incumbent }, executable, emulator, root, sealed, providers);
