@@ -1,4 +1,5 @@
-// Builds the provider and the command line. The output depends only on the sources and the lock file.
+// Builds both providers, the Pulumi SDK and the command line. The output depends only on the sources and the lock file.
+import { createHash } from "node:crypto";
 import {
   chmodSync,
   existsSync,
@@ -9,6 +10,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
+import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
@@ -18,16 +20,21 @@ const LAUNCHER = join(ROOT, "src/terraform/launcher");
 // CommonJS libraries call require() for Node's own modules, and an ES module has none.
 const REQUIRE =
   'import{createRequire as __createRequire}from"node:module";const require=__createRequire(import.meta.url);';
+const COMMON_JS = '{ "type": "commonjs" }\n';
 
-/** Writes `provider/` and `cli.js` into `outDir`. */
+/** Writes `provider/`, `pulumi/` and `cli.js` into `outDir`. */
 export async function build(outDir = join(ROOT, "dist")) {
-  const [provider, cli] = await Promise.all([
+  const [provider, cli, plugin, sdk] = await Promise.all([
     bundleProvider("src/terraform/main.ts"),
     existsSync(join(ROOT, "src/cli/main.ts")) ? bundleCli() : new Map(),
+    bundlePlugin(),
+    bundleSdk(),
   ]);
   // Chunks are named by content, so old ones would pile up.
-  rmSync(join(outDir, "provider"), { recursive: true, force: true });
+  for (const folder of ["provider", "pulumi"]) rmSync(join(outDir, folder), { recursive: true, force: true });
   writeFiles(join(outDir, "provider"), provider);
+  writeFiles(join(outDir, "pulumi/plugin"), plugin);
+  writeFiles(join(outDir, "pulumi/sdk"), sdk);
   writeFiles(outDir, cli);
 }
 
@@ -36,6 +43,33 @@ export async function bundleProvider(entry) {
   const files = await bundle({ entryPoints: { main: entry }, splitting: true, outExtension: { ".js": ".mjs" } });
   for (const name of readdirSync(LAUNCHER)) files.set(name, readFileSync(join(LAUNCHER, name), "utf8"));
   return files;
+}
+
+/** Pulumi's plugin, which needs nothing but Node. */
+async function bundlePlugin() {
+  const entryPoints = { main: "src/pulumi/main.ts" };
+  const files = await bundle({ entryPoints, splitting: true, outExtension: { ".js": ".mjs" } });
+  files.set("pulumi-resource-steady", '#!/usr/bin/env node\nimport("./main.mjs");\n');
+  files.set("package.json", COMMON_JS);
+  return files.set(
+    "BUILD",
+    createHash("sha256")
+      .update(JSON.stringify([...files]))
+      .digest("hex"),
+  );
+}
+
+/** `steady-gcp/pulumi`: a fixed runtime, and what a generator that runs here takes from the declarations. */
+async function bundleSdk() {
+  const common = { format: "cjs", banner: {}, packages: "external" };
+  const [runtime, generator] = await Promise.all([
+    bundle({ ...common, entryPoints: { runtime: "src/pulumi/sdk/runtime.ts" } }),
+    bundle({ ...common, entryPoints: { generate: "src/pulumi/sdk/generate.ts" } }),
+  ]);
+  const module = { exports: {} };
+  new Function("module", "require", generator.get("generate.js"))(module, createRequire(import.meta.url));
+  const generated = Object.entries(module.exports.sdkFiles());
+  return new Map([["runtime.js", runtime.get("runtime.js")], ["package.json", COMMON_JS], ...generated]);
 }
 
 async function bundleCli() {

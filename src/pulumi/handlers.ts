@@ -1,0 +1,271 @@
+// One method for each call of the protocol, on plain data. server.ts puts them on the wire.
+import { type Declaration, describe, type Resource } from "../core/declare/resource.ts";
+import { type Diagnostic, diagnose, error, hasErrors, warning } from "../core/diagnostic.ts";
+import { acknowledge, apply, importObject, plan, read, readData, validate } from "../core/lifecycle.ts";
+import { type Attributes, asText, equal, filterKeys, isEmpty, type JsonObject, type Path } from "../core/value.ts";
+import { withoutNewClaims } from "./ignore.ts";
+import { importedInputs } from "./imported.ts";
+import {
+  ENGINE_ID,
+  functionToken,
+  membersOf,
+  parseUrn,
+  propertyPath,
+  resourceToken,
+  showPropertyPath,
+} from "./names.ts";
+import { hasGeneratedName, nameIn, withName } from "./naming.ts";
+import { type ChangeRequest, type DiffReply, Planner } from "./planner.ts";
+import { markSensitive, reveal } from "./secrets.ts";
+import { Refusal, type Session, type Voice } from "./session.ts";
+import { MEMORY_PROPERTY, openState, storeState } from "./state.ts";
+import { isInternal, parseSettings, toAttributes, toConfig, toProperties } from "./values.ts";
+
+export interface CheckReply {
+  inputs: JsonObject;
+  failures: { property: string; reason: string }[];
+}
+
+/** A stored resource. An empty id says that there is none. */
+export interface Held {
+  id: string;
+  outputs: JsonObject;
+  inputs: JsonObject;
+}
+
+interface Run {
+  preview: boolean;
+  /** From `customTimeouts`, in seconds. Zero if there is none. */
+  timeout: number;
+}
+
+/** What the engine adds to a provider's own settings. */
+const ENGINE_SETTINGS = ["version", "pluginDownloadURL", "pluginChecksums"];
+
+const limitOf = (seconds: number) => (seconds > 0 ? { ms: seconds * 1000, text: `${seconds}s` } : undefined);
+const idOf = (resource: Resource, state: Attributes) => asText(state[ENGINE_ID]) || resource.id(state);
+
+export class Handlers {
+  private readonly planner = new Planner();
+
+  constructor(private readonly session: Session) {}
+
+  async checkConfig(urn: string, news: JsonObject): Promise<CheckReply> {
+    const { provider } = this.session.catalogue;
+    const inputs = markSensitive(provider.fields, news);
+    const voice = this.session.voice(provider, urn, [inputs]);
+    return { inputs, failures: await check(provider, this.settingsIn(inputs), voice) };
+  }
+
+  /** Never a replacement: an object keeps the project and the zone that it was made in. */
+  diffConfig(olds: JsonObject, news: JsonObject): DiffReply {
+    const changes = Object.keys({ ...olds, ...news })
+      .filter((property) => !isInternal(property) && !equal(reveal(olds[property]), reveal(news[property])))
+      .map((property) => {
+        const kind = olds[property] == null ? "add" : news[property] == null ? "delete" : "update";
+        return { path: property, property, kind, replaces: false, edited: true } as const;
+      });
+    return { changed: changes.length > 0, changes, deleteFirst: false };
+  }
+
+  async configure(given: JsonObject): Promise<void> {
+    const { provider } = this.session.catalogue;
+    const voice = this.session.voice(provider, "", [markSensitive(provider.fields, given)]);
+    const config = toAttributes(provider.fields, this.settingsIn(given));
+    await speaking(voice, async () => voice.report(this.session.configure(config, given)));
+  }
+
+  async check(urn: string, olds: JsonObject, news: JsonObject, seed: Uint8Array): Promise<CheckReply> {
+    const resource = this.resourceOf(urn);
+    const { pendingNames } = this.session;
+    this.planner.noteCheck(urn);
+    // The engine gives no old inputs for an object that it is about to create, also in a replacement.
+    const held = nameIn(resource, olds);
+    pendingNames.drop(urn, held);
+    const named = isEmpty(olds) || held ? withName(resource, urn, news, held || pendingNames.read(urn), seed) : news;
+    const inputs = markSensitive(resource.fields, named);
+    return { inputs, failures: await check(resource, inputs, this.session.voice(resource, urn, [inputs])) };
+  }
+
+  diff(request: ChangeRequest): Promise<DiffReply> {
+    const { urn, olds, news } = request;
+    const resource = this.resourceOf(urn);
+    const voice = this.session.voice(resource, urn, [news], [olds]);
+    return speaking(voice, () => this.planner.diff(resource, request, this.session.runtime(urn, voice), voice));
+  }
+
+  /** `isHeard` tells whether the engine is still there to take the reply. */
+  create(request: Run & { urn: string; inputs: JsonObject; isHeard(): boolean }): Promise<Held> {
+    const { urn, inputs } = request;
+    const { session } = this;
+    const resource = this.resourceOf(urn);
+    const voice = session.voice(resource, urn, [inputs]);
+    return speaking(voice, async () => {
+      const runtime = session.runtime(urn, voice);
+      const config = toAttributes(resource.fields, inputs);
+      const { planned, memory, diagnostics } = await plan(resource, { prior: null, config, memory: {} }, runtime);
+      await voice.report(diagnostics);
+      if (request.preview) {
+        return { id: "", inputs, outputs: storeState(resource, { state: planned ?? {}, memory: {} }, voice.secrets) };
+      }
+
+      const name = nameIn(resource, inputs);
+      if (hasGeneratedName(resource, inputs)) session.pendingNames.write(urn, name);
+      const outcome = await apply(
+        resource,
+        { prior: null, planned, config, memory },
+        runtime,
+        limitOf(request.timeout),
+      );
+      const { state } = outcome;
+      if (!state) return refuse(voice, outcome.diagnostics, `Could not create ${describe(resource, planned ?? {})}`);
+
+      const broken = hasErrors(outcome.diagnostics);
+      const outputs = storeState(resource, { state, memory: outcome.memory, broken }, voice.secrets);
+      const held = { id: idOf(resource, state), inputs, outputs };
+      if (request.isHeard()) session.pendingNames.drop(urn, name);
+      // Dependants must not start on outputs that are not there yet.
+      const unfinished = outcome.memory.operation
+        ? [error(`${describe(resource, state)} is not ready`, "The next `pulumi up` waits for it and finishes it.")]
+        : [];
+      await voice.report([...outcome.diagnostics, ...unfinished], held);
+      return held;
+    });
+  }
+
+  /** A refresh, or else an import or a `get`, which have no outputs of ours to show. */
+  read(urn: string, { id, outputs, inputs }: Held): Promise<Held> {
+    const resource = this.resourceOf(urn);
+    const voice = this.session.voice(resource, urn, [inputs, outputs]);
+    return speaking(voice, async () => {
+      const runtime = this.session.runtime(urn, voice);
+      const stored = outputs[MEMORY_PROPERTY] === undefined ? undefined : openState(resource, id, outputs, inputs);
+      this.planner.noteRead(urn, stored ? "refresh" : "import");
+      const { state, memory, diagnostics } = await (stored
+        ? read(resource, stored.state, stored.memory, runtime)
+        : importObject(resource, id, runtime));
+      await voice.report([...(stored ? unknownOutputs(resource, outputs) : []), ...diagnostics]);
+      if (!state) return { id: "", outputs: {}, inputs: {} };
+      acknowledge(state, runtime.journal);
+      return {
+        id: idOf(resource, state),
+        outputs: storeState(resource, { state, memory, broken: stored?.broken }, voice.secrets),
+        // A diff is made against the outputs, so the inputs can stay as the program wrote them.
+        inputs: stored ? inputs : importedInputs(resource, state),
+      };
+    });
+  }
+
+  update(request: Run & ChangeRequest): Promise<JsonObject> {
+    const { urn, id, olds, news } = request;
+    const resource = this.resourceOf(urn);
+    const voice = this.session.voice(resource, urn, [news], [olds]);
+    return speaking(voice, async () => {
+      const runtime = this.session.runtime(urn, voice);
+      const { prior, config, ignored, plan, diagnostics } = await this.planner.take(resource, request, runtime);
+      await voice.report([...diagnostics, ...unknownOutputs(resource, olds)]);
+      if (plan.replace.length > 0 || prior.broken) {
+        return refuse(voice, [], `${describe(resource, prior.state)} must be replaced, and cannot be updated`);
+      }
+      const { planned, memory } = plan;
+      if (request.preview || planned === prior.state) {
+        return storeState(resource, { state: planned ?? {}, memory }, voice.secrets);
+      }
+
+      const change = { prior: prior.state, planned, config, memory };
+      const outcome = await apply(resource, change, runtime, limitOf(request.timeout));
+      const reached = {
+        state: outcome.state ?? prior.state,
+        memory: withoutNewClaims(outcome.memory, prior.memory, ignored),
+      };
+      const outputs = storeState(resource, reached, voice.secrets);
+      await voice.report(outcome.diagnostics, { id, outputs, inputs: news });
+      return outputs;
+    });
+  }
+
+  delete(urn: string, { id, outputs, inputs }: Held, timeout: number): Promise<void> {
+    const resource = this.resourceOf(urn);
+    const voice = this.session.voice(resource, urn, [inputs, outputs]);
+    return speaking(voice, async () => {
+      const { state, memory } = openState(resource, id, outputs, inputs);
+      const change = { prior: state, planned: null, config: null, memory };
+      const outcome = await apply(resource, change, this.session.runtime(urn, voice), limitOf(timeout));
+      await voice.report(outcome.diagnostics);
+    });
+  }
+
+  invoke(token: string, args: JsonObject): Promise<{ result: JsonObject } & Pick<CheckReply, "failures">> {
+    const source = named(this.session.catalogue.dataSources, functionToken, token, "function");
+    const voice = this.session.voice(source, "", [args]);
+    return speaking(voice, async () => {
+      const failures = await check(source, args, voice);
+      if (failures.length > 0) return { result: {}, failures };
+      const config = toAttributes(source.fields, args);
+      const { state, diagnostics } = await readData(source, config, this.session.runtime("", voice));
+      await voice.report(diagnostics);
+      return {
+        result: voice.secrets.mark(markSensitive(source.fields, toProperties(source.fields, state ?? {}))),
+        failures,
+      };
+    });
+  }
+
+  private resourceOf(urn: string): Resource {
+    return named(this.session.catalogue.resources, resourceToken, parseUrn(urn).type, "resource");
+  }
+
+  private settingsIn(given: JsonObject): JsonObject {
+    const own = filterKeys(given, (property) => !ENGINE_SETTINGS.includes(property));
+    return parseSettings(this.session.catalogue.provider.fields, own);
+  }
+}
+
+function named<T extends Declaration>(all: readonly T[], tokenOf: (one: T) => string, token: string, noun: string): T {
+  const found = all.find((declaration) => tokenOf(declaration) === token);
+  if (found) return found;
+  throw new Refusal(
+    `Steady has no ${noun} ${JSON.stringify(token.slice(0, 100))}\nIt serves ${all.map(tokenOf).join(", ")}.`,
+  );
+}
+
+async function check(declaration: Declaration, inputs: JsonObject, voice: Voice): Promise<CheckReply["failures"]> {
+  const { config, strays } = toConfig(declaration.fields, inputs);
+  const found = validate(declaration, config);
+  await voice.report(found.filter(({ severity }) => severity === "warning"));
+  const failure = (problem: Diagnostic, path: Path) => ({
+    property: showPropertyPath(path),
+    reason: voice.show(problem),
+  });
+  return [
+    ...strays.map((stray) => failure(stray, stray.path ?? [])),
+    ...found
+      .filter(({ severity }) => severity === "error")
+      .map((problem) => failure(problem, propertyPath(declaration.fields, problem.path ?? []))),
+  ];
+}
+
+/** Those that a later release stored. */
+function unknownOutputs(resource: Resource, outputs: JsonObject): Diagnostic[] {
+  const unknown: string[] = [];
+  toAttributes(resource.fields, outputs, (path, siblings, value) => {
+    if (!membersOf(siblings).has(String(path.at(-1))) && !isEmpty(value)) unknown.push(showPropertyPath(path));
+  });
+  const detail = `These have a value: ${unknown.join(", ")}. This release does not manage them, and leaves them out.`;
+  return unknown.length > 0 ? [warning("The state has outputs that Steady does not know", detail)] : [];
+}
+
+async function refuse(voice: Voice, diagnostics: Diagnostic[], summary: string): Promise<never> {
+  await voice.report(diagnostics);
+  throw new Refusal(voice.show(error(summary, "")));
+}
+
+/** Whatever `work` throws reaches the user in the request's voice. */
+async function speaking<T>(voice: Voice, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
+    throw new Refusal(voice.show(diagnose("Steady met an unexpected error", cause)));
+  }
+}

@@ -1,0 +1,183 @@
+// Answers the engine's Diff, and keeps the plan for the Update that follows.
+import { undeletable } from "../core/declare/controls.ts";
+import { describe, type Resource } from "../core/declare/resource.ts";
+import { type Diagnostic, error, hasErrors, warning } from "../core/diagnostic.ts";
+import { type Plan, plan, type Runtime, read } from "../core/lifecycle.ts";
+import { type Attributes, isObject, type Json, type JsonObject, mapValues, type Path } from "../core/value.ts";
+import { detailedDiff, type PropertyChange } from "./detailed-diff.ts";
+import { ignoreChanges } from "./ignore.ts";
+import { ENGINE_ID } from "./names.ts";
+import { getsNewName } from "./naming.ts";
+import { reveal, textsIn } from "./secrets.ts";
+import type { Voice } from "./session.ts";
+import { openState, type Stored } from "./state.ts";
+import { isUnknownProperty, toAttributes, UNKNOWN_PROPERTY } from "./values.ts";
+
+export interface ChangeRequest {
+  urn: string;
+  id: string;
+  /** The stored outputs and inputs. */
+  olds: JsonObject;
+  oldInputs: JsonObject;
+  news: JsonObject;
+  ignoreChanges: string[];
+}
+
+export interface DiffReply {
+  changed: boolean;
+  changes: PropertyChange[];
+  deleteFirst: boolean;
+}
+
+export interface Decision {
+  prior: Stored;
+  /** As the program has it. */
+  config: Attributes;
+  ignored: Path[];
+  plan: Plan;
+  diagnostics: Diagnostic[];
+  changed: boolean;
+}
+
+/** The engine does not say why it asks for a diff, but the calls before it do. */
+type Occasion = "refresh" | "import" | "program";
+
+export class Planner {
+  private readonly occasions = new Map<string, Occasion>();
+  private readonly decisions = new Map<string, Decision>();
+  /** The texts in the outputs of what this run is about to replace. */
+  private readonly doomed = new Set<string>();
+
+  noteRead(urn: string, occasion: "refresh" | "import"): void {
+    this.occasions.set(urn, occasion);
+  }
+
+  noteCheck(urn: string): void {
+    if (this.occasions.get(urn) !== "import") this.occasions.set(urn, "program");
+  }
+
+  async diff(resource: Resource, given: ChangeRequest, runtime: Runtime, voice: Voice): Promise<DiffReply> {
+    const { urn, olds, oldInputs } = given;
+    const noted = this.occasions.get(urn);
+    this.occasions.delete(urn);
+    // Before a delete-first replacement, the engine asks whether each dependant would have to go too.
+    const isProbe = noted !== "program" && noted !== "import" && Object.values(given.news).some(isUnknownProperty);
+    const occasion = isProbe ? "probe" : (noted ?? "program");
+    const news = isProbe ? this.narrowed(given) : given.news;
+
+    const decision = await decide(resource, { ...given, news }, runtime, occasion);
+    const { prior, plan } = decision;
+    const changes = detailedDiff(resource.fields, plan.changes, oldInputs, news);
+    if (occasion === "program" && prior.broken) changes.push(change(ENGINE_ID, true));
+    const replaces = changes.some((each) => each.replaces);
+    if (occasion === "program") {
+      const exposed = exposedIn(olds, news).filter((property) => !changes.some((each) => each.property === property));
+      changes.push(...exposed.map((property) => change(property, false)));
+      this.decisions.set(urn, decision);
+    }
+
+    // A refresh only reports drift, so nothing that would forbid undoing it may fail it.
+    if (occasion !== "refresh" && (replaces || !isProbe)) {
+      const ofCreate =
+        replaces && !hasErrors(decision.diagnostics) ? await planCreate(resource, decision, runtime) : [];
+      await voice.report([...decision.diagnostics, ...ofCreate]);
+      if (replaces) for (const text of textsIn([given.id, reveal(olds)], "plain")) this.doomed.add(text);
+      if (changes.length === 0 && plan.steps.length > 0) {
+        await voice.inform(`No input has changed. Calls: ${plan.steps.map(({ name }) => name).join(", ")}`);
+      }
+    }
+    return { changed: decision.changed || changes.length > 0, changes, deleteFirst: !getsNewName(resource, news) };
+  }
+
+  /** The plan that the engine was shown. After a failure its Update lacks `ignoreChanges`, which the Diff had. */
+  async take(resource: Resource, request: ChangeRequest, runtime: Runtime): Promise<Decision> {
+    const shown = this.decisions.get(request.urn);
+    this.decisions.delete(request.urn);
+    return shown ?? decide(resource, request, runtime, "program");
+  }
+
+  /**
+   * A probe hides the whole of each input that depends on what is replaced. Taken at its word, a new external IP
+   * would replace a VM. So where the old input holds values of the doomed object, only those are unknown.
+   */
+  private narrowed({ news, oldInputs }: ChangeRequest): JsonObject {
+    const hide = (value: Json | undefined): Json => {
+      if (typeof value === "string") return this.doomed.has(value) ? UNKNOWN_PROPERTY : value;
+      if (Array.isArray(value)) return value.map(hide);
+      return isObject(value) ? mapValues(value, hide) : (value ?? null);
+    };
+    return mapValues(news, (value, property) => {
+      const old = reveal(oldInputs[property]);
+      return isUnknownProperty(value) && textsIn(old, "plain").some((text) => this.doomed.has(text))
+        ? hide(old)
+        : value;
+    });
+  }
+}
+
+const change = (property: string, replaces: boolean): PropertyChange => ({
+  path: property,
+  property,
+  kind: "update",
+  replaces,
+  edited: false,
+});
+
+/** The inputs that have become secret while the state still holds them in the open. Only an update rewrites it. */
+function exposedIn(outputs: JsonObject, inputs: JsonObject): string[] {
+  return Object.keys(inputs).filter((property) => {
+    const hidden = textsIn(inputs[property], "secret");
+    return hidden.length > 0 && textsIn(outputs[property], "plain").some((text) => hidden.includes(text));
+  });
+}
+
+async function decide(
+  resource: Resource,
+  request: ChangeRequest,
+  runtime: Runtime,
+  occasion: Occasion | "probe",
+): Promise<Decision> {
+  const { id, olds, oldInputs, news } = request;
+  const config = toAttributes(resource.fields, news);
+  const from = async (prior: Stored, earlier: Diagnostic[] = []): Promise<Decision> => {
+    const ignoring = ignoreChanges(resource.fields, request.ignoreChanges, config, prior.state);
+    const result = await plan(resource, { prior: prior.state, config: ignoring.config, memory: prior.memory }, runtime);
+    const unmatched = ignoring.unmatched.map((pattern) =>
+      warning(`ignoreChanges has no effect on "${pattern}"`, `A ${resource.noun} has no such input.`),
+    );
+    const diagnostics = [...earlier, ...unmatched, ...result.diagnostics];
+    const changed = result.planned !== prior.state || hasErrors(diagnostics);
+    return { prior, config, ignored: ignoring.paths, plan: result, diagnostics, changed };
+  };
+
+  const stored = openState(resource, id, olds, occasion === "import" ? news : oldInputs);
+  const decision = await from(stored);
+  if (occasion !== "program") return decision;
+  if (stored.broken) return { ...decision, diagnostics: announceBroken(resource, stored) };
+
+  // Pulumi does not refresh unless asked. An earlier run that was cut short is no drift, so it is looked for here.
+  const isPending = stored.memory.operation !== undefined;
+  if (!isPending && !(resource.power && decision.plan.steps.length > 0)) return decision;
+  const { state, memory, diagnostics } = await read(resource, stored.state, stored.memory, runtime);
+  if (hasErrors(diagnostics)) return { ...decision, diagnostics };
+  if (!state) {
+    const gone = error(`${describe(resource, stored.state)} no longer exists`, "Run `pulumi refresh` first.");
+    return { ...decision, diagnostics: [...diagnostics, gone] };
+  }
+  return isPending || memory.stop?.ours ? { ...(await from({ state, memory }, diagnostics)), changed: true } : decision;
+}
+
+function announceBroken(resource: Resource, { state }: Stored): Diagnostic[] {
+  const name = describe(resource, state);
+  const reason = undeletable(resource, state);
+  const remedy = "To keep it as it is, remove it with `pulumi state delete` and import it.";
+  return reason
+    ? [error(`${name} must be replaced, as its creation failed, but may not be deleted`, `${reason}\n${remedy}`)]
+    : [warning(`${name} will be replaced, as its creation failed`, remedy)];
+}
+
+/** With --skip-preview the engine would first hear of a create that cannot succeed after it has deleted. */
+async function planCreate(resource: Resource, { config, plan: { memory } }: Decision, runtime: Runtime) {
+  const { diagnostics } = await plan(resource, { prior: null, config, memory }, runtime);
+  return diagnostics.filter(({ severity }) => severity === "error");
+}
