@@ -27,7 +27,7 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv): URL | undefined {
 
   const given = env[variable]?.trim() ?? "";
   const address = given.includes("://") ? given : `http://${given}`;
-  if (/^(https?|socks5):/i.test(address) && URL.canParse(address)) return new URL(address);
+  if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
   // The value may hold a password, so it is not shown.
   throw new InputError(`Invalid value for ${variable}`, "Expected a URL such as http://USER:PASSWORD@HOST:PORT.");
 }

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "../../../core/diagnostic.ts";
+import { InputError, messageOf } from "../../../core/diagnostic.ts";
 import { asObject, asText, isObject, type JsonObject } from "../../../core/value.ts";
 import { codeOf } from "../transport.ts";
 
@@ -59,19 +59,22 @@ export function readAccessToken(given: string, origin: string, env: NodeJS.Proce
 export function readCredentials(given: string, origin: string, env: NodeJS.ProcessEnv): JsonObject {
   const { text, source } = contentOf(given, origin, env);
   let json: unknown;
+  let where = "";
   try {
     json = JSON.parse(text);
-  } catch {
-    // The parser's message quotes the text.
+  } catch (cause) {
+    // The parser's message may quote the text, so only the place is taken from it.
+    const position = /at position (\d+)/.exec(messageOf(cause))?.[1];
+    if (position && text.startsWith("{")) where = ` at line ${text.slice(0, Number(position)).split("\n").length}`;
   }
-  const problem = isObject(json) ? flawOf(json) : whatItIs(text, source === "The value");
+  const problem = isObject(json) ? flawOf(json) : whatItIs(text, source === "The value") + where;
   if (isObject(json) && !problem) return json;
   throw new InputError(`Invalid value for ${origin}`, `${source} ${problem}. ${EXPECTED}`);
 }
 
 function whatItIs(text: string, inline: boolean): string {
   if (!text) return "is empty";
-  if (text.startsWith("{")) return "is not valid JSON: it may be cut short, or have a line break inside a string";
+  if (text.startsWith("{")) return "is not valid JSON";
   if (text.startsWith("-----BEGIN")) return "is a PEM key alone";
   if (/^(eyJ|ew[o0])[\w+/=\s]+$/.test(text)) return "is in base64, and must be decoded first";
   if (text.startsWith("ya29.")) return "is an access token, which belongs in access_token";

@@ -34,6 +34,8 @@ async function tokenOf(tokenUrl: string, means: Means, open: (transporter: gaxio
   // The library rewords what its requests throw.
   let trouble: unknown;
   const transporter = new gaxios.Gaxios({
+    // Our transport picks the proxy. The library's own way to load a proxy agent fails in a bundle.
+    noProxy: [/./],
     fetchImplementation: (target, init) =>
       send(String(target) === FIXED_TOKEN_URL && tokenUrl ? tokenUrl : String(target), init, means).catch((cause) => {
         trouble = cause;
