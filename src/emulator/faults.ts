@@ -7,6 +7,19 @@ const errorInfo = (reason: string) => [
 ];
 const resourceOf = (call: Call) => call.path.replace(/^.*?projects\//, "projects/").replace(`/${call.name}`, "");
 
+function forbidden(call: Call): ApiError {
+  if (call.id.startsWith("compute.")) {
+    const permission = call.id.replace(/insert$/, "create");
+    return new ApiError(403, "forbidden", `Required '${permission}' permission for '${resourceOf(call)}'`);
+  }
+  // A pool has no permissions of its own: its cluster's govern it.
+  const permission = call.id.includes(".operations.")
+    ? "operations.get"
+    : `clusters.${call.mutating ? "update" : "get"}`;
+  const why = `Required "container.${permission}" permission(s) for "${resourceOf(call)}".`;
+  return new ApiError(403, "forbidden", why, { status: "PERMISSION_DENIED" });
+}
+
 const presets: Record<ErrorPreset, (call: Call) => ApiError> = {
   rateLimit: () =>
     new ApiError(
@@ -25,12 +38,7 @@ const presets: Record<ErrorPreset, (call: Call) => ApiError> = {
       details: errorInfo("CONCURRENT_OPERATIONS_QUOTA_EXCEEDED"),
     }),
   tooManyRequests: () => new ApiError(429, "rateLimitExceeded", "Too many requests.", { status: "RESOURCE_EXHAUSTED" }),
-  permission: (call) =>
-    new ApiError(
-      403,
-      "forbidden",
-      `Required '${call.id.replace(/insert$/, "create")}' permission for '${resourceOf(call)}'`,
-    ),
+  permission: forbidden,
   quota: () => new ApiError(403, "quotaExceeded", "Quota 'CPUS' exceeded. Limit: 24.0.", { domain: "usageLimits" }),
   notReady: (call) => notReady(resourceOf(call)),
   busy: () => busy(CLUSTER_IS_CHANGING),
@@ -42,6 +50,8 @@ const presets: Record<ErrorPreset, (call: Call) => ApiError> = {
   unavailable: () =>
     new ApiError(503, "backendError", "The service is currently unavailable.", { status: "UNAVAILABLE" }),
 };
+
+export const errorPresets = Object.keys(presets) as ErrorPreset[];
 
 /** What a fault does to one request, stage by stage. */
 export interface Interference {

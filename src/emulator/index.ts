@@ -4,9 +4,12 @@ import { poolControls } from "./container/controls.ts";
 import { GkeOperations } from "./container/operations.ts";
 import { containerMethods } from "./container/routes.ts";
 import { objectControls } from "./controls.ts";
+import { parseFault } from "./fault-flag.ts";
 import { Faults } from "./faults.ts";
 import { Operations } from "./operations.ts";
+import { persist, tolerant } from "./persistence.ts";
 import { createRouter } from "./router.ts";
+import { seedFromFiles } from "./seeding.ts";
 import { listen, type Service } from "./server.ts";
 import type { Emulator, EmulatorOptions, Timing } from "./types.ts";
 import { World } from "./world.ts";
@@ -19,14 +22,26 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   const operations = new Operations();
   const faults = new Faults();
   const gke = new GkeOperations({ world, operations });
-  const route = createRouter([...computeMethods({ world, operations }), ...containerMethods(world, gke)]);
-  const service: Service = { route, faults, calls: [], latencyMs: 0, onCall: options.onCall };
+  const methods = [...computeMethods({ world, operations }), ...containerMethods(world, gke)];
+  for (const text of options.faults ?? []) faults.inject(parseFault(text, methods));
+  const service: Service = { route: createRouter(methods), faults, calls: [], latencyMs: 0, onCall: options.onCall };
   const configure = (timing: Timing) => {
     service.latencyMs = timing.latencyMs ?? service.latencyMs;
     operations.durationMs = timing.operationMs ?? operations.durationMs;
   };
   configure(options);
-  const server = await listen(service, options.port ?? 0);
+  const state = options.stateFile ? await persist(options.stateFile, world, operations) : undefined;
+  if (state) service.beforeReply = tolerant(state.save, options.onTrouble);
+  let server: Awaited<ReturnType<typeof listen>>;
+  try {
+    const notes = await seedFromFiles(world, options.seedFiles ?? []);
+    await state?.save();
+    server = await listen(service, options.port ?? 0);
+    for (const note of notes) options.onNote?.(note);
+  } catch (error) {
+    await state?.unlock();
+    throw error;
+  }
 
   return {
     url: server.url,
@@ -54,6 +69,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
       operations.durationMs = 0;
       faults.clear();
       operations.finishAll();
+      await state?.close();
     },
   };
 }

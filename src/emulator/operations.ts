@@ -1,4 +1,5 @@
 interface Running {
+  finish(): void;
   end(): void;
   waiters: Set<() => void>;
 }
@@ -8,7 +9,10 @@ export class Operations {
   durationMs = 0;
   readonly #running = new Map<string, Running>();
 
-  /** Calls `finish` once: when `heldUntil` resolves if given, else when the operation's time is up. */
+  /**
+   * Calls `finish` when `heldUntil` resolves if given, else when the operation's time is up.
+   * It may be rehearsed before that, so it must change nothing but the world.
+   */
   run(path: string, finish: () => void, heldUntil?: Promise<void>): void {
     let timer: NodeJS.Timeout | undefined;
     const waiters = new Set<() => void>();
@@ -18,7 +22,7 @@ export class Operations {
       finish();
       for (const wake of waiters) wake();
     };
-    this.#running.set(path, { end, waiters });
+    this.#running.set(path, { finish, end, waiters });
     if (heldUntil) void heldUntil.then(end);
     else if (this.durationMs > 0) timer = setTimeout(end, this.durationMs);
     else end();
@@ -46,6 +50,11 @@ export class Operations {
 
   async idle(): Promise<void> {
     while (this.#running.size > 0) await Promise.all([...this.#running.keys()].map((path) => this.wait(path)));
+  }
+
+  /** Makes every running operation's changes without ending it. Only for use in a rehearsal. */
+  foresee(): void {
+    for (const running of this.#running.values()) running.finish();
   }
 
   /** Leaves no object halfway through a change. */

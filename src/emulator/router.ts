@@ -10,7 +10,7 @@ export interface Request {
   /** What an injected fault asks of the operation that this request starts. */
   operation: Interference["operation"];
   /** Adds to the call's entry in the log. */
-  report(facts: Pick<Call, "nodes">): void;
+  report(facts: Pick<Call, "operation" | "nodes">): void;
 }
 
 export interface Method {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES } from "node:http";
 import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError } from "./errors.ts";
 import type { Faults, Hit } from "./faults.ts";
@@ -10,6 +11,8 @@ import { isRecord } from "./shape.ts";
 import type { Call, JsonObject } from "./types.ts";
 
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
+const MAX_DEPTH = 100;
+const JSON_TYPE = "application/json; charset=UTF-8";
 
 export interface Service {
   route: Router;
@@ -17,6 +20,8 @@ export interface Service {
   calls: Call[];
   latencyMs: number;
   onCall?: (call: Call) => void;
+  /** Awaited between serving a request and answering it. */
+  beforeReply?: () => Promise<void>;
 }
 
 /** Serves the routes on loopback. Plain node:http, because the faults act on the socket. */
@@ -24,6 +29,7 @@ export async function listen(service: Service, port: number): Promise<{ url: str
   const server = createServer((request, response) => {
     exchange(service, request, response).catch(() => response.destroy());
   });
+  server.on("clientError", refuseConnection);
   // Closing an idle connection races with its next request, and would be a fault that nobody injected.
   server.keepAliveTimeout = 0;
   await once(server.listen(port, "127.0.0.1"), "listening");
@@ -35,6 +41,26 @@ export async function listen(service: Service, port: number): Promise<{ url: str
         server.closeAllConnections();
       }),
   };
+}
+
+/** Answers what is not even HTTP, or has too much in its headers. */
+function refuseConnection(cause: NodeJS.ErrnoException, socket: Duplex): void {
+  if (!socket.writable || !cause.code?.startsWith("HPE_")) {
+    socket.destroy();
+    return;
+  }
+  const error =
+    cause.code === "HPE_HEADER_OVERFLOW"
+      ? new ApiError(431, "badRequest", "The request's URL and headers are too large.")
+      : new ApiError(400, "badRequest", "The request is not valid HTTP.");
+  const body = JSON.stringify(error.body());
+  const head = [
+    `HTTP/1.1 ${error.status} ${STATUS_CODES[error.status]}`,
+    `content-type: ${JSON_TYPE}`,
+    `content-length: ${body.length}`,
+    "connection: close",
+  ];
+  socket.end(`${head.join("\r\n")}\r\n\r\n${body}`);
 }
 
 async function exchange(service: Service, request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -81,8 +107,8 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
     return select ? select(reply) : reply;
   };
 
-  if (service.latencyMs > 0) await sleep(service.latencyMs);
-  const outcome = await interfere(hit, () => serve().catch(asApiError));
+  if (service.latencyMs > 0) await sleep(service.latencyMs, undefined, { ref: false });
+  const outcome = await interfere(hit, () => serve().catch(asApiError).finally(service.beforeReply));
   if (outcome === "reset") request.socket.resetAndDestroy();
   else {
     call.status = outcome instanceof ApiError ? outcome.status : 200;
@@ -115,7 +141,7 @@ function asApiError(error: unknown): ApiError {
 function send(response: ServerResponse, call: Call, cut: boolean): void {
   const bytes = Buffer.from(JSON.stringify(call.reply));
   response.writeHead(call.status, {
-    "content-type": "application/json; charset=UTF-8",
+    "content-type": JSON_TYPE,
     "content-length": bytes.length,
   });
   if (cut) response.write(bytes.subarray(0, bytes.length >> 1), () => response.socket?.end());
@@ -127,6 +153,11 @@ function readQuery(search: string | undefined): Record<string, string> {
   const params = new URLSearchParams(search);
   return Object.fromEntries([...params.keys()].map((name) => [name, params.getAll(name).join(",")]));
 }
+
+const isDeeperThan = (depth: number, value: unknown): boolean =>
+  typeof value === "object" &&
+  value !== null &&
+  (depth === 0 || Object.values(value).some((entry) => isDeeperThan(depth - 1, entry)));
 
 async function readBody(request: IncomingMessage): Promise<JsonObject | ApiError | undefined> {
   const chunks: Buffer[] = [];
@@ -143,9 +174,9 @@ async function readBody(request: IncomingMessage): Promise<JsonObject | ApiError
   const malformed = () =>
     new ApiError(400, "parseError", "Invalid JSON payload received.", { status: "INVALID_ARGUMENT" });
   try {
-    const body: unknown = JSON.parse(Buffer.concat(chunks).toString());
+    const body: unknown = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(Buffer.concat(chunks)));
     if (body === null) return undefined;
-    return isRecord(body) ? (body as JsonObject) : malformed();
+    return isRecord(body) && !isDeeperThan(MAX_DEPTH, body) ? (body as JsonObject) : malformed();
   } catch {
     return malformed();
   }

@@ -8,9 +8,10 @@ export type MessageShape<T> = Shape<T> & { fields: string[] };
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+const MISTYPED = "Invalid value at";
 // The value is left out of these messages, since it may hold a key.
 const mistyped = (field: string, type: string) =>
-  new ApiError(400, "invalid", `Invalid value at '${field}' (${type})`, { status: "INVALID_ARGUMENT" });
+  new ApiError(400, "invalid", `${MISTYPED} '${field}' (${type})`, { status: "INVALID_ARGUMENT" });
 
 // A null string, list or map reads as an empty one, which is how a merge patch clears it.
 export const text: Shape<string> = (value, field) => {
@@ -57,6 +58,17 @@ export const textMap: Shape<Record<string, string>> = (value, field) => {
   if (!isRecord(value)) throw mistyped(field, "map");
   return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, text(entry, `${field}.${key}`) ?? ""]));
 };
+
+/** For an object that Google printed: it may hold fields and enum values that we lack, but none of a wrong type. */
+export function checkTypes(shape: Shape<unknown>, object: Record<string, unknown>, field: string): void {
+  for (const [key, value] of Object.entries(object)) {
+    try {
+      shape({ [key]: value }, field);
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.message.startsWith(MISTYPED)) throw error;
+    }
+  }
+}
 
 /** A field that only the server sets. A request may hold it, to no effect. */
 export function output<T = string>(): Shape<NoInfer<T>> {

@@ -15,6 +15,16 @@ export interface EmulatorOptions extends Timing {
   port?: number;
   /** Told of each request once it has been answered or dropped. */
   onCall?: (call: Call) => void;
+  /** Files of objects as gcloud prints them. */
+  seedFiles?: readonly string[];
+  /** Keeps the objects across restarts. Each change is written before a reply shows it. */
+  stateFile?: string;
+  /** Faults as the command line spells them, such as "unavailable,method=instances.stop". */
+  faults?: readonly string[];
+  /** Told what the seed files held. */
+  onNote?: (note: string) => void;
+  /** Told when writing the state file begins to fail. */
+  onTrouble?: (trouble: Error) => void;
 }
 
 /** One request. It enters the log on arrival; `status` and `reply` are filled in when it is answered. */
@@ -36,9 +46,13 @@ export interface Call {
   mutating: boolean;
   /** The name of the object read, changed or inserted. Empty for a list. */
   target: string;
+  /** Set if the call started an operation: the code that it will fail with, and what it does to a VM's power. */
+  operation?: { failure?: string; power?: Power };
   /** What an accepted change to a node pool sets out to do. */
   nodes?: NodeCounts;
 }
+
+export type Power = "stop" | "start" | "restart";
 
 /** Counted over all zones. A field that rolls the pool re-creates every node, even if its value is unchanged. */
 export interface NodeCounts {

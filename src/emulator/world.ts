@@ -17,9 +17,15 @@ export class World {
   readonly #indexer: Indexer;
   #undo: [string, JsonObject | undefined][] | undefined;
   #lastTime = 0;
+  #revision = 0;
 
   constructor(indexer: Indexer) {
     this.#indexer = indexer;
+  }
+
+  /** Grows with every change. */
+  get revision(): number {
+    return this.#revision;
   }
 
   get<T extends JsonObject = JsonObject>(path: string): T | undefined {
@@ -51,6 +57,7 @@ export class World {
     const before = this.get(path);
     const oldKeys = before ? this.#indexer(path, before) : [];
     const newKeys = object ? this.#indexer(path, object) : [];
+    this.#revision += 1;
     this.#undo?.push([path, before]);
     for (const key of oldKeys) {
       const paths = this.#index.get(key);

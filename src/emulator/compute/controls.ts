@@ -1,18 +1,26 @@
+import { checkTypes } from "../shape.ts";
 import type { Emulator, JsonObject } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
 import { create, destroy, type Level } from "./collection.ts";
 import { collections } from "./index.ts";
 import { setCapacity } from "./instances/power.ts";
+import { regions, zones } from "./locations.ts";
 import { collectionOf, linkTo, pathOf, projectOf } from "./paths.ts";
 import { openProject } from "./projects.ts";
 import type { Image } from "./shapes.ts";
 import { save, update } from "./store.ts";
 
 const OBJECT_PATH = /^projects\/[^/]+\/(global|(zones|regions)\/[^/]+)\/\w+\/[^/]+$/;
+const READ_ONLY = ["instanceGroupManagers", "operations"];
 
 type Controls = Pick<Emulator, "add" | "deprecate" | "get" | "list" | "edit" | "remove" | "setCapacity">;
 
 export const isComputeLink = (link: string) => OBJECT_PATH.test(pathOf(link));
+
+const collectionAt = (path: string) =>
+  collections.find(
+    ({ name, apis }) => OBJECT_PATH.test(path) && name === collectionOf(path) && apis[path.split("/")[2] as Level],
+  );
 
 function openPath(world: World, link: string): string {
   const path = pathOf(link);
@@ -23,6 +31,17 @@ function openPath(world: World, link: string): string {
 
 export function seedCompute(world: World, link: string, object: JsonObject): void {
   const path = openPath(world, link);
+  const [, , level, location = ""] = path.split("/");
+  if (level !== "global" && !(level === "zones" ? zones : regions).includes(location)) {
+    throw new Error(`The emulator has no location "${location}".`);
+  }
+  const collection = collectionAt(path);
+  if (collection) checkTypes(collection.shape, object, collection.kind);
+  else if (!READ_ONLY.includes(collectionOf(path))) {
+    throw new Error(
+      `The emulator serves no ${level === "global" ? "global" : level === "zones" ? "zonal" : "regional"} ${collectionOf(path)}.`,
+    );
+  }
   save(world, path, { ...object, name: nameOf(path), selfLink: linkTo(path) });
 }
 
@@ -30,10 +49,6 @@ export function seedCompute(world: World, link: string, object: JsonObject): voi
 export function computeControls(world: World): Controls {
   const open = (link: string) => openPath(world, link);
   const subjectAt = (link: string) => ({ world, path: open(link), query: {}, warnings: [] });
-  const collectionAt = (path: string) =>
-    collections.find(
-      ({ name, apis }) => OBJECT_PATH.test(path) && name === collectionOf(path) && apis[path.split("/")[2] as Level],
-    );
   const edit = <T extends JsonObject>(link: string, change: (object: T) => void) =>
     world.atomically(() => update(world, open(link), change));
 

@@ -2,7 +2,7 @@ import { STATUS_CODES } from "node:http";
 import { ApiError, OperationError } from "../errors.ts";
 import type { Operations } from "../operations.ts";
 import type { Request } from "../router.ts";
-import type { JsonObject } from "../types.ts";
+import type { JsonObject, Power } from "../types.ts";
 import type { World } from "../world.ts";
 import { keys } from "./index-keys.ts";
 import { linkTo, projectOf, scopeOf } from "./paths.ts";
@@ -66,6 +66,13 @@ function failureFields({ code, message }: Failure): JsonObject {
   };
 }
 
+function powerChange(before: JsonObject | undefined, after: JsonObject | undefined): Power | undefined {
+  if (!before || !after) return undefined;
+  const [was, is] = [before.status === "RUNNING", after.status === "RUNNING"];
+  if (was !== is) return is ? "start" : "stop";
+  return is && before.lastStartTimestamp !== after.lastStartTimestamp ? "restart" : undefined;
+}
+
 /** Accepts a change to the subject, or throws why not, and returns its operation. */
 export function startOperation(
   { world, operations }: Cloud,
@@ -78,10 +85,13 @@ export function startOperation(
   if (earlier) return world.need(earlier);
 
   let failure = request.operation?.failure;
+  let power: Power | undefined;
   try {
-    world.rehearse(() => {
+    power = world.rehearse(() => {
+      const before = world.get(subject.path);
       change.begin?.();
       change.finish();
+      return powerChange(before, world.get(subject.path));
     });
   } catch (error) {
     if (!(error instanceof OperationError)) throw error;
@@ -107,11 +117,14 @@ export function startOperation(
   });
   world.put(path, accepted);
 
+  request.report({ operation: { failure: failure?.code, power } });
+
   const finish = () => {
+    let outcome = failure;
     try {
       if (!failure) world.atomically(() => change.finish());
     } catch (error) {
-      failure = failureOf(error);
+      outcome = failureOf(error);
       change.abandon?.();
     }
     world.put(path, {
@@ -119,7 +132,7 @@ export function startOperation(
       status: "DONE",
       progress: 100,
       endTime: timestamp(world),
-      ...(failure && failureFields(failure)),
+      ...(outcome && failureFields(outcome)),
     });
   };
   const heldUntil = request.operation?.heldUntil;

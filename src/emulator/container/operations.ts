@@ -25,7 +25,7 @@ export interface Change {
   abandon?(): void;
 }
 
-type Started = { reply: JsonObject; nodes: NodeCounts; end(): void };
+type Started = { reply: JsonObject; nodes: NodeCounts; failure?: string; end(): void };
 type Running = { total?: number; polls: number; cancelled?: boolean };
 type Failure = { code: string; message: string; keep?: boolean; condition?: string };
 const STATUS_DURING: Record<string, string> = { CREATE_NODE_POOL: "PROVISIONING", DELETE_NODE_POOL: "STOPPING" };
@@ -69,6 +69,7 @@ export class GkeOperations {
     if (change.type === "CREATE_NODE_POOL" && before) world.rehearse(() => change.begin?.());
     checkTurn(world, target, (operation) => this.refusals.emit(operation));
     const { nodes, shortage } = this.#rehearse(target, change);
+    const planned = fault?.failure ?? shortage;
     const total = change.counted ? countNodes(world, before) : undefined;
 
     const time = world.now();
@@ -93,7 +94,7 @@ export class GkeOperations {
 
     const finish = () => {
       const cancellation = running.cancelled && { code: "ABORTED", message: `Operation was aborted: ${name}.` };
-      const failure = this.#conclude(target, change, cancellation || (fault?.failure ?? shortage), before?.status);
+      const failure = this.#conclude(target, change, cancellation || planned, before?.status);
       endTurn(world, turn);
       const counts = (all: number) =>
         cancellation ? progress(all, 0) : failure ? progress(all, failure.keep ? all - 1 : 0, 1) : progress(all, all);
@@ -106,7 +107,12 @@ export class GkeOperations {
       });
     };
     operations.run(path, finish, fault?.heldUntil);
-    return { reply: { ...accepted, status: "PENDING" }, nodes, end: () => operations.end(path) };
+    return {
+      reply: { ...accepted, status: "PENDING" },
+      nodes,
+      failure: planned?.code,
+      end: () => operations.end(path),
+    };
   }
 
   /** Metrics appear gradually: each poll of a running operation shows one more node done, short of the last. */

@@ -112,8 +112,8 @@ function writes(world: World, operations: GkeOperations): Method[] {
     const serve = (request: Request) => {
       const body = route.body(request.body ?? {}, "request") as B;
       const path = poolAt(world, request.params, route.target?.(request.body));
-      const { reply, nodes } = operations.start(path, change(path, body), request.operation);
-      request.report({ nodes });
+      const { reply, nodes, failure } = operations.start(path, change(path, body), request.operation);
+      request.report({ operation: { failure }, nodes });
       return reply;
     };
     return { ...method(`clusters.${id}`, route.verb, route.tail, serve), mutating: true, target: route.target };
