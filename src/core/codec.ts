@@ -1,4 +1,4 @@
-import { applyRule, camelCase, type Field, type Fields, type Mapping, zeroOf } from "./declare/field.ts";
+import { applyRule, camelCase, type Field, type Fields, type Mapping, UNSEEN, zeroOf } from "./declare/field.ts";
 import type { BlocksKind, Kind, ListKind, Scalar } from "./declare/kind.ts";
 import { itemsOf, pair } from "./equivalence.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "./scope.ts";
@@ -105,7 +105,8 @@ function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, 
   for (const [name, field, { read }] of accessOf(fields)) {
     const inner = enter(scope, name, previous);
     const last = previous[name];
-    state[name] = read ? decodeValue(field.kind, read(source, inner), last, inner) : remembered(field, last, inner);
+    const json = read ? read(source, inner) : UNSEEN;
+    state[name] = json === UNSEEN ? remembered(field, last, inner) : decodeValue(field.kind, json, last, inner);
   }
   return state;
 }

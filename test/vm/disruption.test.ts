@@ -254,3 +254,22 @@ test("a disk is detached and its snapshot taken before it is deleted", async ({ 
     "disks.delete data",
   ]);
 });
+
+test("an interface that leaves a host project joins the VM's own network of that name", async ({ direct }) => {
+  seedCompute(direct.emulator);
+  await direct.converge(
+    web({ network_interface: [{ subnetwork: "app", subnetwork_project: "host", network: "shared" }] }),
+  );
+  await direct.converge(web());
+  expect(valueAt(direct.state(VM), "network_interface[0].network")).toContain(`${project}/global/networks/default`);
+  await direct.expectEmptyPlan();
+});
+
+test("a boot disk that is unreadable or detached for a rescue is no reason to replace the VM", async ({ direct }) => {
+  await direct.converge(web());
+  const warned = [{ summary: 'Cannot read the boot disk of VM "web"' }];
+  direct.emulator.inject({ method: "disks.get", effect: "permission" });
+  expect(await direct.expectEmptyPlan()).toMatchObject(warned);
+  direct.emulator.edit(`${zone}/instances/web`, (held) => Object.assign(held, { status: "TERMINATED", disks: [] }));
+  expect(await direct.expectEmptyPlan()).toMatchObject(warned);
+});

@@ -50,6 +50,9 @@ export interface Sharing {
   describe?(entry: Value): string;
 }
 
+/** What `read` gives when this read could not see the value. State then keeps what it had. */
+export const UNSEEN: JsonObject = Object.freeze({});
+
 /** Without `read`, state keeps what was applied. Without `write`, nothing is sent. */
 export interface Mapping {
   /** Gives undefined for the zero value, and null for "not known". `scope` shows the previous state. */

@@ -63,6 +63,8 @@ export const timestamp: Scalar<string> = {
 };
 
 const UNIT_MS: Record<string, number> = { ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1e3, m: 6e4, h: 36e5 };
+/** The APIs count nanoseconds in 64 bits. */
+const LONGEST_MS = 2 ** 63 / 1e6;
 const DURATION_PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy;
 
 /** Milliseconds in a duration such as `1h30m`, or undefined if it is not one. */
@@ -70,7 +72,8 @@ export function parseDuration(duration: string): number | undefined {
   if (duration === "0") return 0;
   const parts = [...duration.matchAll(DURATION_PART)];
   if (parts.length === 0 || parts.map(([part]) => part).join("") !== duration) return undefined;
-  return parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * (UNIT_MS[asText(unit)] ?? 0), 0);
+  const ms = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * (UNIT_MS[asText(unit)] ?? 0), 0);
+  return ms <= LONGEST_MS ? ms : undefined;
 }
 
 export const duration: Scalar<string> = {

@@ -22,10 +22,11 @@ const fixed = { via: [replace] };
 const picked = { ...fixed, unset: "keep" } as const;
 const stateOnly = { api: {}, via: [record] };
 
-/** The server fills these in from the disk's source, although the incumbent does not expect that. */
-const inherited = { unset: "keep", computed: false } as const;
+/** Where a disk came from stays true when the config stops saying it, so that never replaces the disk. */
+const origin = { unset: "keep", computed: false, default: "" } as const;
 
-const sourceKey = (doc: string) => optional(keyBlock(["raw"]), doc, { ...inherited, via: [atCreation] });
+const sourceKey = (doc: string) =>
+  optional(keyBlock(["raw"]), doc, { unset: "keep", computed: false, via: [atCreation] });
 
 export const disk: Resource = {
   ...common,
@@ -48,17 +49,17 @@ export const disk: Resource = {
     }),
     image: optional(image, "The image or image family to start from.", {
       api: { read: (source, scope) => readSourceImage(source, scope), write: "sourceImage" },
-      ...inherited,
+      ...origin,
       via: imageMethods,
     }),
     snapshot: optional(snapshotLink, "The snapshot to start from.", {
       api: echoed("snapshot", "sourceSnapshot"),
-      ...inherited,
+      ...origin,
       via: [unlessUnrecorded, replace],
     }),
     source_disk: optional(diskLink, "The disk to clone.", {
       api: echoed("source_disk", "sourceDisk"),
-      ...inherited,
+      ...origin,
       ...fixed,
     }),
     source_instant_snapshot: optional(
@@ -66,13 +67,13 @@ export const disk: Resource = {
       "The instant snapshot to start from.",
       {
         api: echoed("source_instant_snapshot", "sourceInstantSnapshot"),
-        ...inherited,
+        ...origin,
         ...fixed,
       },
     ),
     source_storage_object: optional(text, "The Cloud Storage object to start from.", {
       api: echoed("source_storage_object", "sourceStorageObject"),
-      ...inherited,
+      ...origin,
       via: [unlessUnrecorded, replace],
     }),
     source_image_id: output(text, "The number of its image."),

@@ -1,4 +1,4 @@
-import { type Field, type Mapping, optional, required } from "../../core/declare/field.ts";
+import { type Field, type Mapping, optional, required, UNSEEN } from "../../core/declare/field.ts";
 import { block, listOf, mapOf } from "../../core/declare/kind.ts";
 import {
   advising,
@@ -10,8 +10,20 @@ import {
   type Work,
   when,
 } from "../../core/declare/method.ts";
+import type { Reader } from "../../core/declare/resource.ts";
 import { bool, int64, oneOf, text } from "../../core/declare/scalars.ts";
-import { asList, asObject, asText, at, type Json, type JsonObject, textAt } from "../../core/value.ts";
+import { Failure, warning } from "../../core/diagnostic.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  at,
+  isEmpty,
+  type Json,
+  type JsonObject,
+  textAt,
+} from "../../core/value.ts";
 import { post } from "../../google/collection.ts";
 import { image, imageMethods, readSourceImage } from "../../google/kinds/image.ts";
 import { keyBlock } from "../../google/kinds/keys.ts";
@@ -30,6 +42,21 @@ export const bootDiskOf = (vm: JsonObject): JsonObject | undefined =>
   asList(vm.disks)
     .map((disk) => asObject(disk))
     .find(({ boot }) => boot);
+
+/**
+ * The boot disk's image, size and labels are only on the disk. If it cannot be seen, as while it is detached for a
+ * rescue, the state keeps what it had: that must not look like a change that replaces the VM.
+ */
+export async function withBootDisk(vm: JsonObject, stored: Attributes, reader: Reader): Promise<JsonObject> {
+  const source = asText(bootDiskOf(vm)?.source);
+  const answer = source ? await reader.get(addressOfLink(source)) : undefined;
+  if (answer?.status === "found") return { ...vm, $bootDisk: answer.body };
+  const reason = answer?.message ?? "It has no boot disk attached.";
+  if (isEmpty(stored.boot_disk)) throw new Failure("refused", `Cannot read its boot disk. ${reason}`);
+  const detail = `${reason}\nThe state keeps what it last knew of the disk, so drift there goes unnoticed.`;
+  reader.warn(warning(`Cannot read the boot disk of VM "${asText(vm.name)}"`, detail, ["boot_disk"]));
+  return vm;
+}
 
 /** Boot disk, local SSDs and attached disks share one list. */
 export function appendDisks(body: JsonObject, disks: Json[]): void {
@@ -124,7 +151,7 @@ export const bootDisk: Field = required(
   block({
     source: optional(diskLink, "An existing disk to boot from.", fixed),
     initialize_params: optional(initializeParams, "A new disk, created with the VM.", {
-      api: { read: ({ $details }) => $details ?? null, write: "initializeParams" },
+      api: { read: ({ $details }) => $details ?? UNSEEN, write: "initializeParams" },
       unset: "keep",
     }),
     auto_delete: optional(bool, "Delete the disk with the VM.", { default: true, via: [setAutoDelete] }),
@@ -145,7 +172,7 @@ export const bootDisk: Field = required(
   "The disk to boot from.",
   {
     api: {
-      read: (vm) => bootDiskOf(vm) && { ...bootDiskOf(vm), $details: vm.$bootDisk },
+      read: (vm) => (bootDiskOf(vm) ? { ...bootDiskOf(vm), $details: vm.$bootDisk } : UNSEEN),
       write: (body, json) => appendDisks(body, [{ ...asObject(json), boot: true }]),
     },
   },

@@ -4,15 +4,14 @@ import { block, listOf, mapOf, setOf } from "../../core/declare/kind.ts";
 import { method, record, replace, unlessUnrecorded } from "../../core/declare/method.ts";
 import type { Resource } from "../../core/declare/resource.ts";
 import { bool, implying, oneOf, text } from "../../core/declare/scalars.ts";
-import { type Attributes, asList, asText, at, isEmpty, textAt } from "../../core/value.ts";
-import { present } from "../../google/address.ts";
+import { type Attributes, asList, at, isEmpty, textAt } from "../../core/value.ts";
 import { computeCollection, post } from "../../google/collection.ts";
 import { keyBlock } from "../../google/kinds/keys.ts";
-import { addressOfLink, policyLink } from "../../google/kinds/link.ts";
+import { policyLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
 import { lastSegment, nameKind } from "../../google/place.ts";
 import { policyCalls } from "../disk/methods.ts";
-import { bootDisk, bootDiskOf } from "./boot-disk.ts";
+import { bootDisk, withBootDisk } from "./boot-disk.ts";
 import { checkConfig, checkPlan } from "./checks.ts";
 import { dataDiskFields } from "./data-disks.ts";
 import { externalIpsOf } from "./external-ips.ts";
@@ -106,11 +105,9 @@ export const instance: Resource = {
   power,
   progressField: "current_status",
 
-  /** The boot disk's image, size and labels are only on the disk. */
   async observe(value, reader) {
     const vm = await common.observe(value, reader);
-    const source = vm && asText(bootDiskOf(vm)?.source);
-    return source ? { ...vm, $bootDisk: present(await reader.get(addressOfLink(source))) } : vm;
+    return vm && withBootDisk(vm, value, reader);
   },
 
   protection: ({ deletion_protection }) =>

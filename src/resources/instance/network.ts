@@ -6,7 +6,7 @@ import { warning } from "../../core/diagnostic.ts";
 import { knownText, type Scope } from "../../core/scope.ts";
 import { asList, asObject, asText, isEmpty, SERVER_PICKS, showPath, textAt } from "../../core/value.ts";
 import { ip, ipOrReserved, ipRange } from "../../google/kinds/ip.ts";
-import { link, parseReference } from "../../google/kinds/link.ts";
+import { link, networkLink, parseReference } from "../../google/kinds/link.ts";
 import { projectId, projectKind, projectOf } from "../../google/place.ts";
 import { networkTier } from "../address/address.ts";
 import { isMoving, moveInterface, patchInterface, setAliasRanges, setPointer, swapAccess } from "./network-methods.ts";
@@ -26,6 +26,16 @@ const projectOfSubnetwork: FieldOptions["tidy"] = (configured, scope) => {
     );
   }
   return linked ?? (subnetwork ? configured : null);
+};
+
+/** A bare network name is in the subnetwork's project. Once the config drops that subnetwork, it is in the VM's again. */
+const leavingHost: FieldOptions["tidy"] = (configured, scope) => {
+  const { owner, world, path } = scope;
+  const hadSubnetwork = world.memory.declared?.includes(showPath([...path.slice(0, -1), "subnetwork_project"]));
+  const leaves = hadSubnetwork && isEmpty(owner.subnetwork) && asText(configured) !== "";
+  return leaves && hostProject(scope) !== projectOf(scope.root)
+    ? networkLink.expand(asText(configured), scope)
+    : configured;
 };
 
 const domainName: Scalar<string> = {
@@ -102,18 +112,19 @@ const nic = blocks({
     tidy: projectOfSubnetwork,
     via: [moveInterface],
   }),
-  subnetwork: optional(link("subnetworks", { within: ["regions"], project: hostProject }), "The subnetwork to join.", {
-    unset: "keep",
-    via: [moveInterface],
-  }),
   network: optional(
     link("networks", { within: ["global"], project: hostProject }),
     "The network to join. Default: the subnetwork's.",
     {
       unset: "keep",
+      tidy: leavingHost,
       via: [moveInterface],
     },
   ),
+  subnetwork: optional(link("subnetworks", { within: ["regions"], project: hostProject }), "The subnetwork to join.", {
+    unset: "keep",
+    via: [moveInterface],
+  }),
   network_ip: optional(ipOrReserved, "The internal IP. Default: one that the API picks.", {
     api: "networkIP",
     unset: "keep",
