@@ -16,6 +16,10 @@ test("the tour shows OpenTofu's output and the calls at each stop, and leaves no
     /Warning: .*\(disruption: restart\).*\$ tofu apply.*\/stop\n.*\/setMachineType\n.*\/start\n/s,
   );
   expect(stop("A restart, refused")).toMatch(/Error: .*above max_disruption.*something: none/s);
+  expect(stop("Add a node pool")).toMatch(/1 added.*POST \S+\/nodePools\n/s);
+  expect(stop("A failed update")).toMatch(/Error: Could not update.*DeployPatch failed/s);
+  expect(stop("It stays planned")).toMatch(/unfinished update.*1 changed.*PUT \S+\/nodePools\/workers/s);
+  expect(stop("A node roll")).toMatch(/\(disruption: restart\).*3\s+nodes.*1 changed, 0 destroyed/s);
   expect(stop("Clean up")).toMatch(/DELETE \S+\/instances\/web/);
   expect(output).not.toContain("\x1b[");
   expect(readdirSync(tmp)).toEqual([]);

@@ -21,8 +21,10 @@ export interface Stage {
 
 export function onEmulator(driver: Driver & { emulator: Emulator }): Stage {
   const { emulator } = driver;
-  const happen = (event: Event) =>
-    "add" in event ? emulator.add(event.add, event.fields) : emulator.remove(event.remove);
+  const happen = (event: Event) => {
+    if ("inject" in event) return emulator.inject(event.inject);
+    return "add" in event ? emulator.add(event.add, event.fields) : emulator.remove(event.remove);
+  };
   return { driver, site: TEST_SITE, happen };
 }
 
@@ -42,10 +44,10 @@ async function runStep(step: Step, { driver, happen }: Stage): Promise<void> {
 
   const applied = await driver.apply();
   checkPlan(applied.plan, step);
-  checkMessages("errors of the apply", applied.errors, step.errors ?? []);
+  checkMessages("errors of the apply", applied.errors, step.errors ?? step.failures ?? []);
   expect(byTarget(applied.calls), "the mutating calls").toEqual(byTarget(step.calls));
   await checkState(driver, step);
-  if (step.errors || step.settles === false) return;
+  if (step.errors || step.failures || step.settles === false) return;
 
   const next = await driver.plan();
   const lasting = step.warnings?.filter((notice) => notice.lasting) ?? [];

@@ -1,4 +1,5 @@
 // Scenarios are data, so that every engine, and a run against a real project, can be held to the same results.
+import type { Fault } from "../../src/emulator/index.ts";
 import type { Config } from "../support/config.ts";
 import type { Action } from "../support/driver.ts";
 
@@ -13,8 +14,8 @@ export interface Site {
   prefix: string;
 }
 
-/** What an ordinary project does not offer. */
-export type Need = "emulator" | "host-project";
+/** What an ordinary project does not offer. "cluster" is a GKE cluster named demo in the site's zone. */
+export type Need = "emulator" | "host-project" | "cluster";
 
 export interface Scenario {
   name: string;
@@ -23,7 +24,7 @@ export interface Scenario {
 }
 
 /** Something done behind the engine's back. `add` takes the fields of an insert; required ones left out are made up. */
-export type Event = { add: string; fields?: object } | { remove: string };
+export type Event = { add: string; fields?: object } | { remove: string } | { inject: Fault };
 
 /** A message whose summary and detail contain these texts. */
 export interface Notice {
@@ -45,6 +46,8 @@ export interface Step {
   warnings?: Notice[];
   /** All of the plan's errors. If there are any, nothing may be called. */
   errors?: Notice[];
+  /** All errors of an apply whose plan has none. */
+  failures?: Notice[];
   /** All mutating calls of the apply. Those to one object are in order. Without this, the step only plans. */
   calls?: string[];
   /** Stored values after the apply, by address and path: a value, a RegExp, or a `ref` to another stored value. */

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Emulator } from "../../emulator/index.ts";
+import type { Emulator, Fault } from "../../emulator/index.ts";
 import { packageRoot } from "../package.ts";
 
 export interface Stop {
@@ -11,6 +11,8 @@ export interface Stop {
   /** A file of examples/ that joins the config here. */
   adds?: string;
   edit?: { file: string; from: string; to: string };
+  /** What the emulator does wrong here. */
+  fault?: Fault;
   /** Each is the arguments of one `tofu` command. */
   commands: string[];
   /** The last command is meant to fail, with this in its output. */
@@ -66,9 +68,10 @@ function linesOnlyIn(text: string, other: string, mark: string): string[] {
   return text.split("\n").flatMap((line) => (others.has(line) ? [] : indent(line, mark)));
 }
 
-async function visit({ title, commands, refusal, calls }: Stop, stage: Stage): Promise<void> {
+async function visit({ title, commands, refusal, calls, fault }: Stop, stage: Stage): Promise<void> {
   const astray = (how: string) => new Error(`The tour went wrong at "${title}": ${how}.`);
   stage.emulator.clearCalls();
+  if (fault) stage.emulator.inject(fault);
   for (const [index, command] of commands.entries()) {
     const { code, output } = await tofu(command, stage);
     if (refusal && index === commands.length - 1) {

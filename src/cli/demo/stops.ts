@@ -1,6 +1,7 @@
 import type { Stop } from "./guide.ts";
 
 const VM = "vm/main.tf";
+const POOL = "vm/pool.tf";
 
 const vmStops: Stop[] = [
   {
@@ -48,12 +49,49 @@ const vmStops: Stop[] = [
   },
 ];
 
+const poolStops: Stop[] = [
+  {
+    title: "Add a node pool",
+    story: "With the refused change taken back, add a GKE node pool to the cluster that the emulator starts with.",
+    edit: { file: VM, from: '"e2-standard-4"', to: '"e2-medium"' },
+    adds: POOL,
+    commands: ["apply -auto-approve"],
+    calls: ["create"],
+  },
+  {
+    title: "A failed update is an error",
+    story:
+      "New tags need no new nodes. Here GKE stores them, and then fails to roll them out.\n" +
+      "Its operation ends as DONE, but with an error, and so does the apply.",
+    edit: { file: POOL, from: '["web"]', to: '["web", "canary"]' },
+    fault: {
+      method: "nodePools.update",
+      effect: { failOperation: "INTERNAL", message: "DeployPatch failed", keep: true },
+    },
+    commands: ["apply -auto-approve"],
+    refusal: "DeployPatch failed",
+    calls: ["update"],
+  },
+  {
+    title: "It stays planned",
+    story: "A read now shows the new tags. Steady remembers that they did not reach the nodes, and sends them again.",
+    commands: ["apply -auto-approve"],
+    calls: ["update"],
+  },
+  {
+    title: "A node roll, announced",
+    story: "A new machine type keeps the pool. The plan says how many nodes will be re-created, and how fast.",
+    edit: { file: POOL, from: '"e2-medium"', to: '"e2-standard-4"' },
+    commands: ["apply -auto-approve"],
+    calls: ["update"],
+  },
+];
+
 const cleanUp: Stop = {
   title: "Clean up",
-  story: "With the refused change taken back, destroy the VM.",
-  edit: { file: VM, from: '"e2-standard-4"', to: '"e2-medium"' },
+  story: "Destroy the VM and the pool.",
   commands: ["destroy -auto-approve"],
-  calls: ["delete"],
+  calls: ["delete", "delete"],
 };
 
-export const STOPS: Stop[] = [...vmStops, cleanUp];
+export const STOPS: Stop[] = [...vmStops, ...poolStops, cleanUp];

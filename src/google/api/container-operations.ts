@@ -70,7 +70,7 @@ export class ContainerOperations {
 
   async wait(address: string, first: JsonObject | undefined, { signal, progress }: Watch): Promise<void> {
     const pause = this.poller(signal);
-    let operation = first ?? (await this.read(address, signal));
+    let operation = first ?? (await this.read(address, "missing", signal));
     for (let shown: string | undefined; ; ) {
       const status = progressOf(operation);
       const [, pool] = poolIn(textAt(operation, "targetLink"))?.split("/nodePools/") ?? [];
@@ -78,7 +78,7 @@ export class ContainerOperations {
       shown = status;
       if (operation.status === "DONE") break;
       await pause();
-      operation = await this.read(address, signal);
+      operation = await this.read(address, "lost", signal);
     }
     const failure = containerFailure(operation);
     if (failure) throw failure;
@@ -138,11 +138,11 @@ export class ContainerOperations {
     }
   }
 
-  private async read(address: string, signal: AbortSignal): Promise<JsonObject> {
+  /** An operation that has expired must not hold up every later read, but one that was just seen may still succeed. */
+  private async read(address: string, ifAbsent: "missing" | "lost", signal: AbortSignal): Promise<JsonObject> {
     const reply = await this.client.send({ verb: "GET", address }, signal);
     if (reply.status === 200) return reply.body;
-    // An operation that has expired will never be found, so it must not hold up every later read.
-    const kind = reply.status === 404 ? "missing" : "lost";
+    const kind = reply.status === 404 ? ifAbsent : "lost";
     throw new Failure(kind, `Could not follow the operation: ${describeReply(reply)}`);
   }
 

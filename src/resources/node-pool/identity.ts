@@ -53,7 +53,6 @@ const alreadyFits = ({ from, to, before }: Difference) =>
   isEmpty(from) && asText(before.root.name).startsWith(knownText(to));
 
 export const identityFields: Fields = {
-  cluster: required(cluster, "The cluster that it belongs to.", { api: {}, via: [replace] }),
   project: { ...projectField, tidy: decidedByCluster("project") },
   location: optional(locationKind, "The cluster's zone or region. Default: the provider's region, else its zone.", {
     api: { read: (_, { root }) => zoneOf(root) },
@@ -67,6 +66,8 @@ export const identityFields: Fields = {
     },
     via: [replace],
   }),
+  // After the place, which must see it as configured: the plan keeps the old spelling of an unchanged name.
+  cluster: required(cluster, "The cluster that it belongs to.", { api: {}, via: [replace] }),
   name: optional(
     matching(/^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/, `1 to 40 ${LETTERS} and not ending with a hyphen`),
     "The name. Default: a generated one.",

@@ -3,7 +3,7 @@ import { block, blocks, listOf, setOf } from "../../core/declare/kind.ts";
 import { type Difference, method, replace, when } from "../../core/declare/method.ts";
 import { bool, implying, int64, integer, oneOf, text } from "../../core/declare/scalars.ts";
 import { knownText } from "../../core/scope.ts";
-import { asList, at, equal, isUnknown, type Path, showPath } from "../../core/value.ts";
+import { asList, at, equal, type Path, showPath } from "../../core/value.ts";
 import { kmsKey } from "../../google/kinds/keys.ts";
 import { relativePath } from "../../google/kinds/link.ts";
 import { machineType } from "../../google/kinds/machine-type.ts";
@@ -23,7 +23,13 @@ const FOLLOWERS: Record<string, string[]> = {
 
 /** The one group of fields that is known to share a request, and so a roll. */
 const reshape = method("update(machine)", "restart", (work, changes) => {
-  const names = changes.map(({ path }) => showPath(path.slice(1)));
+  const changed = changes.map(({ path }) => showPath(path.slice(1)));
+  const followers = changed
+    .filter((name) => work.declares(inConfig(name)))
+    .flatMap((name) => FOLLOWERS[name] ?? [])
+    .filter((name) => !work.declares(inConfig(name)));
+  // A follower may be up for resending, with a value that would contradict the configured one.
+  const names = changed.filter((name) => !followers.includes(name));
   const wanted = (...keys: string[]) => at(work.request, "config", ...keys);
   const edited = (name: string, ...keys: string[]) => (names.includes(name) ? wanted(...keys) : undefined);
   const tuned = (name: string, key: string) => (work.declares(inConfig(name)) ? wanted("bootDisk", key) : undefined);
@@ -38,19 +44,22 @@ const reshape = method("update(machine)", "restart", (work, changes) => {
     diskType: edited("disk_type", "diskType"),
     diskSizeGb: edited("disk_size_gb", "diskSizeGb")?.toString(),
     bootDisk: Object.values(bootDisk).some(Boolean) ? bootDisk : undefined,
-    storagePools: wanted("storagePools") ?? (names.includes("storage_pools") ? [] : undefined),
+    storagePools: wanted("storagePools"),
   };
-  const followers = names.flatMap((name) => FOLLOWERS[name] ?? []).map(inConfig);
-  const unsettles = followers.filter((path) => !work.declares(path));
-  return [rollCall(work, "machine", body, { rank: RANKS.machine, unsettles })];
+  return [rollCall(work, "machine", body, { rank: RANKS.machine, unsettles: followers.map(inConfig) })];
 });
 
 const reshaped = { unset: "keep", via: [reshape] } as const;
 const fixed = { via: [replace] };
 
-/** An empty list cannot be told from one that is left out, and nothing shows that GPUs may join a new machine type. */
-const swapsGpusOnly = ({ to, before, after }: Difference) =>
-  !isUnknown(to) && asList(to).length > 0 && equal(before.owner.machine_type, after.owner.machine_type);
+/** GKE cannot tell an empty list from one that a request leaves out. */
+const someRemain = ({ to }: Difference) => asList(to).length > 0;
+/** Nothing shows that GPUs may share a request with a machine type, and each may be invalid without the other. */
+function swapsGpusOnly(difference: Difference): boolean {
+  const { from, to, before, after } = difference;
+  const onlyResent = equal(from, to);
+  return someRemain(difference) && (onlyResent || equal(before.owner.machine_type, after.owner.machine_type));
+}
 
 const accelerators = blocks(
   {
@@ -95,7 +104,7 @@ const diskFields: Fields = {
     { unset: "keep" },
   ),
   storage_pools: optional(listOf({ ...text, canonical: relativePath }), "Storage pools for the boot disks.", {
-    via: [reshape],
+    via: [when("some remain", someRemain, reshape), replace],
   }),
   boot_disk_kms_key: optional(kmsKey, "The Cloud KMS key of the boot disks.", fixed),
   enable_confidential_storage: optional(bool, "Use confidential mode for Hyperdisk boot disks.", fixed),

@@ -60,9 +60,9 @@ function sizeOf({ have, want, scope }: Work): string {
     return countOf(perZone * zones.length);
   }
   const groups = asList(have.instance_group_urls).map((url) => scope.world.ask(addressOfLink(asText(url))));
-  return countOf(
-    groups.reduce((sum, group) => sum + (group.status === "found" ? Number(group.body.targetSize ?? 0) : 0), 0),
-  );
+  const sizes = groups.flatMap((group) => (group.status === "found" ? Number(group.body.targetSize ?? 0) : []));
+  const allRead = sizes.length > 0 && sizes.length === groups.length;
+  return countOf(allRead ? sizes.reduce((sum, size) => sum + size) : perZone * zones.length);
 }
 
 function paceOf({ want }: Work): string {

@@ -85,7 +85,13 @@ export const nodePool: Resource = {
     const pool = present(await reader.get(address(value)));
     if (!pool) return undefined;
     const trouble = troubleOf(pool);
-    if (trouble) reader.warn(warning(`Node pool ${labelOfPool(value)} is not healthy`, trouble));
+    if (trouble)
+      reader.warn(
+        warning(
+          `Node pool ${labelOfPool(value)} is not healthy`,
+          `${trouble}\nIf it does not recover, have it replaced.`,
+        ),
+      );
     return { ...pool, $groups: await groupsOf(pool, reader) };
   },
   create: ({ want, request }) => ({

@@ -54,9 +54,10 @@ const addZones = method("update(locations)", "live", (work, changes) =>
 
 const interrupting = (gentle: Method): Method => ({ ...gentle, level: "interrupt" });
 
-/** The average over the pool's groups. While GKE works on the pool they hold spare nodes, so the last count stands. */
+/** The average over the pool's groups. While GKE works on the pool their sizes are in flux, so the last count stands. */
 function readNodeCount({ $groups, status }: JsonObject, { owner }: Scope): number {
-  if (status === "RECONCILING" && typeof owner.node_count === "number") return owner.node_count;
+  if ((status === "RECONCILING" || status === "PROVISIONING") && typeof owner.node_count === "number")
+    return owner.node_count;
   const sizes = asList($groups).map((group) => Number(at(group, "targetSize") ?? 0));
   return Math.floor(sizes.reduce((sum, size) => sum + size, 0) / (sizes.length || 1));
 }

@@ -7,6 +7,7 @@ import type { Scope } from "../../core/scope.ts";
 import {
   asList,
   at,
+  equal,
   hasUnknown,
   type Json,
   type JsonObject,
@@ -46,22 +47,26 @@ const allTaints: Rule = ({ owner }, prior) => {
   ];
 };
 
-const justImported = ({ after }: Difference) => after.world.memory.imported === true;
+const sameTaints = ({ before, after }: Difference) =>
+  equal(before.owner.effective_taints, after.owner.effective_taints);
+const justImported = (difference: Difference) =>
+  sameTaints(difference) && difference.after.world.memory.imported === true;
+const setTaints = rewriting("taints", (wanted = []) => ({ taints: wanted }));
 
 /** As with labels, one list says which taints are ours, and the other is what is sent. */
 export const taintFields: Fields = {
-  taint: optional(
-    taints,
-    "Kubernetes taints. Those that others add are kept; a change is made through `effective_taints`.",
-    {
-      api: { read: readOwn, write: "taints" },
-      shared: {},
-      via: [when("the pool was imported and has had no update", justImported, defer), record],
-    },
-  ),
+  taint: optional(taints, "Kubernetes taints. Those that others add are kept.", {
+    api: { read: readOwn, write: "taints" },
+    shared: {},
+    via: [
+      when("an imported pool has them already", justImported, defer),
+      when("the pool has them already", sameTaints, record),
+      setTaints,
+    ],
+  }),
   effective_taints: output(taints, "Every taint, whoever added it.", {
     api: "taints",
     derive: allTaints,
-    via: [rewriting("taints", (wanted = []) => ({ taints: wanted }))],
+    via: [setTaints],
   }),
 };
