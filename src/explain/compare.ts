@@ -1,5 +1,5 @@
 // Asks Steady's planner what it would make of a change that hashicorp/google planned.
-import type { Field } from "../core/declare/field.ts";
+import type { Field, Fields } from "../core/declare/field.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { InputError } from "../core/diagnostic.ts";
 import { exceeds, type Level } from "../core/level.ts";
@@ -7,7 +7,7 @@ import { withOwnership } from "../core/ownership.ts";
 import { changesBetween } from "../core/plan/changes.ts";
 import { planChange } from "../core/plan/plan.ts";
 import { propose } from "../core/plan/propose.ts";
-import { type Attributes, type Path, put } from "../core/value.ts";
+import { type Attributes, at, type Path, put } from "../core/value.ts";
 import type { Judgement } from "./judgement.ts";
 import { type Facts, offlineWorld } from "./offline.ts";
 import { isComputedByConfig, type PlannedChange } from "./plan.ts";
@@ -23,6 +23,7 @@ export interface Comparison {
 
 interface Outcome {
   level: Level | null;
+  loses: string[];
   neededLookUp: boolean;
 }
 
@@ -35,8 +36,12 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Judge
   const edited = action === "replace" ? replacePaths : changedPaths(before, after);
   if (edited.length === 0 || edited.some((path) => fieldsAlong(fields, path).includes(undefined))) return null;
 
+  const prior = toCore(fields, before);
+  const planned = toCore(
+    fields,
+    action === "replace" ? withSettledSelectors(fields, before, after, replacePaths) : after,
+  );
   // In a replacement, what the config leaves to the server is unknown too.
-  const [prior, planned] = [toCore(fields, before), toCore(fields, after)];
   const unknown = unknownPaths(planned);
   const mayBeUnset = unknown.filter((path) => {
     const field = fieldsAlong(fields, path).at(-1);
@@ -50,7 +55,7 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Judge
   };
 
   const best = outcome(mayBeUnset);
-  if (!best || (best.level !== null && !exceeds(theirs.level, best.level))) return null;
+  if (!best || !isLess(best, theirs)) return null;
   const worst = mayBeUnset.every(isUnset) ? best : outcome(mayBeUnset.filter(isUnset));
   const isReal = best.level !== null || edited.some((path) => fieldsAlong(fields, path).some(isLeftAlone));
   return {
@@ -58,6 +63,24 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Judge
     steady_level: best.level,
     certain: !best.neededLookUp && worst?.level === best.level,
   };
+}
+
+/** At the same level, it is less to take away only some of the same things, such as one disk and not three. */
+function isLess({ level, loses }: Outcome, theirs: Judgement): boolean {
+  if (level === null || exceeds(theirs.level, level)) return true;
+  const isSubset = loses.length < theirs.loses.length && loses.every((loss) => theirs.loses.includes(loss));
+  return level === "interrupt" && theirs.level === level && isSubset;
+}
+
+/** A replacement shows an image family where state has the image. Had that differed, it would be among the causes. */
+function withSettledSelectors(fields: Fields, before: Attributes, after: Attributes, causes: Path[]): Attributes {
+  const settled = changedPaths(before, after).filter((path) => {
+    const field = fieldsAlong(fields, path).at(-1);
+    const isFixedSelector =
+      field?.kind.shape === "scalar" && field.kind.selector && field.via?.at(-1)?.effect === "replace";
+    return isFixedSelector && !causes.some((cause) => startsWith(path, cause));
+  });
+  return settled.reduce((value, path) => put(value, path, at(before, ...path) ?? null), after);
 }
 
 /** Steady may plan nothing for such a field although its value really differs. */
@@ -76,7 +99,8 @@ function planWithSteady(resource: Resource, prior: Attributes, config: Attribute
     // Later look-ups only word the warning, so they do not count.
     changesBetween(resource.fields, prior, propose(resource.fields, config, prior, world).planned, world);
     const neededLookUp = offline.unanswered.length > 0;
-    return { level: planChange(resource, prior, config, world).cost?.level ?? null, neededLookUp };
+    const { cost } = planChange(resource, prior, config, world);
+    return { level: cost?.level ?? null, loses: cost?.loses ?? [], neededLookUp };
   } catch (cause) {
     if (cause instanceof InputError) return undefined;
     throw cause;

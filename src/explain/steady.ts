@@ -77,12 +77,14 @@ export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, fac
   const unfinished = inProgress && !unsettled.some(([name]) => name === progressField);
   const stranded = starts && isEmpty(after[power.field]);
   const causes = cost.level === "live" ? [...changes.map(({ path }) => path), ...cost.causes] : cost.causes;
+  // A live update cannot prove gentler, which is what the cost says of unknown values.
+  const notes = cost.level === "live" ? steps.flatMap((step) => step.notes ?? []) : cost.notes;
   return {
     level: unfinished ? "restart" : cost.level,
     causes: withoutOutputs(fields, distinct(causes)).map((path) => toPlanPath(fields, path)),
     loses: cost.loses,
     fails: [],
-    notes: [...cost.notes, ...(stranded ? [STRANDED] : []), ...(unfinished ? [UNFINISHED] : [])],
+    notes: [...notes, ...(stranded ? [STRANDED] : []), ...(unfinished ? [UNFINISHED] : [])],
   };
 }
 

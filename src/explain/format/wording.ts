@@ -1,5 +1,5 @@
 // The sentences that the text and Markdown forms share.
-import { LEVELS } from "../../core/level.ts";
+import { LEVELS, type Level } from "../../core/level.ts";
 import type { Comparison } from "../compare.ts";
 import type { Entry, Report } from "../report.ts";
 
@@ -34,12 +34,13 @@ export function actionOf(entry: Entry): string {
     .join(", ");
 }
 
-function sentenceFor({ verdict, steady_level, certain }: Comparison): string {
-  const nothing = verdict === "phantom" ? "Only the spelling differs, and Steady" : "Steady";
-  const claim = steady_level ? `Steady would do it at level ${steady_level}.` : `${nothing} would plan no change.`;
-  if (certain) return claim;
-  const outcome = steady_level ? `do it at level ${steady_level}` : "plan no change";
-  return `Steady might ${outcome}. Only a look-up, or a value that is not known yet, could tell.`;
+function markFor({ verdict, steady_level, certain }: Comparison, level: Level): [label: string, text: string] {
+  const gentler = steady_level === level ? "take less away" : `do it at level ${steady_level}`;
+  const outcome = steady_level ? gentler : "plan no change";
+  if (!certain)
+    return ["Undecided", `Only a look-up, or a value not known yet, could tell whether Steady would ${outcome}.`];
+  if (verdict === "phantom") return ["Phantom", `Only the spelling differs, and Steady would ${outcome}.`];
+  return ["Avoidable", `Steady would ${outcome}.`];
 }
 
 export interface Detail {
@@ -56,10 +57,7 @@ export function detailsOf({ level, causes, loses, fails, notes, comparison }: En
   add("Lost", loses.join("; "));
   add("Fails at apply", fails.join(" "));
   for (const note of notes) add("Note", note);
-  if (comparison) {
-    const name = comparison.verdict === "phantom" ? "Phantom" : "Avoidable";
-    add(comparison.certain ? name : `Perhaps ${comparison.verdict}`, sentenceFor(comparison));
-  }
+  if (comparison) add(...markFor(comparison, level));
   return details;
 }
 
