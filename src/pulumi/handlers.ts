@@ -53,8 +53,8 @@ export class Handlers {
   async checkConfig(urn: string, news: JsonObject): Promise<CheckReply> {
     const { provider } = this.session.catalogue;
     const inputs = markSensitive(provider.fields, news);
-    const voice = this.session.voice(provider, urn, [inputs]);
-    return { inputs, failures: await check(provider, this.settingsIn(inputs), voice) };
+    const settings = markSensitive(provider.fields, this.settingsIn(inputs));
+    return { inputs, failures: await check(provider, settings, this.session.voice(provider, urn, [settings])) };
   }
 
   /** Never a replacement: an object keeps the project and the zone that it was made in. */
@@ -70,9 +70,10 @@ export class Handlers {
 
   async configure(given: JsonObject): Promise<void> {
     const { provider } = this.session.catalogue;
-    const voice = this.session.voice(provider, "", [markSensitive(provider.fields, given)]);
-    const config = toAttributes(provider.fields, this.settingsIn(given));
-    await speaking(voice, async () => voice.report(this.session.configure(config, given)));
+    const settings = this.settingsIn(given);
+    const voice = this.session.voice(provider, "", [markSensitive(provider.fields, settings)]);
+    const config = toAttributes(provider.fields, settings);
+    await speaking(voice, async () => voice.report(this.session.configure(config, settings)));
   }
 
   async check(urn: string, olds: JsonObject, news: JsonObject, seed: Uint8Array): Promise<CheckReply> {
@@ -123,7 +124,11 @@ export class Handlers {
       const broken = hasErrors(outcome.diagnostics);
       const outputs = storeState(resource, { state, memory: outcome.memory, broken }, voice.secrets);
       const held = { id: idOf(resource, state), inputs, outputs };
-      if (request.isHeard()) session.pendingNames.drop(urn, name);
+      // Not at the next run: --replace shows no state before it creates, and would take over what it then deletes.
+      if (request.isHeard()) {
+        acknowledge(state, runtime.journal);
+        session.pendingNames.drop(urn, name);
+      }
       // Dependants must not start on outputs that are not there yet.
       const unfinished = outcome.memory.operation
         ? [error(`${describe(resource, state)} is not ready`, "The next `pulumi up` waits for it and finishes it.")]

@@ -1,11 +1,19 @@
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
+import { homedir, userInfo } from "node:os";
 import { join } from "node:path";
 
 /** A hash of the plugin's other files, written by the build. */
 const STAMP = "BUILD";
 
-export const pulumiHome = (env: NodeJS.ProcessEnv): string => env.PULUMI_HOME || join(env.HOME || homedir(), ".pulumi");
+export function pulumiHome(env: NodeJS.ProcessEnv): string {
+  if (env.PULUMI_HOME) return env.PULUMI_HOME;
+  try {
+    // Like the engine, this prefers the account's home to HOME.
+    return join(userInfo().homedir, ".pulumi");
+  } catch {
+    return join(homedir(), ".pulumi");
+  }
+}
 
 function stampOf(folder: string): string | undefined {
   try {

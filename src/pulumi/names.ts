@@ -34,6 +34,12 @@ function plural(word: string): string {
   return /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : `${word}s`;
 }
 
+/** The name of a block's type ends in this. It is singular, also for a list. */
+export function typeName(name: string, { kind }: Field): string {
+  const word = capitalise(camelCase(name));
+  return kind.shape === "blocks" ? word.replace(/ies$/, "y").replace(/(?<!s)s$/, "") : word;
+}
+
 export function propertyName(name: string, { kind }: Field): string {
   const word = camelCase(name.replace("terraform", "pulumi"));
   return kind.shape === "blocks" || (kind.shape === "list" && !isSingle(kind)) ? plural(word) : word;

@@ -4,7 +4,6 @@ import type { Kind, Scalar } from "../core/declare/kind.ts";
 import type { Declaration, Resource } from "../core/declare/resource.ts";
 import {
   type Catalogue,
-  capitalise,
   ENGINE_ID,
   functionToken,
   isSingle,
@@ -13,6 +12,7 @@ import {
   PACKAGE,
   partsOf,
   resourceToken,
+  typeName,
 } from "./names.ts";
 import { nameMember } from "./naming.ts";
 import { type Reword, rewording } from "./wording.ts";
@@ -81,7 +81,7 @@ class Describer {
   ): ObjectSpec {
     const members = [...membersOf(fields).values()].filter(keep);
     const describe = ({ name, field }: Member) => ({
-      ...this.type(field.kind, field, token + name.split("_").map(capitalise).join("")),
+      ...this.type(field.kind, field, token + typeName(name, field)),
       description: this.reword([field.doc, choicesOf(field.kind)].join(" ").trim()),
       ...(field.sensitive && { secret: true }),
     });

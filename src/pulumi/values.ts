@@ -16,7 +16,7 @@ import {
   type Value,
 } from "../core/value.ts";
 import { isSingle, membersOf, showPropertyPath } from "./names.ts";
-import { reveal } from "./secrets.ts";
+import { isSecret, reveal, secret } from "./secrets.ts";
 
 export const UNKNOWN_PROPERTY = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 /** The engine has one for each type: text, bool, number, list and object. */
@@ -114,7 +114,8 @@ export function parseSettings(fields: Fields, settings: JsonObject): JsonObject 
     const isText = !kind || isSingle(kind) || (kind.shape === "scalar" && kind.type === "string");
     if (isText || typeof text !== "string") return value;
     try {
-      return JSON.parse(text) as Json;
+      const parsed = JSON.parse(text) as Json;
+      return isSecret(value) ? secret(parsed) : parsed;
     } catch {
       return value;
     }

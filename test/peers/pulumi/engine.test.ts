@@ -1,0 +1,170 @@
+// What only Pulumi has. The scenarios that every engine shares are in scenarios.test.ts.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { transformSync } from "esbuild";
+import { expect } from "vitest";
+import { PROJECT, succeeded, ZONE } from "../../support/driver.ts";
+import { built } from "../../support/programs.ts";
+import { CHECKOUT, test } from "./stack.ts";
+
+const VMS = `projects/${PROJECT}/zones/${ZONE}/instances`;
+const vm = (args = "", options = "") => `new steady.compute.Instance("web", {
+  machineType: "e2-small",
+  bootDisk: { initializeParams: { image: "debian-cloud/debian-12" } },
+  networkInterfaces: [{ network: "default" }],
+  ${args}
+}, { ${options} });`;
+
+test.concurrent("the example gains an external IP with one call, refreshes and is destroyed", async ({ stack }) => {
+  const { emulator } = stack;
+  const source = readFileSync(join(CHECKOUT, "examples/pulumi/index.ts"), "utf8");
+  await stack.up(transformSync(source, { loader: "ts", format: "cjs" }).code);
+  const [{ name, id }] = emulator.list(VMS);
+  expect(name).toMatch(/^web-[0-9a-f]{7}$/);
+
+  await stack.command("config", "set", "public", "true");
+  const added = await stack.run("up", "--diff");
+  expect(added).toMatchObject({ errors: [], warnings: [], calls: [`instances.addAccessConfig ${name}`] });
+  expect(added.output).toMatch(/accessConfigs: \[\s+\+\s+\[0\]: \{\}/);
+  expect(added.output).not.toContain("__steady");
+  const [live] = emulator.list(VMS);
+  expect(live).toMatchObject({ id, status: "RUNNING" });
+  expect(stack.resource("test-dev").outputs).toEqual({ name, ip: live.networkInterfaces[0].accessConfigs[0].natIP });
+
+  succeeded(await stack.run("refresh", "--expect-no-changes"));
+  // Undoing this drift is above the cap, which must fail the preview and not the refresh.
+  emulator.edit(`${VMS}/${name}`, (held) => {
+    held.machineType = held.machineType.replace("e2-small", "e2-medium");
+  });
+  expect(await stack.run("refresh")).toMatchObject({ errors: [], warnings: [] });
+  expect(stack.resource("web").outputs.machineType).toBe("e2-medium");
+  expect((await stack.run("preview")).errors[0].summary).toContain('above maxDisruption = "interrupt"');
+
+  succeeded(await stack.run("destroy"));
+  expect([...emulator.list(VMS), ...emulator.list(VMS.replace("instances", "disks"))]).toEqual([]);
+  expect(stack.sealed.refused).toEqual([]);
+  expect(readdirSync(stack.dir).filter((file) => file.startsWith("."))).toEqual([]);
+});
+
+test.concurrent("a generated name is replaced create-first, and a protected VM is not replaced", async ({ stack }) => {
+  await stack.up(vm());
+  const old = stack.resource("web").outputs.name;
+  const { calls } = await stack.up(vm('hostname: "a.example.com", deletionProtection: true'));
+  const fresh = stack.resource("web").outputs.name;
+  expect(fresh).not.toBe(old);
+  expect(calls).toEqual([`instances.insert ${fresh}`, `instances.delete ${old}`]);
+
+  const refused = await stack.write(vm('hostname: "b.example.com", deletionProtection: true')).run("up");
+  expect(refused.calls).toEqual([]);
+  expect(refused.errors[0]).toMatchObject({ detail: expect.stringContaining("deletionProtection = false") });
+});
+
+test.concurrent("replacing a VM's address does not replace the VM", async ({ stack }) => {
+  const program = (description) => `
+    const ip = new steady.compute.Address("ip", { name: "ip", description: "${description}" });
+    ${vm('name: "web", networkInterfaces: [{ network: "default", accessConfigs: [{ natIp: ip.address }] }]')}`;
+  await stack.up(program("old"));
+  expect((await stack.write(program("new")).run("preview")).actions).toEqual({ ip: "replace", web: "update" });
+});
+
+test.concurrent("a secret stays secret in the state, in diffs and in errors", async ({ stack }) => {
+  const KEY = Buffer.alloc(32, "k").toString("base64");
+  const program = (token, more = "") =>
+    vm(`metadata: { token: ${token} }, labels: { team: pulumi.secret("hush-team") }, ${more}
+      bootDisk: { initializeParams: { image: "debian-cloud/debian-12" }, diskEncryptionKeyRaw: "${KEY}" }`);
+  const runs = [await stack.up(program('"hush-first"'), "--diff")];
+  expect(stack.checkpoint()).toContain("hush-first");
+  runs[0].output = runs[0].output.replaceAll("hush-first", "");
+
+  // The value is the same, but the state must stop showing it.
+  const hidden = await stack.up(program('pulumi.secret("hush-first")'));
+  expect(hidden).toMatchObject({ actions: { web: "update" }, calls: [] });
+  expect(stack.checkpoint()).not.toContain("hush-");
+
+  runs.push(await stack.up(program('pulumi.secret("hush-second")'), "--diff", "--refresh"));
+  expect(stack.emulator.list(VMS)[0].metadata.items).toEqual([{ key: "token", value: "hush-second" }]);
+  runs.push(await stack.write(program('"x"', 'tags: [pulumi.secret("hush-Not a tag")],')).run("preview"));
+  expect(runs.at(-1).output).toContain('tags[0] is "[secret]"');
+  for (const text of [stack.checkpoint(), ...runs.map(({ output }) => output)]) {
+    expect(text).not.toContain("hush-");
+    expect(text).not.toContain(KEY);
+  }
+});
+
+test.concurrent("VMs that others made are imported by command and by option, with no call", async ({ stack }) => {
+  const { emulator } = stack;
+  const bootDisk = {
+    boot: true,
+    autoDelete: true,
+    initializeParams: { sourceImage: "projects/debian-cloud/global/images/family/debian-12" },
+  };
+  for (const name of ["one", "two"]) {
+    emulator.add(`${VMS}/${name}`, {
+      machineType: "e2-small",
+      disks: [bootDisk],
+      labels: { team: "red", "goog-pulumi-provisioned": "true" },
+      networkInterfaces: [{ network: "global/networks/default", accessConfigs: [{}] }],
+    });
+  }
+  await stack.launch(join(built().dist, "pulumi/plugin/pulumi-resource-steady"), ["install"]).done;
+  await stack.command(
+    "import",
+    "steady:compute:Instance",
+    "one",
+    `${ZONE}/one`,
+    "--yes",
+    "--skip-preview",
+    "--generate-code=false",
+  );
+  const { inputs } = stack.resource("one");
+  expect(inputs).toMatchObject({ name: "one", machineType: "e2-small", networkInterfaces: [{ accessConfigs: [{}] }] });
+
+  const written = `networkInterfaces: [{ network: "default", accessConfigs: [{}] }], labels: { team: "red" },
+    allowStoppingForUpdate: true, deletionPolicy: "PREVENT"`;
+  const program = (option) =>
+    `new steady.compute.Instance("one", ${JSON.stringify(inputs)}, { protect: true });\n${vm(written, option)}`;
+  expect(await stack.up(program(`import: "${VMS}/two"`))).toMatchObject({ actions: { web: "import" }, warnings: [] });
+  expect((await stack.up(program(""), "--refresh")).actions).toEqual({});
+  expect((await stack.run("destroy", "--exclude-protected")).errors[0].summary).toContain("may not be deleted");
+  expect(emulator.mutations()).toEqual([]);
+});
+
+test.concurrent("a failed update stores what was reached, and the next one does the rest", async ({ stack }) => {
+  const program = (more) => vm(`name: "web", metadata: { owner: "a" }, ${more}`, 'ignoreChanges: ["metadata.owner"]');
+  await stack.up(program(""));
+  stack.emulator.edit(`${VMS}/web`, ({ metadata }) => Object.assign(metadata.items[0], { value: "b" }));
+  stack.emulator.inject({ method: "setLabels", effect: "permission" });
+  const failed = await stack.write(program('tags: ["http"], labels: { team: "red" }')).run("up", "--refresh");
+  expect(failed.errors[0].summary).toContain('Could not update VM "web"');
+  expect(stack.resource("web")).toMatchObject({ initErrors: [expect.anything()], outputs: { tags: ["http"] } });
+
+  expect((await stack.up()).calls).toEqual(["instances.setLabels web"]);
+  expect(stack.resource("web").initErrors).toBeUndefined();
+  expect(stack.resource("web").outputs.metadata).toEqual({ owner: "b" });
+});
+
+test.concurrent("Ctrl-C during a restart leaves the VM running", async ({ stack }) => {
+  const program = (type) => vm(`name: "web", allowStoppingForUpdate: true, machineType: "${type}"`);
+  await stack.up(program("e2-small"));
+  const fault = stack.emulator.inject({ method: "setMachineType", effect: "holdBefore" });
+  const running = stack.write(program("e2-medium")).spawn("up");
+  await fault.arrived;
+  running.signal("SIGINT");
+  const { errors } = await running.result;
+  expect(errors.map(({ summary }) => summary)).toContainEqual(expect.stringContaining("Cancelled the update"));
+  expect(stack.emulator.get(`${VMS}/web`).status).toBe("RUNNING");
+  expect(stack.resource("web").outputs.currentStatus).toBe("RUNNING");
+});
+
+test.concurrent("a create that outlasts customTimeouts is picked up under the same generated name", async ({
+  stack,
+}) => {
+  const fault = stack.emulator.inject({ method: "instances.insert", effect: "holdOperation" });
+  const first = await stack.write(vm("", 'customTimeouts: { create: "5s" }')).run("up");
+  expect(first.errors[0].detail).toContain("The time limit of 5s ran out");
+  const { target } = await fault.arrived;
+  fault.release();
+  expect((await stack.up(vm())).calls).toEqual([]);
+  expect(stack.emulator.list(VMS).map(({ name }) => name)).toEqual([target]);
+  expect(stack.resource("web").outputs.name).toBe(target);
+});
