@@ -20,7 +20,10 @@ export function storedIfDeclared(
     return asText(holder(answer.body)?.[name]) === knownText(to).toUpperCase();
   };
   return {
-    api: { read: (source, { owner }) => (isEmpty(owner[name]) ? unset : source[name]), write: name },
+    api: {
+      read: (source, { owner }) => (isEmpty(owner[name]) ? (owner[name] === "" ? "" : unset) : source[name]),
+      write: name,
+    },
     via: [
       when("it is removed", ({ to }) => knownText(to) === "", record),
       when("the object already has this value", hasIt, defer),

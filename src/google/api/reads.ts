@@ -1,19 +1,27 @@
 import { Failure, failedAs } from "../../core/diagnostic.ts";
 import type { Watch } from "../../core/run/ports.ts";
 import type { Answer } from "../../core/scope.ts";
+import type { JsonObject } from "../../core/value.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Client } from "./client.ts";
 import { describeReply, isAbout } from "./errors.ts";
+import { Listing } from "./listing.ts";
 
-/** Reads, with identical ones made once until something is written. */
+const LISTABLE =
+  /^(compute\/projects\/[^/]+\/(?:zones|regions)\/[^/]+)\/(instances|disks|addresses|instanceGroupManagers)\/([^/?]+)$/;
+
+/** Reads. Until something is written, identical ones are made once, and many of one collection come from its list. */
 export class Reads {
   private readonly cache = new Map<string, Promise<Answer>>();
+  private readonly collections = new Map<string, { listing: Listing; reads: number }>();
 
   constructor(private readonly client: Client) {}
 
   async get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
     const { signal, fresh } = options;
     if (fresh) return this.fetch(address, signal);
+    const listed = this.cache.has(address) ? undefined : await unlessAborted(this.listed(address, signal), signal);
+    if (listed) return { status: "found", body: listed };
     const shared = this.cache.get(address);
     if (shared) {
       return unlessAborted(shared, signal).catch((cause) => {
@@ -29,8 +37,29 @@ export class Reads {
   }
 
   invalidatedBy<T>(write: Promise<T>): Promise<T> {
-    this.cache.clear();
-    return write.finally(() => this.cache.clear());
+    const forget = () => {
+      this.cache.clear();
+      this.collections.clear();
+    };
+    forget();
+    return write.finally(forget);
+  }
+
+  private async listed(address: string, signal: AbortSignal): Promise<JsonObject | undefined> {
+    const [, place, kind, name] = LISTABLE.exec(address) ?? [];
+    if (!name) return undefined;
+    const fetch = (page: string) => this.fetch(page, signal);
+    const own = this.collection(`${place}/${kind}`);
+    own.listing.expect(++own.reads, fetch);
+    // Every VM's boot disk is read next.
+    if (kind === "instances") this.collection(`${place}/disks`).listing.expect(own.reads, fetch);
+    return own.listing.find(name);
+  }
+
+  private collection(address: string) {
+    const collection = this.collections.get(address) ?? { listing: new Listing(address), reads: 0 };
+    this.collections.set(address, collection);
+    return collection;
   }
 
   private async fetch(address: string, signal: AbortSignal): Promise<Answer> {

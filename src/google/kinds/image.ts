@@ -148,11 +148,11 @@ export const imageMethods: FieldOptions["via"] = [
 ];
 
 /** A disk loses its `sourceImage` when the image is deleted. State then keeps the link, or says "not known". */
-export function readSourceImage(disk: JsonObject, { owner, world }: Scope, isBootDisk = false) {
+export function readSourceImage(disk: JsonObject, { owner }: Scope, isBootDisk = false) {
   if (disk.sourceImage) return disk.sourceImage;
   if (isConcrete(asText(owner.image))) return asText(owner.image);
   const otherSource = disk.sourceSnapshot ?? disk.sourceSnapshotId ?? disk.sourceDisk ?? disk.sourceInstantSnapshot;
-  // Licences come from an image, unless we made the disk and know better.
-  const licensed = disk.licenses && !world.memory.declared && !isUnknown(owner.image);
+  // Licences come from an image, unless the state knows better.
+  const licensed = disk.licenses && owner.image !== "";
   return disk.sourceImageId || (!otherSource && (isBootDisk || licensed)) ? null : undefined;
 }

@@ -32,6 +32,8 @@ function wholeMetadata({ metadata, metadata_startup_script: script }: Attributes
  */
 function readMetadata({ metadata }: JsonObject, { owner }: Scope): JsonObject {
   const entries = new Map(asList(at(metadata, "items")).map((item) => [textAt(item, "key"), textAt(item, "value")]));
+  // The API has been seen to return an item with no key.
+  entries.delete("");
   const script = asText(owner.metadata_startup_script);
   if (script && entries.get(SCRIPT_KEY) === script) entries.delete(SCRIPT_KEY);
   else if (script && !entries.has(SCRIPT_KEY)) entries.set(SCRIPT_KEY, "");
