@@ -14,6 +14,26 @@ function decode(bytes: Uint8Array): string {
   }
 }
 
+/** Where JSON goes wrong. V8 does not always say, and quotes the text, which may hold a secret. */
+function faultIn(json: string): number {
+  const isFaulty = (length: number) => {
+    try {
+      JSON.parse(json.slice(0, length));
+      return false;
+    } catch (error) {
+      const position = /at position (\d+)/.exec(String(error))?.[1];
+      return position ? Number(position) < length : !String(error).includes("Unexpected end");
+    }
+  };
+  let [sound, faulty] = [0, json.length];
+  while (faulty - sound > 1) {
+    const middle = (sound + faulty) >> 1;
+    if (isFaulty(middle)) faulty = middle;
+    else sound = middle;
+  }
+  return sound;
+}
+
 /** Output appended with `>>` is several JSON documents in a row. */
 function parseDocuments(text: string): unknown[] {
   const documents: unknown[] = [];
@@ -26,13 +46,11 @@ function parseDocuments(text: string): unknown[] {
       const found = JSON.stringify(text.slice(index, index + 40).split(/\r?\n/)[0]);
       throw new Error(`Line ${lineAt(index)} has ${found}, where the output of gcloud --format=json should begin.`);
     } else if ((token === "]" || token === "}") && --depth === 0) {
+      const document = text.slice(start, index + 1);
       try {
-        documents.push(JSON.parse(text.slice(start, index + 1)));
-      } catch (error) {
-        // V8's other wording quotes the text, which may hold a secret.
-        const position = /at position (\d+)/.exec(String(error))?.[1];
-        const place = position ? `on line ${lineAt(start + Number(position))}` : `after line ${lineAt(start)}`;
-        throw new Error(`It has invalid JSON ${place}.`);
+        documents.push(JSON.parse(document));
+      } catch {
+        throw new Error(`It has invalid JSON on line ${lineAt(start + faultIn(document))}.`);
       }
     }
   }

@@ -1,4 +1,5 @@
 import { ApiError, invalid } from "./errors.ts";
+import type { JsonObject } from "./types.ts";
 
 /** Checks a part of a request's body, and returns it as the API would read it. Undefined means "not set". */
 export type Shape<T> = (value: unknown, field: string) => T | undefined;
@@ -59,15 +60,29 @@ export const textMap: Shape<Record<string, string>> = (value, field) => {
   return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, text(entry, `${field}.${key}`) ?? ""]));
 };
 
-/** For an object that Google printed: it may hold fields and enum values that we lack, but none of a wrong type. */
-export function checkTypes(shape: Shape<unknown>, object: Record<string, unknown>, field: string): void {
-  for (const [key, value] of Object.entries(object)) {
-    try {
-      shape({ [key]: value }, field);
-    } catch (error) {
-      if (!(error instanceof ApiError) || error.message.startsWith(MISTYPED)) throw error;
+/**
+ * Reads an object that Google printed. It may hold fields and enum values that we lack, which stay as they are, so each
+ * leaf is checked alone. A leaf of the wrong type is refused, and a number takes the form that the API gives it.
+ */
+export function retyped<T>(shape: Shape<unknown>, object: T, field: string): T {
+  const visit = (value: unknown, read: (part: unknown) => unknown): unknown => {
+    if (Array.isArray(value) && value.length > 0) {
+      return value.map((item) => visit(item, (part) => (read([part]) as unknown[] | undefined)?.[0]));
     }
-  }
+    if (isRecord(value)) {
+      const within = (key: string) => (part: unknown) => (read({ [key]: part }) as JsonObject | undefined)?.[key];
+      return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, visit(entry, within(key))]));
+    }
+    try {
+      const leaf = read(value);
+      return value !== null && leaf !== undefined && typeof leaf !== typeof value ? leaf : value;
+    } catch (error) {
+      if (error instanceof ApiError && !error.message.startsWith(MISTYPED)) return value;
+      // The leaf was checked as the only item of its lists.
+      throw new Error((error as Error).message.replaceAll("[0]", "[]"));
+    }
+  };
+  return visit(object, (part) => shape(part, field)) as T;
 }
 
 /** A field that only the server sets. A request may hold it, to no effect. */

@@ -212,3 +212,13 @@ test("GKE adds its taints once, so a write that leaves them out loses them", asy
   await change("PUT", POOL, { taints: { taints: [] } });
   expect((await read(POOL)).config.taints).toBeUndefined();
 });
+
+test("a seeded pool can be updated although it holds what the emulator would refuse in a new one", async () => {
+  const { emulator, change, refusal } = await gke(null);
+  const config = { machineType: "z9-huge-4", imageType: "COS", workloadMetadataConfig: { mode: "GKE_METADATA" } };
+  const disk = { diskType: "pd-extreme", diskSizeGb: 100 };
+  emulator.seed([{ name: "web", selfLink: POOL, status: "RUNNING", config: { ...config, ...disk } }]);
+  await change("PUT", POOL, { tags: { tags: ["a"] } });
+  expect(emulator.get(POOL).config).toMatchObject({ ...config, ...disk, tags: ["a"] });
+  expect(await refusal("PUT", POOL, { machineType: "z9-huge-8" })).toMatch(/Invalid machine type/);
+});

@@ -1,4 +1,4 @@
-import { checkTypes } from "../shape.ts";
+import { retyped } from "../shape.ts";
 import type { Emulator, JsonObject } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
 import { create, destroy, type Level } from "./collection.ts";
@@ -36,13 +36,13 @@ export function seedCompute(world: World, link: string, object: JsonObject): voi
     throw new Error(`The emulator has no location "${location}".`);
   }
   const collection = collectionAt(path);
-  if (collection) checkTypes(collection.shape, object, collection.kind);
-  else if (!READ_ONLY.includes(collectionOf(path))) {
+  if (!collection && !READ_ONLY.includes(collectionOf(path))) {
     throw new Error(
       `The emulator serves no ${level === "global" ? "global" : level === "zones" ? "zonal" : "regional"} ${collectionOf(path)}.`,
     );
   }
-  save(world, path, { ...object, name: nameOf(path), selfLink: linkTo(path) });
+  const fields = collection ? retyped(collection.shape, object, collection.kind) : object;
+  save(world, path, { ...fields, name: nameOf(path), selfLink: linkTo(path) });
 }
 
 /** Reads and changes the world from outside the API. */

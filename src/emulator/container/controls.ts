@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { pathOf } from "../compute/paths.ts";
-import { checkTypes } from "../shape.ts";
+import { retyped } from "../shape.ts";
 import type { Emulator, JsonObject } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
 import { addCluster, describeCluster, needCluster, openClusters, poolsOf } from "./clusters.ts";
@@ -32,9 +32,9 @@ function removeCluster(world: World, path: string): void {
 }
 
 /** A group that the seed does not hold gets the pool's initial size. */
-function seedPool(world: World, path: string, pool: Pool): void {
+function seedPool(world: World, path: string, given: Pool): void {
+  const pool = retyped(Pool, given, "nodePool");
   if (typeof pool.name !== "string") throw new Error("A node pool has no name.");
-  checkTypes(Pool, pool, "nodePool");
   if (!world.get(clusterOf(path))) {
     const newer = pool.version && compareVersions(pool.version, DEFAULT_VERSION) > 0;
     addCluster(world, clusterOf(path), newer ? { currentMasterVersion: pool.version } : {});

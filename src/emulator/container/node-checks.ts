@@ -1,4 +1,5 @@
 /** The documented limits on a node's config. */
+import { isDeepStrictEqual } from "node:util";
 import { checkLabels, checkName } from "../compute/checks.ts";
 import { refused } from "./errors.ts";
 import type { NodeConfig } from "./node-shapes.ts";
@@ -58,16 +59,20 @@ function checkEntries(config: NodeConfig): void {
   if (alias !== undefined) throw refused(`The OAuth scope "${alias}" is not a URL.`);
 }
 
-/** Takes a config whose defaults are filled in. */
-export function checkConfig(config: NodeConfig): void {
+/** Checks only what differs from `present`: a seeded pool may hold what Google took and the emulator would not. */
+export function checkConfig(whole: NodeConfig, present: NodeConfig = {}): void {
+  const config: NodeConfig = Object.fromEntries(
+    Object.entries(whole).filter(([field, value]) => !isDeepStrictEqual(value, present[field as keyof NodeConfig])),
+  );
+  const { diskType, imageType } = config;
   checkEntries(config);
   checkKubelet(config.kubeletConfig);
   checkRange("disk_size_gb", config.diskSizeGb, 10, 65_536);
   checkRange("local_ssd_count", config.localSsdCount, 0, 24);
-  if (!DISK_TYPES.includes(config.diskType ?? "")) throw refused(`Unsupported disk type "${config.diskType}".`);
-  if (!IMAGE_TYPES.includes(config.imageType ?? "")) throw refused(`Unsupported image type "${config.imageType}".`);
+  if (diskType && !DISK_TYPES.includes(diskType)) throw refused(`Unsupported disk type "${diskType}".`);
+  if (imageType && !IMAGE_TYPES.includes(imageType)) throw refused(`Unsupported image type "${imageType}".`);
   const { provisionedIops, provisionedThroughput } = config.bootDisk ?? {};
-  if ((provisionedIops || provisionedThroughput) && config.diskType !== "hyperdisk-balanced") {
+  if ((provisionedIops || provisionedThroughput) && whole.diskType !== "hyperdisk-balanced") {
     throw refused("Provisioned IOPS and throughput are only for hyperdisk-balanced boot disks.");
   }
   if (config.spot && config.preemptible) throw refused("A node pool cannot be both spot and preemptible.");

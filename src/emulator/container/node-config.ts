@@ -11,17 +11,19 @@ const DEFAULT_SCOPES =
     .map((scope) => `https://www.googleapis.com/auth/${scope}`);
 const ARM_SERIES = ["t2a", "c4a", "n4a"];
 const SANDBOX = { key: "sandbox.gke.io/runtime", value: "gvisor" };
-export const GKE_IMAGES = "gke-node-images";
+const GKE_IMAGES = "gke-node-images";
 
-function machineOf({ machineType = "e2-medium" }: NodeConfig): MachineType {
+/** A seeded pool may keep a type that the emulator lacks. */
+function machineOf({ machineType = "e2-medium" }: NodeConfig, present?: NodeConfig): MachineType | undefined {
   const type = findMachineType(machineType);
-  if (!type) throw refused(`Invalid machine type "${machineType}": it does not exist in the node pool's zones.`);
+  if (!type && machineType !== present?.machineType)
+    throw refused(`Invalid machine type "${machineType}": it does not exist in the node pool's zones.`);
   return type;
 }
 
 /** The boot disk is told twice, and the two must agree. */
-function diskOf({ bootDisk = {}, diskSizeGb, diskType }: NodeConfig, machine: MachineType): NodeConfig {
-  const usual = bootDiskTypeOf(machine) === "hyperdisk-balanced" ? "hyperdisk-balanced" : "pd-balanced";
+function diskOf({ bootDisk = {}, diskSizeGb, diskType }: NodeConfig, machine: MachineType | undefined): NodeConfig {
+  const usual = machine && bootDiskTypeOf(machine) === "hyperdisk-balanced" ? "hyperdisk-balanced" : "pd-balanced";
   const size = diskSizeGb ?? Number(bootDisk.sizeGb ?? 100);
   const type = diskType ?? bootDisk.diskType ?? usual;
   if (Number(bootDisk.sizeGb ?? size) !== size || (bootDisk.diskType ?? type) !== type) {
@@ -30,7 +32,7 @@ function diskOf({ bootDisk = {}, diskSizeGb, diskType }: NodeConfig, machine: Ma
   return { diskSizeGb: size, diskType: type, bootDisk: { ...bootDisk, diskType: type, sizeGb: String(size) } };
 }
 
-function acceleratorsOf(config: NodeConfig, { gpus }: MachineType): NodeConfig["accelerators"] {
+function acceleratorsOf(config: NodeConfig, gpus: MachineType["gpus"]): NodeConfig["accelerators"] {
   const bundled: NodeConfig["accelerators"] = gpus && [
     { acceleratorType: gpus.type, acceleratorCount: String(gpus.count) },
   ];
@@ -41,23 +43,32 @@ function acceleratorsOf(config: NodeConfig, { gpus }: MachineType): NodeConfig["
 }
 
 /** Runs after every change, so the entries that it adds come back when a request leaves them out. */
-export function completeConfig(config: NodeConfig, cluster: Cluster, version: string): NodeConfig {
-  const machine = machineOf(config);
-  const accelerators = acceleratorsOf(config, machine);
+export function completeConfig(
+  config: NodeConfig,
+  cluster: Cluster,
+  version: string,
+  present?: NodeConfig,
+): NodeConfig {
+  const machine = machineOf(config, present);
+  const accelerators = acceleratorsOf(config, machine?.gpus);
   const gpu = accelerators?.[0]?.acceleratorType;
   const imageType = (config.imageType ?? "COS_CONTAINERD").toUpperCase();
   const hasIdentity = Boolean(cluster.workloadIdentityConfig?.workloadPool);
-  if (config.workloadMetadataConfig?.mode === "GKE_METADATA" && !hasIdentity) {
+  const mode = config.workloadMetadataConfig?.mode;
+  if (mode === "GKE_METADATA" && mode !== present?.workloadMetadataConfig?.mode && !hasIdentity) {
     throw refused("GKE_METADATA needs Workload Identity to be enabled on the cluster.");
   }
   const image = `gke-${version.replaceAll(".", "")}-${imageType.split("_")[0]?.toLowerCase()}`;
-  const complete: NodeConfig = {
-    machineType: machine.name,
+  const defaults: NodeConfig = {
+    machineType: machine?.name,
     oauthScopes: DEFAULT_SCOPES,
     serviceAccount: "default",
     shieldedInstanceConfig: { enableIntegrityMonitoring: true },
     windowsNodeConfig: {},
     ...(hasIdentity && { workloadMetadataConfig: { mode: "GKE_METADATA" } }),
+  };
+  const complete: NodeConfig = {
+    ...(!present && defaults),
     ...config,
     ...diskOf(config, machine),
     accelerators,
@@ -75,14 +86,15 @@ export function completeConfig(config: NodeConfig, cluster: Cluster, version: st
       "goog-gke-node-pool-provisioning-model": config.spot || config.preemptible ? "spot" : "on-demand",
     },
   };
-  checkConfig(complete);
+  checkConfig(complete, present);
   return complete;
 }
 
 /** GKE's own taints and labels. They are added once, so a later request that leaves them out removes them. */
 export function withOwnEntries(config: NodeConfig): NodeConfig {
   const sandboxed = config.sandboxConfig?.type === "GVISOR";
-  const arm = ARM_SERIES.includes(machineOf(config).series) && config.taintConfig?.architectureTaintBehavior !== "NONE";
+  const arm =
+    ARM_SERIES.includes(machineOf(config)?.series ?? "") && config.taintConfig?.architectureTaintBehavior !== "NONE";
   const own = [
     ...(config.accelerators ? [{ key: "nvidia.com/gpu", value: "present" }] : []),
     ...(arm ? [{ key: "kubernetes.io/arch", value: "arm64" }] : []),

@@ -35,7 +35,7 @@ function changedConfig(present: NodeConfig, request: PoolUpdate): NodeConfig {
   // Recorded: the default is 2 on a new pool, and 3 after an update of the kubelet.
   if (request.kubeletConfig) config.kubeletConfig = { maxParallelImagePulls: 3, ...request.kubeletConfig };
 
-  config.diskSizeGb = Number(request.diskSizeGb ?? request.bootDisk?.sizeGb ?? present.diskSizeGb);
+  config.diskSizeGb = Number(request.diskSizeGb ?? request.bootDisk?.sizeGb ?? 0) || present.diskSizeGb;
   config.diskType = request.diskType ?? request.bootDisk?.diskType ?? present.diskType;
   const performance = config.diskType === present.diskType && present.bootDisk;
   config.bootDisk = { ...performance, diskType: undefined, sizeGb: undefined, ...request.bootDisk };
@@ -64,7 +64,7 @@ function apply(world: World, path: string, pool: Pool, request: PoolUpdate): voi
   if (request.nodeNetworkConfig) {
     pool.networkConfig = changedNetwork(path, pool.networkConfig ?? {}, request.nodeNetworkConfig);
   }
-  pool.config = completeConfig(changedConfig(pool.config ?? {}, request), cluster, pool.version ?? "");
+  pool.config = completeConfig(changedConfig(pool.config ?? {}, request), cluster, pool.version ?? "", pool.config);
   if (request.locations) relocate(world, path, pool, request.locations);
 }
 
