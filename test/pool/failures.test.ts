@@ -272,11 +272,17 @@ for (const refusal of ["incompatible", "wait", "updating"]) {
   });
 }
 
-test("a cluster that stays busy fails at the timeout, and names what is in the way", async ({ direct }) => {
+test("waiting for a busy cluster ends at the timeout, or at Ctrl-C with what is in the way", async ({ direct }) => {
   await direct.converge(tagged("a"));
   const upgrade = direct.emulator.occupy(CLUSTER);
-  const { errors } = await direct.write(nodes({ tags: ["b"] }, { timeouts: { update: "2s" } })).apply();
-  expect(errors[0].detail).toContain("time limit of 2s");
-  expect(errors[0].detail).toContain(upgrade.name);
+  const timedOut = await direct.write(nodes({ tags: ["b"] }, { timeouts: { update: "300ms" } })).apply();
+  expect(timedOut.errors[0].detail).toContain("time limit of 300ms");
+
+  const retry = direct.emulator.inject({ method: "nodePools.update", nth: 3, effect: "holdBefore" });
+  const control = new AbortController();
+  const applying = direct.write(tagged("b")).apply({ signal: control.signal });
+  await retry.arrived;
+  control.abort();
+  expect((await applying).errors[0].detail).toContain(upgrade.name);
   expect(stored(direct, "node_config.tags")).toEqual(["a"]);
 });
