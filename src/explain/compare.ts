@@ -7,7 +7,7 @@ import { withOwnership } from "../core/ownership.ts";
 import { changesBetween } from "../core/plan/changes.ts";
 import { planChange } from "../core/plan/plan.ts";
 import { propose } from "../core/plan/propose.ts";
-import { type Attributes, at, type Path, put } from "../core/value.ts";
+import { type Attributes, asList, at, type Path, put } from "../core/value.ts";
 import type { Judgement } from "./judgement.ts";
 import { type Facts, offlineWorld } from "./offline.ts";
 import { isComputedByConfig, type PlannedChange } from "./plan.ts";
@@ -50,7 +50,7 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Judge
   });
   const isUnset = (path: Path) => !isComputedByConfig(change, toPlanPath(fields, path));
   const outcome = (unset: Path[]) => {
-    const config = unset.reduce((value, path) => put(value, path, null), planned);
+    const config = [...unset, ...carriedOver(fields, change)].reduce((value, path) => put(value, path, null), planned);
     return planWithSteady(resource, prior, config, facts);
   };
 
@@ -63,6 +63,17 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Judge
     steady_level: best.level,
     certain: !best.neededLookUp && worst?.level === best.level,
   };
+}
+
+/** The incumbent fills what an entry leaves out from the old entry at its position, which may be another disk. */
+function carriedOver(fields: Fields, { expressions }: PlannedChange): Path[] {
+  return Object.entries(fields).flatMap(([name, { kind }]) => {
+    if (kind.shape !== "blocks" || !kind.key || kind.type !== "list") return [];
+    const picked = Object.keys(kind.fields).filter((inner) => kind.fields[inner]?.unset === "keep");
+    return asList(expressions[name]).flatMap((entry, index) =>
+      picked.filter((inner) => at(entry, inner) === undefined).map((inner) => [name, index, inner]),
+    );
+  });
 }
 
 /** At the same level, it is less to take away only some of the same things, such as one disk and not three. */

@@ -68,7 +68,7 @@ test("users' text is never markup or a control sequence", () => {
 });
 
 test("Markdown fits into a comment, and says what it left out", () => {
-  const text = asMarkdown(reportOn(planOf(...Array(600).fill(RESIZE))));
+  const text = asMarkdown({ ...report, changes: Array(600).fill(report.changes[1]) });
   const [, left] = /(\d+) more, at level restart or below/.exec(text);
   expect(text.length).toBeLessThan(65_536);
   expect(text.split("**restart**").length - 1 + Number(left)).toBe(600);
