@@ -23,6 +23,7 @@ export default defineConfig({
           name: "peers",
           include: ["test/peers/**/*.test.ts"],
           globalSetup: ["test/support/setup.ts", "test/support/setup-peers.ts"],
+          setupFiles: ["test/peers/evidence/watch.ts"],
         },
       },
     ],

@@ -273,3 +273,19 @@ test("a boot disk that is unreadable or detached for a rescue is no reason to re
   direct.emulator.edit(`${zone}/instances/web`, (held) => Object.assign(held, { status: "TERMINATED", disks: [] }));
   expect(await direct.expectEmptyPlan()).toMatchObject(warned);
 });
+
+test("a replacement warns that a boot disk which stays holds the name that the new one needs", async ({ direct }) => {
+  const boot_disk = { ...(bootFrom("debian-12").boot_disk as Body), auto_delete: false };
+  await direct.converge(web({ boot_disk }));
+  const { warnings } = await direct.write(web({ boot_disk, hostname: "a.example.com" })).plan();
+  expect(warnings[0]?.detail).toContain("The boot disk web stays");
+});
+
+test("a run limit that the config drops is cleared explicitly", async ({ direct }) => {
+  await direct.converge(
+    web({ scheduling: { max_run_duration: { seconds: 600 }, instance_termination_action: "DELETE" } }),
+  );
+  const { requests } = await direct.converge(web());
+  expect(requests[1]?.body).toMatchObject({ maxRunDuration: null, instanceTerminationAction: null });
+  await direct.expectEmptyPlan();
+});

@@ -37,6 +37,15 @@ const hashicorp = (name: string, version: string, { os, arch }: Platform) => ({
   checksums: `${name}_${version}_SHA256SUMS`,
 });
 
+const pulumiRelease: Program["release"] = (version, { os, arch }) => ({
+  origin: "https://github.com",
+  folder: `pulumi/pulumi/releases/download/v${version}`,
+  archive: `pulumi-v${version}-${os}-${arch === "amd64" ? "x64" : arch}.tar.gz`,
+  checksums: `pulumi-${version}-checksums.txt`,
+  into: "bin",
+  wrapped: true,
+});
+
 const incumbentFolder = (version: string, { os, arch }: Platform) =>
   `plugins/registry.terraform.io/hashicorp/google/${version}/${os}_${arch}`;
 
@@ -76,14 +85,13 @@ export const PROGRAMS = {
     version: "3.125.0",
     command: "pulumi",
     executable: () => "bin/pulumi",
-    release: (version, { os, arch }) => ({
-      origin: "https://github.com",
-      folder: `pulumi/pulumi/releases/download/v${version}`,
-      archive: `pulumi-v${version}-${os}-${arch === "amd64" ? "x64" : arch}.tar.gz`,
-      checksums: `pulumi-${version}-checksums.txt`,
-      into: "bin",
-      wrapped: true,
-    }),
+    release: pulumiRelease,
+    homepage: "https://www.pulumi.com/docs/install/",
+  },
+  "pulumi-sdk-python": {
+    version: "3.125.0",
+    executable: () => "bin/pulumi-language-python",
+    release: pulumiRelease,
     homepage: "https://www.pulumi.com/docs/install/",
   },
   "google-cloud-sdk": {

@@ -49,6 +49,8 @@ export interface Resource extends Declaration {
   remove(work: Work): Call[];
   /** What goes away with the object, as noun phrases. */
   loses(state: Attributes): string[];
+  /** Sentences for the warning that it will be replaced. */
+  adviseOnReplacement?(state: Attributes): string[];
   /** Why the object may not be deleted. */
   protection?(state: Attributes): string | undefined;
   /** Rules that need the plan: `scope.root` is the planned value, and `prior` is null for a create. */

@@ -33,7 +33,7 @@ export function costOf(
       .join(", ");
 
   if (replacing.length > 0) {
-    const notes = adviceOn(replacing);
+    const notes = [...adviceOn(replacing), ...(resource.adviseOnReplacement?.(prior) ?? [])];
     if (open(replacing)) {
       notes.push(
         `${open(replacing)} is not known until apply. A planned replacement is final, even if the value proves ` +

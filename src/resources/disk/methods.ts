@@ -41,14 +41,13 @@ export function diskMethods(diskOf: (work: Work) => { address: string; live: Jso
     /** IOPS and throughput share one call, as the API takes only one such change in four hours. */
     tune: on("disks.update", (address, changes, { name }) => {
       const entries = changes.map(({ path, to }) => [camelCase(String(path.at(-1))), String(to).toUpperCase()]);
-      const query = { updateMask: entries.map(([key]) => key).join(",") };
+      const masked = `${address}?${entries.map(([key]) => `paths=${key}`).join("&")}`;
       // After a resize, since the limits depend on the size.
       return [
         {
           name: "update",
           verb: "PATCH",
-          address,
-          query,
+          address: masked,
           body: { name, ...Object.fromEntries(entries) },
           rank: RANK.running + 1,
         },

@@ -115,6 +115,7 @@ export const instance: Resource = {
       ? "It has deletion_protection. To delete it, first apply deletion_protection = false on its own."
       : undefined,
   loses: lostWith,
+  adviseOnReplacement: leftoverDisk,
 };
 
 function lostWith(vm: Attributes): string[] {
@@ -124,5 +125,15 @@ function lostWith(vm: Attributes): string[] {
     ...(asList(vm.scratch_disk).length > 0 ? ["all data on its local SSDs"] : []),
     ...externalIpsOf(vm).flatMap(({ ip }) => (ip ? [`the external IP ${ip}, unless it is reserved`] : [])),
     "whatever runs on it",
+  ];
+}
+
+/** A new boot disk is named after its VM. */
+function leftoverDisk(vm: Attributes): string[] {
+  const disk = lastSegment(textAt(vm, "boot_disk", "source"));
+  if (at(vm, "boot_disk", "auto_delete") || disk !== vm.name) return [];
+  return [
+    `The boot disk ${disk} stays, so a new VM of this name cannot make its own from initialize_params: the API would ` +
+      "reuse the old disk or refuse, after the old VM is gone. Rename the VM, or boot it from boot_disk.source.",
   ];
 }

@@ -77,6 +77,7 @@ export const moveInterface = perInterface("updateNetworkInterface", "restart", (
     network: declares("network") || !subnetwork ? request.network : networkOf(asText(subnetwork), nic),
     subnetwork,
     networkIP: declares("network_ip") ? request.networkIP : undefined,
+    aliasIpRanges: asList(nic.live.aliasIpRanges),
   };
   const open = ["network", "subnetwork", "network_ip", "ipv6_address"].filter((name) => !declares(name));
   if (open.includes("subnetwork")) open.push("subnetwork_project");
@@ -93,6 +94,7 @@ function networkOf(subnetwork: string, { work, pathOf }: Nic): string | undefine
   return answer.status === "found" ? relativePath(textAt(answer.body, "network")) : undefined;
 }
 
+const EXTERNAL_IPV6_PREFIX = 96;
 const STACK_OUTPUTS = ["ipv6_address", "internal_ipv6_prefix_length", "ipv6_access_type"];
 
 /** Settings of the interface that are patched on a running VM. */
@@ -102,8 +104,13 @@ export const patchInterface = perInterface("updateNetworkInterface", "interrupt"
   const body: JsonObject = Object.fromEntries(names.map(camelCase).map((key) => [key, request[key]]));
   if (names.includes("ipv6_access_config")) {
     body.ipv6AccessConfig = undefined;
-    body.ipv6AccessConfigs = asList(request.ipv6AccessConfigs);
+    body.ipv6AccessConfigs = asList(request.ipv6AccessConfigs).map((config) => ({
+      ...(at(config, "externalIpv6") && { externalIpv6PrefixLength: EXTERNAL_IPV6_PREFIX }),
+      ...asObject(config),
+    }));
   }
+  // Google's own client sends IPv6 settings only along with the stack type.
+  if (names.some((name) => name.includes("ipv6"))) body.stackType = request.stackType;
   const restacked = names.includes("stack_type");
   const dropsIpv6 = restacked && asText(want.stack_type).toUpperCase() !== "IPV4_IPV6";
   const replaced = (name: string, ...within: Path) =>

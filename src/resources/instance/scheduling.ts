@@ -3,8 +3,19 @@ import { camelCase, type Field, optional, type Rule, required } from "../../core
 import { block, blocks, setOf } from "../../core/declare/kind.ts";
 import { type Change, type Difference, ignore, method, type Work, when } from "../../core/declare/method.ts";
 import { bool, implying, int64, integer, oneOf, text, timestamp } from "../../core/declare/scalars.ts";
-import { knownText } from "../../core/scope.ts";
-import { type Attributes, asList, equal, filterKeys, isEmpty, textAt, UNKNOWN } from "../../core/value.ts";
+import { enter, ifKnown, knownText } from "../../core/scope.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  equal,
+  filterKeys,
+  isEmpty,
+  mapValues,
+  textAt,
+  UNKNOWN,
+} from "../../core/value.ts";
 import { post } from "../../google/collection.ts";
 import { lastSegment } from "../../google/place.ts";
 import { changesMachineType } from "./machine.ts";
@@ -14,25 +25,46 @@ const isSpot = (scheduling: Attributes) => knownText(scheduling.provisioning_mod
 const isEvictable = (scheduling: Attributes) => isSpot(scheduling) || scheduling.preemptible === true;
 const isE2 = (vm: Attributes) => lastSegment(textAt(vm, "machine_type")).startsWith("e2-");
 
-/** The server picks these to suit the provisioning model, so they are left to it when the model changes. */
-const FOLLOW_THE_MODEL = ["provisioning_model", "on_host_maintenance", "instance_termination_action"];
+const usualMaintenance: Rule = ({ owner, root }) => {
+  if (root.guest_accelerator === UNKNOWN) return UNKNOWN;
+  const cannotMigrate =
+    isEvictable(owner) || asList(root.guest_accelerator).length > 0 || !isEmpty(root.confidential_instance_config);
+  return cannotMigrate ? "TERMINATE" : "MIGRATE";
+};
+
+const usualTermination: Rule = ({ owner }) =>
+  isSpot(owner) || !isEmpty(owner.max_run_duration) || !isEmpty(owner.termination_time) ? "STOP" : null;
+
+/** These must suit the provisioning model. Where the config leaves them to the server, they change with it. */
+const FOLLOW_THE_MODEL: Record<string, Rule> = {
+  provisioning_model: ({ owner }) => (owner.preemptible ? null : "STANDARD"),
+  on_host_maintenance: usualMaintenance,
+  instance_termination_action: usualTermination,
+};
 const MODEL_FIELDS = ["provisioning_model", "preemptible"];
 
 const setScheduling = method("setScheduling", "live", (work, changes) => {
-  const { address, live, current, request, declares } = work;
+  const { address, live, current, request, want, scope, declares } = work;
   const changed = changes.map(({ path }) => String(path[1]));
   const remodelled = changed.some((name) => MODEL_FIELDS.includes(name));
-  const open = remodelled
-    ? FOLLOW_THE_MODEL.filter((name) => !changed.includes(name) && !declares(["scheduling", name]))
-    : [];
-  const whole = amend(live.scheduling, current.scheduling, request.scheduling);
-  const body = filterKeys(whole, (key) => !open.map(camelCase).includes(key));
-  return [
-    post(address, "setScheduling", body, {
-      rank: rankOf(work, changes),
-      unsettles: open.map((name) => ["scheduling", name]),
-    }),
-  ];
+  const following = filterKeys(
+    FOLLOW_THE_MODEL,
+    (name) => remodelled && !changed.includes(name) && !declares(["scheduling", name]),
+  );
+  const inside = enter(scope, "scheduling", asObject(want.scheduling));
+  const followed = Object.entries(following).map(([name, rule]) => [
+    camelCase(name),
+    asText(ifKnown(() => rule(inside, null))) || null,
+  ]);
+  // The call merges, so what is to go must be sent empty.
+  const cleared = mapValues(asObject(live.scheduling), (held) => (Array.isArray(held) ? [] : null));
+  const body = {
+    ...cleared,
+    ...amend(live.scheduling, current.scheduling, request.scheduling),
+    ...Object.fromEntries(followed),
+  };
+  const unsettles = Object.keys(following).map((name) => ["scheduling", name]);
+  return [post(address, "setScheduling", body, { rank: rankOf(work, changes), unsettles })];
 });
 
 /** GPUs need TERMINATE and E2 needs MIGRATE, so the maintenance policy changes while the VM's shape allows both. */
@@ -46,16 +78,6 @@ function rankOf(work: Work, changes: readonly Change[]): number | undefined {
 
 const live = { via: [setScheduling] };
 const stopped = { via: [{ ...setScheduling, level: "restart" as const }] };
-
-const usualMaintenance: Rule = ({ owner, root }) => {
-  if (root.guest_accelerator === UNKNOWN) return UNKNOWN;
-  const cannotMigrate =
-    isEvictable(owner) || asList(root.guest_accelerator).length > 0 || !isEmpty(root.confidential_instance_config);
-  return cannotMigrate ? "TERMINATE" : "MIGRATE";
-};
-
-const usualTermination: Rule = ({ owner }) =>
-  isSpot(owner) || !isEmpty(owner.max_run_duration) || !isEmpty(owner.termination_time) ? "STOP" : null;
 
 const staysSpot = ({ before, after }: Difference) => isSpot(before.owner) && isSpot(after.owner);
 

@@ -1,0 +1,30 @@
+// A provider with Steady's schema and transport that does no work. Its time is the engine's own.
+import { dataSources, resources } from "../src/provider/catalogue.ts";
+import { provider } from "../src/provider/settings.ts";
+import { openLog, toStderr } from "../src/terraform/log.ts";
+import { serve } from "../src/terraform/plugin/serve.ts";
+import { schemaReply } from "../src/terraform/schema.ts";
+import { SERVICE } from "../src/terraform/wire/layout.ts";
+import { decodeMessage, encodeMessage } from "../src/terraform/wire/protobuf.ts";
+
+const nothing = () => new Uint8Array();
+const methods: Record<string, (request: Uint8Array) => Uint8Array> = {
+  GetSchema: () => encodeMessage("SchemaReply", schemaReply({ provider, resources, dataSources })),
+  PrepareProviderConfig: nothing,
+  ValidateResourceTypeConfig: nothing,
+  Configure: nothing,
+  Stop: nothing,
+  UpgradeResourceState: (request) =>
+    encodeMessage("UpgradeReply", { state: { json: decodeMessage("UpgradeRequest", request).stored?.json } }),
+  ReadResource: (request) => encodeMessage("ReadReply", decodeMessage("ReadRequest", request)),
+  PlanResourceChange: (request) =>
+    encodeMessage("PlanReply", { planned: decodeMessage("PlanRequest", request).prior, legacyTypeSystem: true }),
+};
+
+const service = new Map(
+  Object.entries(methods).map(([name, method]) => [
+    `/${SERVICE}/${name}`,
+    async (request: Uint8Array) => method(request),
+  ]),
+);
+void serve({ service, cancel() {}, log: openLog(process.env, toStderr) }, process.env);

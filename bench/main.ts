@@ -1,0 +1,62 @@
+import { cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { findProgram } from "../src/cli/programs/index.ts";
+import { type Builds, type ContenderName, findContenders } from "./contenders.ts";
+import { JOBS } from "./jobs.ts";
+import { type Sample, Site } from "./site.ts";
+
+const USAGE = `Usage: npm run bench -- [--runs N] [--only CONTENDER,…] [JOB…]\nJobs: ${Object.keys(JOBS).join(", ")}`;
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+}
+
+export async function bench(builds: Builds, args: string[]): Promise<void> {
+  const options = { runs: { type: "string", default: "3" }, only: { type: "string" } } as const;
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((name) => !(name in JOBS))) throw new Error(USAGE);
+  const tofu = await findProgram("opentofu", { log: console.error });
+  const contenders = await findContenders(builds);
+
+  console.log(
+    `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.versions.node}\n`,
+  );
+  console.log("| Job | Provider | Wall time | Of the incumbent's | Provider CPU | Peak memory | Requests |");
+  console.log("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
+  for (const [name, job] of Object.entries(JOBS)) {
+    if (positionals.length > 0 && !positionals.includes(name)) continue;
+    const taking = job.contenders.filter((contender) => values.only?.split(",").includes(contender) ?? true);
+    const samples = new Map<ContenderName, Sample[]>(taking.map((contender) => [contender, []]));
+    const site = await Site.open(tofu, builds.scratch);
+    try {
+      const ready = await job.prepare(site, contenders.incumbent);
+      // In turns, so that a slow spell of the machine hits all alike.
+      for (let run = 0; run < (job.runs ?? Number(values.runs)); run++) {
+        for (const [contender, list] of samples) list.push(await site.measure(contenders[contender], ready()));
+      }
+    } finally {
+      await site.close();
+    }
+    report(job.title, samples);
+  }
+}
+
+function report(title: string, samples: Map<ContenderName, Sample[]>): void {
+  const of = (contender: ContenderName, key: keyof Sample) =>
+    median((samples.get(contender) ?? []).map((sample) => sample[key]));
+  for (const [index, name] of [...samples.keys()].entries()) {
+    const ratio = of(name, "wallSeconds") / of("incumbent", "wallSeconds");
+    const cells = [
+      index === 0 ? title : "",
+      name,
+      `${of(name, "wallSeconds").toFixed(2)} s`,
+      Number.isFinite(ratio) ? ratio.toFixed(2) : "",
+      `${of(name, "cpuSeconds").toFixed(2)} s`,
+      `${Math.round(of(name, "peakMegabytes"))} MB`,
+      of(name, "requests"),
+    ];
+    console.log(`| ${cells.join(" | ")} |`);
+  }
+}

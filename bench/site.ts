@@ -1,0 +1,114 @@
+// An emulator, and one folder per run in which the real tofu is timed.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type Seal, seal } from "../src/cli/seal.ts";
+import { type Emulator, startEmulator } from "../src/emulator/index.ts";
+import { type Contender, installTimed } from "./contenders.ts";
+
+export const PROJECT = "bench";
+const TIMING = { latencyMs: 50, operationMs: 1000 };
+
+export interface State {
+  resources: { type: string; provider: string; instances: { index_key?: number; attributes: object }[] }[];
+}
+
+export interface Sample {
+  wallSeconds: number;
+  /** Of all launches of the provider. */
+  cpuSeconds: number;
+  /** Of its largest process. */
+  peakMegabytes: number;
+  requests: number;
+}
+
+export interface Command {
+  config: string;
+  state?: State;
+  args: string[];
+}
+
+export class Site {
+  static async open(tofu: string, scratch: string): Promise<Site> {
+    const root = mkdtempSync(join(scratch, "site-"));
+    const emulator = await startEmulator();
+    return new Site(tofu, root, emulator, await seal({ home: join(root, "home"), emulatorUrl: emulator.url }));
+  }
+
+  private constructor(
+    private readonly tofu: string,
+    private readonly root: string,
+    readonly emulator: Emulator,
+    private readonly sealed: Seal,
+  ) {}
+
+  /** Applies a config with no latency, to set a job up, and returns the refreshed state. */
+  async prepare(contender: Contender, config: string): Promise<State> {
+    const { state } = await this.run(contender, { config, args: ["apply", "-auto-approve"] });
+    const writes = this.emulator.mutations();
+    const refreshed = await this.run(contender, {
+      config,
+      state: state(),
+      args: ["apply", "-refresh-only", "-auto-approve"],
+    });
+    this.inserts = writes.filter(({ name }) => name === "insert");
+    return refreshed.state();
+  }
+
+  /** The insert calls of the last `prepare`. */
+  inserts: ReturnType<Emulator["mutations"]> = [];
+
+  async measure(contender: Contender, command: Command): Promise<Sample> {
+    this.emulator.configure(TIMING);
+    const { sample } = await this.run(contender, command);
+    this.emulator.configure({ latencyMs: 0, operationMs: 0 });
+    return sample;
+  }
+
+  private async run(contender: Contender, { config, state, args }: Command) {
+    const folder = mkdtempSync(join(this.root, "run-"));
+    const [usage, stateFile] = [join(folder, "usage"), join(folder, "terraform.tfstate")];
+    installTimed(contender, folder, usage);
+    const head = `terraform {\n required_providers {\n google = { source = "${contender.source}" }\n }\n}\nprovider "google" {\n${contender.settings}\n}\n`;
+    writeFileSync(join(folder, "main.tf"), head + config);
+    const provider = `provider["${contender.source}"]`;
+    if (state)
+      writeFileSync(
+        stateFile,
+        JSON.stringify({ ...state, resources: state.resources.map((one) => ({ ...one, provider })) }),
+      );
+
+    this.emulator.clearCalls();
+    const env = { ...this.sealed.env, GOOGLE_PROJECT: PROJECT, GOOGLE_ZONE: "us-central1-a" };
+    const started = performance.now();
+    const child = spawn(this.tofu, [...args, "-no-color", "-input=false"], {
+      cwd: folder,
+      env,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
+    let tail = "";
+    for (const stream of [child.stdout, child.stderr])
+      stream.on("data", (chunk) => (tail = (tail + chunk).slice(-4000)));
+    const [code] = await once(child, "close");
+    const wallSeconds = (performance.now() - started) / 1000;
+    // With -detailed-exitcode, this also proves that a plan was empty.
+    if (code !== 0) throw new Error(`tofu ${args.join(" ")} ended with ${code} for ${contender.executable}:\n${tail}`);
+
+    const launches = readFileSync(usage, "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => line.split(" ").map(Number));
+    const sample: Sample = {
+      wallSeconds,
+      cpuSeconds: launches.reduce((sum, [user = 0, system = 0]) => sum + user + system, 0),
+      peakMegabytes: Math.max(...launches.map(([, , kilobytes = 0]) => kilobytes / 1024)),
+      requests: this.emulator.calls.length,
+    };
+    return { sample, state: (): State => JSON.parse(readFileSync(stateFile, "utf8")) };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.emulator.close(), this.sealed.close()]);
+  }
+}
