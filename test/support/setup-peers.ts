@@ -1,9 +1,18 @@
 import { findProgram } from "../../src/cli/programs/index.ts";
 
+/** A release of the incumbent whose state lacks many of today's attributes, the computed label maps among them. */
+export const OLDER_INCUMBENT = "4.84.0";
+
 /** Tests never download from a program's makers, so a machine without conda gets the peers here. */
 export default async function setup() {
-  for (const name of ["terraform", "terraform-provider-google", "pulumi-core"] as const) {
+  const peers = [
+    ["terraform"],
+    ["terraform-provider-google"],
+    ["terraform-provider-google", OLDER_INCUMBENT],
+    ["pulumi-core"],
+  ] as const;
+  for (const [name, version] of peers) {
     // The tests that need a missing program fail, and say what to install.
-    await findProgram(name, { log: console.error }).catch((cause) => console.error(cause.message));
+    await findProgram(name, { version, log: console.error }).catch((cause) => console.error(cause.message));
   }
 }

@@ -1,0 +1,62 @@
+// Real VMs, as Google's API returned them to other projects. The recordings are not in this repository.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect } from "vitest";
+import { test } from "../../support/index.ts";
+import { expectGeneratedConfigHolds } from "./importing.ts";
+
+const RECORDINGS = fileURLToPath(new URL("../../../../shared/recordings", import.meta.url));
+
+/** A log has placeholders for names. Each log gets a project of its own, as they all use the same ones. */
+function bodiesIn(file: string, index: number): unknown[] {
+  const text = () => readFileSync(join(RECORDINGS, file), "utf8");
+  if (file.endsWith(".json")) return [JSON.parse(text())];
+  if (!file.endsWith(".log") || !file.includes("/compute/")) return [];
+  const filled = text()
+    .replaceAll(/\$\{projectId\}/g, `recorded-${index}`)
+    .replaceAll(/\$\{(\w+)\}/g, (_, name) => name.toLowerCase());
+  return [...filled.matchAll(/^\{$.*?^\}$/gms)].map(([body]) => JSON.parse(body));
+}
+
+function objectsIn(json) {
+  if (typeof json !== "object" || json === null) return [];
+  const isWanted = ["compute#instance", "compute#disk"].includes(json.kind) && json.selfLink;
+  return isWanted ? [json] : Object.values(json).flatMap(objectsIn);
+}
+
+const pathOf = (link: string) => link.slice(link.indexOf("projects/"));
+
+/** The last recorded form of each VM whose disks were recorded too, and those disks. */
+function readRecordings() {
+  const files = readdirSync(RECORDINGS, { recursive: true, encoding: "utf8" }).sort();
+  const objects = new Map(
+    files
+      .flatMap(bodiesIn)
+      .flatMap(objectsIn)
+      .map((object) => [pathOf(object.selfLink), object]),
+  );
+  const disksOf = ({ disks = [] }) => disks.flatMap(({ source }) => (source ? [objects.get(pathOf(source))] : []));
+  const vms = [...objects.values()].filter((object) => object.disks && disksOf(object).every(Boolean));
+  return { vms, disks: [...new Set(vms.flatMap(disksOf))] };
+}
+
+test.for(["terraform", "tofu"] as const)(
+  "under %s, each recorded VM and its disks import and plan empty",
+  async (engine, { open, skip }) => {
+    if (!existsSync(RECORDINGS)) {
+      console.warn("Skipped the recorded VMs: there is no ../shared/recordings beside this repository.");
+      skip();
+    }
+    const { vms, disks } = readRecordings();
+    expect(vms.length).toBeGreaterThan(0);
+    console.info(`Importing ${vms.length} recorded VMs and ${disks.length} disks.`);
+    const workspace = await open({ engine });
+    workspace.emulator.seed([...disks, ...vms]);
+    const imports = [...vms, ...disks].map(({ kind, name, selfLink }, index) => [
+      `google_compute_${kind.replace("compute#", "")}.${name}-${index}`,
+      pathOf(selfLink),
+    ]);
+    await expectGeneratedConfigHolds(workspace, Object.fromEntries(imports));
+  },
+);
