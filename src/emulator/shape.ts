@@ -109,3 +109,12 @@ export function message<F extends Record<string, Shape<unknown>>>(
   };
   return Object.assign(shape, { fields: Object.keys(fields) });
 }
+
+/** A message as a patch: a field that is sent empty is kept, as undefined, so that spreading it clears the field. */
+export function patchOf<T extends object>(whole: MessageShape<T>): MessageShape<T> {
+  const shape: Shape<T> = (value, field) => {
+    const read = whole(value, field);
+    return read && { ...Object.fromEntries(Object.keys(value ?? {}).map((key) => [key, undefined])), ...read };
+  };
+  return Object.assign(shape, { fields: whole.fields });
+}

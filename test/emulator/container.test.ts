@@ -222,3 +222,14 @@ test("a seeded pool can be updated although it holds what the emulator would ref
   expect(emulator.get(POOL).config).toMatchObject({ ...config, ...disk, tags: ["a"] });
   expect(await refusal("PUT", POOL, { machineType: "z9-huge-8" })).toMatch(/Invalid machine type/);
 });
+
+test("a cluster's labels need its fingerprint, and wait for the work on its pools", async () => {
+  const { emulator, change, refusal, read } = await gke();
+  const request = { resourceLabels: { team: "a" }, labelFingerprint: (await read(DEMO)).labelFingerprint };
+  const roll = emulator.occupy(POOL);
+  expect(await refusal("POST", `${DEMO}:setResourceLabels`, request)).toContain(roll.name);
+  roll.finish();
+  await change("POST", `${DEMO}:setResourceLabels`, request);
+  expect(await read(DEMO)).toMatchObject({ status: "RUNNING", resourceLabels: { team: "a" } });
+  expect(await refusal("POST", `${DEMO}:setResourceLabels`, request)).toMatch(/^400 FAILED_PRECONDITION: .*mismatch/);
+});

@@ -35,6 +35,10 @@ export interface Collection<T extends Resource = Resource> {
   shape: MessageShape<T>;
   /** Checks a request and returns the object as it reads back. It may create other objects. */
   create(request: T, subject: Subject): T;
+  /** The parameters that an insert takes beside `requestId`. */
+  insertQuery?: Record<string, RegExp>;
+  /** Completes an insert's body from what its parameters name. */
+  expand?(request: T, subject: Subject): T;
   /** The status while the insert runs. */
   creating?: string;
   /** Edits the object as the insert ends. */

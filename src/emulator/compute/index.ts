@@ -10,9 +10,11 @@ import { networks, subnetworks } from "./networks.ts";
 import type { Cloud } from "./operations.ts";
 import { collectionMethods, operationMethods } from "./routes.ts";
 import { instantSnapshots, snapshots } from "./snapshots.ts";
+import { instanceTemplates } from "./templates.ts";
 
 export const collections: Collection[] = [
   instances,
+  instanceTemplates,
   disks,
   addresses,
   images,

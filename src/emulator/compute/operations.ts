@@ -113,7 +113,6 @@ export function startOperation(
     progress: 0,
     insertTime: creationTimestamp,
     startTime: creationTimestamp,
-    warnings,
   });
   world.put(path, accepted);
 
@@ -132,6 +131,7 @@ export function startOperation(
       status: "DONE",
       progress: 100,
       endTime: timestamp(world),
+      ...(warnings.length > 0 && { warnings }),
       ...(outcome && failureFields(outcome)),
     });
   };

@@ -195,14 +195,18 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
   });
 
   return [
-    mutation("insert", { verb: "POST", tail: "", body: collection.shape }, (subject, body) => ({
-      type: "insert",
-      begin() {
-        if (!world.get(subject.path)) collection.checkInsert?.(body, subject);
-        beginCreate(collection, subject, structuredClone(body));
-      },
-      finish: () => finishCreate(collection, subject),
-    })),
+    mutation(
+      "insert",
+      { verb: "POST", tail: "", body: collection.shape, query: collection.insertQuery },
+      (subject, body) => ({
+        type: "insert",
+        begin() {
+          if (!world.get(subject.path)) collection.checkInsert?.(body, subject);
+          beginCreate(collection, subject, structuredClone(collection.expand?.(body, subject) ?? body));
+        },
+        finish: () => finishCreate(collection, subject),
+      }),
+    ),
     mutation("delete", { verb: "DELETE", tail: "/{name}" }, (subject) =>
       showing(
         subject,

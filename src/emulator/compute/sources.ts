@@ -30,9 +30,12 @@ function usableImage(subject: Subject, field: string, link: string): [string, So
   const { state, replacement } = image.deprecated ?? {};
   if (state === "OBSOLETE" || state === "DELETED") throw invalid(field, link, `The resource '${path}' is obsolete.`);
   if (state === "DEPRECATED") {
-    const advice = replacement ? ` A suggested replacement is '${pathOf(replacement)}'.` : "";
-    const message = `The resource '${path}' is deprecated.${advice}`;
-    subject.warnings.push({ code: "DEPRECATED_RESOURCE_USED", message, data: [{ key: "resource_name", value: path }] });
+    const advice = replacement ? `A suggested replacement is '${pathOf(replacement)}'.` : "";
+    subject.warnings.push({
+      code: "DEPRECATED_RESOURCE_USED",
+      message: `The resource '${path}' is deprecated. ${advice}`.trim(),
+      data: [{ key: "resource_name", value: path }, ...(advice ? [{ key: "replacement_suggestion", value: advice }] : [])],
+    });
   }
   return [path, image];
 }

@@ -1,15 +1,17 @@
-import { checkName } from "../compute/checks.ts";
+import { checkLabels, checkName } from "../compute/checks.ts";
 import { zonesOf } from "../compute/locations.ts";
 import { openProject } from "../compute/projects.ts";
 import { digest } from "../compute/store.ts";
-import type { JsonObject } from "../types.ts";
+import type { Json, JsonObject } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
-import { missing, taken } from "./errors.ts";
+import { failedPrecondition, missing, taken } from "./errors.ts";
 import { countNodes } from "./groups.ts";
 import { clusterOf, isZone, locationIn, projectIn, publicPath, regionIn, selfLink } from "./paths.ts";
 import { podBlock } from "./pool-network.ts";
 import type { Cluster, Pool } from "./shapes.ts";
 import { DEFAULT_VERSION, publishVersion } from "./versions.ts";
+
+const fingerprintOf = (labels: Json | undefined) => (labels ? digest(labels).toString("hex", 0, 4) : "a9dc16a7");
 
 export function addCluster(world: World, path: string, fields: Cluster = {}): void {
   const [name, project, location] = [checkName("cluster.name", nameOf(path)), projectIn(path), locationIn(path)];
@@ -43,6 +45,9 @@ export function addCluster(world: World, path: string, fields: Cluster = {}): vo
     },
     defaultMaxPodsConstraint: { maxPodsPerNode: "110" },
     releaseChannel: {},
+    legacyAbac: {},
+    shieldedNodes: { enabled: true },
+    labelFingerprint: fingerprintOf(fields.resourceLabels),
   };
   world.put(path, { ...cluster, ...structuredClone(fields) });
 }
@@ -60,6 +65,24 @@ export function needCluster(world: World, path: string): Cluster {
   const cluster = world.get<Cluster>(clusterOf(path));
   if (!cluster) throw missing(publicPath(clusterOf(path)));
   return cluster;
+}
+
+/** A stale fingerprint is a failed precondition that, unlike a busy cluster, waiting does not cure. */
+export function setClusterLabels(
+  world: World,
+  path: string,
+  labels: Record<string, string> | undefined,
+  fingerprint = "",
+): void {
+  const { resourceLabels: _, ...cluster } = needCluster(world, path);
+  checkLabels(labels);
+  if (fingerprint !== cluster.labelFingerprint) {
+    const detail = `incorrect fingerprint supplied was "${fingerprint}", the expected one is "${cluster.labelFingerprint}"`;
+    throw failedPrecondition(
+      `Labels could not be set due to fingerprint mismatch; try again with the proper fingerprint: ${detail}.`,
+    );
+  }
+  world.put(path, { ...cluster, ...(labels && { resourceLabels: labels }), labelFingerprint: fingerprintOf(labels) });
 }
 
 export const poolsOf = (world: World, cluster: string) => world.list<Pool>(`${cluster}/nodePools`);

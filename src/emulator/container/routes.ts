@@ -4,7 +4,7 @@ import { anyValue, type Method, type Request } from "../router.ts";
 import { isRecord, type MessageShape, message } from "../shape.ts";
 import type { JsonObject } from "../types.ts";
 import type { World } from "../world.ts";
-import { describeCluster, needCluster, openClusters, poolsOf } from "./clusters.ts";
+import { describeCluster, needCluster, openClusters, poolsOf, setClusterLabels } from "./clusters.ts";
 import { inGkeForm, refused } from "./errors.ts";
 import { groupFields, resizeGroup } from "./groups.ts";
 import { checkRange } from "./node-checks.ts";
@@ -111,7 +111,8 @@ function writes(world: World, operations: GkeOperations): Method[] {
   ): Method {
     const serve = (request: Request) => {
       const body = route.body(request.body ?? {}, "request") as B;
-      const path = poolAt(world, request.params, route.target?.(request.body));
+      const { params } = request;
+      const path = params.cluster ? poolAt(world, params, route.target?.(request.body)) : clusterAt(world, params);
       const { reply, nodes, failure } = operations.start(path, change(path, body), request.operation);
       request.report({ operation: { failure }, nodes });
       return reply;
@@ -161,6 +162,14 @@ function writes(world: World, operations: GkeOperations): Method[] {
     create,
     { ...remove, query: repeating("clusterId", "nodePoolId") },
     updateCluster,
+    write(
+      "setResourceLabels",
+      { verb: "POST", tail: "/clusters/{name}:setResourceLabels", body: shapes.SetLabels },
+      (path, body) => ({
+        type: "UPDATE_CLUSTER",
+        finish: () => setClusterLabels(world, path, body.resourceLabels, body.labelFingerprint),
+      }),
+    ),
     write("nodePools.update", { verb: "PUT", tail: POOL, body: shapes.PoolUpdate }, (path, body) =>
       updateChange(world, path, body),
     ),

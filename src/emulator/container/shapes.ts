@@ -121,6 +121,7 @@ export const CreatePool = message({ ...inLocation, clusterId: ignored, parent: i
 export const SetSize = message({ ...ofPool, nodeCount: int32 });
 export const SetAutoscaling = message({ ...ofPool, autoscaling });
 export const SetManagement = message({ ...ofPool, management });
+export const SetLabels = message({ ...ofCluster, labelFingerprint: text, resourceLabels: textMap });
 export const CancelOperation = message({ ...inLocation, name: ignored, operationId: ignored });
 
 /** Of a cluster's update, only what is aimed at a pool. */
@@ -138,6 +139,7 @@ export type Cluster = JsonObject & {
   name?: string;
   status?: string;
   locations?: string[];
+  labelFingerprint?: string;
   currentMasterVersion?: string;
   releaseChannel?: { channel?: string };
   networkConfig?: { network?: string; subnetwork?: string; defaultEnablePrivateNodes?: boolean };

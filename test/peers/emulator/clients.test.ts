@@ -58,6 +58,33 @@ test.concurrent("the incumbent creates, settles, updates and destroys a pool", a
   expect(emulator.get(POOL)).toBeUndefined();
 }, 300_000);
 
+test.concurrent("the incumbent labels a cluster, and makes a VM from a template", async ({ open }) => {
+  const workspace = await open({ engine: "terraform", providers: INCUMBENT });
+  await workspace.converge(`
+    import {
+      to = google_container_cluster.demo
+      id = "${PROJECT}/us-central1-a/demo"
+    }
+    resource "google_container_cluster" "demo" {
+      name            = "demo"
+      location        = "us-central1-a"
+      resource_labels = { team = "a" }
+    }
+    resource "google_compute_instance_template" "web" {
+      name         = "web"
+      machine_type = "e2-small"
+      disk { source_image = "debian-cloud/debian-12" }
+      network_interface { network = "default" }
+    }
+    resource "google_compute_instance_from_template" "vm" {
+      name                     = "vm"
+      source_instance_template = google_compute_instance_template.web.self_link
+    }`);
+  await workspace.expectEmptyPlan();
+  expect(workspace.emulator.get(POOL.replace("/nodePools/web", "")).resourceLabels.team).toBe("a");
+  expect(workspace.state("google_compute_instance_from_template.vm").machine_type).toBe("e2-small");
+}, 300_000);
+
 test.concurrent("gcloud creates, updates and deletes a pool, and what it prints is a seed", async ({
   onTestFinished,
 }) => {

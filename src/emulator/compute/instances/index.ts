@@ -1,10 +1,12 @@
 import { badRequest, invalid } from "../../errors.ts";
+import { anyValue } from "../../router.ts";
 import type { Collection } from "../collection.ts";
 import { storedKey } from "../encryption.ts";
 import { pathOf, scopeOf } from "../paths.ts";
 import type { Subject } from "../references.ts";
 import { type Disk, Instance } from "../shapes.ts";
 import { discard } from "../store.ts";
+import { withTemplate } from "../templates.ts";
 import { attachAll, diskActions } from "./attached-disks.ts";
 import { interfaceActions } from "./interface-actions.ts";
 import { addInterface } from "./interfaces.ts";
@@ -45,6 +47,8 @@ export const instances: Collection<Instance> = {
   apis: { zones: "instances" },
   shape: Instance,
   creating: "PROVISIONING",
+  insertQuery: { sourceInstanceTemplate: anyValue },
+  expand: withTemplate,
   create: createInstance,
   created: powerOn,
   sample: (fields, { path }) => ({

@@ -48,6 +48,9 @@ export function canonicalScheduling(request: Scheduling = {}, type: MachineType)
     throw conflict("onHostMaintenance", "A preemptible instance cannot migrate.");
   if (request.provisioningModel && preemptible !== spot)
     throw conflict("preemptible", "Must be true for the SPOT model, and only for it.");
+  const { provisioningModel, instanceTerminationAction, maxRunDuration, terminationTime } = scheduling;
+  if (provisioningModel === "STANDARD" && instanceTerminationAction && !maxRunDuration && !terminationTime)
+    throw conflict("instanceTerminationAction", "A standard instance with no time limit takes no termination action.");
   return scheduling;
 }
 

@@ -1,6 +1,6 @@
-import { alreadyExists, badRequest, invalid, required, staleFingerprint } from "../../errors.ts";
+import { alreadyExists, badRequest, invalid, staleFingerprint } from "../../errors.ts";
 import { trueOrFalse } from "../../router.ts";
-import { type MessageShape, message, text } from "../../shape.ts";
+import { type MessageShape, message, patchOf, text } from "../../shape.ts";
 import type { JsonObject } from "../../types.ts";
 import { parentOf } from "../../world.ts";
 import { checkName } from "../checks.ts";
@@ -71,10 +71,11 @@ export const setters: Record<string, Action<Instance>> = {
       instance.deletionProtection = query.deletionProtection?.toLowerCase() !== "false";
     },
   },
-  setScheduling: action(Scheduling, {
+  // It merges: gcloud sends only what changes, and a null for what goes.
+  setScheduling: action(patchOf(Scheduling), {
     apply(instance, request) {
       const type = machineTypeOf(instance);
-      const scheduling = canonicalScheduling(request, type);
+      const scheduling = canonicalScheduling({ ...instance.scheduling, ...request }, type);
       const [field] = changesNeedingStop(canonicalScheduling(instance.scheduling, type), scheduling);
       if (field) checkStopped(instance, `scheduling.${field}`);
       checkFit(Object.assign(instance, { scheduling }));
@@ -102,7 +103,7 @@ export const setters: Record<string, Action<Instance>> = {
     }),
   ),
   setMinCpuPlatform: whenStopped("its minimum CPU platform", message({ minCpuPlatform: text }), (body) => ({
-    minCpuPlatform: canonicalPlatform(required("minCpuPlatform", body.minCpuPlatform)),
+    minCpuPlatform: canonicalPlatform(body.minCpuPlatform),
   })),
   setServiceAccount: whenStopped("its service account", ServiceAccount, (account, _instance, subject) => ({
     serviceAccounts:
