@@ -22,9 +22,9 @@ export const setLabels = method("setLabels", "live", ({ address, request, live }
   ),
 ]);
 
-/** The live labels whose keys this field held before. */
+/** The live labels whose keys this field held before. State older than `terraform_labels` has only `labels`. */
 const ownLabels = (name: string): Mapping => ({
-  read: ({ labels }, { owner }) => filterKeys(asObject(labels), (key) => at(owner[name], key) != null),
+  read: ({ labels }, { owner }) => filterKeys(asObject(labels), (key) => at(owner[name] ?? owner.labels, key) != null),
 });
 
 const managedLabels: Rule = ({ owner, world: { defaults } }, prior) => {
