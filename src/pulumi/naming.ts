@@ -40,7 +40,7 @@ export function withName(resource: Resource, urn: string, inputs: JsonObject, kn
   const named: JsonObject = { ...inputs, [member.property]: name, [SUPPLIED]: [member.property] };
   const problems = (candidate: JsonObject) => validate(resource, toAttributes(resource.fields, candidate)).length;
   // Another input may ask for a name in its own way, and forbid this one.
-  return problems(named) > problems(inputs) ? inputs : named;
+  return member.field.role === "optional" && problems(named) > problems(inputs) ? inputs : named;
 }
 
 function generate({ field: { kind } }: Member, logicalName: string, seed: Uint8Array): string {

@@ -143,7 +143,7 @@ async function decide(
     const ignoring = ignoreChanges(resource.fields, request.ignoreChanges, config, prior.state);
     const result = await plan(resource, { prior: prior.state, config: ignoring.config, memory: prior.memory }, runtime);
     const unmatched = ignoring.unmatched.map((pattern) =>
-      warning(`ignoreChanges has no effect on "${pattern}"`, `A ${resource.noun} has no such input.`),
+      warning(`ignoreChanges has no effect on "${pattern}"`, "This resource has no such input."),
     );
     const diagnostics = [...earlier, ...unmatched, ...result.diagnostics];
     const changed = result.planned !== prior.state || hasErrors(diagnostics);

@@ -43,6 +43,12 @@ test("a generated name is valid, is kept, and gives way to a prefix", async () =
   expect(first.name).toMatch(/^r-1st-disk-[0-9a-f]{7}$/);
   expect(await named(urnOf("compute:Disk", "renamed"), {}, first)).toEqual(first);
   expect((await named(urnOf("container:NodePool", "p".repeat(80)), { cluster: "c" })).name).toHaveLength(40);
+  const conflicts = {
+    metadata: { "startup-script": "a" },
+    metadataStartupScript: "b",
+    guestAccelerators: [{ type: "", count: 1 }],
+  };
+  expect((await provider.check(VM, {}, vm({ name: undefined, ...conflicts }), NO_SEED)).inputs.name).toMatch(/^web-/);
   expect(await named(POOL, { cluster: "c", namePrefix: "p-" })).toEqual({ cluster: "c", namePrefix: "p-" });
   expect(await named(urnOf("compute:AttachedDisk"), { disk: "d", instance: "i" })).toEqual({
     disk: "d",

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
 import { expect } from "vitest";
+import { poolCall } from "../../scenarios/pool.ts";
 import { PROJECT, succeeded, ZONE } from "../../support/driver.ts";
 import { built } from "../../support/programs.ts";
 import { CHECKOUT, test } from "./stack.ts";
@@ -167,4 +168,44 @@ test.concurrent("a create that outlasts customTimeouts is picked up under the sa
   expect((await stack.up(vm())).calls).toEqual([]);
   expect(stack.emulator.list(VMS).map(({ name }) => name)).toEqual([target]);
   expect(stack.resource("web").outputs.name).toBe(target);
+});
+
+const pool = (nodeConfig = "") =>
+  `new steady.container.NodePool("pool", { cluster: "demo", location: "${ZONE}", nodeCount: 12, nodeConfig: { ${nodeConfig} } });`;
+
+test.concurrent("a pool's roll is announced, and its progress is on the status line", async ({ stack }) => {
+  await stack.up(pool());
+  const fault = stack.emulator.inject({ method: "nodePools.update", effect: "holdOperation" });
+  const running = stack.write(pool('machineType: "e2-standard-4"')).spawn("up");
+  await running.waitFor(/\d+ of 12 nodes/);
+  fault.release();
+  const { events, warnings } = succeeded(await running.result);
+  expect(warnings).toMatchObject([{ detail: expect.stringContaining("Caused by: nodeConfig.machineType") }]);
+  expect(events.map((event) => event.diagnosticEvent)).toContainEqual(
+    expect.objectContaining({ ephemeral: true, message: expect.stringMatching(/\d+ of 12 nodes/) }),
+  );
+});
+
+test.concurrent("a pool that a failed create left behind is stored, and then replaced", async ({ stack }) => {
+  stack.emulator.inject({ method: "nodePools.create", effect: { failOperation: "INTERNAL", keep: true } });
+  expect((await stack.write(pool()).run("up")).errors[0].summary).toContain("Could not create");
+  const broken = stack.resource("pool").outputs.name;
+  const { actions, calls, warnings } = await stack.up(undefined, "--refresh");
+  expect(actions).toEqual({ pool: "replace" });
+  expect(warnings.map(({ summary }) => summary)).toContainEqual(expect.stringContaining("as its creation failed"));
+  expect(calls).toEqual([poolCall("create", stack.resource("pool").outputs.name), poolCall("delete", broken)]);
+});
+
+test.concurrent("when the engine is killed in a restart, the plugin still starts the VM", async ({ stack }) => {
+  const program = (type) => vm(`name: "web", allowStoppingForUpdate: true, machineType: "${type}"`);
+  await stack.up(program("e2-small"));
+  const held = stack.emulator.inject({ method: "setMachineType", effect: "holdBefore" });
+  const started = stack.emulator.inject({ method: "instances.start", effect: "holdAfter" });
+  const running = stack.write(program("e2-medium")).spawn("up");
+  await held.arrived;
+  running.signal("SIGKILL");
+  await started.arrived;
+  started.release();
+  await stack.emulator.idle();
+  expect(stack.emulator.get(`${VMS}/web`).status).toBe("RUNNING");
 });

@@ -1,7 +1,7 @@
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { expect } from "vitest";
-import { built } from "../../support/programs.ts";
+import { built, program } from "../../support/programs.ts";
 import { CHECKOUT, test } from "./stack.ts";
 
 const WRONG = `import * as steady from "steady-gcp/pulumi";
@@ -37,6 +37,7 @@ test.concurrent("the TypeScript SDK accepts the example, rejects wrong programs,
 });
 
 test.concurrent("the Python SDK generates and compiles", async ({ stack }) => {
+  stack.env.PATH += delimiter + dirname(await program("pulumi-sdk-python"));
   const plugin = join(built().dist, "pulumi/plugin/pulumi-resource-steady");
   await stack.command("package", "gen-sdk", plugin, "--language", "python", "--out", "sdk");
   const compiled = await stack.launch("python3", ["-m", "compileall", "-q", "sdk/python"]).done;
