@@ -44,22 +44,33 @@ export async function guide(stops: readonly Stop[], stage: Stage): Promise<void>
     changeConfig(stop, stage.dir);
     await visit(stop, stage);
   }
-  say(`\n${bold("That was the tour.")} To use Steady on your own config, start with \`steady install\`.`);
+  sumUp(stops);
+}
+
+/** The stops have scrolled away by now. Each has been held to its `calls`. */
+function sumUp(stops: readonly Stop[]): void {
+  say(`\n${bold("That was the tour.")} Scroll up for any stop. These calls changed something:\n`);
+  const width = Math.max(...stops.map(({ title }) => title.length));
+  for (const [index, { title, calls }] of stops.entries()) {
+    say(`${String(index + 1).padStart(4)}  ${title.padEnd(width)}  ${calls.join(", ") || "none"}`);
+  }
+  say(`\nTo use Steady on your own config, see ${join(packageRoot(), "README.md")}`);
 }
 
 function changeConfig({ adds, edit }: Stop, dir: string): void {
-  if (adds) {
-    const text = readFileSync(join(packageRoot(), "examples", adds), "utf8");
-    writeFileSync(join(dir, basename(adds)), text);
-    say(`\n  examples/${adds}:\n\n${indent(text)}`);
-  }
   if (edit) {
     const file = join(dir, basename(edit.file));
     const text = readFileSync(file, "utf8");
     if (!text.includes(edit.from)) throw new Error(`examples/${edit.file} no longer has the text: ${edit.from}`);
     const edited = text.replace(edit.from, edit.to);
     writeFileSync(file, edited);
-    say(["", ...linesOnlyIn(text, edited, "- "), ...linesOnlyIn(edited, text, "+ ")].join("\n"));
+    say(`\n  An edit to ${basename(file)}:\n`);
+    say([...linesOnlyIn(text, edited, "- "), ...linesOnlyIn(edited, text, "+ ")].join("\n"));
+  }
+  if (adds) {
+    const text = readFileSync(join(packageRoot(), "examples", adds), "utf8");
+    writeFileSync(join(dir, basename(adds)), text);
+    say(`\n  A new file, ${basename(adds)}:\n\n${indent(text)}`);
   }
 }
 

@@ -3,12 +3,18 @@ import type { Stop } from "./guide.ts";
 const VM = "vm/main.tf";
 const POOL = "vm/pool.tf";
 
+const OVER_THE_CAP = {
+  file: VM,
+  from: '  machine_type = "e2-medium"',
+  to: '  machine_type = "e2-standard-4"\n  max_disruption = "live"',
+};
+
 const vmStops: Stop[] = [
   {
     title: "Create a VM",
     story:
       "The config is what you would write for hashicorp/google, plus the line `provider = steady`.\n" +
-      "OpenTofu warns about checksums for any provider that comes from a local mirror, as this one does.",
+      "OpenTofu warns of an incomplete lock file for any local mirror. Steady's one checksum serves every platform.",
     adds: VM,
     commands: ["init", "apply -auto-approve"],
     calls: ["insert"],
@@ -38,11 +44,7 @@ const vmStops: Stop[] = [
   {
     title: "A restart, refused",
     story: 'Under max_disruption = "live" such a change fails the plan, before anything is touched.',
-    edit: {
-      file: VM,
-      from: '  machine_type = "e2-medium"',
-      to: '  machine_type = "e2-standard-4"\n  max_disruption = "live"',
-    },
+    edit: OVER_THE_CAP,
     commands: ["apply -auto-approve"],
     refusal: "max_disruption",
     calls: [],
@@ -53,7 +55,7 @@ const poolStops: Stop[] = [
   {
     title: "Add a node pool",
     story: "With the refused change taken back, add a GKE node pool to the cluster that the emulator starts with.",
-    edit: { file: VM, from: '"e2-standard-4"', to: '"e2-medium"' },
+    edit: { file: VM, from: OVER_THE_CAP.to, to: OVER_THE_CAP.from },
     adds: POOL,
     commands: ["apply -auto-approve"],
     calls: ["create"],
@@ -82,7 +84,7 @@ const poolStops: Stop[] = [
     title: "A node roll, announced",
     story: "A new machine type keeps the pool. The plan says how many nodes will be re-created, and how fast.",
     edit: { file: POOL, from: '"e2-medium"', to: '"e2-standard-4"' },
-    commands: ["apply -auto-approve"],
+    commands: ["plan -out=roll.tfplan", "apply roll.tfplan"],
     calls: ["update"],
   },
 ];
