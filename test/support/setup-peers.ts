@@ -11,6 +11,7 @@ export default async function setup() {
     ["terraform-provider-google", OLDER_INCUMBENT],
     ["pulumi-core"],
     ["pulumi-sdk-python"],
+    ["google-cloud-sdk"],
   ] as const;
   for (const [name, version] of peers) {
     // The tests that need a missing program fail, and say what to install.

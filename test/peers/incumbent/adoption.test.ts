@@ -1,4 +1,5 @@
-// The incumbent makes everything once for each engine. The tests take copies of its state. The last one changes the objects.
+// The incumbent makes everything once for each engine, and the tests take copies of its state.
+// The last one changes the objects.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";

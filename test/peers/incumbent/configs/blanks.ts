@@ -34,7 +34,7 @@ export const BLANKS: Config = {
         access_config: [all("", "nat_ip public_ptr_domain_name")],
       },
     ],
-    guest_accelerator: [{ type: "nvidia-tesla-t4", count: 0 }],
+    guest_accelerator: [{ type: "", count: 0 }],
     advanced_machine_features: { enable_nested_virtualization: false, threads_per_core: 0, visible_core_count: 0 },
     confidential_instance_config: { enable_confidential_compute: false },
     scheduling: {
