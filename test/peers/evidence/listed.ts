@@ -1,0 +1,49 @@
+/** Each way in which the emulator's replies differ from the recorded ones, under the reason why it may. */
+export const LISTED: Record<string, string[]> = {
+  "Steady does not read it, so the emulator does not model it": [
+    "Image.rawDisk.source is missing",
+    "Instance.resourceStatus.effectiveInstanceMetadata is missing",
+    "InstanceGroupManager.instanceLifecyclePolicy is missing",
+    "InstanceGroupManager.satisfiesPzi is missing",
+    "InstanceGroupManager.satisfiesPzs is missing",
+    "InstanceGroupManager.standbyPolicy is missing",
+    "InstanceGroupManager.status.allInstancesConfig is missing",
+    "InstanceGroupManager.status.stateful is missing",
+    "InstanceGroupManager.targetSizePolicy is missing",
+    "InstanceGroupManager.updatePolicy is missing",
+    "Subnetwork.allowSubnetCidrRoutesOverlap is missing",
+    "Subnetwork.enableFlowLogs is missing",
+    "gke NodePool.kubeletCertInfo is missing",
+  ],
+  "The recordings disagree with each other, and the emulator follows the others": [
+    "Disk.satisfiesPzi is extra",
+    "Operation.startTime is extra",
+    'Operation.status is "RUNNING", not "PENDING"',
+    'gke Operation.status is "PENDING", not "RUNNING"',
+    "gke NodePool.config.nodeImageConfig is extra",
+    "gke NodePool.networkConfig.networkTierConfig is extra",
+  ],
+  "Google picks it from what a zone or a release has at the time": [
+    'Instance.cpuPlatform is "Intel Haswell", not "Intel Broadwell"',
+    'gke NodePool.config.nodeImageConfig.image is "gke-1349-gke1131000-cos", not',
+    'gke NodePool.config.nodeImageConfig.image is "gke-1355-gke1241004-cos", not',
+  ],
+  "The emulator keeps the order of metadata, and a recording does not. Steady reads it as a map": [
+    'Instance.metadata.items[].key is "bar", not "startup-script"',
+    'Instance.metadata.items[].key is "startup-script", not "bar"',
+    'Instance.metadata.items[].value is "baz", not',
+    'Instance.metadata.items[].value is "echo hi',
+  ],
+  "Steady changes no subnetwork, so the emulator lacks the method": [
+    "subnetworks.setPrivateIpGoogleAccess answers 404",
+    "Subnetwork.privateIpGoogleAccess is false, not true",
+  ],
+};
+
+/** A mismatch is listed by its text, or by the start of it. */
+export function audit(found: string[], listed = Object.values(LISTED).flat()) {
+  return {
+    unlisted: [...new Set(found)].filter((mismatch) => !listed.some((entry) => mismatch.startsWith(entry))),
+    noLongerOccurring: listed.filter((entry) => !found.some((mismatch) => mismatch.startsWith(entry))),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Emulator, EmulatorOptions } from "../../../src/emulator/index.ts";
+import { replyProblems, requestProblems } from "./discovery.ts";
+
+type Start = (options?: EmulatorOptions) => Promise<Emulator>;
+
+/** What passed through the emulators that it watches, and where that departs from Discovery. */
+class Traffic {
+  readonly problems = new Set<string>();
+  /** The methods that Steady called. */
+  readonly methods = new Set<string>();
+
+  watching(start: Start): Start {
+    return async (options = {}) => {
+      // A seeded object comes back as it was given, with any beta fields.
+      let seeded = Boolean(options.seedFiles?.length);
+      const emulator = await start({
+        ...options,
+        onCall: (call) => {
+          const fromSteady = call.headers["user-agent"]?.startsWith("steady-");
+          if (fromSteady) this.methods.add(call.id);
+          const found = [...(fromSteady ? requestProblems(call) : []), ...(seeded ? [] : replyProblems(call))];
+          for (const problem of found) this.problems.add(problem);
+          options.onCall?.(call);
+        },
+      });
+      const { seed } = emulator;
+      emulator.seed = (objects) => {
+        seeded = true;
+        seed(objects);
+      };
+      return emulator;
+    };
+  }
+}
+
+/** That of the test file that is running. */
+export const traffic = new Traffic();
