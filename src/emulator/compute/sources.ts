@@ -34,7 +34,10 @@ function usableImage(subject: Subject, field: string, link: string): [string, So
     subject.warnings.push({
       code: "DEPRECATED_RESOURCE_USED",
       message: `The resource '${path}' is deprecated. ${advice}`.trim(),
-      data: [{ key: "resource_name", value: path }, ...(advice ? [{ key: "replacement_suggestion", value: advice }] : [])],
+      data: [
+        { key: "resource_name", value: path },
+        ...(advice ? [{ key: "replacement_suggestion", value: advice }] : []),
+      ],
     });
   }
   return [path, image];
