@@ -289,3 +289,13 @@ test("a run limit that the config drops is cleared explicitly", async ({ direct 
   expect(requests[1]?.body).toMatchObject({ maxRunDuration: null, instanceTerminationAction: null });
   await direct.expectEmptyPlan();
 });
+
+test("a Resource Manager tag that the config drops is said to stay bound", async ({ direct }) => {
+  await direct.converge(web({ params: { resource_manager_tags: { "tagKeys/1": "tagValues/1" } } }));
+  const applied = await direct.converge(web());
+  expect(applied).toMatchObject({
+    calls: [],
+    warnings: [{ detail: expect.stringContaining("tagKeys/1 may stay bound") }],
+  });
+  expect(await direct.expectEmptyPlan()).toEqual([]);
+});

@@ -14,6 +14,8 @@ export interface Cost {
   calls: string[];
   loses: string[];
   notes: string[];
+  /** The notes that hold even if the change disrupts nothing. */
+  advice: string[];
 }
 
 const distinct = <T>(items: readonly T[]): T[] => [...new Set(items)];
@@ -46,6 +48,7 @@ export function costOf(
       calls: isAbandoned(prior) ? ["create"] : ["delete", "create"],
       loses: isAbandoned(prior) ? [] : resource.loses(prior),
       notes: distinct(notes),
+      advice: [],
     };
   }
   const level = levelOf(steps);
@@ -56,6 +59,7 @@ export function costOf(
     level,
     causes: causes.filter((path, index) => shown.indexOf(showPath(path)) === index),
     calls: steps.map(({ name }) => name),
+    advice: distinct(adviceOn(changes)),
     loses: distinct(steps.flatMap(({ loses = [] }) => loses)),
     notes: distinct([
       ...steps.flatMap(({ notes = [] }) => notes),
@@ -92,7 +96,7 @@ export function announce(verdict: Verdict): Diagnostic[] {
   if (refusals.length > 0) {
     return refusals.map(([summary, reason]) => error(`${name} ${summary}`, `${reason}\n\n${detailOf(cost)}`, path));
   }
-  if (cost.level === "live") return [];
+  if (cost.level === "live") return cost.advice.map((advice) => warning(`Check the change to ${name}`, advice));
   return [warning(`${name} ${outcomeOf(verdict)} (disruption: ${cost.level})`, detailOf(cost), path)];
 }
 

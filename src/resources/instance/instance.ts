@@ -21,7 +21,7 @@ import { networkInterface } from "./network.ts";
 import { power } from "./power.ts";
 import { scheduling } from "./scheduling.ts";
 import { serviceAccount } from "./service-account.ts";
-import { updateLive } from "./update.ts";
+import { bindTags, updateLive } from "./update.ts";
 
 const setTags = method("setTags", "live", ({ address, request, live }) => {
   const body = { items: at(request, "tags", "items") ?? [], fingerprint: at(live, "tags", "fingerprint") };
@@ -73,7 +73,7 @@ export const instance: Resource = {
       "Values that are sent but never returned.",
       {
         api: { write: "params" },
-        via: [unlessUnrecorded, updateLive],
+        via: bindTags,
       },
     ),
     instance_encryption_key: optional(keyBlock([], { unset: "keep" }), "The key for suspended memory and local SSDs.", {

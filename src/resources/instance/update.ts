@@ -1,8 +1,18 @@
 import { amend } from "../../core/codec.ts";
 import { camelCase } from "../../core/declare/field.ts";
-import { type Call, type Method, method, type Work } from "../../core/declare/method.ts";
+import {
+  advising,
+  type Call,
+  type Difference,
+  type Method,
+  method,
+  record,
+  unlessUnrecorded,
+  type Work,
+  when,
+} from "../../core/declare/method.ts";
 import type { Level } from "../../core/level.ts";
-import { filterKeys, isObject, type JsonObject } from "../../core/value.ts";
+import { asObject, at, filterKeys, isEmpty, isObject, type JsonObject } from "../../core/value.ts";
 import { RANKS } from "./ranks.ts";
 
 /** `instances.update` replaces the whole VM, so it is sent as just read, with `edits`, and under a ceiling. */
@@ -22,8 +32,8 @@ function updating(level: Level): Method {
     const { live, current, request } = work;
     const edits = changes.map(({ path: [field = ""] }) => {
       const key = camelCase(String(field));
-      // Tags that the API never returns are sent whole, and an empty map removes them.
-      if (key === "params") return [key, request.params ?? { resourceManagerTags: {} }];
+      // Tags that the API never returns are sent whole.
+      if (key === "params") return [key, request.params];
       return [key, isObject(request[key]) ? amend(live[key], current[key], request[key]) : request[key]];
     });
     return [updateCall(work, level, Object.fromEntries(edits))];
@@ -33,3 +43,21 @@ function updating(level: Level): Method {
 /** Only for fields that have no narrower method. */
 export const updateLive = updating("live");
 export const updateStopped = updating("restart");
+
+const tagsIn = (params: Difference["to"]) => at(params, "resource_manager_tags");
+
+function adviseOnDroppedTags({ from, to }: Difference): string | undefined {
+  const dropped = Object.keys(asObject(tagsIn(from))).filter((key) => at(tagsIn(to), key) == null);
+  if (dropped.length === 0) return undefined;
+  return (
+    `The Compute API documents no way to unbind a Resource Manager tag, so ${dropped.join(", ")} may stay bound. ` +
+    'Unbind them with "gcloud resource-manager tags bindings delete".'
+  );
+}
+
+/** The API ignores an empty map, and never says which tags are bound. */
+export const bindTags: Method[] = [
+  unlessUnrecorded,
+  when("no tag is left", ({ to }) => isEmpty(tagsIn(to)), advising(record, adviseOnDroppedTags)),
+  advising(updateLive, adviseOnDroppedTags),
+];
