@@ -1,15 +1,6 @@
 // Builds both providers, the Pulumi SDK and the command line. The output depends only on the sources and the lock file.
 import { createHash } from "node:crypto";
-import {
-  chmodSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -26,7 +17,7 @@ const COMMON_JS = '{ "type": "commonjs" }\n';
 export async function build(outDir = join(ROOT, "dist")) {
   const [provider, cli, plugin, sdk] = await Promise.all([
     bundleProvider("src/terraform/main.ts"),
-    existsSync(join(ROOT, "src/cli/main.ts")) ? bundleCli() : new Map(),
+    bundleCli(),
     bundlePlugin(),
     bundleSdk(),
   ]);
