@@ -224,3 +224,20 @@ test("access configs count towards an interface's fingerprint only while the VM 
   await change(`${VM}/deleteAccessConfig?networkInterface=nic0&accessConfig=nat`);
   expect(fingerprint()).toBe(stopped);
 });
+
+test("setScheduling keeps what it leaves out, and clears what it sends empty", async () => {
+  const { emulator, insert, change, refusal } = await open();
+  const nodeAffinities = [{ key: "group", operator: "IN", values: ["a"] }];
+  await insert({ scheduling: { provisioningModel: "SPOT", maxRunDuration: { seconds: "600" }, nodeAffinities } });
+  await change(`${VM}/stop`);
+  await change(`${VM}/setScheduling`, { provisioningModel: "STANDARD", preemptible: false });
+  expect(emulator.get(VM).scheduling).toMatchObject({ maxRunDuration: { seconds: "600" }, nodeAffinities });
+  expect(await refusal(`${VM}/setScheduling`, { maxRunDuration: null })).toMatch(/no termination action/);
+  await change(`${VM}/setScheduling`, { maxRunDuration: null, instanceTerminationAction: null, nodeAffinities: [] });
+  expect(emulator.get(VM).scheduling).toEqual({
+    provisioningModel: "STANDARD",
+    preemptible: false,
+    automaticRestart: false,
+    onHostMaintenance: "TERMINATE",
+  });
+});
