@@ -3,9 +3,11 @@ import { encode, withoutUnknowns } from "../codec.ts";
 import type { Call } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, diagnose, error, failedAs, isUnsettled, messageOf, warning } from "../diagnostic.ts";
+import { parseImportId } from "../import-id.ts";
 import { rootScope } from "../scope.ts";
-import { type Attributes, asObject } from "../value.ts";
+import { type Attributes, asObject, filterKeys } from "../value.ts";
 import { Attempt } from "./attempt.ts";
+import { noteTakeOver } from "./evidence.ts";
 import { Executor } from "./executor.ts";
 import type { Outcome, Trace } from "./ports.ts";
 import { type ApplyRequest, selectionsIn, type Target, targetOf } from "./record.ts";
@@ -19,8 +21,26 @@ export async function create(
   task: Task,
 ): Promise<Outcome> {
   const target = await targetOf(resource, shown, request, task);
-  const { planned, declares } = target;
-  const call = await task.compute({}, (world) =>
+  const { journal } = task.runtime;
+  const call = await callFor(resource, target, task);
+  const hash = createHash("sha256")
+    .update(JSON.stringify([call.address, call.query, call.body]))
+    .digest("hex");
+  const generated = resource.generate?.(target.planned);
+  const id = generated ? journal.idOf(hash) : resource.id(target.planned);
+  const entry = id === undefined ? undefined : journal.read(id, task.warn);
+  const earlierId = entry?.request === hash ? entry.requestId : undefined;
+  if (!generated) return new Creation(resource, target, call, hash, task).run(earlierId);
+
+  // The name that an interrupted create drew is used again, so that its object is found and not doubled.
+  const drawn = id && earlierId && (await task.compute({}, (world) => parseImportId(resource, id, world)));
+  const names = drawn ? filterKeys(drawn, (key) => key in generated) : generated;
+  const named = { ...target, planned: { ...target.planned, ...names } };
+  return new Creation(resource, named, await callFor(resource, named, task), hash, task).run(earlierId);
+}
+
+function callFor(resource: Resource, { planned, declares }: Target, task: Task): Promise<Call> {
+  return task.compute({}, (world) =>
     resource.create({
       address: resource.address(planned),
       have: {},
@@ -32,12 +52,10 @@ export async function create(
       declares,
     }),
   );
-  return new Creation(resource, target, call, task).run();
 }
 
-/** A journalled attempt at the same request, and what became of it. */
+/** What became of a journalled attempt at the same request. */
 interface Earlier {
-  requestId: string;
   trace?: Trace;
   /** Why its operation failed, or why we cannot tell. */
   trouble?: unknown;
@@ -46,42 +64,39 @@ interface Earlier {
 class Creation {
   private readonly id: string;
   private readonly name: string;
-  private readonly hash: string;
 
   constructor(
     private readonly resource: Resource,
     private readonly target: Target,
     private readonly call: Call,
+    private readonly hash: string,
     private readonly task: Task,
   ) {
     this.id = resource.id(target.planned);
     this.name = describe(resource, target.planned);
-    const request = JSON.stringify([call.address, call.query, call.body]);
-    this.hash = createHash("sha256").update(request).digest("hex");
   }
 
-  async run(): Promise<Outcome> {
+  /** `requestId` is that of a journalled attempt at the same request. */
+  async run(requestId: string | undefined): Promise<Outcome> {
     const { task } = this;
-    const earlier = await this.earlierAttempt();
+    const { trace, trouble } = requestId ? await this.inquire(requestId) : {};
     const existing = await this.resource.observe(this.target.planned, task);
-    const { trace, trouble, requestId } = earlier ?? {};
     // A request whose end we have not seen may yet be carried out. Under the same id that happens only once.
     if (!existing) return this.insert(new Attempt(this.call, trace && !isUnsettled(trouble) ? undefined : requestId));
 
     if (isUnsettled(trouble)) return this.stoppedWaiting(trouble);
     if (!trace?.made(existing) || failedAs(trouble, "exists")) return this.alreadyExists();
+    noteTakeOver(this.id, task.runtime.journal);
     const detail = "An earlier apply created it, but ended before that was stored.";
     task.warn(warning(`Finishing the interrupted creation of ${this.name}`, detail));
     return trouble ? this.tainted(trouble) : this.finish();
   }
 
-  private async earlierAttempt(): Promise<Earlier | undefined> {
+  private async inquire(requestId: string): Promise<Earlier> {
     const { task } = this;
-    const entry = task.runtime.journal.read(this.id, task.warn);
-    if (entry?.request !== this.hash) return undefined;
-    const earlier: Earlier = { requestId: entry.requestId };
+    const earlier: Earlier = {};
     try {
-      earlier.trace = await task.trace(this.call, entry.requestId);
+      earlier.trace = await task.trace(this.call, requestId);
       if (earlier.trace?.operation) await task.wait(earlier.trace.operation);
     } catch (trouble) {
       if (failedAs(trouble, "cancelled", "timeout")) throw trouble;
@@ -136,7 +151,7 @@ class Creation {
         const detail = `The API reports another value for ${fields}. Review the next plan with care.`;
         task.warn(warning(`${name} was not created as planned`, detail));
       }
-      return this.holding(await executor.stateFrom(task, planned, true));
+      return this.holding(await executor.stateFrom(task, planned));
     } catch (cause) {
       const state = await this.lastRead();
       // Without an error, the engine would go on to delete the object that this one replaces.
@@ -170,7 +185,7 @@ class Creation {
     const { planned } = this.target;
     const executor = new Executor(this.resource, planned);
     return this.task
-      .regardless(LAST_READ_LIMIT, (last) => executor.observe(last).then(() => executor.stateFrom(last, planned, true)))
+      .regardless(LAST_READ_LIMIT, (last) => executor.observe(last).then(() => executor.stateFrom(last, planned)))
       .catch((cause) => (failedAs(cause, "missing") ? null : undefined));
   }
 
@@ -179,6 +194,7 @@ class Creation {
     const { planned, declared, intent } = this.target;
     const state = read ?? { ...asObject(withoutUnknowns(planned)), id: this.id };
     const selectors = selectionsIn(state, intent.selectors);
+    this.task.runtime.journal.close(this.id);
     return { state, memory: { operation, declared, selectors }, diagnostics: this.task.diagnostics };
   }
 

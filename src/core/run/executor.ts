@@ -71,9 +71,9 @@ export class Executor {
   }
 
   /** The last read as state. */
-  stateFrom(task: Task, previous: Attributes, applied = false): Promise<Attributes> {
+  stateFrom(task: Task, previous: Attributes): Promise<Attributes> {
     const { resource, live = {}, memory } = this;
-    return task.compute(memory, (world) => decode(resource.fields, live, previous, world, applied), { quiet: true });
+    return task.compute(memory, (world) => decode(resource.fields, live, previous, world), { quiet: true });
   }
 
   /** `seen` spares the first read. */

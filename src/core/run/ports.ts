@@ -20,6 +20,8 @@ export interface Cloud {
   wait(operation: string, watch: Watch): Promise<void>;
   /** Finds what became of a call. It must never give the operation of an older call. */
   trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined>;
+  /** The latest operation that updated the object, if the API keeps such a log. */
+  lastUpdate(address: string, watch: Watch): Promise<string | undefined>;
 }
 
 export interface Trace {
@@ -40,6 +42,12 @@ export interface Journal {
   read(id: string, warn: (diagnostic: Diagnostic) => void): JournalEntry | undefined;
   write(id: string, entry: JournalEntry, warn: (diagnostic: Diagnostic) => void): void;
   drop(id: string): void;
+  /** An object that `read` would still give an entry for, with this hash. */
+  idOf(request: string): string | undefined;
+  /** The object is being returned to the engine, which will most likely store it. Its entry is no evidence now. */
+  close(id: string): void;
+  /** The engine lacks the object after all. Its entry is evidence again, from the next run on. */
+  reopen(id: string): void;
 }
 
 /** What a front end hands to the core for one call. */

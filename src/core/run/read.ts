@@ -3,7 +3,8 @@ import { describe, type Resource } from "../declare/resource.ts";
 import { failedAs, messageOf, warning } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import { withOwnership } from "../ownership.ts";
-import type { Attributes } from "../value.ts";
+import { changesBetween } from "../plan/changes.ts";
+import { type Attributes, showPath } from "../value.ts";
 import type { Outcome } from "./ports.ts";
 import type { Task } from "./task.ts";
 
@@ -13,11 +14,29 @@ export async function refresh(
   remembered: Memory,
   task: Task,
 ): Promise<Outcome> {
-  const memory = await catchUp(resource, stored, remembered, task);
+  const outcome = await readAs(resource, stored, await catchUp(resource, stored, remembered, task), task);
+  const { state, memory } = outcome;
+  if (!state || !resource.resendsFailedUpdates || remembered.operation || memory.imported) return outcome;
+
+  // A killed run remembers nothing, so a value that changed may be one whose update is running, or has failed.
+  const changes = await task.compute(memory, (world) => changesBetween(resource.fields, state, stored, world), {
+    quiet: true,
+  });
+  const changed = changes.filter(({ method }) => method.effect === "call").map(({ path }) => showPath(path));
+  if (changed.length === 0) return outcome;
+  const ending = await endOf(resource, stored, task, async () => {
+    const operation = await task.runtime.cloud.lastUpdate(resource.address(stored), task.watch);
+    if (operation) await task.wait(operation);
+  });
+  if (ending === "failed") memory.unfinished = [...new Set([...(memory.unfinished ?? []), ...changed])];
+  return readAs(resource, stored, memory, task);
+}
+
+async function readAs(resource: Resource, stored: Attributes, memory: Memory, task: Task): Promise<Outcome> {
   const live = await resource.observe(stored, task);
   if (!live) return { state: null, memory: {}, diagnostics: task.diagnostics };
-  memory.stop = await resource.power?.lastStop(live, memory.stop, task);
-  const result = await task.compute(memory, (world) => ({
+  const stop = await resource.power?.lastStop(live, memory.stop, task);
+  const result = await task.compute({ ...memory, stop }, (world) => ({
     state: decode(resource.fields, live, stored, world),
     memory: withOwnership(resource, stored, world).memory,
   }));
@@ -28,14 +47,20 @@ export async function refresh(
 export async function catchUp(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Memory> {
   const { intent: _, operation, ...memory } = remembered;
   if (!operation) return memory;
+  const ending = await endOf(resource, stored, task, () => task.wait(operation));
+  return ending === "succeeded" ? { ...memory, unfinished: undefined } : memory;
+}
+
+async function endOf(resource: Resource, stored: Attributes, task: Task, wait: () => Promise<void>) {
   try {
-    await task.wait(operation);
-    return { ...memory, unfinished: undefined };
+    await wait();
+    return "succeeded";
   } catch (cause) {
     if (failedAs(cause, "cancelled", "timeout")) throw cause;
     // Operations expire, so one that cannot be followed must not stand in the way for ever.
-    const verdict = failedAs(cause, "lost") ? "can no longer be followed" : "did not succeed";
-    task.warn(warning(`An earlier operation on ${describe(resource, stored)} ${verdict}`, messageOf(cause)));
-    return memory;
+    const lost = failedAs(cause, "lost", "refused");
+    const summary = `An earlier operation on ${describe(resource, stored)} ${lost ? "cannot be followed" : "did not succeed"}`;
+    task.warn(warning(summary, messageOf(cause)));
+    return lost ? "unknown" : "failed";
   }
 }

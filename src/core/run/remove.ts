@@ -7,6 +7,7 @@ import type { Memory } from "../memory.ts";
 import { rootScope, type World } from "../scope.ts";
 import { type Attributes, asText, type JsonObject } from "../value.ts";
 import { Attempt } from "./attempt.ts";
+import { wasTakenOver } from "./evidence.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
@@ -17,6 +18,11 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
   if (reason) throw new InputError(`${name} may not be deleted`, reason);
   const gone = { state: null, memory: {}, diagnostics: task.diagnostics };
   if (isAbandoned(prior)) return gone;
+  if (wasTakenOver(asText(prior.id), task.runtime.journal)) {
+    const detail = "This apply took the same object over as its replacement, so it was left alone.";
+    task.warn(warning(`${name} was not replaced`, detail));
+    return gone;
+  }
 
   const memory = await catchUp(resource, prior, stored, task);
   const live = await resource.observe(prior, task);

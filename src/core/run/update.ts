@@ -48,7 +48,7 @@ class Update {
     const { planned, intent, declared, declares } = this.target;
     const power = (now: Reading) => this.wantedPower(now);
     await executor.converge({ prior, planned, ceiling: intent.level, declares, power }, task);
-    const state = await executor.stateFrom(task, planned, true);
+    const state = await executor.stateFrom(task, planned);
     const selectors = selectionsIn(state, intent.selectors, this.memory.selectors);
     // A stop that the config now asks for is no longer ours to undo.
     const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;

@@ -1,0 +1,28 @@
+// When a journal entry may let a create take an object over. To the provider, the create half of
+// `create_before_destroy` looks like any other, and the engine shows the old object only after it, to delete it.
+import type { Resource } from "../declare/resource.ts";
+import { InputError } from "../diagnostic.ts";
+import type { Attributes } from "../value.ts";
+import type { Journal } from "./ports.ts";
+
+/**
+ * Call this whenever the engine plans a create. It has by then shown every object that it holds, unless it is
+ * applying a plan from elsewhere. So if it was handed this one, it has lost it.
+ */
+export function anticipate(resource: Resource, planned: Attributes, journal: Journal): void {
+  try {
+    journal.reopen(resource.id(planned));
+  } catch (cause) {
+    // Its name or place is not known yet.
+    if (!(cause instanceof InputError)) throw cause;
+  }
+}
+
+const takenOver = new WeakMap<Journal, Set<string>>();
+
+export function noteTakeOver(id: string, journal: Journal): void {
+  takenOver.set(journal, (takenOver.get(journal) ?? new Set<string>()).add(id));
+}
+
+/** If so, the engine holds the object twice, and deleting the old one would delete the new one too. */
+export const wasTakenOver = (id: string, journal: Journal): boolean => takenOver.get(journal)?.has(id) === true;
