@@ -166,6 +166,15 @@ test.concurrent("another build of one version fails init, until its entry leaves
   expect(await user.run("tofu init; tofu validate")).toContain("The configuration is valid");
 });
 
+test.concurrent("a mirror of one's own is found with the CLI config that install prints", async () => {
+  const user = await installedFromTarball();
+  const printed = await user.run("steady uninstall; steady install --dir ../mirror");
+  expect(await user.spawn("tofu init").done).toMatchObject({ code: 1 });
+  expect(user.refused).toContain("CONNECT steady.local:443");
+  writeFileSync(join(user.home, ".tofurc"), printed.slice(printed.indexOf("provider_installation")));
+  expect(await user.run("tofu init; tofu validate")).toContain("The configuration is valid");
+});
+
 test.concurrent("uninstalling leaves neither the provider nor the command", async () => {
   const user = await installedFromTarball();
   await user.run(blocks("docs/install.md", "Uninstall", ["sh"])[0]);
