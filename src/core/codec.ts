@@ -96,7 +96,7 @@ function encodeValue(kind: Kind, value: Value, scope: Scope): Json {
  * The state for an API object. `previous` supplies what the API does not return, the order of entries, and the
  * choice between null and empty.
  */
-export function decode(fields: Fields, live: JsonObject, previous: Attributes, world: World, _applied = false) {
+export function decode(fields: Fields, live: JsonObject, previous: Attributes, world: World) {
   return decodeFields(fields, live, previous, rootScope(world, previous));
 }
 
