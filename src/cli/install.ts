@@ -1,18 +1,19 @@
 // Puts the provider into a filesystem mirror, and takes it out again.
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
-import { InputError, messageOf } from "../core/diagnostic.ts";
 import { VERSION } from "../provider/version.ts";
+import { HOSTS, labelOf, NAMES, UPSTREAMS } from "../terraform/dropin/files.ts";
 import { PROVIDER_SOURCE } from "../terraform/source.ts";
-
-/** All get the same files, so that one lock file serves a whole team. */
-const PLATFORMS = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64"];
-const LAUNCHER = "terraform-provider-steady";
-/** Lists the files that we put into a folder. Nothing else is ever overwritten or removed. */
-const RECEIPT = "steady-install.json";
-const RECEIPT_VERSION = 1;
+import {
+  assertFree,
+  builtFiles,
+  explained,
+  foldersIn,
+  PLATFORMS,
+  removeFolders,
+  writeFolder,
+} from "./install-files.ts";
 
 export interface Installed {
   /** The mirror. */
@@ -27,6 +28,8 @@ export interface Uninstalled {
   dir: string;
   /** The versions that were removed. */
   versions: string[];
+  /** The providers that Steady stood in for, such as "hashicorp/google 7.33.0". */
+  dropIns: string[];
   /** Folders that stay, because they hold files that we did not install. */
   kept: string[];
 }
@@ -47,75 +50,38 @@ export function defaultMirror(env: NodeJS.ProcessEnv = process.env): string {
 /** `from` is the built provider: by default, the folder beside the built command line. Throws `InputError`. */
 export function install(options: { dir?: string; from?: string } = {}): Installed {
   const dir = resolve(options.dir ?? defaultMirror());
-  const from = options.from ?? fileURLToPath(new URL("provider", import.meta.url));
   const folders = PLATFORMS.map((platform) => join(dir, PROVIDER_SOURCE, VERSION, platform));
   explained(`Cannot install into ${dir}`, () => {
-    const files = packageFiles(from);
-    const taken = folders.find((folder) => !receiptOf(folder) && namesIn(folder).length > 0);
-    if (taken) throw new Error(`${taken} holds files that Steady did not install. Move them away first.`);
-    for (const folder of folders) {
-      removeOurs(folder);
-      mkdirSync(folder, { recursive: true });
-      for (const [name, bytes] of files) {
-        writeFileSync(join(folder, name), bytes);
-        chmodSync(join(folder, name), name === LAUNCHER ? 0o755 : 0o644);
-      }
-    }
+    const files = builtFiles(options.from);
+    assertFree(folders);
+    for (const folder of folders) writeFolder(folder, files);
   });
   return { dir, source: PROVIDER_SOURCE, version: VERSION, folders };
 }
 
-/** Removes every version that `install` put into the mirror. Throws `InputError`. */
+/** Removes all that `install` and `installDropIn` put into the mirror. Throws `InputError`. */
 export function uninstall(options: { dir?: string } = {}): Uninstalled {
   const dir = resolve(options.dir ?? defaultMirror());
+  const touched: string[] = [];
+  const removeVersions = (source: string) => {
+    const removed = removeFolders(foldersIn(join(dir, source)).flatMap(foldersIn), dir);
+    touched.push(...removed);
+    return removed.map((folder) => basename(dirname(folder)));
+  };
   return explained(`Cannot uninstall from ${dir}`, () => {
-    const folders = foldersIn(join(dir, PROVIDER_SOURCE)).flatMap(foldersIn);
-    const ours = folders.filter(receiptOf);
-    for (const folder of ours) {
-      removeOurs(folder);
-      for (let empty = folder; empty !== dir && namesIn(empty).length === 0; empty = dirname(empty)) rmdirSync(empty);
-    }
-    const versions = [...new Set(ours.map((folder) => basename(dirname(folder))))];
-    return { dir, versions, kept: folders.filter(existsSync) };
+    const own = foldersIn(join(dir, PROVIDER_SOURCE)).flatMap(foldersIn);
+    const versions = [...new Set(removeVersions(PROVIDER_SOURCE))];
+    const dropIns = NAMES.flatMap((name) =>
+      HOSTS.flatMap((host) => removeVersions(join(host, "hashicorp", name))).map((version) =>
+        labelOf({ name, version }),
+      ),
+    );
+    touched.push(...removeFolders(foldersIn(join(dir, UPSTREAMS)), dir));
+    return {
+      dir,
+      versions,
+      dropIns: [...new Set(dropIns)],
+      kept: [...new Set([...own, ...touched])].filter(existsSync),
+    };
   });
-}
-
-function explained<T>(summary: string, work: () => T): T {
-  try {
-    return work();
-  } catch (cause) {
-    throw new InputError(summary, messageOf(cause));
-  }
-}
-
-/** The receipt comes first, so that an install that is cut short can be repeated or undone. */
-function packageFiles(from: string): [string, Buffer][] {
-  const names = namesIn(from).filter((name) => name !== RECEIPT);
-  if (!names.includes(LAUNCHER)) throw new Error(`There is no built provider in ${from}. Run \`npm run build\` first.`);
-  const receipt = Buffer.from(`${JSON.stringify({ version: RECEIPT_VERSION, files: names }, null, 2)}\n`);
-  return [[RECEIPT, receipt], ...names.map((name): [string, Buffer] => [name, readFileSync(join(from, name))])];
-}
-
-/** The files that we installed in this folder, or undefined if it has no receipt that we can read. */
-function receiptOf(folder: string): string[] | undefined {
-  try {
-    const { version, files }: Record<string, unknown> = JSON.parse(readFileSync(join(folder, RECEIPT), "utf8"));
-    if (version !== RECEIPT_VERSION || !Array.isArray(files)) return undefined;
-    // Only names that are in the folder, so that an edited receipt cannot reach outside it.
-    return namesIn(folder).filter((name) => files.includes(name));
-  } catch {
-    return undefined;
-  }
-}
-
-function removeOurs(folder: string): void {
-  for (const name of [...(receiptOf(folder) ?? []), RECEIPT]) rmSync(join(folder, name), { force: true });
-}
-
-const namesIn = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder).sort() : []);
-
-function foldersIn(parent: string): string[] {
-  if (!existsSync(parent)) return [];
-  const entries = readdirSync(parent, { withFileTypes: true }).filter((entry) => entry.isDirectory());
-  return entries.map(({ name }) => join(parent, name)).sort();
 }

@@ -61,23 +61,7 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       return { ...objectReply(resource, outcome), private: encodePrivate({ memory: outcome.memory, foreign }) };
     },
 
-    async PlanResourceChange(request) {
-      const resource = resourceOf(request.typeName);
-      const prior = decodeValue(resource.fields, request.prior, "the state");
-      const config = decodeValue(resource.fields, request.config, "the config");
-      const { memory, foreign } = decodePrivate(request.private);
-      const { planned, replace, ...result } = await plan(resource, { prior, config, memory }, session.runtime);
-      const unchanged = prior !== null && planned === prior;
-      const { state, diagnostics } = stateReply(resource, { ...result, state: unchanged ? null : planned });
-      return {
-        planned: unchanged ? request.prior : state,
-        identity: encodeIdentity(resource, planned && prior),
-        replace: replace.map((path) => replacementPath(resource.fields, path, prior, planned)),
-        private: encodePrivate({ memory: result.memory, foreign }),
-        diagnostics,
-        legacyTypeSystem: true,
-      };
-    },
+    PlanResourceChange: async (request) => (await planOf(resourceOf(request.typeName), request, session)).reply,
 
     async ApplyResourceChange(request) {
       const resource = resourceOf(request.typeName);
@@ -124,6 +108,25 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       return {};
     },
   };
+}
+
+/** The reply to a request for a plan, and the steps behind it. */
+export async function planOf(resource: Resource, request: Message<"PlanRequest">, session: Session) {
+  const prior = decodeValue(resource.fields, request.prior, "the state");
+  const config = decodeValue(resource.fields, request.config, "the config");
+  const { memory, foreign } = decodePrivate(request.private);
+  const { planned, replace, ...result } = await plan(resource, { prior, config, memory }, session.runtime);
+  const unchanged = prior !== null && planned === prior;
+  const { state, diagnostics } = stateReply(resource, { ...result, state: unchanged ? null : planned });
+  const reply: Message<"PlanReply"> = {
+    planned: unchanged ? request.prior : state,
+    identity: encodeIdentity(resource, planned && prior),
+    replace: replace.map((path) => replacementPath(resource.fields, path, prior, planned)),
+    private: encodePrivate({ memory: result.memory, foreign }),
+    diagnostics,
+    legacyTypeSystem: true,
+  };
+  return { reply, steps: result.steps };
 }
 
 function named<T extends Declaration>(declarations: readonly T[], type: string, noun: string): T {

@@ -13,13 +13,13 @@ const PART = /\{(\w+)\}/g;
 const partsOf = (form = ""): string[] => [...form.matchAll(PART)].map(([, name = ""]) => name);
 
 /** An identity has the parts of the full import id. */
-const namesOf = ({ importIds }: Resource) => partsOf(importIds[0]);
+export const identityNames = ({ importIds }: Resource) => partsOf(importIds[0]);
 const isRequired = ({ importIds }: Resource, name: string) => importIds.every((form) => partsOf(form).includes(name));
 
 export function identitySchemasReply(resources: readonly Resource[]): Message<"IdentitySchemasReply"> {
   const schemaOf = (resource: Resource): Message<"IdentitySchema"> => ({
     version: resource.identityVersion,
-    attributes: namesOf(resource).map((name) => ({
+    attributes: identityNames(resource).map((name) => ({
       name,
       type: Buffer.from('"string"'),
       requiredForImport: isRequired(resource, name),
@@ -32,7 +32,7 @@ export function identitySchemasReply(resources: readonly Resource[]): Message<"I
 
 export function encodeIdentity(resource: Resource, state: Attributes | null): Message<"Identity"> | undefined {
   if (!state || resource.identityVersion === undefined) return undefined;
-  const entries = namesOf(resource).map((name) => [name, asText(state[name]) || null]);
+  const entries = identityNames(resource).map((name) => [name, asText(state[name]) || null]);
   return { data: { msgpack: pack(Object.fromEntries(entries)) } };
 }
 
@@ -42,7 +42,7 @@ export function importIdOf(
   identity: Message<"Identity"> | undefined,
   defaults: Attributes,
 ): string {
-  const fields: Fields = Object.fromEntries(namesOf(resource).map((name) => [name, optional(text, "")]));
+  const fields: Fields = Object.fromEntries(identityNames(resource).map((name) => [name, optional(text, "")]));
   const given = decodeValue(fields, identity?.data, "the identity");
   if (!given) return "";
   return (resource.importIds[0] ?? "").replace(PART, (_, name: string) => {

@@ -33,7 +33,8 @@ export function replacementPath(fields: Fields, path: Path, prior: Attributes | 
   return encodePath(fields, shown);
 }
 
-const SEVERITIES = { error: 1, warning: 2 };
+export const ERROR = 1;
+const SEVERITIES = { error: ERROR, warning: 2 };
 
 export function encodeDiagnostics(fields: Fields, diagnostics: readonly Diagnostic[]): Message<"Diagnostic">[] {
   return diagnostics.map(({ severity, summary, detail, path }) => {

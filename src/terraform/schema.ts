@@ -33,7 +33,7 @@ export function schemaReply({ provider, resources, dataSources }: Catalogue): Me
 /** hashicorp/google's schemas have an optional `id`, although it refuses a config that sets one. So do we. */
 export const hasImplicitId = (fields: Fields): boolean => fields.id?.role === "output";
 
-function schemaOf({ doc, fields }: Pick<Declaration, "doc" | "fields">, version = 0): Message<"Schema"> {
+export function schemaOf({ doc, fields }: Pick<Declaration, "doc" | "fields">, version = 0): Message<"Schema"> {
   const { id } = fields;
   const shown: Fields = id && hasImplicitId(fields) ? { ...fields, id: { ...id, role: "optional" } } : fields;
   return { version, block: blockOf(shown, doc, false) };

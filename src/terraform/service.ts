@@ -30,7 +30,7 @@ async function answer<M extends MethodName>(catalogue: Catalogue, handlers: Hand
 }
 
 /** Fits every reply, as each takes only its own fields from it. */
-function failure(catalogue: Catalogue, method: MethodName, request: Message<"ApplyRequest">, cause: unknown) {
+export function failure(catalogue: Catalogue, method: MethodName, request: Message<"ApplyRequest">, cause: unknown) {
   const known =
     cause instanceof Malformed
       ? new InputError("Cannot read the CLI's request", `Steady cannot read it, because ${cause.message}.`)

@@ -10,7 +10,13 @@ import type { Log } from "./log.ts";
 export interface Backend {
   connect(
     config: Attributes,
-    options: { env: NodeJS.ProcessEnv; workspace: string; userAgent: string; log(line: string): void },
+    options: {
+      env: NodeJS.ProcessEnv;
+      workspace: string;
+      userAgent: string;
+      log(line: string): void;
+      sharedConfig?: boolean;
+    },
   ): Pick<Runtime, "cloud" | "journal" | "defaults"> & { diagnostics: Diagnostic[] };
   openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal;
   version: string;
@@ -56,6 +62,10 @@ export class Session {
     if (this.configured) return this.configured.journal;
     this.earlyJournal ??= this.backend.openJournal(this.env, workspaceOf(this.env));
     return this.earlyJournal;
+  }
+
+  get signal(): AbortSignal {
+    return this.cancellation.signal;
   }
 
   cancel(): void {

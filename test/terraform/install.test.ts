@@ -104,14 +104,14 @@ test("install refuses a folder that is someone else's, and a missing build, befo
   writeFileSync(join(theirs, "terraform-provider-steady"), "theirs");
   expect(() => install({ dir, from: from() })).toThrow("did not install");
   expect(readdirSync(dirname(theirs))).toEqual(["linux_arm64"]);
-  expect(uninstall({ dir })).toEqual({ dir, versions: [], kept: [theirs] });
+  expect(uninstall({ dir })).toEqual({ dir, versions: [], dropIns: [], kept: [theirs] });
 });
 
 test("uninstall leaves the mirror as it was", () => {
   const dir = scratch();
   mkdirSync(join(dir, "example.com"));
   install({ dir, from: from() });
-  expect(uninstall({ dir })).toEqual({ dir, versions: [VERSION], kept: [] });
+  expect(uninstall({ dir })).toEqual({ dir, versions: [VERSION], dropIns: [], kept: [] });
   expect(readdirSync(dir)).toEqual(["example.com"]);
   expect(uninstall({ dir }).versions).toEqual([]);
 });
@@ -122,6 +122,6 @@ test("uninstall removes only what a version 1 receipt lists inside its own folde
   mkdirSync(folder, { recursive: true });
   for (const name of ["main.mjs", "notes.txt", "../outside"]) writeFileSync(join(folder, name), "");
   writeFileSync(join(folder, "steady-install.json"), '{"version":1,"files":["main.mjs","../outside"]}');
-  expect(uninstall({ dir })).toEqual({ dir, versions: ["0.0.1"], kept: [folder] });
+  expect(uninstall({ dir })).toEqual({ dir, versions: ["0.0.1"], dropIns: [], kept: [folder] });
   expect([readdirSync(folder), existsSync(join(folder, "../outside"))]).toEqual([["notes.txt"], true]);
 });

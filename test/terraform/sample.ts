@@ -69,7 +69,7 @@ export const catalogue = {
 export function sampleProvider({ wait = async (_signal) => {}, env = {} } = {}) {
   const objects = new Map();
   const dropped = [];
-  const journal = { read() {}, write() {}, drop: (id) => dropped.push(id) };
+  const journal = { read() {}, write() {}, idOf() {}, close() {}, reopen() {}, drop: (id) => dropped.push(id) };
   const cloud = {
     get: async (at) => (objects.has(at) ? { status: "found", body: objects.get(at) } : { status: "missing" }),
     async submit({ verb, address, body }) {

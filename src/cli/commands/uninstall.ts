@@ -1,9 +1,14 @@
 import { uninstall } from "../install.ts";
 
 export function run(options: { dir?: string }): void {
-  const { dir, versions, kept } = uninstall(options);
-  console.log(
-    versions.length > 0 ? `Removed Steady ${versions.join(", ")} from ${dir}` : `Steady is not installed in ${dir}`,
-  );
+  const { dir, versions, dropIns, kept } = uninstall(options);
+  if (versions.length > 0) console.log(`Removed Steady ${versions.join(", ")} from ${dir}`);
+  if (dropIns.length > 0) {
+    console.log(`Removed the drop-in for ${dropIns.join(", ")} from ${dir}
+
+In each project that used it, remove every max_disruption from the config, delete the provider's block from
+.terraform.lock.hcl, and run \`tofu init\` or \`terraform init\`. The state needs no edit.`);
+  }
+  if (versions.length + dropIns.length === 0) console.log(`Steady is not installed in ${dir}`);
   for (const folder of kept) console.log(`Kept ${folder}, which holds files that Steady did not install.`);
 }

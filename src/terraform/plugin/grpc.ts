@@ -1,4 +1,4 @@
-// Unary gRPC over node:http2. @grpc/grpc-js would add about 60 ms to each of the CLI's launches.
+// gRPC over node:http2. @grpc/grpc-js would add about 60 ms to each of the CLI's launches.
 
 import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
@@ -12,12 +12,27 @@ export type Method = (request: Uint8Array) => Promise<Uint8Array>;
 /** Methods by path: `/package.Service/Method`. */
 export type Service = ReadonlyMap<string, Method>;
 
-const STATUS = { ok: 0, resourceExhausted: 8, unimplemented: 12, internal: 13 };
+/** A method that may send any number of replies. `signal` tells it that the caller has hung up. */
+export type Streamer = (request: Uint8Array, send: (reply: Uint8Array) => void, signal: AbortSignal) => Promise<void>;
+/** Finds a method that the service lacks. */
+export type Fallback = (path: string) => Streamer | undefined;
+
+/** A call that ended with a status other than OK. */
+export class StatusError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const STATUS = { ok: 0, resourceExhausted: 8, unimplemented: 12, internal: 13 };
 const HEADERS = { ":status": 200, "content-type": "application/grpc" };
 /** A flag for compression, and the length. */
-const PREFIX_BYTES = 5;
-const WINDOW_BYTES = 4 * 2 ** 20;
-const SESSION_MEMORY_MB = 1024;
+export const PREFIX_BYTES = 5;
+export const WINDOW_BYTES = 4 * 2 ** 20;
+export const SESSION_MEMORY_MB = 1024;
 const FLUSH_LIMIT_MS = 1000;
 const ignore = () => {};
 
@@ -31,6 +46,7 @@ export class GrpcServer {
     private readonly service: Service,
     { key, cert }: Identity,
     clientCert: string,
+    private readonly fallback?: Fallback,
   ) {
     const http2 = createHttp2Server({
       maxSessionMemory: SESSION_MEMORY_MB,
@@ -67,7 +83,10 @@ export class GrpcServer {
   private receive(stream: ServerHttp2Stream, path: string): void {
     // A caller that hangs up does not cancel its work: only Stop does.
     stream.on("error", ignore);
-    const method = this.service.get(path);
+    const unary = this.service.get(path);
+    const method: Streamer | undefined = unary
+      ? async (request, send) => send(await unary(request))
+      : this.fallback?.(path);
     if (!method) {
       // At once, since some of these requests are streams that never end.
       refuse(stream, STATUS.unimplemented, "Steady does not have this method.");
@@ -93,19 +112,31 @@ export class GrpcServer {
 
 const canAnswer = (stream: ServerHttp2Stream) => !stream.destroyed && !stream.closed && !stream.headersSent;
 
-async function answer(stream: ServerHttp2Stream, method: Method, body: Buffer): Promise<void> {
+async function answer(stream: ServerHttp2Stream, method: Streamer, body: Buffer): Promise<void> {
+  const isOpen = () => !stream.destroyed && !stream.closed;
+  const begin = () => stream.headersSent || stream.respond(HEADERS, { waitForTrailers: true });
+  const send = (reply: Uint8Array) => {
+    if (!isOpen()) return;
+    begin();
+    stream.write(frame(reply));
+  };
+  const hangUp = new AbortController();
+  const abort = () => hangUp.abort();
+  stream.once("close", abort);
+  let trailers: Trailers = { "grpc-status": STATUS.ok };
   try {
     if (body.length < PREFIX_BYTES || body[0] !== 0 || body.readUInt32BE(1) !== body.length - PREFIX_BYTES) {
       throw new Error("The request is not one whole, uncompressed message.");
     }
-    const reply = await method(body.subarray(PREFIX_BYTES));
-    if (!canAnswer(stream)) return;
-    stream.respond(HEADERS, { waitForTrailers: true });
-    stream.once("wantTrailers", () => stream.sendTrailers({ "grpc-status": STATUS.ok }));
-    stream.end(frame(reply));
+    await method(body.subarray(PREFIX_BYTES), send, hangUp.signal);
   } catch (cause) {
-    refuse(stream, STATUS.internal, messageOf(cause));
+    trailers = trailersOf(cause instanceof StatusError ? cause.status : STATUS.internal, messageOf(cause));
   }
+  stream.off("close", abort);
+  if (!isOpen()) return;
+  begin();
+  stream.once("wantTrailers", () => stream.sendTrailers(trailers));
+  stream.end();
 }
 
 export function frame(message: Uint8Array): Buffer {
@@ -114,9 +145,15 @@ export function frame(message: Uint8Array): Buffer {
   return Buffer.concat([prefix, message]);
 }
 
+type Trailers = { "grpc-status": number; "grpc-message"?: string };
+
+const trailersOf = (status: number, message: string): Trailers => ({
+  "grpc-status": status,
+  "grpc-message": message.replace(/[^ -$&-~]/g, "?"),
+});
+
 function refuse(stream: ServerHttp2Stream, status: number, message: string): void {
   if (!canAnswer(stream)) return;
-  const escaped = message.replace(/[^ -$&-~]/g, "?");
-  stream.respond({ ...HEADERS, "grpc-status": status, "grpc-message": escaped }, { endStream: true });
+  stream.respond({ ...HEADERS, ...trailersOf(status, message) }, { endStream: true });
   stream.resume();
 }

@@ -5,11 +5,11 @@ import { join } from "node:path";
 import { messageOf } from "../../core/diagnostic.ts";
 import type { Log } from "../log.ts";
 import { createIdentity } from "./certificate.ts";
-import { GrpcServer, type Service } from "./grpc.ts";
+import { type Fallback, GrpcServer, type Service } from "./grpc.ts";
 
 export const MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2";
 export const SHUTDOWN = "/plugin.GRPCController/Shutdown";
-const PROTOCOL = "5";
+export const PROTOCOL = "5";
 /** macOS allows 103 bytes and Linux 107. Node cuts a longer path short without a word. */
 const MAX_SOCKET_PATH = 100;
 const PARENT_CHECK_MS = 250;
@@ -17,12 +17,16 @@ const [STDOUT, STDERR] = [1, 2];
 
 export interface Plugin {
   service: Service;
+  fallback?: Fallback;
   /** Asks the work under way to wind up. */
   cancel(): void;
+  /** Runs once all work has ended, before the process does. */
+  close?(): Promise<void>;
   log: Log;
 }
 
-export async function serve(plugin: Plugin, env: NodeJS.ProcessEnv): Promise<void> {
+/** `plugin` may be a function that makes it, and fails with the reason why Steady cannot start. */
+export async function serve(plugin: Plugin | (() => Promise<Plugin>), env: NodeJS.ProcessEnv): Promise<void> {
   if (env.TF_PLUGIN_MAGIC_COOKIE !== MAGIC_COOKIE) {
     quit(
       STDERR,
@@ -30,7 +34,7 @@ export async function serve(plugin: Plugin, env: NodeJS.ProcessEnv): Promise<voi
     );
   }
   try {
-    await start(plugin, env);
+    await start(typeof plugin === "function" ? await plugin() : plugin, env);
   } catch (cause) {
     // The CLI shows the user the first line of standard output, and no more.
     quit(STDOUT, `Steady cannot start: ${messageOf(cause).replace(/\s+/g, " ")}`);
@@ -42,7 +46,7 @@ function quit(descriptor: number, message: string): never {
   process.exit(1);
 }
 
-async function start({ service, cancel, log }: Plugin, env: NodeJS.ProcessEnv): Promise<void> {
+async function start({ service, fallback, cancel, close, log }: Plugin, env: NodeJS.ProcessEnv): Promise<void> {
   const parent = process.ppid;
   const offered = env.PLUGIN_PROTOCOL_VERSIONS ?? PROTOCOL;
   if (!offered.split(",").includes(PROTOCOL)) {
@@ -54,7 +58,11 @@ async function start({ service, cancel, log }: Plugin, env: NodeJS.ProcessEnv): 
 
   let leaving = false;
   const leave = () => {
-    if (!leaving) void server.close().then(() => process.exit(0));
+    if (!leaving)
+      void server
+        .close()
+        .then(close)
+        .finally(() => process.exit(0));
     leaving = true;
   };
   const cancelAndLeave = () => {
@@ -66,7 +74,8 @@ async function start({ service, cancel, log }: Plugin, env: NodeJS.ProcessEnv): 
     return new Uint8Array();
   };
   const identity = createIdentity();
-  const server = new GrpcServer(new Map([...service, [SHUTDOWN, shutdown]]), identity, env.PLUGIN_CLIENT_CERT);
+  const methods = new Map([...service, [SHUTDOWN, shutdown]]);
+  const server = new GrpcServer(methods, identity, env.PLUGIN_CLIENT_CERT, fallback);
 
   // Ctrl-C reaches the whole process group. The CLI follows it with Stop, and waits for our answers.
   process.on("SIGINT", () => {});

@@ -132,6 +132,8 @@ export const MESSAGES = {
     typeName: [1, "string", "one"],
     state: [2, "Value", "one"],
     private: [3, "bytes", "one"],
+    providerMeta: [4, "Value", "one"],
+    identity: [6, "Identity", "one"],
   },
   ReadReply: {
     state: [1, "Value", "one"],
@@ -145,6 +147,7 @@ export const MESSAGES = {
     proposed: [3, "Value", "one"],
     config: [4, "Value", "one"],
     private: [5, "bytes", "one"],
+    identity: [8, "Identity", "one"],
   },
   PlanReply: {
     planned: [1, "Value", "one"],
@@ -160,6 +163,7 @@ export const MESSAGES = {
     planned: [3, "Value", "one"],
     config: [4, "Value", "one"],
     private: [5, "bytes", "one"],
+    providerMeta: [6, "Value", "one"],
     identity: [7, "Identity", "one"],
   },
   ApplyReply: {
@@ -208,5 +212,18 @@ export const MESSAGES = {
   },
   StopReply: {
     error: [1, "string", "one"],
+  },
+  ListRequest: {
+    typeName: [1, "string", "one"],
+  },
+  ListEvent: {
+    state: [3, "Value", "one"],
+  },
+  GenerateConfigRequest: {
+    typeName: [1, "string", "one"],
+    state: [2, "Value", "one"],
+  },
+  GenerateConfigReply: {
+    config: [1, "Value", "one"],
   },
 } as const;

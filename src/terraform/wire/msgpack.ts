@@ -5,13 +5,42 @@ import { Budget, Malformed } from "./limits.ts";
 
 /**
  * Every extension is an unknown value. An integer beyond 2^53 comes out rounded but still beyond it, so a caller can
- * tell. Throws only `Malformed`.
+ * tell; with `exact` it is decimal text instead, which the CLI also takes for a number. Throws only `Malformed`.
  */
-export function unpack(bytes: Uint8Array): Value {
-  const reader = new Reader(bytes);
+export function unpack(bytes: Uint8Array, exact = false): Value {
+  const reader = new Reader(bytes, exact);
   const value = reader.value(0);
   if (reader.position < bytes.length) throw new Malformed("it has bytes after its end");
   return value;
+}
+
+/** Takes one attribute out of a packed object. The bytes of the others stay as they are. */
+export function takeAttribute(bytes: Uint8Array, name: string): { rest: Uint8Array; value: Value } {
+  const reader = new Reader(bytes, false);
+  const size = reader.mapSize() ?? 0;
+  const first = reader.position;
+  for (let count = 0; count < size; count++) {
+    const start = reader.position;
+    const [key, value] = [reader.value(1), reader.value(1)];
+    if (key !== name) continue;
+    const others = [bytes.subarray(first, start), bytes.subarray(reader.position)];
+    return { rest: Buffer.concat([mapHead(size - 1), ...others]), value };
+  }
+  return { rest: bytes, value: null };
+}
+
+/** Adds an attribute that a packed object lacks. Null and unknown stay as they are. */
+export function addAttribute(bytes: Uint8Array, name: string, value: Value): Uint8Array {
+  const reader = new Reader(bytes, false);
+  const size = reader.mapSize();
+  if (size === undefined) return bytes;
+  return Buffer.concat([mapHead(size + 1), pack(name), pack(value), bytes.subarray(reader.position)]);
+}
+
+function mapHead(size: number): Uint8Array {
+  const head = Buffer.from([0xdf, 0, 0, 0, 0]);
+  head.writeUInt32BE(size, 1);
+  return head;
 }
 
 /** Plain assignment would take "__proto__" for the prototype. */
@@ -25,7 +54,10 @@ class Reader {
   private readonly bytes: Buffer;
   private readonly budget: Budget;
 
-  constructor(bytes: Uint8Array) {
+  constructor(
+    bytes: Uint8Array,
+    private readonly exact: boolean,
+  ) {
     this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     this.budget = new Budget(bytes);
   }
@@ -47,13 +79,24 @@ class Reader {
     if (tag === 0xca) return bytes.readFloatBE(this.take(4));
     if (tag === 0xcb) return bytes.readDoubleBE(this.take(8));
     if (tag < 0xcf) return this.unsigned(1 << (tag - 0xcc));
-    if (tag === 0xcf) return Number(bytes.readBigUInt64BE(this.take(8)));
+    if (tag === 0xcf) return this.long(bytes.readBigUInt64BE(this.take(8)));
     if (tag < 0xd3) return this.signed(1 << (tag - 0xd0));
-    if (tag === 0xd3) return Number(bytes.readBigInt64BE(this.take(8)));
+    if (tag === 0xd3) return this.long(bytes.readBigInt64BE(this.take(8)));
     if (tag < 0xd9) return this.extension(1 << (tag - 0xd4));
     if (tag < 0xdc) return this.text(this.unsigned(1 << (tag - 0xd9)));
     if (tag < 0xde) return this.list(this.unsigned(2 << (tag - 0xdc)), depth);
     return this.map(this.unsigned(2 << (tag - 0xde)), depth);
+  }
+
+  /** Reads the head of a map. Undefined if something else is next. */
+  mapSize(): number | undefined {
+    const tag = this.unsigned(1);
+    if (tag >= 0x80 && tag < 0x90) return tag - 0x80;
+    return tag === 0xde || tag === 0xdf ? this.unsigned(2 << (tag - 0xde)) : undefined;
+  }
+
+  private long(integer: bigint): Value {
+    return this.exact && !Number.isSafeInteger(Number(integer)) ? String(integer) : Number(integer);
   }
 
   /** Steps over `length` bytes, and returns where they start. */

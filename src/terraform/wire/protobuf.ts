@@ -20,7 +20,9 @@ type Member<F> = F extends readonly [number, infer T, infer Count]
 /** A field that is not on the wire is undefined. One that is defined is written, even if it is zero. */
 export type Message<N extends MessageName> = { -readonly [K in keyof Messages[N]]?: Member<Messages[N][K]> };
 
-type Loose = Record<string, unknown>;
+/** The fields that the layout lacks, as they came. Spreading a message carries them along. */
+const OTHERS = Symbol("other fields");
+type Loose = Record<string, unknown> & { [OTHERS]?: Uint8Array[] };
 
 const wireTypeOf = (type: TypeName) =>
   type === "bool" || type === "int32" || type === "int64" ? WireType.Varint : WireType.LengthDelimited;
@@ -46,6 +48,7 @@ function writeFields(writer: BinaryWriter, layout: Layout, message: Loose): Bina
       }
     }
   }
+  for (const field of message[OTHERS] ?? []) writer.raw(field);
   return writer;
 }
 
@@ -65,35 +68,40 @@ function writeItem(writer: BinaryWriter, type: TypeName, item: unknown): BinaryW
   }
 }
 
-/** Skips the fields that the layout lacks. Throws only `Malformed`. */
-export function decodeMessage<N extends MessageName>(name: N, bytes: Uint8Array): Message<N> {
+/** Skips the fields that the layout lacks, unless it is to `keep` them for encoding again. Throws only `Malformed`. */
+export function decodeMessage<N extends MessageName>(name: N, bytes: Uint8Array, keep = false): Message<N> {
   try {
-    return readFields(bytes, MESSAGES[name], 0) as Message<N>;
+    return readFields(bytes, MESSAGES[name], 0, keep) as Message<N>;
   } catch (cause) {
     throw new Malformed(`it is not a valid ${name} message (${messageOf(cause)})`);
   }
 }
 
-function readFields(bytes: Uint8Array, layout: Layout, depth: number): Loose {
+function readFields(bytes: Uint8Array, layout: Layout, depth: number, keep: boolean): Loose {
   if (depth > MAX_DEPTH) throw new Error("nested too deeply");
   const reader = new BinaryReader(bytes);
   const fields = Object.entries(layout);
   const message: Loose = {};
   while (reader.pos < reader.len) {
+    const start = reader.pos;
     const [number, wireType] = reader.tag();
     const field = fields.find(([, [known]]) => known === number);
     if (!field) {
       reader.skip(wireType, number, MAX_DEPTH);
+      if (keep) {
+        message[OTHERS] ??= [];
+        message[OTHERS].push(bytes.subarray(start, reader.pos));
+      }
       continue;
     }
     const [name, [, type, count]] = field;
     if (wireType !== wireTypeOf(type)) throw new Error(`field ${number} has the wrong wire type`);
-    if (count === "one") message[name] = readItem(reader, type, depth);
+    if (count === "one") message[name] = readItem(reader, type, depth, keep);
     else if (count === "repeated") {
       message[name] ??= [];
-      (message[name] as unknown[]).push(readItem(reader, type, depth));
+      (message[name] as unknown[]).push(readItem(reader, type, depth, keep));
     } else {
-      const { key = "", value } = readFields(reader.bytes(), entryOf(type), depth + 1);
+      const { key = "", value } = readFields(reader.bytes(), entryOf(type), depth + 1, keep);
       message[name] ??= new Map();
       (message[name] as Map<unknown, unknown>).set(key, value);
     }
@@ -101,7 +109,7 @@ function readFields(bytes: Uint8Array, layout: Layout, depth: number): Loose {
   return message;
 }
 
-function readItem(reader: BinaryReader, type: TypeName, depth: number): unknown {
+function readItem(reader: BinaryReader, type: TypeName, depth: number, keep: boolean): unknown {
   switch (type) {
     case "string":
     case "bytes":
@@ -111,6 +119,6 @@ function readItem(reader: BinaryReader, type: TypeName, depth: number): unknown 
     case "int64":
       return Number(reader.int64());
     default:
-      return readFields(reader.bytes(), MESSAGES[type], depth + 1);
+      return readFields(reader.bytes(), MESSAGES[type], depth + 1, keep);
   }
 }

@@ -1,0 +1,89 @@
+// Puts Steady into a filesystem mirror under the name and version of the real provider.
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { InputError, messageOf } from "../core/diagnostic.ts";
+import { dataSources, resources } from "../provider/catalogue.ts";
+import { provider } from "../provider/settings.ts";
+import {
+  EXECUTABLE_FILE,
+  FORMAT,
+  HOSTS,
+  IDENTITIES_FILE,
+  SCHEMA_FILE,
+  SURVEY_FILE,
+  TARGET_FILE,
+  type Target,
+  upstreamFolder,
+} from "../terraform/dropin/files.ts";
+import { type Surveyed, surveyUpstream } from "../terraform/dropin/survey.ts";
+import { defaultMirror } from "./install.ts";
+import { assertFree, builtFiles, explained, type File, PLATFORMS, writeFolder } from "./install-files.ts";
+import { type Found, findUpstreams } from "./install-upstreams.ts";
+import { PLATFORM } from "./programs/catalogue.ts";
+
+export interface DropInOptions {
+  /** The real provider's executable, or a folder that holds some. */
+  upstream: string | readonly string[];
+  /** The mirror. */
+  dir?: string;
+  /** The built provider, as for `install`. */
+  from?: string;
+}
+
+export interface InstalledDropIn {
+  dir: string;
+  /** `onlyGuarded` are types of Steady's that this release stores in another schema version. */
+  providers: (Target & { onlyGuarded: string[] })[];
+}
+
+/** Writes nothing unless every upstream has answered. Throws `InputError`. */
+export async function installDropIn(options: DropInOptions): Promise<InstalledDropIn> {
+  const dir = resolve(options.dir ?? defaultMirror());
+  const summary = `Cannot install into ${dir}`;
+  const built = explained(summary, () => builtFiles(options.from));
+  const upstreams = explained(summary, () => findUpstreams([options.upstream].flat()));
+  for (const target of upstreams) explained(summary, () => assertVacant(dir, target));
+
+  const surveyed: [Found, Surveyed][] = [];
+  for (const found of upstreams) {
+    const answer = await surveyUpstream(found.executable, { provider, resources, dataSources }).catch((cause) => {
+      throw new InputError(summary, `${found.executable} ${messageOf(cause)}.`);
+    });
+    surveyed.push([found, answer]);
+  }
+  const providers = surveyed.map(([found, answer]) => {
+    explained(summary, () => write(dir, found, answer, built));
+    const differing = resources.filter(
+      ({ type, version }) => (answer.survey.resources[type]?.version ?? version) !== version,
+    );
+    return { name: found.name, version: found.version, onlyGuarded: differing.map(({ type }) => type) };
+  });
+  return { dir, providers };
+}
+
+const packageFolders = (dir: string, { name, version }: Target) =>
+  HOSTS.flatMap((host) => PLATFORMS.map((platform) => join(dir, host, "hashicorp", name, version, platform)));
+
+function assertVacant(dir: string, target: Target): void {
+  assertFree([...packageFolders(dir, target), upstreamFolder(dir, target)]);
+  const archive = `terraform-provider-${target.name}_${target.version}_${PLATFORM.os}_${PLATFORM.arch}.zip`;
+  const rival = HOSTS.map((host) => join(dir, host, "hashicorp", target.name, archive)).find(existsSync);
+  if (rival) throw new Error(`${rival} is the real provider, which the CLI might take instead. Move it away first.`);
+}
+
+const stored = (name: string, content: object): File => ({
+  name,
+  bytes: Buffer.from(`${JSON.stringify({ format: FORMAT, ...content })}\n`),
+});
+
+function write(dir: string, { executable, ...target }: Found, { schema, identities, survey }: Surveyed, built: File[]) {
+  // A copy, because the next `init` replaces the one under .terraform with a link to us.
+  writeFolder(upstreamFolder(dir, target), [
+    { name: EXECUTABLE_FILE, bytes: readFileSync(executable), executable: true },
+    { name: SCHEMA_FILE, bytes: schema },
+    { name: IDENTITIES_FILE, bytes: identities },
+    stored(SURVEY_FILE, survey),
+  ]);
+  const files = built.map((file) => (file.executable ? { ...file, name: `terraform-provider-${target.name}` } : file));
+  for (const folder of packageFolders(dir, target)) writeFolder(folder, [...files, stored(TARGET_FILE, target)]);
+}

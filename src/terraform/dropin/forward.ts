@@ -1,0 +1,89 @@
+// Forwards the calls about a resource that has `max_disruption`.
+import { validate } from "../../core/validate.ts";
+import { equal } from "../../core/value.ts";
+import type { Handlers } from "../handlers.ts";
+import { encodeDiagnostics } from "../paths.ts";
+import type { Session } from "../session.ts";
+import { CAP, capFields, open, putCap, takeCap, takeStoredCap } from "./cap.ts";
+import { guard } from "./guard.ts";
+import { isError, type Upstream } from "./upstream.ts";
+
+export const RESOURCE_METHODS = [
+  "ValidateResourceTypeConfig",
+  "UpgradeResourceState",
+  "MoveResourceState",
+  "ReadResource",
+  "PlanResourceChange",
+  "ApplyResourceChange",
+  "ImportResourceState",
+] as const;
+export type ResourceHandlers = Pick<Handlers, (typeof RESOURCE_METHODS)[number]>;
+
+export function forwarding(upstream: Upstream, session: Session, capped: readonly string[]): ResourceHandlers {
+  return {
+    async ValidateResourceTypeConfig(request) {
+      const { rest: config, cap } = takeCap(request.config);
+      const ours = encodeDiagnostics(capFields, validate({ type: "", doc: "", fields: capFields }, { [CAP]: cap }));
+      const reply = await upstream.call("ValidateResourceTypeConfig", { ...request, config });
+      return { ...reply, diagnostics: [...ours, ...(reply.diagnostics ?? [])] };
+    },
+
+    async UpgradeResourceState(request) {
+      const { rest: stored, cap } = takeStoredCap(request.stored);
+      const reply = await upstream.call("UpgradeResourceState", { ...request, stored });
+      return { ...reply, state: putCap(reply.state, cap) };
+    },
+
+    async MoveResourceState(request) {
+      const { rest: stored, cap } = takeStoredCap(request.stored);
+      const reply = await upstream.call("MoveResourceState", { ...request, stored });
+      return { ...reply, state: putCap(reply.state, cap) };
+    },
+
+    async ReadResource(request) {
+      const { rest: state, cap } = takeCap(request.state);
+      const reply = await upstream.call("ReadResource", { ...request, state });
+      return { ...reply, state: putCap(reply.state, cap) };
+    },
+
+    async PlanResourceChange(request) {
+      const { rest: config, cap } = takeCap(request.config);
+      const [prior, proposed] = [takeCap(request.prior).rest, takeCap(request.proposed).rest];
+      const reply = await upstream.call("PlanResourceChange", { ...request, prior, proposed, config });
+      const { diagnostics = [], replace = [] } = reply;
+      const [before, after] = [open(prior), open(reply.planned)];
+      if (before && after && !diagnostics.some(isError)) {
+        const caps = { cap, defaultCap: session.runtime.defaults[CAP] };
+        const type = request.typeName ?? "";
+        diagnostics.push(...guard({ type, upstream: upstream.label, prior: before, planned: after, replace, ...caps }));
+      }
+      return { ...reply, planned: putCap(reply.planned, cap), diagnostics };
+    },
+
+    async ApplyResourceChange(request) {
+      const [prior, planned] = [takeCap(request.prior), takeCap(request.planned)];
+      const before = open(prior.rest);
+      if (before && prior.cap !== planned.cap && equal(before, open(planned.rest))) {
+        // Only the cap changes. The upstream planned nothing, and its update might still make calls.
+        return { state: request.planned, private: request.private, identity: request.identity, legacyTypeSystem: true };
+      }
+      const config = takeCap(request.config).rest;
+      const reply = await upstream.call("ApplyResourceChange", {
+        ...request,
+        prior: prior.rest,
+        planned: planned.rest,
+        config,
+      });
+      // A destroy that fails gives the object back.
+      return { ...reply, state: putCap(reply.state, open(planned.rest) ? planned.cap : prior.cap) };
+    },
+
+    async ImportResourceState(request) {
+      const reply = await upstream.call("ImportResourceState", request);
+      const objects = reply.objects?.map((object) =>
+        capped.includes(object.typeName ?? "") ? { ...object, state: putCap(object.state, null) } : object,
+      );
+      return { ...reply, objects };
+    },
+  };
+}

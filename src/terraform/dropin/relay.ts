@@ -1,0 +1,53 @@
+// The methods that Steady knows nothing of: functions, ephemeral resources, lists, actions and whatever comes next.
+import type { Fallback } from "../plugin/grpc.ts";
+import { decodeMessage, encodeMessage } from "../wire/protobuf.ts";
+import { putCap, takeCap } from "./cap.ts";
+import { pathOf, type Upstream } from "./upstream.ts";
+
+/** The request as the upstream needs it, and what to do with each reply. */
+type Edit = [request: Uint8Array, editReply: (reply: Uint8Array) => Uint8Array];
+
+export function relay(upstream: Upstream, capped: readonly string[]): Fallback {
+  const unedited = (request: Uint8Array): Edit => [request, (reply) => reply];
+
+  function list(request: Uint8Array): Edit {
+    if (!capped.includes(decodeMessage("ListRequest", request).typeName ?? "")) return unedited(request);
+    const editEvent = (bytes: Uint8Array) => {
+      const event = decodeMessage("ListEvent", bytes, true);
+      return encodeMessage("ListEvent", { ...event, state: putCap(event.state, null) });
+    };
+    return [request, editEvent];
+  }
+
+  function generateConfig(bytes: Uint8Array): Edit {
+    const request = decodeMessage("GenerateConfigRequest", bytes, true);
+    if (!capped.includes(request.typeName ?? "")) return unedited(bytes);
+    const { rest: state, cap } = takeCap(request.state);
+    const editReply = (encoded: Uint8Array) => {
+      const reply = decodeMessage("GenerateConfigReply", encoded, true);
+      return encodeMessage("GenerateConfigReply", { ...reply, config: putCap(reply.config, cap) });
+    };
+    return [encodeMessage("GenerateConfigRequest", { ...request, state }), editReply];
+  }
+
+  const edits = new Map([
+    [pathOf("ListResource"), list],
+    [pathOf("GenerateResourceConfig"), generateConfig],
+  ]);
+  return (path) => {
+    if (!path.startsWith(pathOf(""))) return undefined;
+    return async (bytes, send, signal) => {
+      const [request, editReply] = (edits.get(path) ?? unedited)(bytes);
+      let failure: unknown;
+      const receive = (reply: Uint8Array) => {
+        try {
+          if (!failure) send(editReply(reply));
+        } catch (cause) {
+          failure = cause;
+        }
+      };
+      await upstream.stream(path, request, receive, signal);
+      if (failure) throw failure;
+    };
+  };
+}
