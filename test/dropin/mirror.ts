@@ -1,0 +1,43 @@
+// Mirrors with drop-in mode in them, and workspaces that use one.
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll } from "vitest";
+import { bundleProvider, writeFiles } from "../../scripts/build.mjs";
+import { installDropIn } from "../../src/cli/install-drop-in.ts";
+import { PLATFORM } from "../../src/cli/programs/index.ts";
+import { built } from "../support/index.ts";
+
+export const STAND_IN_VERSION = "7.99.0";
+export const HOSTS = { tofu: "registry.opentofu.org", terraform: "registry.terraform.io" };
+
+/** A folder that lasts as long as the test file. */
+export function scratch(): string {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), "steady-")));
+  afterAll(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** Builds the stand-in, and gives a function that offers it under a name and version. */
+export async function buildStandIn(folder: string) {
+  writeFiles(join(folder, "stand-in"), await bundleProvider("test/dropin/stand-in.ts"));
+  return (name = "google", version = STAND_IN_VERSION) => {
+    const file = join(folder, "upstreams", `terraform-provider-${name}_v${version}_x5`);
+    mkdirSync(join(folder, "upstreams"), { recursive: true });
+    writeFileSync(file, `#!/bin/sh\nexec "${process.execPath}" "${folder}/stand-in/main.mjs"\n`, { mode: 0o755 });
+    return file;
+  };
+}
+
+export const installInto = (dir: string, ...upstream: string[]) =>
+  installDropIn({ dir, upstream, from: join(built().dist, "provider") });
+
+export const packageIn = (mirror: string, name = "google", version = STAND_IN_VERSION, host = HOSTS.tofu) =>
+  join(mirror, host, "hashicorp", name, version, `${PLATFORM.os}_${PLATFORM.arch}`);
+
+/** The calls that the stand-in has logged. */
+export const callsIn = (log: string) =>
+  readFileSync(log, { encoding: "utf8", flag: "a+" })
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));

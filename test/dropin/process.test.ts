@@ -1,0 +1,105 @@
+// The installed package as a process, with the stand-in as its child.
+import { execFileSync } from "node:child_process";
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { Child } from "../../src/terraform/dropin/child.ts";
+import { pathOf } from "../../src/terraform/dropin/upstream.ts";
+import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
+import { unwire, wire } from "./engine.ts";
+import { buildStandIn, callsIn, installInto, packageIn, scratch } from "./mirror.ts";
+
+const root = scratch();
+const mirror = join(root, "mirror");
+const PATIENT = { timeout: 300_000, interval: 20 };
+const EMPTY = new Uint8Array();
+beforeAll(async () => void (await installInto(mirror, (await buildStandIn(root))())));
+
+let launches = 0;
+function launch(folder = packageIn(mirror)) {
+  const log = join(root, `${++launches}.log`);
+  const env = { PATH: dirname(process.execPath), TMPDIR: root, STAND_IN_LOG: log };
+  const steady = new Child(join(folder, "terraform-provider-google"), env, "ignore");
+  onTestFinished(() => steady.close());
+  const logged = async (method) => {
+    await expect.poll(() => callsIn(log).map((call) => call.method), PATIENT).toContain(method);
+    return callsIn(log)[0];
+  };
+  const applySlowly = () => {
+    const request = { typeName: "google_thing", prior: wire(null), planned: wire({ name: "slow", id: "a" }) };
+    return steady.call(pathOf("ApplyResourceChange"), encodeMessage("ApplyRequest", request));
+  };
+  return { steady, logged, applySlowly };
+}
+
+/** An orphan that nobody reaps stays listed, as a zombie. */
+function isRunning(pid: number): boolean {
+  try {
+    return !execFileSync("ps", ["-o", "stat=", "-p", String(pid)], { encoding: "utf8" })
+      .trim()
+      .startsWith("Z");
+  } catch (cause) {
+    if (cause.status === 1) return false;
+    throw cause;
+  }
+}
+
+test("the upstream does not outlive a SIGKILL of Steady", async () => {
+  const { logged, applySlowly } = launch();
+  const applied = applySlowly().catch((cause) => cause.message);
+  const { pid, parent } = await logged("ApplyResourceChange");
+  expect(isRunning(pid)).toBe(true);
+  process.kill(parent, "SIGKILL");
+  await applied;
+  await expect.poll(() => isRunning(pid), PATIENT).toBe(false);
+});
+
+test("Ctrl-C ends neither, Stop reaches the upstream's work, and Shutdown ends both", async () => {
+  const { steady, logged, applySlowly } = launch();
+  const applied = applySlowly();
+  const { pid, parent } = await logged("ApplyResourceChange");
+  for (const one of [pid, parent]) process.kill(one, "SIGINT");
+  await steady.call(pathOf("Stop"), EMPTY);
+  expect(unwire(decodeMessage("ApplyReply", await applied).state)).toEqual({ name: "slow", id: "a" });
+  await steady.close();
+  await expect.poll(() => [pid, parent].filter(isRunning), PATIENT).toEqual([]);
+});
+
+test("methods that Steady lacks pass through, with their streams and their statuses", async () => {
+  const { steady, logged } = launch();
+  const large = Buffer.alloc(3 * 2 ** 20, "x");
+  expect(Buffer.concat([large, large]).equals(await steady.call(pathOf("CallFunction"), large))).toBe(true);
+  await expect(steady.call(pathOf("OpenEphemeralResource"), EMPTY)).rejects.toMatchObject({
+    status: 9,
+    message: "Not now.",
+  });
+  await expect(steady.call(pathOf("Unheard"), EMPTY)).rejects.toMatchObject({ status: 12 });
+
+  // The stand-in keeps this stream open until its caller hangs up.
+  const typeName = "google_container_cluster";
+  const [events, hangUp] = [[], new AbortController()];
+  const receive = (bytes) => events.push(unwire(decodeMessage("ListEvent", bytes).state)) === 2 && hangUp.abort();
+  const listed = steady.stream(
+    pathOf("ListResource"),
+    encodeMessage("ListRequest", { typeName }),
+    receive,
+    hangUp.signal,
+  );
+  await expect(listed).rejects.toThrow();
+  expect(events).toEqual(["a", "b"].map((name) => ({ name, id: null, max_disruption: null })));
+  await logged("ListResource ended");
+
+  const request = encodeMessage("GenerateConfigRequest", { typeName, state: wire(events[0]) });
+  const reply = await steady.call(pathOf("GenerateResourceConfig"), request);
+  expect(unwire(decodeMessage("GenerateConfigReply", reply).config)).toEqual(events[0]);
+});
+
+test("a mirror can be moved whole, and a package that is copied alone says what is wrong", async () => {
+  cpSync(mirror, join(root, "moved"), { recursive: true });
+  const moved = launch(packageIn(join(root, "moved"))).steady;
+  expect(Buffer.from(await moved.call(pathOf("CallFunction"), Buffer.from("a"))).toString()).toBe("aa");
+  cpSync(packageIn(mirror), packageIn(join(root, "alone")), { recursive: true });
+  await expect(launch(packageIn(join(root, "alone"))).steady.call(pathOf("GetSchema"), EMPTY)).rejects.toThrow(
+    "stands in for hashicorp/google 7.99.0, and cannot find the real one",
+  );
+});

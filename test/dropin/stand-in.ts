@@ -1,0 +1,157 @@
+// A later release of the real provider, as a process. It has no cloud: an object is whatever was last applied.
+// Each call is appended to STAND_IN_LOG. It refuses a value that does not have exactly its schema's attributes.
+import { EventEmitter, once } from "node:events";
+import { appendFileSync } from "node:fs";
+import { equal, isObject, isUnknown, mapValues, UNKNOWN } from "../../src/core/value.ts";
+import { dataSources, resources } from "../../src/provider/catalogue.ts";
+import { provider } from "../../src/provider/settings.ts";
+import { shapeOf } from "../../src/terraform/dropin/shape.ts";
+import { StatusError } from "../../src/terraform/plugin/grpc.ts";
+import { serve } from "../../src/terraform/plugin/serve.ts";
+import { schemaReply } from "../../src/terraform/schema.ts";
+import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
+import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
+import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
+
+const { env } = process;
+/** A double would round it. */
+const SERIAL = "9007199254740993";
+
+const schema = schemaReply({ provider, resources, dataSources });
+const attribute = (name, type, flags) => ({ name, type: Buffer.from(JSON.stringify(type)), ...flags });
+const argument = (name, type = "string") => attribute(name, type, { optional: true });
+const blockOf = (type) => schema.resources.get(type).block;
+const inside = (block, name) => block.blocks.find((nested) => nested.name === name).block;
+const drop = (block, name) => {
+  block.attributes = block.attributes.filter((one) => one.name !== name);
+};
+
+for (const { block } of [schema.provider, ...schema.resources.values()]) drop(block, "max_disruption");
+schema.provider.block.attributes.push(argument("quantum_custom_endpoint"), argument("quantum_auth"));
+schema.resources.set("google_compute_instance_from_template", {
+  block: { ...blockOf("google_compute_instance"), attributes: [...blockOf("google_compute_instance").attributes] },
+});
+const vm = blockOf("google_compute_instance");
+vm.attributes.push(argument("turbo", "bool"), argument("lineage"), attribute("serial", "number", { computed: true }));
+inside(vm, "network_interface").attributes.push(argument("lane"));
+inside(vm, "attached_disk").attributes.push(attribute("bay", "string", { computed: true }));
+drop(inside(vm, "scheduling"), "automatic_restart");
+schema.dataSources
+  .get("google_compute_address")
+  .block.attributes.push(attribute("serial", "number", { computed: true }));
+schema.resources.get("google_compute_attached_disk").version += 1;
+const plain = () => ({ block: { attributes: [argument("name"), attribute("id", "string", { computed: true })] } });
+schema.resources.set("google_thing", plain()).set("google_container_cluster", plain());
+schema.dataSources.set("google_thing", plain());
+
+const identities = new Map([
+  ["google_compute_disk", { version: 2, attributes: [attribute("link", "string", { requiredForImport: true })] }],
+]);
+
+function check(shape, value) {
+  if (!isObject(value)) return;
+  const [found, wanted] = [Object.keys(value).sort().join(), Object.keys(shape).sort().join()];
+  if (found !== wanted) throw new Error(`The stand-in got the attributes ${found}, and has ${wanted}.`);
+  for (const [name, { of }] of Object.entries(shape)) {
+    if (typeof of === "object") for (const entry of [value[name]].flat()) check(of, entry);
+  }
+}
+
+const shapeFor = (method, type) => {
+  const owner = method.includes("DataSource") ? schema.dataSources : schema.resources;
+  return shapeOf((type ? owner.get(type) : schema.provider).block);
+};
+const wire = (value) => ({ msgpack: pack(value) });
+const problem = (severity, summary) => ({ diagnostics: [{ severity, summary }] });
+const PRIVATE = Buffer.from('{"schema_version":"6"}');
+const stop = new EventEmitter();
+
+const filled = (value) => {
+  if (isUnknown(value)) return null;
+  if (Array.isArray(value)) return value.map(filled);
+  return isObject(value) ? mapValues(value, filled) : value;
+};
+
+const conformed = (shape, value) =>
+  mapValues(shape, ({ of, block, holds }, name) => {
+    const held = value[name] ?? (block && holds !== "one" ? [] : null);
+    return typeof of === "object" && Array.isArray(held) ? held.map((entry) => conformed(of, entry)) : held;
+  });
+
+const handlers = {
+  GetSchema: () => schema,
+  GetResourceIdentitySchemas: () => ({ schemas: identities }),
+  Configure: ({ config }) => {
+    if (config.request_reason === "refuse") return problem(1, "No credentials");
+    return config.request_reason === "warn" ? problem(2, "Old credentials") : {};
+  },
+  UpgradeResourceState: ({ stored }, shape) => {
+    const held = JSON.parse(
+      Buffer.from(stored.json)
+        .toString()
+        .replace(/(:\s*)(\d{16,})/, '$1"$2"'),
+    );
+    if ("max_disruption" in held) throw new Error("The stand-in got max_disruption.");
+    return { state: wire(conformed(shape, held)) };
+  },
+  ReadResource: ({ state, ...request }) => {
+    const disks = state.attached_disk?.map((disk) => ({ ...disk, bay: `bay of ${disk.device_name}` }));
+    const read = { ...state, ...("serial" in state && { serial: SERIAL }), ...(disks && { attached_disk: disks }) };
+    return { state: wire(read), private: request.private, identity: request.identity };
+  },
+  PlanResourceChange: ({ prior, proposed }) => {
+    const replaces = prior && proposed && !equal(prior.lineage, proposed.lineage);
+    const planned = proposed && (prior ? proposed : { ...proposed, id: UNKNOWN });
+    const replace = replaces ? [{ steps: [{ attribute: "lineage" }] }, { steps: [{ attribute: "id" }] }] : [];
+    return { planned: wire(planned), replace, private: PRIVATE, legacyTypeSystem: true };
+  },
+  async ApplyResourceChange({ planned }) {
+    if (planned?.name === "crash") process.kill(process.pid, "SIGKILL");
+    if (planned?.name === "slow") await once(stop, "stop");
+    const id = isUnknown(planned?.id) ? `stand-in/${planned.name}` : planned?.id;
+    return { state: wire(planned && { ...filled(planned), id }), private: PRIVATE, legacyTypeSystem: true };
+  },
+  ImportResourceState: ({ typeName, id }, shape) => ({
+    objects: [{ typeName, state: wire(conformed(shape, { id, name: id })) }],
+  }),
+  ReadDataSource: ({ config }) => ({ state: wire({ ...config, id: `stand-in/${config.name}` }) }),
+  Stop: () => void stop.emit("stop"),
+};
+
+function record(entry) {
+  if (env.STAND_IN_LOG)
+    appendFileSync(env.STAND_IN_LOG, `${JSON.stringify({ pid: process.pid, parent: process.ppid, ...entry })}\n`);
+}
+
+async function answer(method, bytes) {
+  const request = decodeMessage(METHODS[method][0], bytes);
+  const shape = shapeFor(method, request.typeName);
+  for (const name of ["config", "state", "prior", "proposed", "planned", "providerMeta"]) {
+    if (request[name]) request[name] = unpack(request[name].msgpack, true);
+    if (name !== "providerMeta") check(shape, request[name]);
+  }
+  const { typeName: type, providerMeta: meta } = request;
+  record({ method, type, meta, private: request.private && Buffer.from(request.private).toString() });
+  return encodeMessage(METHODS[method][1], (await handlers[method]?.(request, shape)) ?? {});
+}
+
+const streams = {
+  async ListResource(bytes, send, signal) {
+    const shape = shapeFor("", decodeMessage("ListRequest", bytes).typeName);
+    for (const name of ["a", "b"]) send(encodeMessage("ListEvent", { state: wire(conformed(shape, { name })) }));
+    await new Promise((done) => signal.addEventListener("abort", done));
+    record({ method: "ListResource ended" });
+  },
+  async GenerateResourceConfig(bytes, send) {
+    const { typeName, state } = decodeMessage("GenerateConfigRequest", bytes);
+    check(shapeFor("", typeName), unpack(state.msgpack));
+    send(encodeMessage("GenerateConfigReply", { config: state }));
+  },
+  CallFunction: async (bytes, send) => send(Buffer.concat([bytes, bytes])),
+  OpenEphemeralResource: () => Promise.reject(new StatusError(9, "Not now.")),
+};
+
+const service = new Map(Object.keys(METHODS).map((name) => [`/${SERVICE}/${name}`, (bytes) => answer(name, bytes)]));
+// Like the real provider, it does not notice that its parent has gone.
+Object.defineProperty(process, "ppid", { value: process.ppid });
+void serve({ service, fallback: (path) => streams[path.split("/")[2]], cancel() {}, log() {} }, env);
