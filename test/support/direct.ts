@@ -7,7 +7,7 @@ import type { Resource } from "../../src/core/declare/resource.ts";
 import { type Diagnostic, diagnose, hasErrors } from "../../src/core/diagnostic.ts";
 import * as core from "../../src/core/lifecycle.ts";
 import { type Memory, openMemory, storeMemory } from "../../src/core/memory.ts";
-import { type Attributes, equal, hasUnknown, type JsonObject } from "../../src/core/value.ts";
+import { type Attributes, equal, filterKeys, hasUnknown, type JsonObject } from "../../src/core/value.ts";
 import { type Emulator, type EmulatorOptions, startEmulator } from "../../src/emulator/index.ts";
 import { connect } from "../../src/provider/connect.ts";
 import { provider } from "../../src/provider/settings.ts";
@@ -33,6 +33,8 @@ export interface DirectOptions extends Omit<EmulatorOptions, "port"> {
   emulator?: Emulator;
   /** Scales the provider's pauses between attempts. */
   pace?: number;
+  /** Fields that other resources in the same apply change, and which so cannot be held to the plan. */
+  shared?: string[];
 }
 
 export interface Stored {
@@ -378,6 +380,7 @@ export class Direct implements Driver {
     if (!ok) return;
     objects.set(address, outcome.state ?? {});
     if (leftUnfinished(run, address)) return;
-    fail("The apply", departures(resource.fields, second.planned, outcome.state ?? {}));
+    const own = filterKeys(resource.fields, (name) => !this.options.shared?.includes(name));
+    fail("The apply", departures(own, second.planned, outcome.state ?? {}));
   }
 }

@@ -153,6 +153,7 @@ class Creation {
       }
       return this.holding(await executor.stateFrom(task, planned));
     } catch (cause) {
+      await task.regardless(LAST_READ_LIMIT, async (last) => executor.open?.attempt.locate(last));
       const state = await this.lastRead();
       // Without an error, the engine would go on to delete the object that this one replaces.
       if (state === null) return this.failed(cause);

@@ -1,7 +1,7 @@
 import type { Power, PowerState } from "../declare/resource.ts";
 import { messageOf } from "../diagnostic.ts";
 import type { Step } from "../plan/steps.ts";
-import { type Attributes, at, type Path, put, SERVER_PICKS, showPath } from "../value.ts";
+import { type Attributes, at, type Path, put, SERVER_PICKS } from "../value.ts";
 import { type Executor, type Move, touches } from "./executor.ts";
 import { type Goal, type Reading, showPaths } from "./steps-left.ts";
 import type { Limit, Task } from "./task.ts";
@@ -36,6 +36,12 @@ const isHarmless = ({ level, loses = [], power }: Step) => level === "live" && l
 /** The fields that a move empties for a later step to fill. */
 const opens = ({ step, rest }: Move): Path[] =>
   step.paths.filter((path) => rest.some((later) => isHarmless(later) && touches(later, path)));
+
+/** A field of an entry that was removed comes back with its whole list. */
+function reaching(have: Attributes, path: Path): Path {
+  const gone = path.findIndex((step, index) => typeof step === "number" && !at(have, ...path.slice(0, index + 1)));
+  return gone < 0 ? path : path.slice(0, gone);
+}
 
 class Restoration {
   readonly report: string[] = [];
@@ -113,12 +119,14 @@ class Restoration {
   private undoing(paths: Path[], { have }: Reading): Goal {
     const lose = (value: Attributes, path: Path) => put(value, path, SERVER_PICKS);
     const old = this.forfeited.reduce(lose, this.moves[0]?.before.have ?? have);
-    const planned = paths.reduce((value, path) => put(value, path, at(old, ...path) ?? null), have);
+    const planned = paths
+      .map((path) => reaching(have, path))
+      .reduce((value, path) => put(value, path, at(old, ...path) ?? null), have);
     return { prior: have, planned, ceiling: "live", declares: () => true };
   }
 
   private named(paths: Path[]): string {
-    const anew = this.forfeited.filter((lost) => paths.some((path) => showPath(lost).startsWith(showPath(path))));
+    const anew = this.done.flatMap(({ step }) => (paths.some((path) => touches(step, path)) && step.forfeits) || []);
     return showPaths(paths) + (anew.length > 0 ? ` (${showPaths(anew)} is new)` : "");
   }
 }

@@ -85,6 +85,7 @@ class Update {
   private async reached(reader: Task): Promise<{ state: Attributes; isFresh: boolean; standing: string }> {
     const { executor, prior } = this;
     const { power, noun } = this.resource;
+    await executor.open?.attempt.locate(reader);
     try {
       const { have } = await executor.observe(reader);
       const where = power ? `The ${noun} is ${power.state(have)}. ` : "";

@@ -3,7 +3,7 @@ import type { Power, PowerState, Reader } from "../../core/declare/resource.ts";
 import { failedAs, messageOf, warning } from "../../core/diagnostic.ts";
 import { isPauseRequest } from "../../core/run/request-id.ts";
 import { asList, asText, type JsonObject, type Path, textAt } from "../../core/value.ts";
-import { filtered, listAll } from "../../google/address.ts";
+import { listAll, withQuery } from "../../google/address.ts";
 import { operationsOf } from "../../google/api/compute-operations.ts";
 import { post } from "../../google/collection.ts";
 import { addressOfLink, diskLink } from "../../google/kinds/link.ts";
@@ -62,9 +62,10 @@ function start(work: Work): Call {
  * Undefined if it holds no stop since the VM last started: a guest shutdown or a preemption is none, and entries expire.
  */
 async function stoppedByUs(vm: JsonObject, reader: Reader): Promise<boolean | undefined> {
-  const log = filtered(operationsOf(addressOfLink(asText(vm.selfLink))), "targetId", asText(vm.id));
+  const log = withQuery(operationsOf(addressOfLink(asText(vm.selfLink))), { filter: `targetId eq ${asText(vm.id)}` });
   const time = (source: JsonObject, key: string) => Date.parse(textAt(source, key)) || 0;
   const last = (await listAll(log, reader))
+    .filter(({ targetId }) => targetId === vm.id)
     .filter((operation) => !operation.error && /stop$/i.test(textAt(operation, "operationType")))
     .filter((operation) => time(operation, "insertTime") >= time(vm, "lastStartTimestamp"))
     .sort((a, b) => time(a, "insertTime") - time(b, "insertTime"))

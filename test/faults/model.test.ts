@@ -1,0 +1,177 @@
+// Random edits, outside changes and faults. STEADY_SEED is the first seed, and STEADY_SEQUENCES says how many to run.
+import assert from "node:assert/strict";
+import { afterAll, test } from "vitest";
+import { leftUnfinished, showMessages } from "../support/driver.ts";
+import { arm, FAULT_NAMES, recipeOf } from "./faults.ts";
+import { CASTS, DRIFTS, edit, FOREIGN_LABEL } from "./moves.ts";
+import { Random } from "./random.ts";
+import { type Site, Sites } from "./site.ts";
+import { ADDRESS, type Kind, type Spec } from "./spec.ts";
+
+const FIRST_SEED = Number(process.env.STEADY_SEED ?? 1);
+const SEQUENCES = Number(process.env.STEADY_SEQUENCES ?? 100);
+const BATCH = 100;
+const ROUNDS = 3;
+
+class Sequence {
+  readonly story: string[] = [];
+  private readonly cast: Kind[];
+  private spec: Spec = {};
+  /** The power state that the VM's owner expects. Undefined while an order to change it may or may not have been met. */
+  private power: string | undefined;
+  /** The VM that the expectations are about. */
+  private vm: string | undefined;
+  private labelled = false;
+
+  constructor(
+    private readonly site: Site,
+    private readonly random: Random,
+  ) {
+    this.cast = random.pick(CASTS);
+  }
+
+  async run(): Promise<void> {
+    for (let round = 1; round <= ROUNDS; round++) {
+      this.spec = edit(this.spec, this.cast, this.random);
+      this.story.push(`config ${JSON.stringify(this.spec)}`);
+      await this.drift();
+      await this.keepingObjects(() => this.round(round === ROUNDS));
+    }
+  }
+
+  private async round(isLast: boolean): Promise<void> {
+    const { site, random } = this;
+    const { killed, clean } = random.oneIn(8) ? await this.withoutCapacity() : await this.withFault();
+    this.notice();
+    if (clean) return this.settled();
+    // Mending the config is what people do after an error. An interrupted create is picked up only as it was.
+    const allHeld = this.cast.every((kind) => !site.world[kind] || site.direct.state(ADDRESS[kind]));
+    if (!isLast && !killed && allHeld && random.oneIn(3)) return;
+
+    await this.drift();
+    const elsewhere = random.oneIn(2);
+    this.story.push(elsewhere ? "apply from a fresh folder" : "apply");
+    if (elsewhere) await site.resumeElsewhere(this.spec);
+    else await site.converge(this.spec);
+    this.notice();
+    await this.settled();
+    // A documented limit: only an update records what the config declares, and neither a kill nor an import is one.
+    if (!isLast && (killed || !allHeld)) {
+      site.revision++;
+      assert.deepEqual((await site.converge(this.spec)).calls, []);
+    }
+  }
+
+  private async withFault() {
+    const { site, random } = this;
+    const name = random.pick(FAULT_NAMES);
+    const { effect, ends, passes } = recipeOf(name);
+    // Writes are few among the requests, and most of the danger is there.
+    const where = random.oneIn(2) ? { mutating: true, nth: 1 + random.below(4) } : { nth: 1 + random.below(16) };
+    const { options, fault } = arm(site.emulator, name, where);
+    const wasUp = site.power === "RUNNING";
+    const result = await site.apply(this.spec, options);
+    site.emulator.clearFaults();
+    await site.emulator.idle();
+    const hit = fault.hits > 0;
+    this.story.push(`apply with ${name} at ${JSON.stringify(where)}: ${hit ? "hit" : "missed"}; ${result.calls}`);
+    if (!hit || passes) assert.equal(showMessages(result.errors), "");
+    const killed = hit && ends === "kill";
+    if (!killed && result.plan.errors.length === 0) {
+      const finished = this.cast.filter((kind) => !leftUnfinished(result, ADDRESS[kind]));
+      // An object that did not change keeps the state of the refresh, which its neighbours' changes have outdated.
+      const applied = finished.filter((kind) => result.plan.actions[ADDRESS[kind]] === "update");
+      if (effect !== "holdOperation") site.assertStateIsTrue(applied);
+      if (wasUp) this.assertStillUp();
+    }
+    return { killed, clean: !hit || passes };
+  }
+
+  private async withoutCapacity() {
+    const { site, spec } = this;
+    const type = (spec.vm ?? spec.pool)?.machineType;
+    const before = site.world.vm?.machineType;
+    if (!type || type === before) return this.withFault();
+    const wasUp = site.power === "RUNNING";
+    site.emulator.setCapacity(type, false);
+    const result = await site.apply(spec).finally(() => site.emulator.setCapacity(type, true));
+    this.story.push(`apply with no capacity for ${type}: ${result.calls}`);
+    if (wasUp) this.assertStillUp();
+    return { killed: false, clean: result.errors.length === 0 };
+  }
+
+  private assertStillUp(): void {
+    if (this.site.identity("vm") !== this.vm || this.spec.vm?.power === "TERMINATED") return;
+    assert.equal(this.site.power, "RUNNING", "a VM that was running is not");
+  }
+
+  private async drift(): Promise<void> {
+    const { site, random } = this;
+    const { world } = site;
+    const possible = Object.entries(DRIFTS).filter(
+      ([, { kind, from = site.power }]) => world[kind] && site.direct.state(ADDRESS[kind]) && from === site.power,
+    );
+    if (possible.length === 0 || !random.oneIn(2)) return;
+    const [title, { make, power }] = random.pick(possible);
+    this.story.push(title);
+    await make(site);
+    this.power = power ?? this.power;
+    this.labelled ||= title === "a label is added to the VM";
+  }
+
+  /** Follows an apply, however it ended. */
+  private notice(): void {
+    const { site, spec } = this;
+    if (site.identity("vm") !== this.vm) [this.vm, this.power, this.labelled] = [site.identity("vm"), "RUNNING", false];
+    if (spec.vm?.power && spec.vm.power !== this.power) this.power = undefined;
+  }
+
+  private async settled(): Promise<void> {
+    const { site, spec } = this;
+    this.power = spec.vm?.power ?? this.power ?? site.power;
+    await site.assertSettled(spec, this.power);
+    if (!this.labelled || !spec.vm) return;
+    assert.ok(site.emulator.get(site.paths.vm)?.labels?.[FOREIGN_LABEL], "someone else's label was removed");
+  }
+
+  /** Nothing may be replaced unless the config asks for what cannot be changed. A pool may be, if it is broken. */
+  private async keepingObjects(work: () => Promise<void>): Promise<void> {
+    const { site, spec } = this;
+    const { world } = site;
+    const fixed = { vm: "hostname", disk: "description", address: "name" };
+    const kept = Object.keys(fixed).filter(
+      (kind) => world[kind] && spec[kind] && world[kind][fixed[kind]] === spec[kind][fixed[kind]],
+    ) as Kind[];
+    const told = this.story.length;
+    const before = kept.map((kind) => site.identity(kind));
+    await work();
+    if (this.story.slice(told).some((line) => line.endsWith("is deleted"))) return;
+    assert.deepEqual(
+      kept.map((kind) => site.identity(kind)),
+      before,
+      "an object was replaced",
+    );
+  }
+}
+
+const sites = new Sites();
+afterAll(() => sites.close());
+
+const batches = Array.from({ length: Math.ceil(SEQUENCES / BATCH) }, (_, index) => {
+  const first = FIRST_SEED + index * BATCH;
+  return [first, Math.min(first + BATCH, FIRST_SEED + SEQUENCES) - 1];
+});
+
+test.for(batches)("seeds %i to %i", async ([first, last]) => {
+  const failures: string[] = [];
+  for (let seed = first; seed <= last; seed++) {
+    await sites.with(async (site) => {
+      const sequence = new Sequence(site, new Random(seed));
+      await sequence.run().catch(({ message }) => {
+        const replay = `STEADY_SEED=${seed} STEADY_SEQUENCES=1 npx vitest run test/faults/model.test.ts`;
+        failures.push([replay, ...sequence.story, message].join("\n  "));
+      });
+    });
+  }
+  if (failures.length > 0) assert.fail(`${failures.length} sequences failed:\n\n${failures.join("\n\n")}`);
+});
