@@ -78,7 +78,7 @@ export function keyOf(kind: Collection, entry: Value, index: number, scope: Scop
 }
 
 /** For each wanted entry, the index of the entry that it stands for, or -1. Exact keys pair before selectors. */
-export function pair(kind: Collection, wanted: Value[], held: Value[], sides: Sides): number[] {
+export function pair(kind: Collection, wanted: Value[], held: Value[], sides: Sides, bySelector = true): number[] {
   const free = new Map(held.map((entry, index) => [index, keyOf(kind, entry, index, sides.before)]));
   const take = (fits: (index: number, key: string) => boolean) => {
     for (const [index, key] of free) if (fits(index, key) && free.delete(index)) return index;
@@ -89,7 +89,9 @@ export function pair(kind: Collection, wanted: Value[], held: Value[], sides: Si
     return take((_, other) => other === key);
   });
   return exact.map((found, index) =>
-    found >= 0 ? found : take((other) => selects(kind, wanted[index] ?? null, held[other] ?? null, sides)),
+    found >= 0 || !bySelector
+      ? found
+      : take((other) => selects(kind, wanted[index] ?? null, held[other] ?? null, sides)),
   );
 }
 

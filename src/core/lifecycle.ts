@@ -7,6 +7,7 @@ import { parseImportId } from "./import-id.ts";
 import type { Memory } from "./memory.ts";
 import { type Plan, planChange } from "./plan/plan.ts";
 import { create } from "./run/create.ts";
+import { anticipate } from "./run/evidence.ts";
 import type { Journal, Outcome, Runtime } from "./run/ports.ts";
 import { refresh } from "./run/read.ts";
 import type { ApplyRequest } from "./run/record.ts";
@@ -54,10 +55,11 @@ export async function plan(
   const { prior, config, memory } = request;
   acknowledge(prior, runtime.journal);
   try {
-    return await Task.run(runtime, READ_LIMIT, false, async (task) => ({
-      ...(await task.compute(memory, (world) => planChange(resource, prior, config, world))),
-      diagnostics: task.diagnostics,
-    }));
+    return await Task.run(runtime, READ_LIMIT, false, async (task) => {
+      const result = await task.compute(memory, (world) => planChange(resource, prior, config, world));
+      if (!prior && result.planned) anticipate(resource, result.planned, runtime.journal);
+      return { ...result, diagnostics: task.diagnostics };
+    });
   } catch (cause) {
     const diagnostics = [diagnose(`Could not plan ${describe(resource, prior ?? config ?? {})}`, cause)];
     return { planned: prior, memory, changes: [], steps: [], replace: [], diagnostics };

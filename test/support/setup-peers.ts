@@ -9,6 +9,7 @@ export default async function setup() {
     ["terraform"],
     ["terraform-provider-google"],
     ["terraform-provider-google", OLDER_INCUMBENT],
+    ["terraform-provider-google", "7.8.0"],
     ["pulumi-core"],
     ["pulumi-sdk-python"],
     ["google-cloud-sdk"],

@@ -299,3 +299,14 @@ test("a Resource Manager tag that the config drops is said to stay bound", async
   });
   expect(await direct.expectEmptyPlan()).toEqual([]);
 });
+
+test("an alias range given by its size is drawn anew in a new subnetwork", async ({ direct }) => {
+  seedCompute(direct.emulator);
+  const within = (subnetwork: string) =>
+    web({ network_interface: [{ subnetwork, alias_ip_range: [{ ip_cidr_range: "/24" }] }] });
+  await direct.converge(within("app"));
+  const { warnings } = await direct.converge(within("db"));
+  expect(warnings[0]?.detail).toContain("the alias range 10.1.");
+  expect(valueAt(direct.state(VM), "network_interface[0].alias_ip_range[0].ip_cidr_range")).toMatch(/^10\.2\..*\/24$/);
+  await direct.expectEmptyPlan();
+});

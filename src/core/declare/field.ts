@@ -32,6 +32,8 @@ export interface FieldOptions {
   zeroCounts?: boolean;
   /** Others add entries to this collection, and theirs are kept. */
   shared?: Sharing;
+  /** Whether entries that a selector picked must be picked anew, given the old and the planned enclosing block. */
+  redraws?(from: Attributes, to: Attributes): boolean;
   /** Rewrites the configured value into what it means. `scope.owner` holds the siblings. */
   tidy?(configured: Value, scope: Scope): Value;
   /** Plans an output from the fields declared before it. */

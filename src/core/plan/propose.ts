@@ -228,7 +228,7 @@ function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
   const { have, sides, found } = site;
   const [wanted, held] = [asList(want), asList(have)];
   if (wanted.some(isUnknown)) return UNKNOWN;
-  const pairs = held.length === 0 ? wanted.map(() => -1) : pairKnown(kind, wanted, held, sides);
+  const pairs = held.length === 0 ? wanted.map(() => -1) : pairKnown(kind, wanted, held, site);
   if (!pairs) return UNKNOWN;
 
   const entries = wanted.map((entry, index) => {
@@ -248,9 +248,9 @@ function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
 }
 
 /** An entry with an unknown key is new if no held entry is left for it to be. Otherwise nothing can be planned. */
-function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], sides: Sides): number[] | undefined {
+function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], { field, sides }: Site): number[] | undefined {
   const known = wanted.filter((entry, index) => ifKnown(() => keyOf(kind, entry, index, sides.after)) !== undefined);
-  const pairs = pair(kind, known, held, sides);
+  const pairs = pair(kind, known, held, sides, !field.redraws?.(sides.before.owner, sides.after.owner));
   if (known.length < wanted.length && held.some((_, index) => !pairs.includes(index))) return undefined;
   return wanted.map((entry) => pairs[known.indexOf(entry)] ?? -1);
 }

@@ -93,10 +93,17 @@ function rebaseValue({ kind, zeroCounts, shared }: Field, versions: Versions, si
 
 function rebaseEntries(kind: ListKind | BlocksKind, versions: Versions, sides: Sides): Value {
   const [prior, planned, live] = [asList(versions.prior), asList(versions.planned), asList(versions.live)];
-  const plannedInPrior = pair(kind, planned, prior, sides);
-  const plannedInLive = pair(kind, planned, live, sides);
+  // The plan holds an entry that stays by its old key, so a selector in it asks for a new one.
+  const plannedInPrior = pair(kind, planned, prior, sides, false);
   const dropped = prior.filter((_, index) => !plannedInPrior.includes(index));
   const droppedInLive = pair(kind, dropped, live, sides);
+  const staying = [...live.keys()].filter((index) => !droppedInLive.includes(index));
+  const plannedInLive = pair(
+    kind,
+    planned,
+    staying.map((index) => live[index] ?? null),
+    sides,
+  ).map((found) => staying[found] ?? -1);
 
   const kept = live.flatMap((held, index): Value[] => {
     const position = plannedInLive.indexOf(index);

@@ -24,6 +24,9 @@ export const kmsKey: Scalar<string> = {
 export const rawKey = matching(/^[A-Za-z0-9+/]{43}=\s*$/, "a 256-bit key in base64");
 export const wrappedKey = matching(/^[A-Za-z0-9+/\s]+={0,2}\s*$/, "an RSA-wrapped key in base64");
 
+export const SUPPLIED_KEY_ADVICE =
+  "Google's API description marks customer-supplied keys as no longer supported. Check that the API still takes yours.";
+
 export const hashOfKey = (key: string): string =>
   createHash("sha256").update(Buffer.from(key, "base64")).digest("base64");
 

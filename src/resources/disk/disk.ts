@@ -4,10 +4,10 @@ import { block, blocks, listOf, mapOf } from "../../core/declare/kind.ts";
 import { advising, atCreation, record, replace, unlessUnrecorded, when } from "../../core/declare/method.ts";
 import type { Resource } from "../../core/declare/resource.ts";
 import { bool, int64, matching, oneOf, text } from "../../core/declare/scalars.ts";
-import { asList, asText } from "../../core/value.ts";
+import { asList, asText, at } from "../../core/value.ts";
 import { computeCollection } from "../../google/collection.ts";
 import { image, imageMethods, readSourceImage } from "../../google/kinds/image.ts";
-import { echoed, keyBlock } from "../../google/kinds/keys.ts";
+import { echoed, keyBlock, SUPPLIED_KEY_ADVICE } from "../../google/kinds/keys.ts";
 import { catalogued, diskLink, link, selfLink, snapshotLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
 import { lastSegment } from "../../google/place.ts";
@@ -139,6 +139,7 @@ export const disk: Resource = {
     prior
       ? []
       : atMostOne(root, [], ["image", "snapshot", "source_disk", "source_instant_snapshot", "source_storage_object"]),
+  adviseOnReplacement: (state) => (at(state, "disk_encryption_key", "sha256") ? [SUPPLIED_KEY_ADVICE] : []),
   remove: (work) => [...removalCalls(work), ...common.remove(work)],
   loses: (state) => [
     state.create_snapshot_before_destroy ? "all data on it, except in the snapshot taken first" : "all data on it",

@@ -6,7 +6,7 @@ import type { Resource } from "../../core/declare/resource.ts";
 import { bool, implying, oneOf, text } from "../../core/declare/scalars.ts";
 import { type Attributes, asList, at, isEmpty, textAt } from "../../core/value.ts";
 import { computeCollection, post } from "../../google/collection.ts";
-import { keyBlock } from "../../google/kinds/keys.ts";
+import { keyBlock, SUPPLIED_KEY_ADVICE } from "../../google/kinds/keys.ts";
 import { policyLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
 import { lastSegment, nameKind } from "../../google/place.ts";
@@ -14,6 +14,7 @@ import { policyCalls } from "../disk/methods.ts";
 import { bootDisk, withBootDisk } from "./boot-disk.ts";
 import { checkConfig, checkPlan } from "./checks.ts";
 import { dataDiskFields } from "./data-disks.ts";
+import { disksOf, suppliedKeyOf } from "./disk-keys.ts";
 import { externalIpsOf } from "./external-ips.ts";
 import { machineFields } from "./machine.ts";
 import { metadataFields } from "./metadata.ts";
@@ -115,7 +116,7 @@ export const instance: Resource = {
       ? "It has deletion_protection. To delete it, first apply deletion_protection = false on its own."
       : undefined,
   loses: lostWith,
-  adviseOnReplacement: leftoverDisk,
+  adviseOnReplacement: (vm) => [...leftoverDisk(vm), ...(disksOf(vm).some(suppliedKeyOf) ? [SUPPLIED_KEY_ADVICE] : [])],
 };
 
 function lostWith(vm: Attributes): string[] {

@@ -139,6 +139,7 @@ const nic = blocks({
   }),
   alias_ip_range: optional(aliasRange, "Further ranges that route to it.", {
     api: "aliasIpRanges",
+    redraws: isMoving,
     via: [setAliasRanges],
   }),
   stack_type: optional(
