@@ -2,6 +2,7 @@
 // `create_before_destroy` looks like any other, and the engine shows the old object only after it, to delete it.
 import type { Resource } from "../declare/resource.ts";
 import { InputError } from "../diagnostic.ts";
+import { ifKnown } from "../scope.ts";
 import type { Attributes } from "../value.ts";
 import type { Journal } from "./ports.ts";
 
@@ -11,7 +12,7 @@ import type { Journal } from "./ports.ts";
  */
 export function anticipate(resource: Resource, planned: Attributes, journal: Journal): void {
   try {
-    journal.reopen(resource.id(planned));
+    ifKnown(() => journal.reopen(resource.id(planned)));
   } catch (cause) {
     // Its name or place is not known yet.
     if (!(cause instanceof InputError)) throw cause;
