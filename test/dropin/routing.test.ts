@@ -147,6 +147,9 @@ describe("an argument that Steady does not model", () => {
     expect(summaries(await vm.plan(vmConfig({ lineage: "" })))).toEqual([]);
     await vm.validate(vmConfig({ lineage: UNKNOWN }));
     expect(forwarded()).toEqual([]);
+    // As a beta argument can, it may take the place of one that Steady requires.
+    expect(summaries(await vm.validate(vmConfig({ machine_type: null })))).toEqual(["Missing machine_type"]);
+    expect(summaries(await vm.validate(vmConfig({ machine_type: null, lineage: UNKNOWN })))).toEqual([]);
     expect(summaries(await vm.plan(vmConfig({ turbo: false, lineage: UNKNOWN })))).toEqual([
       `${LEFT} it sets turbo, lineage`,
     ]);
@@ -196,7 +199,8 @@ test("forwarded restarts and replacements are announced and capped", async () =>
   forwarded();
   await copy.apply(vmConfig({ max_disruption: "live" }));
   expect([copy.state.max_disruption, forwarded()]).toEqual(["live", ["PlanResourceChange"]]);
-  expect((await copy.import("other")).state).toBeDefined();
+  await copy.import("other");
+  expect(copy.state).toMatchObject({ id: "other", max_disruption: null });
 });
 
 test("under the beta name, a change that rewrites the whole VM is the upstream's", async () => {
@@ -226,9 +230,13 @@ test("a type in another schema version, and a data source with more outputs, are
   expect(forwarded()).toEqual(["PlanResourceChange", "ApplyResourceChange", "ReadDataSource"]);
 });
 
-test("a provider setting that Steady cannot honour leaves every object to the upstream", async () => {
-  const { configured, object, emulator } = await open({ settings: { quantum_auth: "x" } });
-  expect(summaries(configured)).toEqual(["Every object is left to hashicorp/google 7.99.0, because of quantum_auth"]);
+test.for([
+  ["quantum_auth", { settings: { quantum_auth: "x" } }],
+  ["prefer_regional_endpoints", { settings: { prefer_regional_endpoints: true } }],
+  ["GOOGLE_API_USE_CLIENT_CERTIFICATE", { env: { GOOGLE_API_USE_CLIENT_CERTIFICATE: "true" } }],
+] as const)("%s, which Steady cannot honour, leaves every object to the upstream", async ([name, options]) => {
+  const { configured, object, emulator } = await open(options);
+  expect(summaries(configured)).toEqual([`Every object is left to hashicorp/google 7.99.0, because of ${name}`]);
   const address = object("google_compute_address");
   await address.apply({ name: "ip" });
   await address.read();
@@ -256,4 +264,23 @@ test("an upstream that dies is a diagnostic, and the object stays in the state",
   expect(thing.state).toEqual({ id: "stand-in/a", name: "a" });
   expect(summaries(await thing.plan({ name: "b" }))).toEqual(["hashicorp/google 7.99.0 did not answer"]);
   expect(summaries(await object("google_compute_address").apply({ name: "ip" }))).toEqual([]);
+});
+
+test("a moved block keeps an object of the same type, with its private bytes, and leaves other moves to the upstream", async () => {
+  const { vm, call, forwarded } = await open({ name: "google-beta" });
+  await vm.apply(vmConfig());
+  forwarded();
+  const state = { ...vm.state, serial: 7 };
+  const move = (sourceType) =>
+    call("MoveResourceState", {
+      sourceProvider: "registry.terraform.io/hashicorp/google",
+      sourceType,
+      sourceVersion: 6,
+      stored: { json: Buffer.from(JSON.stringify(state)) },
+      targetType: "google_compute_instance",
+      private: vm.private,
+    });
+  const moved = await move("google_compute_instance");
+  expect([unwire(moved.state), moved.private, forwarded()]).toEqual([state, vm.private, []]);
+  expect(summaries(await move("google_thing"))).toEqual(["No moves"]);
 });

@@ -114,6 +114,7 @@ const handlers = {
   ImportResourceState: ({ typeName, id }, shape) => ({
     objects: [{ typeName, state: wire(conformed(shape, { id, name: id })) }],
   }),
+  MoveResourceState: () => problem(1, "No moves"),
   ReadDataSource: ({ config }) => ({ state: wire({ ...config, id: `stand-in/${config.name}` }) }),
   Stop: () => void stop.emit("stop"),
 };

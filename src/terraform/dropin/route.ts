@@ -48,11 +48,13 @@ export class Router implements ResourceHandlers {
     this.hasExtras = hasExtras(own.fit);
   }
 
-  ValidateResourceTypeConfig(request: Request<"ValidateResourceTypeConfig">) {
-    // Every variable is unknown at first. The CLI validates again before it plans.
-    const isSet = this.argumentsOf(request).some(({ value }) => !isUnknown(value));
-    const forwards = isSet || this.circumstances.forwardsAll();
-    return forwards ? this.forward.ValidateResourceTypeConfig(request) : this.own.validate(request);
+  async ValidateResourceTypeConfig(request: Request<"ValidateResourceTypeConfig">) {
+    const validateThere = () => this.forward.ValidateResourceTypeConfig(request);
+    const extras = this.argumentsOf(request);
+    if (this.circumstances.forwardsAll() || extras.some(({ value }) => !isUnknown(value))) return validateThere();
+    // Every variable is unknown at first, and most prove null. One that does not may stand in for what we require.
+    const reply = await this.own.validate(request);
+    return extras.length > 0 && failed(reply) ? validateThere() : reply;
   }
 
   async UpgradeResourceState(request: Request<"UpgradeResourceState">) {
