@@ -46,7 +46,9 @@ class Sequence {
     if (clean) return this.settled();
     // Mending the config is what people do after an error. An interrupted create is picked up only as it was.
     const allHeld = this.cast.every((kind) => !site.world[kind] || site.direct.state(ADDRESS[kind]));
-    if (!isLast && !killed && allHeld && random.oneIn(3)) return;
+    // An object that outlived its delete could be declared again with a smaller disk, which no apply can meet.
+    const deleting = this.cast.some((kind) => site.world[kind] && !this.spec[kind]);
+    if (!isLast && !killed && allHeld && random.oneIn(3) && !deleting) return;
 
     await this.drift();
     const elsewhere = random.oneIn(2);

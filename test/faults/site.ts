@@ -24,6 +24,8 @@ const PROJECTS_PER_EMULATOR = 50;
 const RESERVED = ["ip-a", "ip-b"];
 const SPARE_DISKS = [...DATA_DISKS, "extra"];
 const HARSH = ["delete", "stop", "suspend", "detachDisk", "deleteAccessConfig"];
+/** The attachment changes the first, and an operation of a killed run the others, between a plan and its apply. */
+const MOVING = ["attached_disk", "current_status", "cpu_platform"];
 
 const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
 
@@ -43,7 +45,7 @@ export class Sites {
       emulator,
       env: { GOOGLE_PROJECT: project },
       pace: 0.00001,
-      shared: ["attached_disk"],
+      shared: MOVING,
     });
     try {
       return await work(new Site(emulator, direct, project));

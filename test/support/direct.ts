@@ -33,7 +33,7 @@ export interface DirectOptions extends Omit<EmulatorOptions, "port"> {
   emulator?: Emulator;
   /** Scales the provider's pauses between attempts. */
   pace?: number;
-  /** Fields that other resources in the same apply change, and which so cannot be held to the plan. */
+  /** Fields that something else changes during an apply, and which so cannot be held to the plan. */
   shared?: string[];
 }
 
