@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, statSync, wri
 import { dirname, join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { uninstall } from "../../src/cli/install.ts";
+import { built } from "../support/index.ts";
 import { commandLine } from "../support/steady.ts";
 import { buildStandIn, HOSTS, installInto, packageIn, scratch } from "./mirror.ts";
 
@@ -87,4 +88,15 @@ test.for([
 ] as const)("it refuses %s, and writes nothing", async ([, upstream, reason]) => {
   await expect(installInto(join(root, "refused"), upstream())).rejects.toThrow(reason);
   expect(existsSync(join(root, "refused"))).toBe(false);
+});
+
+test("the plain provider loads none of drop-in mode", () => {
+  const read = (name) => readFileSync(join(built().dist, "provider", name), "utf8");
+  const loaded = new Set(["main.mjs"]);
+  for (const name of loaded) {
+    for (const [, chunk] of read(name).matchAll(/(?:from|import)\s*"\.\/([^"]+)"/g)) loaded.add(chunk);
+  }
+  const holders = readdirSync(join(built().dist, "provider")).filter((name) => read(name).includes("StreamStdio"));
+  expect(loaded.size).toBeGreaterThan(1);
+  expect(holders.map((name) => loaded.has(name))).toEqual([false]);
 });

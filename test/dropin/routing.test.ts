@@ -131,7 +131,7 @@ describe("an argument that Steady does not model", () => {
     expect(calls().filter((call) => call.private?.includes("steady"))).toEqual([]);
 
     const unset = vmConfig({ network_interface: [{ network: vm.state.network_interface[0].network }] });
-    expect(summaries(await vm.apply(unset))).toEqual([`${LEFT} it no longer sets network_interface[0].lane`]);
+    expect(summaries(await vm.apply(unset))).toEqual([`${LEFT} this change resets network_interface[0].lane`]);
     expect(Object.keys(vm.privately())).toEqual(["schema_version", "steady"]);
     await vm.read();
     await vm.apply(vmConfig({ tags: ["a"] }));

@@ -101,7 +101,9 @@ const handlers = {
   },
   PlanResourceChange: ({ prior, proposed }) => {
     const replaces = prior && proposed && !equal(prior.lineage, proposed.lineage);
-    const planned = proposed && (prior ? proposed : { ...proposed, id: UNKNOWN });
+    // A block that the config leaves out is the server's.
+    const kept = (value, name) => (Array.isArray(value) && value.length === 0 ? prior[name] : value);
+    const planned = proposed && (prior ? mapValues(proposed, kept) : { ...proposed, id: UNKNOWN });
     const replace = replaces ? [{ steps: [{ attribute: "lineage" }] }, { steps: [{ attribute: "id" }] }] : [];
     return { planned: wire(planned), replace, private: PRIVATE, legacyTypeSystem: true };
   },

@@ -120,7 +120,7 @@ export class Router implements ResourceHandlers {
       );
       if (!planned) return reply;
       if (reset.length > 0) {
-        const why = `it no longer sets ${namesOf(reset).join(", ")}`;
+        const why = `this change resets ${namesOf(reset).join(", ")}`;
         return this.announce(
           reply,
           request,

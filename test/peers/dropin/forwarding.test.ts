@@ -202,9 +202,7 @@ test.concurrent.for(["tofu", "terraform"] as const)(
     expect(summaries(set.warnings)).toEqual([
       `VM "vm" in ${ZONE} is left to hashicorp/google 7.99.0, because it sets turbo`,
     ]);
-    expect(summaries(succeeded(await write("").apply()).warnings)).toEqual([
-      expect.stringContaining("no longer sets turbo"),
-    ]);
+    expect(summaries(succeeded(await write("").apply()).warnings)).toEqual([expect.stringContaining("resets turbo")]);
     expect(succeeded(await write('tags = ["a"]').apply())).toMatchObject({
       calls: ["instances.setTags vm"],
       warnings: [],
