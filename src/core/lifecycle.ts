@@ -1,11 +1,14 @@
 // What a front end calls. Nothing here throws: every failure comes back as a diagnostic.
+
 import { decode } from "./codec.ts";
 import { timeoutOf } from "./declare/controls.ts";
 import { type DataSource, describe, type Resource } from "./declare/resource.ts";
-import { type Diagnostic, diagnose, hasErrors } from "./diagnostic.ts";
+import { type Diagnostic, diagnose, hasErrors, InputError } from "./diagnostic.ts";
 import { parseImportId } from "./import-id.ts";
 import type { Memory } from "./memory.ts";
 import { type Plan, planChange } from "./plan/plan.ts";
+import { checkTargets } from "./plan/preflight.ts";
+import { planRepair } from "./plan/replan.ts";
 import { create } from "./run/create.ts";
 import { anticipate } from "./run/evidence.ts";
 import type { Journal, Outcome, Runtime } from "./run/ports.ts";
@@ -15,6 +18,7 @@ import { remove } from "./run/remove.ts";
 import { type Limit, READ_LIMIT, Task } from "./run/task.ts";
 import { inTurn } from "./run/turns.ts";
 import { update } from "./run/update.ts";
+import { ifKnown } from "./scope.ts";
 import type { Attributes } from "./value.ts";
 
 export { validate } from "./validate.ts";
@@ -57,8 +61,14 @@ export async function plan(
   try {
     return await Task.run(runtime, READ_LIMIT, false, async (task) => {
       const result = await task.compute(memory, (world) => planChange(resource, prior, config, world));
-      if (!prior && result.planned) anticipate(resource, result.planned, runtime.journal);
-      return { ...result, diagnostics: task.diagnostics };
+      const { planned } = result;
+      if (!prior && planned) ifKnown(() => anticipate(resource, planned, runtime.journal));
+      const isOutdated = prior && config && planned === prior && runtime.cloud.hasCalled(resource.address(prior));
+      const live = isOutdated && (await refresh(resource, prior, memory, task)).state;
+      const repair =
+        live &&
+        (await task.compute(memory, (world) => planRepair(resource, prior, live, config, world), { quiet: true }));
+      return { ...(repair || result), diagnostics: task.diagnostics };
     });
   } catch (cause) {
     const diagnostics = [diagnose(`Could not plan ${describe(resource, prior ?? config ?? {})}`, cause)];
@@ -78,9 +88,16 @@ export async function apply(
   if (!subject) return { state: null, memory: {}, diagnostics: [] };
   acknowledge(prior, runtime.journal);
   const action = !planned ? "delete" : prior ? "update" : "create";
-  const work = (task: Task) => {
+  const work = async (task: Task) => {
     if (!planned) return remove(resource, subject, memory, task);
-    return prior ? update(resource, prior, planned, request, task) : create(resource, planned, request, task);
+    if (!prior) return create(resource, planned, request, task);
+    if (memory.intent?.level !== "live") {
+      const [problem] = await task.compute(memory, (world) => checkTargets(resource, prior, planned, world), {
+        quiet: true,
+      });
+      if (problem) throw new InputError(problem.summary, problem.detail, problem.path);
+    }
+    return update(resource, prior, planned, request, task);
   };
   try {
     const limit = engineLimit ?? timeoutOf(resource, subject, action);

@@ -1,6 +1,6 @@
 import { InputError } from "./diagnostic.ts";
 import { isLevel, type Level } from "./level.ts";
-import { asList, asObject, asText, isObject, type Json, type JsonObject, type Path, type Primitive } from "./value.ts";
+import { asList, asObject, asText, isObject, type Json, type JsonObject, type Path, type Value } from "./value.ts";
 
 export const MEMORY_VERSION = 1;
 
@@ -33,11 +33,22 @@ export interface Intent {
   /** Apply may be gentler than this, never harsher. */
   level: Level;
   /** Targets that the plan shows as unknown. */
-  hidden: { path: Path; value: Primitive | null }[];
+  hidden: { path: Path; value: Value }[];
   /** Selectors to remember once they have a result. */
   selectors: { path: Path; text: string }[];
   /** Why the object may not be deleted. `-replace` shows itself only in the plan call that follows. */
   undeletable?: string;
+  outgoing?: Outgoing;
+}
+
+/** An object that may be about to be replaced. */
+export interface Outgoing {
+  id: string;
+  abandoned: boolean;
+  /** The plan of the change showed it keeping its id. */
+  stays: boolean;
+  /** The canonical forms of what its deletion takes along. */
+  takes: string[];
 }
 
 export const storeMemory = (memory: Memory): JsonObject =>
@@ -76,14 +87,22 @@ const objects = (list: Json | undefined) => asList(list).map((item) => asObject(
 const openPath = (path: Json | undefined) =>
   asList(path).map((step) => (typeof step === "number" ? step : asText(step)));
 
-function openIntent({ level, hidden, selectors, undeletable }: JsonObject): Intent {
+function openIntent({ level, hidden, selectors, undeletable, outgoing }: JsonObject): Intent {
   return {
     level: isLevel(level) ? level : "live",
     hidden: objects(hidden).map(({ path, value }) => ({
       path: openPath(path),
-      value: typeof value === "object" || value === undefined ? null : value,
+      value: (value ?? null) as Value,
     })),
     selectors: objects(selectors).map(({ path, text }) => ({ path: openPath(path), text: asText(text) })),
     undeletable: asText(undeletable) || undefined,
+    ...(isObject(outgoing) && {
+      outgoing: {
+        id: asText(outgoing.id),
+        abandoned: outgoing.abandoned === true,
+        stays: outgoing.stays === true,
+        takes: asList(outgoing.takes).map(asText),
+      },
+    }),
   };
 }

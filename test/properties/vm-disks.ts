@@ -127,6 +127,7 @@ export const diskRows: Row[] = [
     values: [account("a"), account("b")],
     sent: account("a"),
     level: "replace",
+    removal: "keeps",
   },
 
   {

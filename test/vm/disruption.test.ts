@@ -1,18 +1,8 @@
 import { expect } from "vitest";
-import { account, project, rawKey, region, seedCompute, zone } from "../properties/world.ts";
-import { bootFrom, VM, vm } from "../scenarios/parts.ts";
-import { type Body, type Config, type Direct, ref, test, unknown, valueAt } from "../support/index.ts";
-
-const web = (changes?: Body) => ({ [VM]: vm("web", { allow_stopping_for_update: true, ...changes }) });
-const names = ({ requests }: { requests: { name: string }[] }) => requests.map(({ name }) => name);
-const sized = (size: Body[string]) => ({ boot_disk: { initialize_params: { image: "debian-12", size } } });
-
-async function expectRefusal(direct: Direct, config: Config, text: string) {
-  const { errors, calls, plan } = await direct.write(config).apply();
-  expect(plan.errors).toEqual(errors);
-  expect(errors.map(({ summary, detail }) => `${summary}\n${detail}`).join()).toContain(text);
-  expect(calls).toEqual([]);
-}
+import { account, project, rawKey, seedCompute, zone } from "../properties/world.ts";
+import { bootFrom, VM } from "../scenarios/parts.ts";
+import { type Body, ref, test, unknown, valueAt } from "../support/index.ts";
+import { expectRefusal, names, sized, web } from "./parts.ts";
 
 test("many changes make one list of steps with one stop, as the warning said", async ({ direct }) => {
   seedCompute(direct.emulator);
@@ -205,16 +195,6 @@ test("ABANDON forgets the object and leaves it running", async ({ direct }) => {
   expect(direct.emulator.get(`${zone}/instances/web`)?.status).toBe("RUNNING");
 });
 
-test.for<[string, Body]>([
-  ["family", bootFrom("debian-cloud/debian-1200")],
-  ["image", bootFrom(`${project}/global/images/typo`)],
-  ["address", { network_interface: [{ network: "default", network_ip: `${region}/addresses/typo` }] }],
-])("a replacement whose %s does not exist fails before the old VM is deleted", async ([, change], { direct }) => {
-  seedCompute(direct.emulator);
-  await direct.converge(web({ network_interface: [{ network: "default", network_ip: "internal-one" }] }));
-  await expectRefusal(direct, web(change), "Cannot find");
-});
-
 test("a family that cannot be checked gives a warning and no change", async ({ direct }) => {
   seedCompute(direct.emulator);
   await direct.converge(web(bootFrom("one")));
@@ -272,13 +252,6 @@ test("a boot disk that is unreadable or detached for a rescue is no reason to re
   expect(await direct.expectEmptyPlan()).toMatchObject(warned);
   direct.emulator.edit(`${zone}/instances/web`, (held) => Object.assign(held, { status: "TERMINATED", disks: [] }));
   expect(await direct.expectEmptyPlan()).toMatchObject(warned);
-});
-
-test("a replacement warns that a boot disk which stays holds the name that the new one needs", async ({ direct }) => {
-  const boot_disk = { ...(bootFrom("debian-12").boot_disk as Body), auto_delete: false };
-  await direct.converge(web({ boot_disk }));
-  const { warnings } = await direct.write(web({ boot_disk, hostname: "a.example.com" })).plan();
-  expect(warnings[0]?.detail).toContain("The boot disk web stays");
 });
 
 test("a run limit that the config drops is cleared explicitly", async ({ direct }) => {

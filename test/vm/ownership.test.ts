@@ -189,11 +189,13 @@ test.for([{ metadata: { "startup-script": "echo" } }, { metadata_startup_script:
 
 test("a script that moves between its two arguments makes no call, and is then edited live", async ({ direct }) => {
   await direct.converge(web({ metadata_startup_script: "echo 1" }));
-  await direct.write(web({ metadata: { "startup-script": "echo 1" } })).expectEmptyPlan();
+  expect((await direct.converge(web({ metadata: { "startup-script": "echo 1" } }))).calls).toEqual([]);
   const { calls } = await direct.converge(web({ metadata: { "startup-script": "echo 2" } }));
   expect(calls).toEqual(["instances.setMetadata web"]);
   expect(metadataOf(direct)).toEqual({ "startup-script": "echo 2" });
-  await direct.write(web({ metadata_startup_script: "echo 2" })).expectEmptyPlan();
+  expect((await direct.converge(web({ metadata_startup_script: "echo 2" }))).calls).toEqual([]);
+  setMetadata(direct, { "startup-script": "tampered" });
+  expect((await direct.converge()).calls).toEqual(["instances.setMetadata web"]);
 });
 
 test.for([{ "startup-script": "tampered" }, {}])(

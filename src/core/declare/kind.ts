@@ -17,6 +17,8 @@ export interface Scalar<T extends Primitive = Primitive> {
   /** Two values are the same if their canonical forms are. */
   canonical?(value: T, scope: Scope): Primitive;
   selector?: Selector;
+  /** For a value that names something: why the API says that it is not there. */
+  absent?(value: T, scope: Scope): string | undefined;
   encode?(value: T, scope: Scope): Json;
   decode?(json: Json, scope: Scope): T;
 }

@@ -1,5 +1,5 @@
 import type { Diagnostic } from "../diagnostic.ts";
-import type { Memory } from "../memory.ts";
+import type { Memory, Outgoing } from "../memory.ts";
 import type { Answer, Scope } from "../scope.ts";
 import type { Attributes, JsonObject } from "../value.ts";
 import type { Fields } from "./field.ts";
@@ -48,7 +48,12 @@ export interface Resource extends Declaration {
   create(work: Work): Call;
   remove(work: Work): Call[];
   /** What goes away with the object, as noun phrases. */
-  loses(state: Attributes): string[];
+  loses(state: Attributes, scope?: Scope): string[];
+  /** The canonical forms of what goes away with the object and a config could name, and how to keep that. */
+  takes?(scope: Scope): string[];
+  keepAdvice?: string;
+  /** Further reasons why a new object, `scope.root`, could not be created once the old one is deleted. */
+  checkReplacement?(scope: Scope, old: Outgoing): Diagnostic[];
   /** Sentences for the warning that it will be replaced. */
   adviseOnReplacement?(state: Attributes): string[];
   /** Why the object may not be deleted. */

@@ -46,7 +46,7 @@ export function costOf(
       level: "replace",
       causes: replacing.map(({ path }) => path),
       calls: isAbandoned(prior) ? ["create"] : ["delete", "create"],
-      loses: isAbandoned(prior) ? [] : resource.loses(prior),
+      loses: isAbandoned(prior) ? [] : resource.loses(prior, replacing[0]?.before),
       notes: distinct(notes),
       advice: [],
     };
@@ -113,7 +113,7 @@ function refusalsOf({ resource, prior, planned, defaults, cost, steps }: Verdict
   const refusals: [string, string][] = [];
   const own = planned.max_disruption;
   const cap = own || defaults.max_disruption;
-  // An unknown cap is checked when the engine plans again at apply time, before any call.
+  // For an update, an unknown cap is checked when the engine plans again at apply time, before any call.
   if (isLevel(cap) && exceeds(cost.level, cap)) {
     const source = own ? "this resource" : "the provider or in STEADY_MAX_DISRUPTION";
     refusals.push([
@@ -122,6 +122,12 @@ function refusalsOf({ resource, prior, planned, defaults, cost, steps }: Verdict
     ]);
   }
   if (cost.level === "replace") {
+    if (hasUnknown(cap)) {
+      refusals.push([
+        "cannot be replaced under a cap that is not known yet",
+        "The engine would delete it before max_disruption is known.",
+      ]);
+    }
     const reason = undeletable(resource, prior);
     if (reason) refusals.push(["must be replaced, but may not be deleted", reason]);
     return refusals;

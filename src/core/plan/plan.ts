@@ -2,10 +2,9 @@ import { undeletable } from "../declare/controls.ts";
 import type { Change, Work } from "../declare/method.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, InputError, warning } from "../diagnostic.ts";
-import { isSelector } from "../equivalence.ts";
 import type { Intent, Memory } from "../memory.ts";
 import { withOwnership } from "../ownership.ts";
-import { ifKnown, rootScope, type World } from "../scope.ts";
+import { rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
   asObject,
@@ -22,6 +21,7 @@ import {
 } from "../value.ts";
 import { announce, type Cost, costOf } from "./announce.ts";
 import { changesBetween } from "./changes.ts";
+import { checkReplacement, outgoingOf } from "./preflight.ts";
 import { type Proposal, propose } from "./propose.ts";
 import { type Step, stepsFor } from "./steps.ts";
 
@@ -64,6 +64,8 @@ function planCreate(resource: Resource, config: Attributes, world: World): Plan 
   if (reason)
     world.report(error(`${describe(resource, planned)} cannot be replaced, as it may not be deleted`, reason));
   resource.checkPlan?.(rootScope(world, planned), null).forEach(world.report);
+  const outgoing = world.memory.intent?.outgoing;
+  if (outgoing) checkReplacement(resource, planned, outgoing, { ...world, memory: {} }).forEach(world.report);
   // The delete of a replacement is handed this memory, and stores it again if it fails.
   const memory: Memory = { ...world.memory, intent: { level: "live", selectors, hidden } };
   return { ...NO_WORK, planned: hide(planned, hidden), memory };
@@ -81,6 +83,7 @@ export function wantedPower(
 ): PowerState | undefined {
   if (!power) return undefined;
   const now = power.state(have);
+  if (want[power.field] === UNKNOWN) return now === "stopped" ? "running" : "stopped";
   return power.wanted(want) ?? (memory.stop?.ours && now === "stopped" ? "running" : now);
 }
 
@@ -89,13 +92,13 @@ function planUpdate(resource: Resource, prior: Attributes, config: Attributes, w
   const proposal = propose(resource.fields, config, prior, world);
   const { planned } = proposal;
   const changes = changesBetween(resource.fields, prior, planned, world, memory.unfinished);
+  const replace = changes.filter(({ method }) => method.effect === "replace").map(({ path }) => path);
   const refused = changes.find(({ method }) => method.effect === "refuse");
-  if (refused) {
+  if (refused && replace.length === 0) {
     const summary = `Cannot change ${showPath(refused.path)} of ${describe(resource, prior)}`;
     throw new InputError(summary, refused.method.advice?.(refused) ?? "", refused.path);
   }
 
-  const replace = changes.filter(({ method }) => method.effect === "replace").map(({ path }) => path);
   const work: Work = {
     address: resource.address(prior),
     have: prior,
@@ -108,11 +111,16 @@ function planUpdate(resource: Resource, prior: Attributes, config: Attributes, w
   };
   const steps =
     replace.length > 0 ? [] : stepsFor(resource, changes, work, wantedPower(resource, prior, planned, memory));
-  const intent: Intent = { level: "live", selectors: [], hidden: [], undeletable: undeletable(resource, prior) };
+  const intent: Intent = {
+    level: "live",
+    selectors: [],
+    hidden: [],
+    undeletable: undeletable(resource, prior),
+    outgoing: outgoingOf(resource, prior, planned, world),
+  };
   const pressing = changes.filter(({ method }) => method.effect !== "defer");
   if (pressing.length === 0 && steps.length === 0) return { ...NO_WORK, planned: prior, memory: { ...memory, intent } };
 
-  if (replace.length > 0) changes.forEach(assertResolves);
   const cost = costOf(resource, prior, changes, steps);
   if (replace.length === 0) resource.checkPlan?.(work.scope, prior).forEach(world.report);
   announce({ resource, prior, planned, defaults: world.defaults, cost, steps }).forEach(world.report);
@@ -134,11 +142,6 @@ function planUpdate(resource: Resource, prior: Attributes, config: Attributes, w
   };
 }
 
-/** The old object is deleted before the new one is made, so a selector that finds nothing must fail the plan. */
-function assertResolves({ field: { kind }, to, after }: Change): void {
-  if (kind.shape === "scalar" && isSelector(kind, to)) ifKnown(() => kind.encode?.(to, after));
-}
-
 /** The values that the steps leave to the server, each with what it is now. */
 function unsettledBy(resource: Resource, steps: Step[], { planned }: Proposal, prior: Attributes, memory: Memory) {
   const paths = steps.flatMap(({ unsettles = [] }) => unsettles);
@@ -149,7 +152,7 @@ function unsettledBy(resource: Resource, steps: Step[], { planned }: Proposal, p
     const exists = path.length === 1 || !isEmpty(asObject(at(planned, ...path.slice(0, -1))));
     if (!exists || value === undefined || isUnknown(value) || !equal(value, at(prior, ...path))) return [];
 
-    return [{ path, value: typeof value === "object" ? null : value }];
+    return [{ path, value }];
   });
 }
 

@@ -135,9 +135,14 @@ function proposeValue(want: Value, site: Site): Value {
   }
 }
 
+/** Where zero counts, a value that the API leaves out is not zero: it is the default, if there is one. */
+export function verdictOn(kind: Scalar, field: Field, want: Value, have: Value, sides: Sides) {
+  if (field.zeroCounts && have === null) return want === field.default ? "same" : "different";
+  return compare(kind, want, have, sides);
+}
+
 function proposeScalar(kind: Scalar, want: Value, { field, have, sides, found }: Site): Value {
-  const comparable = have !== undefined && !(field.zeroCounts && have === null);
-  const verdict = comparable ? compare(kind, want, have, sides) : "different";
+  const verdict = have === undefined ? "different" : verdictOn(kind, field, want, have, sides);
   const { path } = sides.after;
   if (isSelector(kind, want) && verdict !== "unchecked") {
     found.selectors.push({ path, text: want });
@@ -209,6 +214,8 @@ function proposeBlock(kind: BlockKind, want: Value, { have, sides, found }: Site
   if (want === null) return isBlank(kind, have, sides.before) ? have : null;
   if (have !== null) return inside(asObject(have), found);
   const added = inside(undefined, found);
+  // Once known it may prove blank, and then the block is gone, which a plan that showed it would not allow.
+  if (hasUnknown(added, "config")) found.hidden.push({ path: sides.after.path, value: null });
   return isBlank(kind, added, sides.after, true) ? null : added;
 }
 
@@ -247,10 +254,15 @@ function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
   return have !== undefined && unchanged ? have : planned;
 }
 
-/** An entry with an unknown key is new if no held entry is left for it to be. Otherwise nothing can be planned. */
-function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], { field, sides }: Site): number[] | undefined {
+/** An entry with an unknown key is new if no held entry of ours is left for it to be. Otherwise nothing can be planned. */
+function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], site: Site): number[] | undefined {
+  const { field, sides } = site;
   const known = wanted.filter((entry, index) => ifKnown(() => keyOf(kind, entry, index, sides.after)) !== undefined);
   const pairs = pair(kind, known, held, sides, !field.redraws?.(sides.before.owner, sides.after.owner));
-  if (known.length < wanted.length && held.some((_, index) => !pairs.includes(index))) return undefined;
+  if (
+    known.length < wanted.length &&
+    held.length > foreignEntries(kind, held, pairs, site).length + pairs.filter((found) => found >= 0).length
+  )
+    return undefined;
   return wanted.map((entry) => pairs[known.indexOf(entry)] ?? -1);
 }

@@ -13,7 +13,7 @@ import {
   SERVER_PICKS,
   type Value,
 } from "../value.ts";
-import { isBlank } from "./propose.ts";
+import { isBlank, verdictOn } from "./propose.ts";
 
 /** One value as it was when planned, as planned, and as it is now. */
 interface Versions {
@@ -51,14 +51,14 @@ function rebaseFields(fields: Fields, versions: Versions, sides: Sides): Attribu
   return target;
 }
 
-function rebaseValue({ kind, zeroCounts, shared }: Field, versions: Versions, sides: Sides): Value {
+function rebaseValue(field: Field, versions: Versions, sides: Sides): Value {
+  const { kind, shared } = field;
   const { prior, planned, live } = versions;
-  // The server was asked to pick anew, and has done so once the old value is gone.
-  if (isUnknown(planned)) return isEmpty(prior) || !equal(prior, live) ? live : SERVER_PICKS;
+  // Unless any value of the server's stands, it was asked to pick anew, and has done so once the old value is gone.
+  if (isUnknown(planned)) return field.unset === "keep" || isEmpty(prior) || !equal(prior, live) ? live : SERVER_PICKS;
   switch (kind.shape) {
     case "scalar":
-      if (zeroCounts && live === null) return planned;
-      return ifKnown(() => same(kind, planned, live, sides)) ? live : planned;
+      return ifKnown(() => verdictOn(kind, field, planned, live, sides) !== "different") ? live : planned;
     case "list":
       if (!kind.ordered) return rebaseEntries(kind, versions, sides);
       return sameSequence(kind, itemsOf(kind, planned), itemsOf(kind, live), sides) ? live : planned;

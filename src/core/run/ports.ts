@@ -20,6 +20,8 @@ export interface Cloud {
   wait(operation: string, watch: Watch): Promise<void>;
   /** Finds what became of a call. It must never give the operation of an older call. */
   trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined>;
+  /** Whether this run has sent a call to one of the object's methods. */
+  hasCalled(address: string): boolean;
   /** The latest operation that updated the object, if the API keeps such a log. */
   lastUpdate(address: string, watch: Watch): Promise<string | undefined>;
 }

@@ -3,6 +3,7 @@ import { notFound } from "../errors.ts";
 import type { Method } from "../router.ts";
 import type { JsonObject } from "../types.ts";
 import { nameOf, parentOf, type World } from "../world.ts";
+import { diskTypes } from "./disks.ts";
 import { listQuery, listReply, page } from "./lists.ts";
 import { regions, zones, zonesOf } from "./locations.ts";
 import { allPlatforms, findMachineType, machineTypes } from "./machine-types.ts";
@@ -40,6 +41,15 @@ const catalogues: Catalogue[] = [
       regions.includes(nameOf(path))
         ? { status: "UP", zones: zonesOf(nameOf(path)).map((zone) => linkTo(`${scopeOf(path)}/zones/${zone}`)) }
         : undefined,
+  },
+  {
+    kind: "diskType",
+    parent: "zones/{zone}/diskTypes",
+    names: [...diskTypes.keys()],
+    describe(path) {
+      const type = diskTypes.get(nameOf(path));
+      return type && { zone: linkTo(scopeOf(path)), defaultDiskSizeGb: String(type.blankGb) };
+    },
   },
   {
     kind: "machineType",

@@ -29,7 +29,7 @@ const balanced: DiskType = {
   iops: (size) => Math.min(3000 + 6 * size, 160_000),
   throughput: (size) => Math.min(140 + Math.floor(1.5 * size), 2400),
 };
-const diskTypes = new Map<string, DiskType>([
+export const diskTypes = new Map<string, DiskType>([
   ["pd-standard", { blankGb: 500 }],
   ["pd-balanced", { blankGb: 100 }],
   ["pd-ssd", { blankGb: 100 }],

@@ -70,7 +70,7 @@ function matches(spelling: string, live: string, scope: Scope): boolean | { unsu
   const [held] = candidatesOf(live, scope);
   const candidates = candidatesOf(spelling, scope).filter(({ project }) => projectId(project, scope) === held?.project);
   if (candidates.some(({ family, name }) => !family && name === held?.name)) return true;
-  if (held && candidates.length === 0) return false;
+  if (held ? candidates.length === 0 : scope.world.memory.declared) return false;
 
   const answer = held && scope.world.ask(addressOfLink(pathOf(held)));
   const heldFamily = answer?.status === "found" ? textAt(answer.body, "family") : "";
@@ -96,6 +96,10 @@ export const image: Scalar<string> = {
     const [only] = isConcrete(value) ? candidatesOf(value, scope) : [];
     return only ? pathOf({ ...only, project: projectId(only.project, scope) }) : value;
   },
+  absent(value, scope) {
+    const found = locate(value, scope);
+    return "missing" in found && found.missing ? found.message : undefined;
+  },
   selector: {
     is: (value) => !isConcrete(value),
     matches,
@@ -117,14 +121,10 @@ const NAME_THE_FAMILY =
   "If the config only follows the newest image, name the family instead of one of its images: " +
   "a newer image is then no change";
 
-/** Also fails the plan if the new image is not there, since the old object would be deleted first. */
 function adviseOnImage({ from, to, after }: Difference): string | undefined {
   if (isUnknown(to)) return `${NAME_THE_FAMILY}.`;
   const spelling = knownText(to);
   const wanted = spelling ? ifKnown(() => locate(spelling, after)) : undefined;
-  if (wanted && "missing" in wanted && wanted.missing) {
-    throw notFound(spelling, `${wanted.message} If this apply is to create it, create it first, with -target.`, after);
-  }
   if (!wanted || !("image" in wanted) || wanted.family || !wanted.image.family) return undefined;
   const family = `${wanted.project}/${textAt(wanted.image, "family")}`;
   const stillFits = matches(

@@ -47,12 +47,15 @@ function orReserved(literal: Scalar<string>): Scalar<string> {
       return fits ? undefined : "an IP address, or the name or link of a reserved address";
     },
     canonical,
+    absent: (value, scope) => (isLink(value) ? reserved.absent?.(value, scope) : undefined),
     selector: {
       is: isLink,
       hidden: true,
       meaning: (value, scope) => String(reserved.canonical?.(value, scope)),
       matches(value, live, scope) {
         const answer = lookUp(value, scope);
+        // After an apply of ours, a link that it did not record is a new one, and what is not there holds no IP.
+        if (answer.status === "missing" && scope.world.memory.declared) return false;
         if (answer.status !== "found") return { unsure: answer.message };
         return canonical(textAt(answer.body, "address"), scope) === canonical(live, scope);
       },

@@ -39,6 +39,12 @@ export function addressOfLink(link: string): string {
     .join("/")}`;
 }
 
+/** Being forbidden to look says nothing. */
+export function absenceOf(address: string, { world }: Scope): string | undefined {
+  const answer = world.ask(address);
+  return answer.status === "missing" ? answer.message : undefined;
+}
+
 const asV1 = (link: string) => link.replace(/\/compute\/[a-z0-9]+\/projects\//, "/compute/v1/projects/");
 
 /** A link that the API returns, as the incumbent stores it. */
@@ -84,6 +90,7 @@ export function link(collection: string, options: LinkOptions): LinkKind {
     },
     canonical: (value, scope) => spell(value, scope, (project) => projectId(project, scope)),
     expand,
+    absent: (value, scope) => absenceOf(addressOfLink(expand(value, scope)), scope),
     encode: expand,
     decode: (json) => (options.stored === "path" ? relativePath(asText(json)) : asV1(asText(json))),
   };

@@ -4,7 +4,8 @@ import { listOf } from "../../core/declare/kind.ts";
 import { advising, replace } from "../../core/declare/method.ts";
 import type { Resource } from "../../core/declare/resource.ts";
 import { implying, integer, oneOf, text } from "../../core/declare/scalars.ts";
-import { asText } from "../../core/value.ts";
+import { canonicalOf } from "../../core/equivalence.ts";
+import { asList, asText } from "../../core/value.ts";
 import { computeCollection } from "../../google/collection.ts";
 import { ip } from "../../google/kinds/ip.ts";
 import { link, networkLink, selfLink, subnetworkLink } from "../../google/kinds/link.ts";
@@ -53,5 +54,12 @@ export const address: Resource = {
   },
   // The API drops labels sent with the insert. They are set afterwards, as any other difference would be.
   create: (work) => common.create({ ...work, request: { ...work.request, labels: undefined } }),
+  takes: (scope) =>
+    scope.root.address_type === "EXTERNAL" ? [String(canonicalOf(ip, scope.root.address, scope))] : [],
+  keepAdvice: "An external IP that is released cannot be asked for again.",
+  adviseOnReplacement: ({ users }) =>
+    asList(users).length > 0
+      ? ["It is in use, and cannot be deleted until that ends. Use create_before_destroy with a new name."]
+      : [],
   loses: (state) => [`the reserved IP ${asText(state.address)}`],
 };

@@ -139,7 +139,12 @@ export const disk: Resource = {
     prior
       ? []
       : atMostOne(root, [], ["image", "snapshot", "source_disk", "source_instant_snapshot", "source_storage_object"]),
-  adviseOnReplacement: (state) => (at(state, "disk_encryption_key", "sha256") ? [SUPPLIED_KEY_ADVICE] : []),
+  adviseOnReplacement: (state) => [
+    ...(asList(state.users).length > 0
+      ? ["A VM that names it by `name` gets the new disk only in the next apply."]
+      : []),
+    ...(at(state, "disk_encryption_key", "sha256") ? [SUPPLIED_KEY_ADVICE] : []),
+  ],
   remove: (work) => [...removalCalls(work), ...common.remove(work)],
   loses: (state) => [
     state.create_snapshot_before_destroy ? "all data on it, except in the snapshot taken first" : "all data on it",

@@ -1,9 +1,9 @@
 import type { Call, Work } from "../../core/declare/method.ts";
-import { type Diagnostic, error } from "../../core/diagnostic.ts";
+import { type Diagnostic, error, InputError } from "../../core/diagnostic.ts";
 import { type Attributes, asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
 import { path, present } from "../../google/address.ts";
 import { addressOfLink, relativePath } from "../../google/kinds/link.ts";
-import { projectOf } from "../../google/place.ts";
+import { lastSegment, projectOf } from "../../google/place.ts";
 import { detachCall } from "../instance/data-disks.ts";
 
 /** A name has 63 characters at most, and the time takes 16. */
@@ -27,6 +27,12 @@ export function removalCalls({ have, live, scope }: Work): Call[] {
     const attached = asList(present(scope.world.ask(vm))?.disks).filter(
       (disk) => relativePath(textAt(disk, "source")) === self,
     );
+    if (attached.some((disk) => at(disk, "boot"))) {
+      throw new InputError(
+        `Disk "${asText(have.name)}" is a boot disk`,
+        `VM ${lastSegment(vm)} boots from it. Delete or replace that VM first.`,
+      );
+    }
     return attached.map((disk) => detachCall(vm, textAt(disk, "deviceName")));
   });
   return have.create_snapshot_before_destroy ? [...detach, snapshotCall(have, self)] : detach;

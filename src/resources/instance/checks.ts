@@ -1,5 +1,5 @@
 import { type Diagnostic, error } from "../../core/diagnostic.ts";
-import type { Scope } from "../../core/scope.ts";
+import { ifKnown, type Scope } from "../../core/scope.ts";
 import { invalid } from "../../core/validate.ts";
 import {
   type Attributes,
@@ -9,10 +9,13 @@ import {
   isEmpty,
   isUnknown,
   type Path,
+  SERVER_PICKS,
   showPath,
   textAt,
   type Value,
 } from "../../core/value.ts";
+import { diskLink, parseReference } from "../../google/kinds/link.ts";
+import { zoneOf } from "../../google/place.ts";
 import { SCRIPT_KEY } from "./metadata.ts";
 
 const isGiven = (value: Value | undefined) => !isEmpty(value) && !isUnknown(value);
@@ -54,13 +57,15 @@ export function checkConfig(vm: Attributes): Diagnostic[] {
   return problems;
 }
 
-export function checkPlan({ root: vm }: Scope, prior: Attributes | null): Diagnostic[] {
-  const problems: Diagnostic[] = [];
+export function checkPlan(scope: Scope, prior: Attributes | null): Diagnostic[] {
+  const vm = scope.root;
+  const problems = checkAttachments(scope);
   // An imported VM has both a source and parameters, so these hold only for a new one.
   if (!prior) {
     problems.push(
       ...atMostOne(vm.boot_disk, ["boot_disk"], ["source", "initialize_params"]),
       ...atMostOne(at(vm.boot_disk, "initialize_params"), ["boot_disk", "initialize_params"], ["image", "snapshot"]),
+      ...checkNewVm(scope),
     );
   }
   if (
@@ -71,4 +76,35 @@ export function checkPlan({ root: vm }: Scope, prior: Attributes | null): Diagno
     problems.push(error("GPUs need another maintenance policy", detail, ["guest_accelerator"]));
   }
   return problems;
+}
+
+function checkNewVm({ root: vm }: Scope): Diagnostic[] {
+  const problems: Diagnostic[] = [];
+  if (["source", "initialize_params"].every((name) => at(vm.boot_disk, name) === SERVER_PICKS)) {
+    problems.push(
+      error("The boot disk has no source", "Set boot_disk.source or boot_disk.initialize_params.", ["boot_disk"]),
+    );
+  }
+  if (textAt(vm.scheduling, "provisioning_model").toUpperCase() === "SPOT") {
+    const wrong = Object.entries({ preemptible: false, automatic_restart: true }).filter(
+      ([name, value]) => at(vm.scheduling, name) === value,
+    );
+    problems.push(
+      ...wrong.map(([name, value]) => invalid(["scheduling", name], String(value), `${!value} for a Spot VM`)),
+    );
+  }
+  return problems;
+}
+
+function checkAttachments(scope: Scope): Diagnostic[] {
+  const seen = new Set<string>();
+  return asList(scope.root.attached_disk).flatMap((disk, index) => {
+    const source = textAt(disk, "source");
+    const [link, zone] = ifKnown(() => [diskLink.expand(source, scope), zoneOf(scope.root)]) ?? [];
+    if (!source || !link) return [];
+    const { within, location } = parseReference(link) ?? {};
+    const expected = seen.has(link) ? "each disk once" : within === "zones" && location !== zone && `a disk in ${zone}`;
+    seen.add(link);
+    return expected ? [invalid(["attached_disk", index, "source"], JSON.stringify(source), expected)] : [];
+  });
 }

@@ -26,11 +26,13 @@ import {
   textAt,
 } from "../../core/value.ts";
 import { post } from "../../google/collection.ts";
+import { keepingBundled } from "../../google/kinds/bundled.ts";
 import { hashOfKey } from "../../google/kinds/keys.ts";
 import { catalogued, diskLink } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
 import { appendDisks, diskInterface, diskMode } from "./boot-disk.ts";
 import { diskKeyFields } from "./disk-keys.ts";
+import { plannedMachineType } from "./machine.ts";
 import { RANKS } from "./ranks.ts";
 
 const disksIn = (vm: JsonObject, type: "SCRATCH" | "PERSISTENT") =>
@@ -92,7 +94,10 @@ const cannotRekey = advising(refuse, (difference) => {
 function onlyKeysDiffer({ from, to, after }: Difference): boolean {
   const [held, wanted] = [entriesOf(from), entriesOf(to)];
   return (
-    after.world.memory.imported === true && held.length === wanted.length && wanted.every((disk) => stays(disk, held))
+    after.world.memory.imported === true &&
+    !isUnknown(to) &&
+    held.length === wanted.length &&
+    wanted.every((disk) => stays(disk, held))
   );
 }
 
@@ -129,7 +134,7 @@ export const dataDiskFields: Fields = {
       },
     },
     shared: { describe: (disk) => `local SSD ${textAt(disk, "device_name")}` },
-    via: [replace],
+    via: [keepingBundled("bundledLocalSsds", plannedMachineType), replace],
   }),
   attached_disk: optional(attached, "Further disks. Those that others attach are kept.", {
     api: {

@@ -28,6 +28,8 @@ export const diskKeyFields: Fields = {
   }),
   disk_encryption_service_account: optional(text, "The account that uses the KMS key.", {
     api: echoed("disk_encryption_service_account", "diskEncryptionKey", "kmsKeyServiceAccount"),
+    unset: "keep",
+    computed: false,
     via: [unlessUnrecorded, replace],
   }),
 };

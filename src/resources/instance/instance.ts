@@ -3,23 +3,22 @@ import { optional, output } from "../../core/declare/field.ts";
 import { block, listOf, mapOf, setOf } from "../../core/declare/kind.ts";
 import { method, record, replace, unlessUnrecorded } from "../../core/declare/method.ts";
 import type { Resource } from "../../core/declare/resource.ts";
-import { bool, implying, oneOf, text } from "../../core/declare/scalars.ts";
-import { type Attributes, asList, at, isEmpty, textAt } from "../../core/value.ts";
+import { bool, implying, matching, oneOf, text } from "../../core/declare/scalars.ts";
+import { at, isEmpty } from "../../core/value.ts";
 import { computeCollection, post } from "../../google/collection.ts";
-import { keyBlock, SUPPLIED_KEY_ADVICE } from "../../google/kinds/keys.ts";
+import { keyBlock } from "../../google/kinds/keys.ts";
 import { policyLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
-import { lastSegment, nameKind } from "../../google/place.ts";
+import { nameKind } from "../../google/place.ts";
 import { policyCalls } from "../disk/methods.ts";
 import { bootDisk, withBootDisk } from "./boot-disk.ts";
 import { checkConfig, checkPlan } from "./checks.ts";
 import { dataDiskFields } from "./data-disks.ts";
-import { disksOf, suppliedKeyOf } from "./disk-keys.ts";
-import { externalIpsOf } from "./external-ips.ts";
 import { machineFields } from "./machine.ts";
 import { metadataFields } from "./metadata.ts";
 import { networkInterface } from "./network.ts";
 import { power } from "./power.ts";
+import { replacement } from "./replacement.ts";
 import { scheduling } from "./scheduling.ts";
 import { serviceAccount } from "./service-account.ts";
 import { bindTags, updateLive } from "./update.ts";
@@ -51,7 +50,11 @@ export const instance: Resource = {
     ...common.fields,
     instance_id: output(text, "The number that the API gave it.", { api: "id" }),
     description: optional(text, "Free text.", { via: [updateLive] }),
-    hostname: optional(text, "A fully qualified name for the guest.", { via: [replace] }),
+    hostname: optional(
+      matching(/^[^.\s]+(\.[^.\s]+)+\.?$/, "a fully qualified name, such as web.example.com"),
+      "A fully qualified name for the guest.",
+      { via: [replace] },
+    ),
     ...machineFields,
     scheduling,
     boot_disk: bootDisk,
@@ -115,26 +118,5 @@ export const instance: Resource = {
     deletion_protection
       ? "It has deletion_protection. To delete it, first apply deletion_protection = false on its own."
       : undefined,
-  loses: lostWith,
-  adviseOnReplacement: (vm) => [...leftoverDisk(vm), ...(disksOf(vm).some(suppliedKeyOf) ? [SUPPLIED_KEY_ADVICE] : [])],
+  ...replacement,
 };
-
-function lostWith(vm: Attributes): string[] {
-  const disk = lastSegment(textAt(vm, "boot_disk", "source"));
-  return [
-    ...(at(vm, "boot_disk", "auto_delete") ? [`the boot disk ${disk} and all data on it`] : []),
-    ...(asList(vm.scratch_disk).length > 0 ? ["all data on its local SSDs"] : []),
-    ...externalIpsOf(vm).flatMap(({ ip }) => (ip ? [`the external IP ${ip}, unless it is reserved`] : [])),
-    "whatever runs on it",
-  ];
-}
-
-/** A new boot disk is named after its VM. */
-function leftoverDisk(vm: Attributes): string[] {
-  const disk = lastSegment(textAt(vm, "boot_disk", "source"));
-  if (at(vm, "boot_disk", "auto_delete") || disk !== vm.name) return [];
-  return [
-    `The boot disk ${disk} stays, so a new VM of this name cannot make its own from initialize_params: the API would ` +
-      "reuse the old disk or refuse, after the old VM is gone. Rename the VM, or boot it from boot_disk.source.",
-  ];
-}

@@ -2,9 +2,10 @@ import { type Fields, optional, output, required } from "../../core/declare/fiel
 import { block, blocks, listOf, type Scalar } from "../../core/declare/kind.ts";
 import { type Call, type Difference, method, replace, type Work, when } from "../../core/declare/method.ts";
 import { bool, implying, integer, oneOf, text } from "../../core/declare/scalars.ts";
-import { knownText } from "../../core/scope.ts";
-import { asList, at, equal, isEmpty, type Json } from "../../core/value.ts";
+import { knownText, type Scope } from "../../core/scope.ts";
+import { at, equal, isEmpty, type Json } from "../../core/value.ts";
 import { post } from "../../google/collection.ts";
+import { keepingBundled, withoutZeroCounts } from "../../google/kinds/bundled.ts";
 import { catalogued, selfLink } from "../../google/kinds/link.ts";
 import { machineType } from "../../google/kinds/machine-type.ts";
 import { RANKS } from "./ranks.ts";
@@ -12,9 +13,16 @@ import { updateStopped } from "./update.ts";
 
 export const changesMachineType = ({ have, want }: Work): boolean => !equal(have.machine_type, want.machine_type);
 
-const setMachineType = method("setMachineType", "restart", ({ address, request }) => [
-  post(address, "setMachineType", { machineType: request.machineType }, { rank: RANKS.machineType }),
-]);
+export const plannedMachineType = (scope: Scope): string =>
+  machineType.expand(knownText(scope.root.machine_type), scope);
+
+const setMachineType = method("setMachineType", "restart", ({ address, request, have, declares }) => {
+  // GPUs that came with the old type go with it.
+  const unsettles = isEmpty(have.guest_accelerator) || declares(["guest_accelerator"]) ? [] : [["guest_accelerator"]];
+  return [
+    post(address, "setMachineType", { machineType: request.machineType }, { rank: RANKS.machineType, unsettles }),
+  ];
+});
 
 /**
  * For a setting that must suit the machine type. If both change, the old value may not suit the new type nor the new
@@ -74,9 +82,11 @@ export const machineFields: Fields = {
     {
       api: "guestAccelerators",
       unset: { reset: [] },
-      tidy: (entries) =>
-        Array.isArray(entries) ? asList(entries).filter((entry) => at(entry, "count") !== 0) : entries,
-      via: [suitingMachineType("setMachineResources", "guest_accelerator", "guestAccelerators", [])],
+      tidy: withoutZeroCounts,
+      via: [
+        keepingBundled("accelerators", plannedMachineType),
+        suitingMachineType("setMachineResources", "guest_accelerator", "guestAccelerators", []),
+      ],
     },
   ),
   enable_display: optional(bool, "Whether it has a virtual display.", {

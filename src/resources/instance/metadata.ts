@@ -1,6 +1,6 @@
 import { type Fields, optional, output } from "../../core/declare/field.ts";
 import { mapOf } from "../../core/declare/kind.ts";
-import { advising, type Difference, defer, method, replace, when } from "../../core/declare/method.ts";
+import { advising, type Difference, defer, method, record, replace, when } from "../../core/declare/method.ts";
 import { text } from "../../core/declare/scalars.ts";
 import { knownText, type Scope } from "../../core/scope.ts";
 import {
@@ -52,8 +52,16 @@ const setMetadata = method("setMetadata", "live", ({ address, request, live }) =
 });
 
 const sameMetadata = ({ before, after }: Difference) => equal(wholeMetadata(before.root), wholeMetadata(after.root));
+const scriptOf = (vm: Attributes) => knownText(vm.metadata_startup_script) || wholeMetadata(vm)[SCRIPT_KEY];
 const sameScript = ({ before, after }: Difference) =>
-  equal(wholeMetadata(before.root)[SCRIPT_KEY], wholeMetadata(after.root)[SCRIPT_KEY]);
+  equal(wholeMetadata(before.root)[SCRIPT_KEY], scriptOf(after.root));
+const isImported = ({ after }: Difference) => after.world.memory.imported === true;
+
+/** State must follow the move at once, or a later drift of the script would look like an edit. */
+const moving = (isMove: (difference: Difference) => boolean) => [
+  when(`${MOVED} after an import`, (difference) => isImported(difference) && isMove(difference), defer),
+  when(MOVED, isMove, record),
+];
 const MOVED = "the same script only moves between `metadata` and `metadata_startup_script`";
 
 export const metadataFields: Fields = {
@@ -65,7 +73,7 @@ export const metadataFields: Fields = {
     {
       api: { read: readMetadata, write: writeMetadata },
       shared: { only: (key) => WRITTEN_BY_TOOLS.includes(key) },
-      via: [when(MOVED, sameMetadata, defer), setMetadata],
+      via: [...moving(sameMetadata), setMetadata],
     },
   ),
   metadata_startup_script: optional(
@@ -74,7 +82,8 @@ export const metadataFields: Fields = {
     {
       api: { write: writeMetadata },
       via: [
-        when(MOVED, sameScript, defer),
+        ...moving(sameScript),
+        when("the VM was imported, so that an edit cannot be told from drift", isImported, setMetadata),
         when("it is removed", ({ to }) => knownText(to) === "", setMetadata),
         advising(
           replace,

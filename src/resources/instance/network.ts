@@ -4,11 +4,12 @@ import { advising, byField, type Difference, replace, when } from "../../core/de
 import { implying, integer, matching, oneOf, text } from "../../core/declare/scalars.ts";
 import { warning } from "../../core/diagnostic.ts";
 import { knownText, type Scope } from "../../core/scope.ts";
-import { asList, asObject, asText, isEmpty, SERVER_PICKS, showPath, textAt } from "../../core/value.ts";
+import { asList, asObject, asText, hasUnknown, isEmpty, SERVER_PICKS, showPath, textAt } from "../../core/value.ts";
 import { ip, ipOrReserved, ipRange } from "../../google/kinds/ip.ts";
 import { link, networkLink, parseReference } from "../../google/kinds/link.ts";
 import { projectId, projectKind, projectOf } from "../../google/place.ts";
 import { networkTier } from "../address/address.ts";
+import { isReserved } from "./external-ips.ts";
 import { isMoving, moveInterface, patchInterface, setAliasRanges, setPointer, swapAccess } from "./network-methods.ts";
 
 const hostProject = ({ owner }: Scope) => knownText(owner.subnetwork_project);
@@ -51,9 +52,17 @@ const typed = (key: string, type: string): Mapping => ({
     Object.assign(body, { [key]: asList(configs).map((config) => ({ type, ...asObject(config) })) }),
 });
 
+const externalIp: Scalar<string> = {
+  ...ipOrReserved,
+  absent(value, scope) {
+    if (ipOrReserved.selector?.is(value)) return ipOrReserved.absent?.(value, scope);
+    return isReserved(value, scope) === false ? "No address in this project and region reserves that IP." : undefined;
+  },
+};
+
 const accessConfig = blocks(
   {
-    nat_ip: optional(ipOrReserved, "A reserved address. Default: an ephemeral one.", {
+    nat_ip: optional(externalIp, "A reserved address. Default: an ephemeral one.", {
       api: "natIP",
       unset: { reset: SERVER_PICKS },
       via: [swapAccess],
@@ -129,7 +138,15 @@ const nic = blocks({
     api: "networkIP",
     unset: "keep",
     via: [
-      when("the interface moves to another subnetwork too", moving, moveInterface),
+      when(
+        "the interface moves to another subnetwork too",
+        moving,
+        advising(moveInterface, ({ after }) =>
+          hasUnknown(after.owner.subnetwork)
+            ? "If the subnetwork proves unchanged, a new network_ip needs a replacement, and this apply fails before any call."
+            : undefined,
+        ),
+      ),
       advising(replace, "The API cannot change an internal IP within its subnetwork."),
     ],
   }),

@@ -7,7 +7,6 @@ import {
   type Method,
   method,
   record,
-  unlessUnrecorded,
   type Work,
   when,
 } from "../../core/declare/method.ts";
@@ -57,7 +56,6 @@ function adviseOnDroppedTags({ from, to }: Difference): string | undefined {
 
 /** The API ignores an empty map, and never says which tags are bound. */
 export const bindTags: Method[] = [
-  unlessUnrecorded,
   when("no tag is left", ({ to }) => isEmpty(tagsIn(to)), advising(record, adviseOnDroppedTags)),
   advising(updateLive, adviseOnDroppedTags),
 ];

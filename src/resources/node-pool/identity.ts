@@ -7,7 +7,7 @@ import { InputError } from "../../core/diagnostic.ts";
 import { knownText } from "../../core/scope.ts";
 import { type Attributes, asText, isEmpty } from "../../core/value.ts";
 import { path } from "../../google/address.ts";
-import { relativePath } from "../../google/kinds/link.ts";
+import { absenceOf, relativePath } from "../../google/kinds/link.ts";
 import { lastSegment, locationKind, projectField, projectOf, zoneOf } from "../../google/place.ts";
 
 const CLUSTER_PATH = /^projects\/([^/]+)\/(?:locations|zones)\/([^/]+)\/clusters\/[a-z][-a-z0-9]*$/;
@@ -27,6 +27,7 @@ const cluster: Scalar<string> = {
       : "a cluster's name, or projects/PROJECT/locations/LOCATION/clusters/NAME",
   // The rest of a link is compared as `project` and `location`.
   canonical: lastSegment,
+  absent: (_, scope) => absenceOf(`container/${clusterId(scope.root)}`, scope),
 };
 
 const decidedByCluster =

@@ -1,13 +1,14 @@
 import { type Fields, optional, required } from "../../core/declare/field.ts";
-import { block, blocks, listOf, setOf } from "../../core/declare/kind.ts";
+import { block, blocks, listOf, type Scalar, setOf } from "../../core/declare/kind.ts";
 import { type Difference, method, replace, when } from "../../core/declare/method.ts";
 import { bool, implying, int64, integer, oneOf, text } from "../../core/declare/scalars.ts";
-import { knownText } from "../../core/scope.ts";
-import { asList, at, equal, type Path, showPath } from "../../core/value.ts";
+import { knownText, type Scope } from "../../core/scope.ts";
+import { asList, at, equal, type Path, showPath, textAt } from "../../core/value.ts";
+import { keepingBundled, withoutZeroCounts } from "../../google/kinds/bundled.ts";
 import { kmsKey } from "../../google/kinds/keys.ts";
-import { relativePath } from "../../google/kinds/link.ts";
+import { absenceOf, addressOfLink, relativePath } from "../../google/kinds/link.ts";
 import { machineType } from "../../google/kinds/machine-type.ts";
-import { lastSegment } from "../../google/place.ts";
+import { lastSegment, zoneOf } from "../../google/place.ts";
 import { anyCase, choice, MAY_BE_ADDED, seconds, toggle } from "./kinds.ts";
 import { RANKS, rollCall, rolling, switching } from "./methods.ts";
 
@@ -48,6 +49,19 @@ const reshape = method("update(machine)", "restart", (work, changes) => {
   };
   return [rollCall(work, "machine", body, { rank: RANKS.machine, unsettles: followers.map(inConfig) })];
 });
+
+function plannedMachineType(scope: Scope): string {
+  const zone = knownText(at(scope.root.node_locations, 0)) || zoneOf(scope.root);
+  return machineType.expand(`zones/${zone}/machineTypes/${lastSegment(knownText(scope.owner.machine_type))}`, scope);
+}
+
+const nodeMachineType: Scalar<string> = {
+  ...machineType,
+  encode: lastSegment,
+  // The pool's location may be a region, and only zones have machine types.
+  absent: (_, scope) =>
+    textAt(scope.root.node_locations, 0) ? absenceOf(addressOfLink(plannedMachineType(scope)), scope) : undefined,
+};
 
 const reshaped = { unset: "keep", via: [reshape] } as const;
 const fixed = { via: [replace] };
@@ -131,7 +145,7 @@ const diskFields: Fields = {
       data_cache_count: optional(integer(), "How many serve as a data cache."),
     }),
     "Local SSDs as ephemeral storage. Those that come with the machine type are kept.",
-    { ...MAY_BE_ADDED, ...fixed },
+    { ...MAY_BE_ADDED, via: [keepingBundled("bundledLocalSsds", plannedMachineType), replace] },
   ),
   local_nvme_ssd_block_config: optional(
     block({ local_ssd_count: required(integer(), "How many.") }),
@@ -152,7 +166,7 @@ const placementFields: Fields = {
   reservation_affinity: optional(
     block({
       consume_reservation_type: required(
-        choice("UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"),
+        implying(choice("UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"), "ANY_RESERVATION"),
         "Which reservations nodes may use.",
       ),
       key: optional(text, "The label that selects a reservation."),
@@ -201,7 +215,7 @@ const placementFields: Fields = {
 
 /** The nodes' hardware, and where it comes from. */
 export const machineFields: Fields = {
-  machine_type: optional({ ...machineType, encode: lastSegment }, "The CPU and memory shape.", reshaped),
+  machine_type: optional(nodeMachineType, "The CPU and memory shape.", reshaped),
   min_cpu_platform: optional(implying(anyCase, "Automatic"), "The oldest CPU to run on.", {
     unset: { reset: null },
     ...fixed,
@@ -209,8 +223,12 @@ export const machineFields: Fields = {
   guest_accelerator: optional(accelerators, "GPUs. Those that come with the machine type are kept.", {
     api: "accelerators",
     unset: { reset: [] },
-    tidy: (entries) => (Array.isArray(entries) ? entries.filter((entry) => at(entry, "count") !== 0) : entries),
-    via: [when("some remain, and the machine type stays", swapsGpusOnly, rolling("accelerators")), replace],
+    tidy: withoutZeroCounts,
+    via: [
+      keepingBundled("accelerators", plannedMachineType),
+      when("some remain, and the machine type stays", swapsGpusOnly, rolling("accelerators")),
+      replace,
+    ],
   }),
   advanced_machine_features: optional(
     block({

@@ -1,8 +1,8 @@
 import { type Field, optional, required } from "../../core/declare/field.ts";
 import { block, listOf, mapOf } from "../../core/declare/kind.ts";
-import { replace } from "../../core/declare/method.ts";
+import { type Difference, ignore, replace, when } from "../../core/declare/method.ts";
 import { matching, oneOf, text } from "../../core/declare/scalars.ts";
-import { at } from "../../core/value.ts";
+import { asObject, at, equal, isUnknown } from "../../core/value.ts";
 import { expandScope, expandScopes, scopes } from "../../google/kinds/scopes.ts";
 import { labelMap } from "../../google/labels.ts";
 import { nameKind } from "../../google/place.ts";
@@ -17,6 +17,9 @@ const account = {
   ...anyCase,
   expects: matching(/^(default|[^@\s]+@[^@\s]+)$/, 'an account\'s email address, or "default"').expects,
 };
+
+const dropsOnlyTheDefault = ({ from, to }: Difference) =>
+  !isUnknown(to) && equal(from, { "disable-legacy-endpoints": "true", ...asObject(to) });
 
 export const nodeConfig: Field = optional(
   block({
@@ -40,7 +43,7 @@ export const nodeConfig: Field = optional(
     metadata: optional(mapOf(text), "Metadata of the nodes' VMs. Entries that GKE adds are kept.", {
       computed: true,
       shared: {},
-      via: [replace],
+      via: [when("only GKE's own default is removed", dropsOnlyTheDefault, ignore), replace],
     }),
     ...machineFields,
     image_type: optional(anyCase, "The node image, such as COS_CONTAINERD.", {

@@ -3,7 +3,7 @@ import { type Fields, optional, required } from "../../core/declare/field.ts";
 import { block, blocks } from "../../core/declare/kind.ts";
 import { method, type Work } from "../../core/declare/method.ts";
 import { bool, integer } from "../../core/declare/scalars.ts";
-import { asList, asObject, at, filterKeys, type JsonObject, type Path } from "../../core/value.ts";
+import { asList, asObject, at, filterKeys, isUnknown, type JsonObject, type Path } from "../../core/value.ts";
 import { choice, fraction, seconds } from "./kinds.ts";
 import { action, isBlueGreen, RANKS, updateCall } from "./methods.ts";
 
@@ -40,7 +40,10 @@ function upgradeSettingsOf({ want, live, current, request, declares }: Work): Js
 
 const setUpgradeSettings = method("update(upgradeSettings)", "live", (work) => {
   const { have, want, declares } = work;
-  const follows = isBlueGreen(have) === isBlueGreen(want) ? [] : [...SURGE, BLUE_GREEN];
+  const follows =
+    isBlueGreen(have) === isBlueGreen(want) && !isUnknown(at(want, "upgrade_settings", "strategy"))
+      ? []
+      : [...SURGE, BLUE_GREEN];
   const resized = [BY_COUNT, BY_SHARE].some((path) => declares(path) && !at(have, ...path));
   const unsettles = [...follows, ...(resized ? [BY_COUNT, BY_SHARE] : [])].filter((path) => !declares(path));
   const body = { upgradeSettings: upgradeSettingsOf(work) };

@@ -3,7 +3,7 @@ import type { Scalar } from "../../core/declare/kind.ts";
 import { advising, type Difference, ignore, when } from "../../core/declare/method.ts";
 import { matching } from "../../core/declare/scalars.ts";
 import { knownText, type Scope } from "../../core/scope.ts";
-import { asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
+import { type Attributes, asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
 import { clusterId } from "./identity.ts";
 import { rolling } from "./methods.ts";
 
@@ -16,6 +16,8 @@ function order(version: string, other: string): number {
   return numbersOf(version).reduce((verdict, part, index) => verdict || part - (theirs[index] ?? 0), 0);
 }
 
+const serverConfigOf = (pool: Attributes) => `container/${clusterId(pool).replace(/clusters\/[^/]+$/, "serverConfig")}`;
+
 function matches(alias: string, live: string, { world, root }: Scope): boolean | { unsure: string } {
   if (!followsCluster(alias)) return order(alias, live) === 0;
   const address = `container/${clusterId(root)}`;
@@ -24,7 +26,7 @@ function matches(alias: string, live: string, { world, root }: Scope): boolean |
   const master = textAt(cluster.body, "currentMasterVersion");
   if (alias === "-" || live === master) return live === master;
 
-  const offer = world.ask(address.replace(/clusters\/[^/]+$/, "serverConfig"));
+  const offer = world.ask(serverConfigOf(root));
   if (offer.status !== "found") return { unsure: offer.message };
   // Nodes may not be newer than the control plane.
   const usable = asList(offer.body.validNodeVersions).filter((valid) => order(asText(valid), master) <= 0);
@@ -39,6 +41,12 @@ const versionKind: Scalar<string> = {
   spelling:
     "`1.X` and `1.X.Y` are satisfied by any version that starts so. `latest` and `-` (the control plane's) are " +
     "resolved once, so a newer release is no change.",
+  absent(version, { world, root }) {
+    const offer = followsCluster(version) ? undefined : world.ask(serverConfigOf(root));
+    if (offer?.status !== "found") return undefined;
+    const isOffered = asList(offer.body.validNodeVersions).some((valid) => order(version, asText(valid)) === 0);
+    return isOffered ? undefined : "GKE does not offer that version for nodes here.";
+  },
   selector: { is: (version) => followsCluster(version) || !version.includes("-"), matches },
 };
 
