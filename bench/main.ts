@@ -5,7 +5,7 @@ import { type Builds, type ContenderName, findContenders } from "./contenders.ts
 import { JOBS } from "./jobs.ts";
 import { type Sample, Site } from "./site.ts";
 
-const USAGE = `Usage: npm run bench -- [--runs N] [--only CONTENDER,…] [JOB…]\nJobs: ${Object.keys(JOBS).join(", ")}`;
+const USAGE = `Usage: npm run bench -- [--runs N] [--only PROVIDER,…] [--profile DIR] [JOB…]\nJobs: ${Object.keys(JOBS).join(", ")}`;
 
 function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
@@ -14,7 +14,11 @@ function median(values: number[]): number {
 }
 
 export async function bench(builds: Builds, args: string[]): Promise<void> {
-  const options = { runs: { type: "string", default: "3" }, only: { type: "string" } } as const;
+  const options = {
+    runs: { type: "string", default: "3" },
+    only: { type: "string" },
+    profile: { type: "string" },
+  } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((name) => !(name in JOBS))) throw new Error(USAGE);
   const tofu = await findProgram("opentofu", { log: console.error });
@@ -29,7 +33,7 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
     if (positionals.length > 0 && !positionals.includes(name)) continue;
     const taking = job.contenders.filter((contender) => values.only?.split(",").includes(contender) ?? true);
     const samples = new Map<ContenderName, Sample[]>(taking.map((contender) => [contender, []]));
-    const site = await Site.open(tofu, builds.scratch);
+    const site = await Site.open(tofu, builds.scratch, values.profile);
     try {
       const ready = await job.prepare(site, contenders.incumbent);
       // In turns, so that a slow spell of the machine hits all alike.

@@ -1,8 +1,8 @@
 // An emulator, and one folder per run in which the real tofu is timed.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { type Seal, seal } from "../src/cli/seal.ts";
 import { type Emulator, startEmulator } from "../src/emulator/index.ts";
 import { type Contender, installTimed } from "./contenders.ts";
@@ -30,10 +30,13 @@ export interface Command {
 }
 
 export class Site {
-  static async open(tofu: string, scratch: string): Promise<Site> {
+  /** `profiles` is a folder for a CPU profile of each launch of a provider that runs on Node. */
+  static async open(tofu: string, scratch: string, profiles?: string): Promise<Site> {
     const root = mkdtempSync(join(scratch, "site-"));
     const emulator = await startEmulator();
-    return new Site(tofu, root, emulator, await seal({ home: join(root, "home"), emulatorUrl: emulator.url }));
+    const sealed = await seal({ home: join(root, "home"), emulatorUrl: emulator.url });
+    if (profiles) sealed.env.NODE_OPTIONS = `--require ${JSON.stringify(writeProfiler(root, resolve(profiles)))}`;
+    return new Site(tofu, root, emulator, sealed);
   }
 
   private constructor(
@@ -111,4 +114,20 @@ export class Site {
   async close(): Promise<void> {
     await Promise.all([this.emulator.close(), this.sealed.close()]);
   }
+}
+
+/** Node 20 does not take --cpu-prof in NODE_OPTIONS. */
+function writeProfiler(folder: string, profiles: string): string {
+  const file = join(folder, "profiler.cjs");
+  mkdirSync(profiles, { recursive: true });
+  writeFileSync(
+    file,
+    `const session = new (require("node:inspector").Session)();
+    session.connect();
+    session.post("Profiler.enable");
+    session.post("Profiler.start");
+    process.on("exit", () => session.post("Profiler.stop", (_, { profile }) =>
+      require("node:fs").writeFileSync(${JSON.stringify(profiles)} + "/" + process.pid + ".cpuprofile", JSON.stringify(profile))));`,
+  );
+  return file;
 }

@@ -49,6 +49,19 @@ export function setOwn(object: Attributes, key: string, value: Value): void {
   else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
+// Every object repeats the same attribute names, and making a string for each was the largest cost of a big plan.
+const LONGEST_SHARED_TEXT = 40;
+const SHARED_TEXTS = 4096;
+const sharedTexts = new Array<string | undefined>(SHARED_TEXTS);
+
+function isAsciiOf(text: string, bytes: Buffer, start: number): boolean {
+  for (let index = 0; index < text.length; index++) {
+    const code = text.charCodeAt(index);
+    if (code >= 0x80 || code !== bytes[start + index]) return false;
+  }
+  return true;
+}
+
 class Reader {
   position = 0;
   private readonly bytes: Buffer;
@@ -116,7 +129,17 @@ class Reader {
   }
 
   private text(length: number): string {
-    return this.bytes.toString("utf8", this.take(length), this.position);
+    const { bytes } = this;
+    const start = this.take(length);
+    if (length > LONGEST_SHARED_TEXT) return bytes.toString("utf8", start, this.position);
+    let slot = length;
+    for (let index = start; index < this.position; index++)
+      slot = (slot * 31 + (bytes[index] ?? 0)) & (SHARED_TEXTS - 1);
+    const known = sharedTexts[slot];
+    if (known?.length === length && isAsciiOf(known, bytes, start)) return known;
+    const text = bytes.toString("utf8", start, this.position);
+    sharedTexts[slot] = text;
+    return text;
   }
 
   private extension(length: number): Value {
