@@ -85,7 +85,15 @@ export class Handlers {
     pendingNames.drop(urn, held);
     const named = isEmpty(olds) || held ? withName(resource, urn, news, held || pendingNames.read(urn), seed) : news;
     const inputs = markSensitive(resource.fields, named);
-    return { inputs, failures: await check(resource, inputs, this.session.voice(resource, urn, [inputs])) };
+    const voice = this.session.voice(resource, urn, [inputs], [this.planner.outputsOf(urn)]);
+    const failures = await check(resource, inputs, voice);
+    if (isEmpty(olds) && failures.length === 0) {
+      const runtime = () => this.session.runtime(urn, voice);
+      await speaking(voice, async () =>
+        voice.report(await this.planner.checkSuccessor(resource, urn, inputs, runtime)),
+      );
+    }
+    return { inputs, failures };
   }
 
   diff(request: ChangeRequest): Promise<DiffReply> {
@@ -100,13 +108,14 @@ export class Handlers {
     const { urn, inputs } = request;
     const { session } = this;
     const resource = this.resourceOf(urn);
-    const voice = session.voice(resource, urn, [inputs]);
+    const voice = session.voice(resource, urn, [inputs], [this.planner.outputsOf(urn)]);
     return speaking(voice, async () => {
       const runtime = session.runtime(urn, voice);
       const config = toAttributes(resource.fields, inputs);
       const { planned, memory, diagnostics } = await plan(resource, { prior: null, config, memory: {} }, runtime);
       await voice.report(diagnostics);
       if (request.preview) {
+        await voice.report(await this.planner.checkTakenAlong(resource, urn, inputs, runtime));
         return { id: "", inputs, outputs: storeState(resource, { state: planned ?? {}, memory: {} }, voice.secrets) };
       }
 

@@ -2,15 +2,26 @@
 import { undeletable } from "../core/declare/controls.ts";
 import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../core/diagnostic.ts";
+import { fieldIn } from "../core/import-id.ts";
 import { type Plan, plan, type Runtime, read } from "../core/lifecycle.ts";
-import { type Attributes, isObject, type Json, type JsonObject, mapValues, type Path } from "../core/value.ts";
+import type { Memory } from "../core/memory.ts";
+import {
+  type Attributes,
+  equal,
+  filterKeys,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  type Path,
+} from "../core/value.ts";
 import { detailedDiff, type PropertyChange } from "./detailed-diff.ts";
 import { ignoreChanges } from "./ignore.ts";
-import { ENGINE_ID } from "./names.ts";
-import { getsNewName } from "./naming.ts";
+import { ENGINE_ID, membersOf } from "./names.ts";
+import { getsNewName, nameMember } from "./naming.ts";
 import { reveal, textsIn } from "./secrets.ts";
 import type { Voice } from "./session.ts";
-import { openState, type Stored } from "./state.ts";
+import { isOnlyRecorded, openState, type Stored } from "./state.ts";
 import { isUnknownProperty, toAttributes, UNKNOWN_PROPERTY } from "./values.ts";
 
 export interface ChangeRequest {
@@ -47,6 +58,14 @@ export class Planner {
   private readonly decisions = new Map<string, Decision>();
   /** The texts in the outputs of what this run is about to replace. */
   private readonly doomed = new Set<string>();
+  /** The probes that were answered with a replacement. */
+  private readonly takenAlong = new Map<string, ChangeRequest>();
+  private readonly outputs = new Map<string, JsonObject>();
+
+  /** Those of the last diff. Messages about a successor may quote them, secrets included. */
+  outputsOf(urn: string): JsonObject {
+    return this.outputs.get(urn) ?? {};
+  }
 
   noteRead(urn: string, occasion: "refresh" | "import"): void {
     this.occasions.set(urn, occasion);
@@ -60,12 +79,14 @@ export class Planner {
     const { urn, olds, oldInputs } = given;
     const noted = this.occasions.get(urn);
     this.occasions.delete(urn);
+    this.outputs.set(urn, olds);
     // Before a delete-first replacement, the engine asks whether each dependant would have to go too.
     const isProbe = noted !== "program" && noted !== "import" && Object.values(given.news).some(isUnknownProperty);
     const occasion = isProbe ? "probe" : (noted ?? "program");
-    const news = isProbe ? this.narrowed(given) : given.news;
+    const request = isProbe ? this.probing(resource, given) : given;
+    const { news } = request;
 
-    const decision = await decide(resource, { ...given, news }, runtime, occasion);
+    const decision = await decide(resource, request, runtime, occasion);
     const { prior, plan } = decision;
     const changes = detailedDiff(resource.fields, plan.changes, oldInputs, news);
     if (occasion === "program" && prior.broken) changes.push(change(ENGINE_ID, true));
@@ -78,15 +99,49 @@ export class Planner {
 
     // A refresh only reports drift, so nothing that would forbid undoing it may fail it.
     if (occasion !== "refresh" && (replaces || !isProbe)) {
-      const ofCreate =
-        replaces && !hasErrors(decision.diagnostics) ? await planCreate(resource, decision, runtime) : [];
-      await voice.report([...decision.diagnostics, ...ofCreate]);
+      await voice.report(decision.diagnostics);
+      if (isProbe) {
+        // The engine deletes it before it shows the program's inputs, so the stored ones have to do.
+        const name = getsNewName(resource, news) && nameMember(resource);
+        const inputs = name ? { ...news, [name.property]: UNKNOWN_PROPERTY } : news;
+        await voice.report(await planCreate(resource, decision, inputs, runtime));
+        this.takenAlong.set(urn, request);
+      }
       if (replaces) for (const text of textsIn([given.id, reveal(olds)], "plain")) this.doomed.add(text);
       if (changes.length === 0 && plan.steps.length > 0) {
         await voice.inform(`No input has changed. Calls: ${plan.steps.map(({ name }) => name).join(", ")}`);
       }
     }
     return { changed: decision.changed || changes.length > 0, changes, deleteFirst: !getsNewName(resource, news) };
+  }
+
+  /**
+   * Once the engine has decided on a replacement, and before it deletes anything, it checks the new object's inputs.
+   * Only these have its name, and the values that `ignoreChanges` kept from the diff.
+   */
+  async checkSuccessor(resource: Resource, urn: string, inputs: JsonObject, runtime: () => Runtime) {
+    const decision = this.decisions.get(urn);
+    this.decisions.delete(urn);
+    return decision ? planCreate(resource, decision, inputs, runtime()) : [];
+  }
+
+  /** A probe shows only the stored cap. A preview can still fail on the one that the program sets now. */
+  async checkTakenAlong(resource: Resource, urn: string, inputs: JsonObject, runtime: Runtime): Promise<Diagnostic[]> {
+    const probe = this.takenAlong.get(urn);
+    if (!probe) return [];
+    const controls = [...membersOf(resource.fields).values()].filter(({ field }) => isOnlyRecorded(field));
+    const isControl = (name: string) => controls.some(({ property }) => property === name);
+    const news = { ...filterKeys(probe.news, (name) => !isControl(name)), ...filterKeys(inputs, isControl) };
+    const { diagnostics } = await decide(resource, { ...probe, news }, runtime, "probe");
+    return diagnostics.filter(({ severity }) => severity === "error");
+  }
+
+  /** A probe lacks the program's `ignoreChanges`, and drift in the other inputs is no reason to go. */
+  private probing({ fields }: Resource, given: ChangeRequest): ChangeRequest {
+    const ignoreChanges = [...membersOf(fields).values()]
+      .filter(({ property, field }) => !isOnlyRecorded(field) && !isUnknownProperty(given.news[property]))
+      .map(({ property }) => property);
+    return { ...given, news: this.narrowed(given), ignoreChanges };
   }
 
   /** The plan that the engine was shown. After a failure its Update lacks `ignoreChanges`, which the Diff had. */
@@ -157,14 +212,18 @@ async function decide(
 
   // Pulumi does not refresh unless asked. An earlier run that was cut short is no drift, so it is looked for here.
   const isPending = stored.memory.operation !== undefined;
-  if (!isPending && !(resource.power && decision.plan.steps.length > 0)) return decision;
+  // A replacement cannot be taken back, so it never rests on a state that may be stale.
+  const replaces = decision.plan.replace.length > 0;
+  if (!isPending && !replaces && !(resource.power && decision.plan.steps.length > 0)) return decision;
   const { state, memory, diagnostics } = await read(resource, stored.state, stored.memory, runtime);
   if (hasErrors(diagnostics)) return { ...decision, diagnostics };
   if (!state) {
+    if (replaces) return decision;
     const gone = error(`${describe(resource, stored.state)} no longer exists`, "Run `pulumi refresh` first.");
     return { ...decision, diagnostics: [...diagnostics, gone] };
   }
-  return isPending || memory.stop?.ours ? { ...(await from({ state, memory }, diagnostics)), changed: true } : decision;
+  if (!isPending && !replaces && !memory.stop?.ours) return decision;
+  return { ...(await from({ state, memory }, diagnostics)), changed: true };
 }
 
 function announceBroken(resource: Resource, { state }: Stored): Diagnostic[] {
@@ -177,7 +236,17 @@ function announceBroken(resource: Resource, { state }: Stored): Diagnostic[] {
 }
 
 /** With --skip-preview the engine would first hear of a create that cannot succeed after it has deleted. */
-async function planCreate(resource: Resource, { config, plan: { memory } }: Decision, runtime: Runtime) {
-  const { diagnostics } = await plan(resource, { prior: null, config, memory }, runtime);
-  return diagnostics.filter(({ severity }) => severity === "error");
+async function planCreate(resource: Resource, decision: Decision, inputs: JsonObject, runtime: Runtime) {
+  const config = toAttributes(resource.fields, inputs);
+  const planWith = (memory: Memory) => plan(resource, { prior: null, config, memory }, runtime);
+  const { memory } = decision.plan;
+  const { intent } = memory;
+  const name = getsNewName(resource, inputs) && nameMember(resource)?.name;
+  if (!name || !intent?.outgoing) return (await planWith(memory)).diagnostics;
+
+  // A new name gives a new id, which is no move. Another place is one.
+  const renamed = await planWith({ ...memory, intent: { ...intent, outgoing: { ...intent.outgoing, stays: false } } });
+  const place = (resource.importIds[0] ?? "").split("/").flatMap((part) => fieldIn(part) ?? []);
+  const moves = place.some((part) => part !== name && !equal(renamed.planned?.[part], decision.prior.state[part]));
+  return (moves ? await planWith(memory) : renamed).diagnostics;
 }

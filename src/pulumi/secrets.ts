@@ -48,6 +48,8 @@ export function markSensitive(fields: Fields, properties: JsonObject): JsonObjec
 
 export class Secrets {
   private readonly texts: string[];
+  /** An edited copy of a secret script still has some of its lines. */
+  private readonly lines: string[];
 
   /** An output is secret where one of `models` is, and wherever it repeats a secret of theirs or of `others`. */
   constructor(
@@ -56,6 +58,8 @@ export class Secrets {
   ) {
     const texts = new Set([...models, ...others].flatMap((source) => textsIn(source, "secret")));
     this.texts = [...texts].sort((a, b) => b.length - a.length);
+    const lines = this.texts.flatMap((text) => text.split("\n").map((line) => line.trim()));
+    this.lines = lines.filter((line) => line.length >= TELLING_LENGTH);
   }
 
   mark(outputs: JsonObject): JsonObject {
@@ -81,7 +85,8 @@ export class Secrets {
   }
 
   isCopy(text: string): boolean {
-    return this.texts.some((known) => known === text || (known.length >= TELLING_LENGTH && text.includes(known)));
+    const isWhole = (known: string) => known === text || (known.length >= TELLING_LENGTH && text.includes(known));
+    return this.texts.some(isWhole) || this.lines.some((line) => text.includes(line));
   }
 
   redact(message: string): string {

@@ -35,7 +35,7 @@ export function openState(resource: Resource, id: string, outputs: JsonObject, i
   return { state: memory.imported ? withRecorded(resource, state, inputs) : state, memory, broken };
 }
 
-const isOnlyRecorded = ({ via }: Field) => via?.length === 1 && via[0] === record;
+export const isOnlyRecorded = ({ via }: Field) => via?.length === 1 && via[0] === record;
 
 /** An import stores the inputs and calls no update, so until there is one they hold what only Steady knows. */
 function withRecorded({ fields }: Resource, state: Attributes, inputs: JsonObject): Attributes {

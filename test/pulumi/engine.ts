@@ -54,7 +54,8 @@ export async function openEngine(settings = {}) {
     return handlers.create({ urn, inputs, preview, timeout: 0, isHeard: () => true });
   }
 
-  async function change(held, news, { urn = VM, ignoreChanges = [] } = {}) {
+  /** `program` is what the program wrote, where `ignoreChanges` has put old inputs into `news`. */
+  async function change(held, news, { urn = VM, ignoreChanges = [], program = news, replaceOnChanges = false } = {}) {
     const handlers = await launch();
     const { inputs } = await handlers.check(urn, held.inputs, news, NO_SEED);
     const request = { urn, id: held.id, olds: held.outputs, oldInputs: held.inputs, news: inputs, ignoreChanges };
@@ -63,7 +64,11 @@ export async function openEngine(settings = {}) {
       const outputs = await handlers.update({ ...request, preview, timeout: 0 });
       return { id: held.id, inputs, outputs, calls: watched().calls };
     };
-    return { ...(await handlers.diff(request)), update };
+    const diff = await handlers.diff(request);
+    if (replaceOnChanges || diff.changes.some(({ replaces }) => replaces)) {
+      await handlers.check(urn, {}, program, NO_SEED);
+    }
+    return { ...diff, update };
   }
 
   const refresh = async (held, urn = VM) => (await launch()).read(urn, held);

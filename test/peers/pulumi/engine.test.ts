@@ -68,6 +68,27 @@ test.concurrent("replacing a VM's address does not replace the VM", async ({ sta
   expect((await stack.write(program("new")).run("preview")).actions).toEqual({ ip: "replace", web: "update" });
 });
 
+test.concurrent("nothing is deleted for a successor that could not be made", async ({ stack }) => {
+  const program = (more, image, option) =>
+    vm(`name: "web", ${more} bootDisk: { initializeParams: { image: "${image}" } }`, option);
+  await stack.up(program("", "debian-cloud/debian-12", ""));
+  const gone = "projects/debian-cloud/global/images/gone";
+  const options = 'ignoreChanges: ["bootDisk"], replaceOnChanges: ["tags"]';
+  for (const edit of ['hostname: "a.example.com",', 'tags: ["a"],']) {
+    const { calls, errors } = await stack.write(program(edit, gone, options)).run("up");
+    expect([calls, errors[0].summary]).toEqual([[], expect.stringContaining("Cannot find")]);
+  }
+});
+
+test.concurrent("a new cap fails the preview of a VM that would go with its disk", async ({ stack }) => {
+  const program = (type, cap = "") => `
+    const disk = new steady.compute.Disk("disk", { name: "d", type: "${type}", image: "debian-cloud/debian-12" });
+    ${vm(`name: "web", ${cap} bootDisk: { source: disk.selfLink, autoDelete: false }`)}`;
+  await stack.up(program("pd-standard"));
+  const { errors } = await stack.write(program("pd-ssd", 'maxDisruption: "restart",')).run("preview");
+  expect(errors).toMatchObject([{ address: "web", summary: expect.stringContaining("above maxDisruption") }]);
+});
+
 test.concurrent("a secret stays secret in the state, in diffs and in errors", async ({ stack }) => {
   const KEY = Buffer.alloc(32, "k").toString("base64");
   const program = (token, more = "") =>
