@@ -1,12 +1,24 @@
 // The folders that we put into a mirror. Each has a receipt, and nothing else is ever overwritten or removed.
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError, messageOf } from "../core/diagnostic.ts";
+import { asObject, type JsonObject } from "../core/value.ts";
 
 /** All get the same files, so that one lock file serves a whole team. */
 export const PLATFORMS = ["darwin_amd64", "darwin_arm64", "linux_amd64", "linux_arm64"];
 const LAUNCHER = "terraform-provider-steady";
+const ANY_PROVIDER = "terraform-provider-";
 const RECEIPT = "steady-install.json";
 const RECEIPT_VERSION = 1;
 
@@ -34,13 +46,17 @@ export function builtFiles(from = fileURLToPath(new URL("provider", import.meta.
 export const isOurs = (folder: string): boolean => receiptOf(folder) !== undefined;
 
 export function assertFree(folders: string[]): void {
-  const taken = folders.find((folder) => !isOurs(folder) && namesIn(folder).length > 0);
+  const taken = folders.find((folder) => {
+    const ours = receiptOf(folder);
+    return namesIn(folder).some((name) => !ours || (name.startsWith(ANY_PROVIDER) && !ours.includes(name)));
+  });
   if (taken) throw new Error(`${taken} holds files that Steady did not install. Move them away first.`);
 }
 
 /** The receipt comes first, so that an install that is cut short can be repeated or undone. */
 export function writeFolder(folder: string, files: File[]): void {
-  const receipt = `${JSON.stringify({ version: RECEIPT_VERSION, files: files.map(({ name }) => name) }, null, 2)}\n`;
+  const sizes = Object.fromEntries(files.map(({ name, bytes }) => [name, bytes.length]));
+  const receipt = `${JSON.stringify({ version: RECEIPT_VERSION, files: Object.keys(sizes), sizes }, null, 2)}\n`;
   removeOurs(folder);
   mkdirSync(folder, { recursive: true });
   for (const { name, bytes, executable } of [{ name: RECEIPT, bytes: Buffer.from(receipt) }, ...files]) {
@@ -62,10 +78,12 @@ export function removeFolders(folders: string[], mirror: string): string[] {
 /** The files that we installed in this folder, or undefined if it has no receipt that we can read. */
 function receiptOf(folder: string): string[] | undefined {
   try {
-    const { version, files }: Record<string, unknown> = JSON.parse(readFileSync(join(folder, RECEIPT), "utf8"));
+    const { version, files, sizes }: JsonObject = JSON.parse(readFileSync(join(folder, RECEIPT), "utf8"));
     if (version !== RECEIPT_VERSION || !Array.isArray(files)) return undefined;
     // Only names that are in the folder, so that an edited receipt cannot reach outside it.
-    return namesIn(folder).filter((name) => files.includes(name));
+    const listed = namesIn(folder).filter((name) => files.includes(name));
+    // The real provider may have our launcher's name. A write that was cut short is smaller than ours, never larger.
+    return listed.filter((name) => lstatSync(join(folder, name)).size <= Number(asObject(sizes)[name] ?? Infinity));
   } catch {
     return undefined;
   }

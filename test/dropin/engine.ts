@@ -43,8 +43,8 @@ function assertShape(shape, value) {
 let sessions = 0;
 
 /** `folder` is an installed package, and `root` a scratch folder. */
-export async function openEngine(folder: string, root: string, { settings = {}, env = {} } = {}) {
-  const emulator = await startEmulator();
+export async function openEngine(folder: string, root: string, { settings = {}, env = {}, emulator: shared } = {}) {
+  const emulator = shared ?? (await startEmulator());
   const data = join(root, `session-${++sessions}`);
   const log = `${data}.log`;
   const variables = { ...emulator.env, ...LOCATION_ENV, TF_DATA_DIR: data, TMPDIR: root, STAND_IN_LOG: log, ...env };
@@ -104,6 +104,17 @@ export async function openEngine(folder: string, root: string, { settings = {}, 
         const reply = await call("PlanResourceChange", { ...held(), prior, config, proposed });
         return { ...reply, config, value: checked(reply.planned) };
       },
+      /** The second plan call of a replacement, or of `-replace`, which gets the bytes of the first. */
+      async planCreateHalf(body) {
+        const [first, config] = [await self.plan(body), wire(whole(shape, body))];
+        return call("PlanResourceChange", {
+          typeName,
+          prior: wire(null),
+          config,
+          proposed: config,
+          private: first.private,
+        });
+      },
       async apply(body) {
         const { planned, config, ...plan } = await self.plan(body);
         const refusal = plan.diagnostics?.find(({ severity }) => severity === 1);
@@ -124,6 +135,6 @@ export async function openEngine(folder: string, root: string, { settings = {}, 
     return self;
   }
 
-  const close = () => Promise.all([plugin.close(), emulator.close()]);
+  const close = () => Promise.all([plugin.close(), !shared && emulator.close()]);
   return { emulator, schema, configured, call, object, forwarded, calls: () => callsIn(log), close };
 }

@@ -70,6 +70,19 @@ test("it never overwrites a real provider", async () => {
   expect([readdirSync(mirror), readFileSync(real, "utf8")]).toEqual([[HOSTS.terraform], "real"]);
 });
 
+test("a real provider that has been unpacked over the drop-in is neither overwritten nor removed", async () => {
+  const mirror = join(root, "unpacked");
+  await installInto(mirror, standIn());
+  const text = "real".repeat(100_000);
+  const real = put(join(packageIn(mirror), "terraform-provider-google"), text);
+  await expect(installInto(mirror, standIn())).rejects.toThrow("holds files that Steady did not install");
+  expect(uninstall({ dir: mirror }).kept).toEqual([packageIn(mirror)]);
+  expect([readdirSync(dirname(real)), readFileSync(real, "utf8") === text]).toEqual([
+    ["terraform-provider-google"],
+    true,
+  ]);
+});
+
 test.for([
   ["another major version", () => standIn("google", "8.0.0"), "is hashicorp/google 8.0.0, and drop-in mode needs 7.x"],
   ["a missing path", () => join(root, "nothing"), "does not exist"],

@@ -119,7 +119,9 @@ describe("an argument that Steady does not model", () => {
     await vm.read();
     expect(forwarded()).toEqual([
       "ValidateResourceTypeConfig",
+      "ReadResource",
       "PlanResourceChange",
+      "ReadResource",
       "ApplyResourceChange",
       "ReadResource",
     ]);

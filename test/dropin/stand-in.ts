@@ -97,6 +97,7 @@ const handlers = {
   ReadResource: ({ state, ...request }) => {
     const disks = state.attached_disk?.map((disk) => ({ ...disk, bay: `bay of ${disk.device_name}` }));
     const read = { ...state, ...("serial" in state && { serial: SERIAL }), ...(disks && { attached_disk: disks }) };
+    if (env.STAND_IN_LINEAGE && "lineage" in read) read.lineage = env.STAND_IN_LINEAGE;
     return { state: wire(read), private: request.private, identity: request.identity };
   },
   PlanResourceChange: ({ prior, proposed }) => {

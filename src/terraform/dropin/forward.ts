@@ -74,6 +74,7 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
         planned: planned.rest,
         config,
       });
+      if (!open(planned.rest)) upstream.hasDeleted = true;
       // A destroy that fails gives the object back.
       return { ...reply, state: putCap(reply.state, open(planned.rest) ? planned.cap : prior.cap) };
     },

@@ -2,7 +2,7 @@
 import { describe } from "../../core/declare/resource.ts";
 import { error, warning } from "../../core/diagnostic.ts";
 import { exceeds, isLevel } from "../../core/level.ts";
-import { type Attributes, asText, equal, type Path, showPath, type Value } from "../../core/value.ts";
+import { type Attributes, asText, equal, hasUnknown, type Path, showPath, type Value } from "../../core/value.ts";
 import { declarationOf, judgeIncumbent } from "../../explain/incumbent/judge.ts";
 import { toCore } from "../../explain/values.ts";
 import { encodeDiagnostics } from "../paths.ts";
@@ -50,8 +50,13 @@ export function guard(change: ForwardedChange): Message<"Diagnostic">[] {
     ...fails.map((reason) => `The apply is expected to fail. ${reason}`),
   ].join("\n");
 
-  // An unknown cap is checked when the CLI plans again at apply time.
+  // For an update, an unknown cap is checked when the CLI plans again at apply time. A replacement gets no such call.
   const cap = change.cap || change.defaultCap;
+  if (level === "replace" && hasUnknown(cap)) {
+    const reason = "The engine would delete it before max_disruption is known.";
+    const refusal = error(`${name} cannot be replaced under a cap that is not known yet`, `${reason}\n\n${detail}`);
+    return encodeDiagnostics({}, [refusal]);
+  }
   if (!isLevel(cap) || !exceeds(level, cap)) {
     return encodeDiagnostics({}, [warning(`${name} ${OUTCOMES[level]} (disruption: ${level})`, detail)]);
   }

@@ -1,6 +1,7 @@
 // Steady in the place of the whole of hashicorp/google.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import type { Cloud } from "../../core/run/ports.ts";
 import { createHandlers, type Handlers, type MethodName, type Reply, type Request } from "../handlers.ts";
 import type { Log } from "../log.ts";
 import type { Method } from "../plugin/grpc.ts";
@@ -28,10 +29,13 @@ type Part = Partial<Handlers>;
 
 export function dropIn(here: string, catalogue: Catalogue, backend: Backend, env: NodeJS.ProcessEnv, log: Log): Plugin {
   const { target, folder, survey } = openInstallation(here);
-  const connect: Backend["connect"] = (config, options) => backend.connect(config, { ...options, sharedConfig: true });
+  const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"));
+  const connect: Backend["connect"] = (config, options) => {
+    const connection = backend.connect(config, { ...options, sharedConfig: true });
+    return { ...connection, cloud: sharedWith(upstream, connection.cloud) };
+  };
   const session = new Session({ ...backend, connect }, env, log);
   const own = createHandlers(catalogue, session);
-  const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"));
   const forward = forwarding(upstream, session, survey.capped);
   const block = providerBlock(catalogue.provider, survey.provider, own, upstream, env);
   const turns = new Turns(env, session.signal);
@@ -111,6 +115,18 @@ export function dropIn(here: string, catalogue: Catalogue, backend: Backend, env
     cancel: () => void stop(),
     close: () => upstream.close(),
     log,
+  };
+}
+
+/** We do not see the upstream's calls, such as those that detach a disk to delete it. So any object may have had one. */
+function sharedWith(upstream: Upstream, cloud: Cloud): Cloud {
+  return {
+    get: (address, options) => cloud.get(address, upstream.hasDeleted ? { ...options, fresh: true } : options),
+    hasCalled: (address) => upstream.hasDeleted || cloud.hasCalled(address),
+    submit: cloud.submit.bind(cloud),
+    wait: cloud.wait.bind(cloud),
+    trace: cloud.trace.bind(cloud),
+    lastUpdate: cloud.lastUpdate.bind(cloud),
   };
 }
 

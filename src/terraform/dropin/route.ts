@@ -1,5 +1,5 @@
 // Decides, call by call, whether Steady or the upstream has an object of one of Steady's types.
-import { messageOf, warning } from "../../core/diagnostic.ts";
+import { InputError, messageOf, warning } from "../../core/diagnostic.ts";
 import type { Step } from "../../core/plan/steps.ts";
 import { type Attributes, at, isUnknown, showPath } from "../../core/value.ts";
 import { differs, isBlank } from "../../explain/values.ts";
@@ -91,10 +91,20 @@ export class Router implements ResourceHandlers {
 
   async PlanResourceChange(request: Request<"PlanResourceChange">): Promise<Reply<"PlanResourceChange">> {
     const custody = decodeCustody(request.private);
+    let planning: ReturnType<Own["plan"]> | undefined;
+    const planHere = () => {
+      const bytes = custody.forwarded ? encodeCustody({ ...custody, forwarded: undefined }) : request.private;
+      planning ??= this.own.plan({ ...request, private: bytes });
+      return planning;
+    };
     const planThere = async (forwarded: string[]) => {
-      const reply = await this.forward.PlanResourceChange({ ...request, private: theirBytes(custody) });
+      const prior = await this.priorFor(request, custody);
+      const reply = await this.forward.PlanResourceChange({ ...request, prior, private: theirBytes(custody) });
       const { theirs } = decodeCustody(reply.private);
-      return { ...reply, private: encodeCustody({ memory: custody.memory, theirs, forwarded }) };
+      // If a replacement follows, its create half may be ours, and is checked against what we note of the old object.
+      const mayReturn = !this.circumstances.forwardsAll() && open(prior) && open(request.config);
+      const intent = mayReturn ? decodeCustody((await planHere()).reply.private).memory.intent : undefined;
+      return { ...reply, private: encodeCustody({ memory: { ...custody.memory, intent }, theirs, forwarded }) };
     };
     if (this.circumstances.forwardsAll()) return planThere([]);
     const names = namesOf(this.argumentsOf(request));
@@ -130,8 +140,7 @@ export class Router implements ResourceHandlers {
       }
     }
 
-    const bytes = custody.forwarded ? encodeCustody({ ...custody, forwarded: undefined }) : request.private;
-    const { reply, steps } = await this.own.plan({ ...request, private: bytes });
+    const { reply, steps } = await planHere();
     if (!this.circumstances.isBeta || failed(reply) || !steps.some(rewritesWhole)) return reply;
     const detail = "Steady would make it through the v1 API, which would erase the object's beta-only settings.";
     return this.announce(await planThere([]), request, "this change rewrites the whole object", detail);
@@ -142,7 +151,8 @@ export class Router implements ResourceHandlers {
     // The delete of a replacement carries the bytes of the create's plan, so the old object speaks for itself.
     const doomed = this.hasExtras && !open(request.planned) && open(request.prior);
     if (custody.forwarded || this.circumstances.forwardsAll() || (doomed && this.mayBeTheirs(custody, doomed))) {
-      const reply = await this.forward.ApplyResourceChange({ ...request, private: theirBytes(custody) });
+      const prior = open(request.planned) ? await this.priorFor(request, custody) : request.prior;
+      const reply = await this.forward.ApplyResourceChange({ ...request, prior, private: theirBytes(custody) });
       const names = failed(reply) && custody.forwarded?.length ? custody.forwarded : namesOf(this.argumentsOf(request));
       const { theirs } = decodeCustody(reply.private);
       const forwarded = names.length > 0 ? names : undefined;
@@ -162,6 +172,16 @@ export class Router implements ResourceHandlers {
     if (custody.forwarded) return true;
     if (isOurs(custody)) return false;
     return extrasIn(this.own.fit, prior).some(({ member, value }) => member.settable && !isBlank(value));
+  }
+
+  /** The state for the upstream to work from. While Steady had the object nobody read its extras, so they are read now. */
+  private async priorFor({ typeName, prior, identity }: Request<"PlanResourceChange">, custody: Custody) {
+    const isStale = this.hasExtras && custody.memory.declared !== undefined && !this.circumstances.forwardsAll();
+    if (!isStale || !open(prior)) return prior;
+    const read = await this.forward.ReadResource({ typeName, state: prior, identity, private: theirBytes(custody) });
+    const problem = read.diagnostics?.find(isError);
+    if (problem) throw new InputError(problem.summary ?? "Could not read the object", problem.detail ?? "");
+    return this.withExtras({ state: prior }, read).state;
   }
 
   /** The attributes that only the upstream can read, for an object that Steady has just made. */

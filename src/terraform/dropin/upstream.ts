@@ -21,6 +21,8 @@ export class Upstream {
   private readonly owed: [SetUp, Uint8Array][] = [];
   private caughtUp: Promise<void> = Promise.resolve();
   private stopped = false;
+  /** Whether it has been asked to delete a served or guarded object, which may have changed one of Steady's. */
+  hasDeleted = false;
   /** What it said of the provider block, for the next reply to carry. */
   readonly warnings: Message<"Diagnostic">[] = [];
 
