@@ -1,5 +1,9 @@
+import type { Fields } from "../core/declare/field.ts";
+import type { Difference, Method } from "../core/declare/method.ts";
+import type { Resource } from "../core/declare/resource.ts";
+import { failedAs } from "../core/diagnostic.ts";
 import type { Answer, World } from "../core/scope.ts";
-import { type Attributes, asText, type JsonObject } from "../core/value.ts";
+import { type Attributes, asText, type JsonObject, mapValues } from "../core/value.ts";
 import { relativePath } from "../google/kinds/link.ts";
 import { priorObjects } from "./plan.ts";
 
@@ -31,4 +35,34 @@ export function offlineWorld(facts: Facts, defaults: Attributes = {}): OfflineWo
     return { status: "forbidden", message: "Only a look-up could tell." };
   };
   return { defaults, memory: {}, ask, report() {}, unanswered };
+}
+
+const offlineResources = new WeakMap<Resource, Resource>();
+
+/** A few conditions fail a plan if they may not look. Here they hold, and `unanswered` shows that this was a guess. */
+export function offlineResource(resource: Resource): Resource {
+  const offline = offlineResources.get(resource) ?? { ...resource, fields: hopefulFields(resource.fields) };
+  offlineResources.set(resource, offline);
+  return offline;
+}
+
+const hopefulFields = (fields: Fields): Fields =>
+  mapValues(fields, (field) => ({
+    ...field,
+    kind: "fields" in field.kind ? { ...field.kind, fields: hopefulFields(field.kind.fields) } : field.kind,
+    via: field.via?.map(hopeful),
+  }));
+
+function hopeful(method: Method): Method {
+  const { when } = method;
+  if (!when) return method;
+  const holds = (difference: Difference) => {
+    try {
+      return when.holds(difference);
+    } catch (cause) {
+      if (failedAs(cause, "refused")) return true;
+      throw cause;
+    }
+  };
+  return { ...method, when: { ...when, holds } };
 }

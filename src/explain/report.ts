@@ -6,7 +6,7 @@ import { asList, asObject, type JsonObject, showPath, type Value } from "../core
 import { type Comparison, compare } from "./compare.ts";
 import { declarationOf, judgeIncumbent } from "./incumbent/judge.ts";
 import { harmless, type Judgement, judgeRemoval, LEFT_BEHIND } from "./judgement.ts";
-import { type Facts, factsOf } from "./offline.ts";
+import { type Facts, factsOf, offlineResource } from "./offline.ts";
 import { ACTIONS, type Action, changesOf, type PlannedChange } from "./plan.ts";
 import { redact } from "./redact.ts";
 import { judgeSteadyUpdate } from "./steady.ts";
@@ -131,7 +131,8 @@ function judgeOrRefuse(change: PlannedChange, facts: Facts, steadySource: string
 
 function judge(change: PlannedChange, facts: Facts, steadySource: string): Verdict {
   const { type, action, before, after, replacePaths, providerName } = change;
-  const resource = declarationOf(type);
+  const declaration = declarationOf(type);
+  const resource = declaration && offlineResource(declaration);
   const replaces = action === "replace";
   const theirs = INCUMBENT.test(providerName) ? judgeIncumbent(type, before, after, replacePaths, replaces) : undefined;
   // Installed under the incumbent's name, Steady still adds its own argument to the types that it serves.
@@ -151,8 +152,9 @@ function judge(change: PlannedChange, facts: Facts, steadySource: string): Verdi
     return { by, judgement: judgeRemoval(resource, toCore(fields, before), replaces ? replacePaths : undefined) };
   }
   const ours = judgeSteadyUpdate(resource, change, facts);
-  // An object with an argument that Steady does not model may be handed to the incumbent whole.
-  if (theirs && holdsUndeclared(fields, after) && !exceeds(ours.level, theirs.level)) {
+  // An object with an argument that Steady does not model may be handed to the incumbent whole, also to reset it.
+  const mayBeTheirs = holdsUndeclared(fields, before) || holdsUndeclared(fields, after);
+  if (theirs && mayBeTheirs && !exceeds(ours.level, theirs.level)) {
     return { by: "hashicorp/google", judgement: theirs };
   }
   return { by, judgement: ours };

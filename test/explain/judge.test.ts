@@ -73,6 +73,11 @@ describe("who made the plan", () => {
     expect(entryOf(update(pointer, change, rest))).toMatchObject({ judged_as, level });
   });
 
+  test("a change that resets an argument that Steady does not model is the incumbent's", () => {
+    const entry = entryOf(update({ ...pointer, argument_of_a_later_release: null }, forwarded));
+    expect(entry).toMatchObject({ judged_as: "hashicorp/google", level: "interrupt" });
+  });
+
   test("another provider's type of the same name is only counted", () => {
     const report = reportOn(planOf({ ...RESIZE, provider_name: "example.com/acme/google" }));
     expect([report.changes, report.totals.other_types.update]).toEqual([[], 1]);
@@ -124,4 +129,32 @@ test("a deposed object is an entry of its own", () => {
     ["replace", "1a2b"],
     ["restart", null],
   ]);
+});
+
+describe("a value that state holds only once it is declared", () => {
+  const before = {
+    id: "projects/p/zones/us-central1-a/disks/d",
+    name: "d",
+    project: "p",
+    zone: "us-central1-a",
+    size: 10,
+  };
+  const rest = { type: "google_compute_disk", action_reason: "replace_because_cannot_update" };
+
+  test("leaves the incumbent's replacement undecided", () => {
+    const change = { before, actions: ["delete", "create"], replace_paths: [["architecture"]] };
+    expect(entryOf(update({ architecture: "X86_64" }, change, rest))).toMatchObject({
+      level: "replace",
+      comparison: { certain: false },
+    });
+  });
+
+  test.each([[{}], [STEADY]])("may be unknown: %j", (provider) => {
+    expect(entryOf(update({}, { after_unknown: { boot_disk: [{ interface: true }] } }, provider)).level).toBe("live");
+  });
+
+  test("costs nothing in Steady's update", () => {
+    const entry = entryOf(update({ architecture: "X86_64", size: 20 }, { before }, { type: rest.type, ...STEADY }));
+    expect(entry.level).toBe("live");
+  });
 });
