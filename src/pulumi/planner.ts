@@ -180,10 +180,9 @@ const change = (property: string, replaces: boolean): PropertyChange => ({
 
 /** The inputs that have become secret while the state still holds them in the open. Only an update rewrites it. */
 function exposedIn(outputs: JsonObject, inputs: JsonObject): string[] {
-  return Object.keys(inputs).filter((property) => {
-    const hidden = textsIn(inputs[property], "secret");
-    return hidden.length > 0 && textsIn(outputs[property], "plain").some((text) => hidden.includes(text));
-  });
+  // Any output may hold it: after an import, a value can stand under another name than the program's.
+  const open = new Set(textsIn(outputs, "plain"));
+  return Object.keys(inputs).filter((property) => textsIn(inputs[property], "secret").some((text) => open.has(text)));
 }
 
 async function decide(

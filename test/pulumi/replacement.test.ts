@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reveal, secret } from "../../src/pulumi/secrets.ts";
+import { reveal, secret, textsIn } from "../../src/pulumi/secrets.ts";
 import { UNKNOWN_PROPERTY } from "../../src/pulumi/values.ts";
 import { NO_SEED, openEngine, VM, VMS, vm } from "./engine.ts";
 
@@ -96,4 +96,25 @@ test("a secret script that someone has edited stays secret", async () => {
   const { outputs } = await refresh(held);
   expect(outputs.metadata).toEqual({ "startup-script": secret(edited) });
   expect(reveal(outputs.name)).toBe("web");
+});
+
+test("a secret that an import stored in the open is hidden by the next run", async () => {
+  const { create, refresh, change } = await openEngine();
+  const news = vm({ metadata: { token: secret("hush-hush") } });
+  const imported = await refresh({ id: (await create(news)).id, outputs: {}, inputs: {} });
+  const next = await change({ ...imported, inputs: news }, news);
+  expect(next.changed).toBe(true);
+  expect(await next.update()).toMatchObject({ calls: [], outputs: { metadata: news.metadata } });
+});
+
+test("so is a secret script, which an import stores among the metadata", async () => {
+  const { create, refresh, change } = await openEngine();
+  const news = vm({ metadataStartupScript: secret("hush-hush") });
+  const { id } = await create(vm({ metadata: { "startup-script": "hush-hush" } }));
+  const imported = await refresh({ id, outputs: {}, inputs: {} });
+  const next = await change({ ...imported, inputs: news }, news);
+  expect(next.changed).toBe(true);
+  const held = await next.update();
+  expect(textsIn(held.outputs, "plain")).not.toContain("hush-hush");
+  expect((await change(held, news)).changed).toBe(false);
 });
