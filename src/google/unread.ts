@@ -15,9 +15,10 @@ export function storedIfDeclared(
   holder: (object: JsonObject) => JsonObject | undefined = (object) => object,
 ): FieldOptions {
   const hasIt = ({ to, before }: Difference) => {
+    const wanted = knownText(to).toUpperCase();
     const answer = before.world.ask(addressOfLink(textAt(before.root, "id")));
     if (answer.status !== "found") throw new Failure("refused", `Cannot check ${name}: ${answer.message}`);
-    return asText(holder(answer.body)?.[name]) === knownText(to).toUpperCase();
+    return asText(holder(answer.body)?.[name]) === wanted;
   };
   return {
     api: {

@@ -98,7 +98,8 @@ export class Executor {
         await this.follow(move, attempt.run(task));
         expected = rest.length;
       } catch (cause) {
-        if (!(await task.backOff(cause, ++failures))) throw cause;
+        const goesOn = (await task.backOff(cause, ++failures)) || (await this.wasOvertaken(move, first, task));
+        if (!goesOn) throw cause;
         expected = Number.POSITIVE_INFINITY;
       }
       now = await this.observe(task);
@@ -124,6 +125,16 @@ export class Executor {
     );
     this.skipped = skipped;
     return steps;
+  }
+
+  /** Whether a step was refused because its work got done after our read, as by the operation of a killed run. */
+  private async wasOvertaken({ result, goal, rest }: Move, first: number, task: Task): Promise<boolean> {
+    if (result !== "refused") return false;
+    try {
+      return (await this.plan(goal, await this.observe(task), this.moves.slice(first), task)).length <= rest.length;
+    } catch {
+      return false;
+    }
   }
 
   private mustRest(goal: Goal, { have }: Reading, steps: Step[]): boolean {
