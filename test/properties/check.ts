@@ -112,7 +112,7 @@ async function checkRow(subject: Subject, row: Row): Promise<void> {
       );
     if (index === 0 && row.sent)
       expect(JSON.stringify(direct.emulator.mutations().map(({ body, query }) => [body, query]))).toContain(row.sent);
-    if (cost !== "none" && !row.resentAfterImport) await subject.expectTheApiToAgree(body);
+    if (cost !== "none") await subject.expectTheApiToAgree(body);
     for (const spelling of others)
       await direct.write(subject.config(setting(context, row.field, spelling))).expectEmptyPlan();
   }

@@ -17,8 +17,7 @@ export interface Row {
   removal?: "resets" | "keeps" | "n/a" | { to: Expression };
   /** The API does not return it, so an import cannot show that it arrived. This text must be in a request instead. */
   sent?: string;
-  /** After an import it is sent again, since nothing tells whether it is there. */
-  resentAfterImport?: boolean;
+
   /** Keep it out of the random edits, since it does not go with every other row. */
   alone?: boolean;
 }

@@ -190,8 +190,6 @@ const otherRows: Row[] = [
     values: [{ "tagKeys/1": "tagValues/1" }, { "tagKeys/1": "tagValues/2" }],
     level: "live",
     sent: "tagValues/1",
-    resentAfterImport: true,
-    alone: true,
   },
   {
     field: "instance_encryption_key.kms_key_self_link",

@@ -7,6 +7,7 @@ import {
   type Method,
   method,
   record,
+  unlessUnrecorded,
   type Work,
   when,
 } from "../../core/declare/method.ts";
@@ -56,6 +57,10 @@ function adviseOnDroppedTags({ from, to }: Difference): string | undefined {
 
 /** The API ignores an empty map, and never says which tags are bound. */
 export const bindTags: Method[] = [
+  advising(
+    unlessUnrecorded,
+    "The VM was imported, so its Resource Manager tags are taken to be bound as configured, and are not sent.",
+  ),
   when("no tag is left", ({ to }) => isEmpty(tagsIn(to)), advising(record, adviseOnDroppedTags)),
   advising(updateLive, adviseOnDroppedTags),
 ];

@@ -20,7 +20,13 @@ function holding(object): core.Runtime {
     if (body || name === "operations") return { status: "found", body: body ?? {} };
     return { status: "forbidden", message: `${address} was not recorded.` };
   };
-  return { cloud: { get }, journal: { drop() {} }, defaults: {}, signal: new AbortController().signal, log() {} };
+  return {
+    cloud: { get, hasCalled: () => false },
+    journal: { drop() {} },
+    defaults: {},
+    signal: new AbortController().signal,
+    log() {},
+  };
 }
 
 /** The config that would be written from a state. */
