@@ -63,7 +63,7 @@ export const ADDRESS: Record<Kind, string> = {
 export interface Place {
   project: string;
   ips: Record<string, string>;
-  /** Raising it causes an update of the VM that makes no call. */
+  /** Raising it causes an update of the VM, the disk and the address that makes no call. */
   revision: number;
 }
 
@@ -84,9 +84,11 @@ export const pathsIn = (project: string) => {
 
 const entry = (key: string, value: string) => (value ? { [key]: value } : {});
 
+const revised = (revision: number) => ({ timeouts: { update: `${20 + revision}m` } });
+
 const BODIES: { [K in Kind]: (spec: NonNullable<Spec[K]>, place: Place) => Body } = {
   vm: (vm, { ips, revision }) => ({
-    timeouts: { update: `${20 + revision}m` },
+    ...revised(revision),
     name: "vm",
     machine_type: vm.machineType,
     min_cpu_platform: vm.cpu || undefined,
@@ -104,8 +106,14 @@ const BODIES: { [K in Kind]: (spec: NonNullable<Spec[K]>, place: Place) => Body 
     allow_stopping_for_update: true,
   }),
   attachment: ({ mode }) => ({ instance: ref(ADDRESS.vm, "self_link"), disk: "extra", mode }),
-  disk: ({ size, label, description }) => ({ name: "store", size, description, labels: entry("team", label) }),
-  address: ({ label }) => ({ name: "front", labels: entry("team", label) }),
+  disk: ({ size, label, description }, { revision }) => ({
+    ...revised(revision),
+    name: "store",
+    size,
+    description,
+    labels: entry("team", label),
+  }),
+  address: ({ label }, { revision }) => ({ ...revised(revision), name: "front", labels: entry("team", label) }),
   pool: ({ machineType, tags, nodes, autoRepair }) => ({
     name: "pool",
     cluster: "main",

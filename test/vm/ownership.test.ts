@@ -215,3 +215,17 @@ test("a VM that its owner stopped is changed without a restart, and stays stoppe
   const { calls, warnings } = await direct.converge(web({ machine_type: "e2-medium", max_disruption: "live" }));
   expect({ calls, warnings }).toEqual({ calls: ["instances.setMachineType web"], warnings: [] });
 });
+
+test("a label stays ours when its update is cancelled while the operation runs", async ({ direct }) => {
+  await direct.converge(web());
+  const [cancel, running] = [
+    new AbortController(),
+    direct.emulator.inject({ method: "setLabels", effect: "holdOperation" }),
+  ];
+  void direct.emulator.inject({ method: "wait", effect: "holdBefore" }).arrived.then(() => cancel.abort());
+  await direct.write(web({ labels: { team: "a" } })).apply({ signal: cancel.signal });
+  running.release();
+  direct.emulator.clearFaults();
+  expect((await direct.converge(web())).calls).toEqual(["instances.setLabels web"]);
+  expect(direct.emulator.get(PATH)?.labels).not.toHaveProperty("team");
+});

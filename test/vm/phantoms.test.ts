@@ -106,3 +106,11 @@ test("the plan made at apply time agrees with one made while values were unknown
   ]);
   await workspace.expectEmptyPlan();
 });
+
+test("a declared IP is planned as known even if its reservation cannot be looked up", async ({ direct }) => {
+  seedCompute(direct.emulator);
+  const network_interface = [{ network: "default", access_config: [{ nat_ip: "203.0.113.1" }] }];
+  await direct.converge(web({ network_interface }));
+  direct.emulator.inject({ method: "addresses.list", nth: 2, effect: "permission" });
+  expect(names(await direct.converge(web({ network_interface, machine_type: "e2-medium" })))).toContain("stop");
+});

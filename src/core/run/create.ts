@@ -10,7 +10,7 @@ import { Attempt } from "./attempt.ts";
 import { noteTakeOver } from "./evidence.ts";
 import { Executor } from "./executor.ts";
 import type { Outcome, Trace } from "./ports.ts";
-import { type ApplyRequest, selectionsIn, type Target, targetOf } from "./record.ts";
+import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { showPaths } from "./steps-left.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
@@ -160,7 +160,8 @@ class Creation {
       task.warn(
         warning(`${name} was created, but is not finished`, `${messageOf(cause)}\nThe next plan shows what is left.`),
       );
-      return this.holding(state, executor.open?.attempt.operation);
+      const { open } = executor;
+      return this.holding(state && open ? keepingClaims(resource, state, planned) : state, open?.attempt.operation);
     }
   }
 

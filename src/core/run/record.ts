@@ -57,3 +57,15 @@ export function selectionsIn(state: Attributes, selectors: Intent["selectors"], 
   const news = fresh.filter(({ text, result }) => text !== result);
   return [...news, ...older.filter(({ field }) => !news.some((selection) => selection.field === field))];
 }
+
+/**
+ * A map that no call changes only says which entries of another are ours, and a read narrows it to those that exist.
+ * While an operation may still add one, `state` keeps them all, or that entry would look like someone else's.
+ */
+export function keepingClaims({ fields }: Resource, state: Attributes, known: Attributes): Attributes {
+  const claims = Object.entries(fields).filter(
+    ([, { kind, via }]) =>
+      kind.shape === "map" && via?.every(({ effect }) => effect === "record" || effect === "defer"),
+  );
+  return { ...state, ...Object.fromEntries(claims.map(([name]) => [name, withoutUnknowns(known[name] ?? null)])) };
+}

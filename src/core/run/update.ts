@@ -8,7 +8,7 @@ import { type Attributes, asObject, put, showPath } from "../value.ts";
 import { Executor } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
-import { type ApplyRequest, selectionsIn, type Target, targetOf } from "./record.ts";
+import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { pauseIn, restore } from "./restore.ts";
 import type { Reading } from "./steps-left.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
@@ -67,7 +67,7 @@ class Update {
     const path = cause instanceof InputError ? cause.path : undefined;
     const isUp = isFresh && resource.power?.state(state) !== "stopped";
     return {
-      state: asObject(withoutUnknowns(state)),
+      state: asObject(withoutUnknowns(executor.open ? keepingClaims(resource, state, executor.known) : state)),
       memory: { ...this.memory, ...this.ownership(), ...this.leftovers(), stop: isUp ? undefined : this.lastStop() },
       diagnostics: [...task.diagnostics, error(`${summary} ${describe(resource, prior)}`, detail, path)],
     };

@@ -21,19 +21,22 @@ function stateOf(status: string): PowerState {
 
 /** An ephemeral IP is released when the VM goes down, and a new one is drawn when it comes up. */
 function ephemeralIps({ have, scope }: Work) {
-  return externalIpsOf(have).filter(({ ip }) => ip === "" || isReserved(ip, scope) !== true);
+  return externalIpsOf(have).filter(({ ip }) => ip !== "" && isReserved(ip, scope) !== true);
 }
 
 const unsettledBy = (work: Work): Path[] => [
   ["current_status"],
   ["cpu_platform"],
-  ...ephemeralIps(work).map(({ path }) => path),
+  // Where we may not look, the config decides, so that a look-up which fails only once changes no plan.
+  ...externalIpsOf(work.have)
+    .filter(({ ip, path }) => ip === "" || !(isReserved(ip, work.scope) ?? work.declares(path)))
+    .map(({ path }) => path),
 ];
 
 function down(name: "stop" | "suspend", from: PowerState, work: Work): Call {
   const hasLocalSsd = from !== "stopped" && asList(work.have.scratch_disk).length > 0;
   const loses = [
-    ...ephemeralIps(work).flatMap(({ ip }) => (ip ? [describeIp(ip, work.scope)] : [])),
+    ...ephemeralIps(work).map(({ ip }) => describeIp(ip, work.scope)),
     ...(hasLocalSsd ? ["all data on its local SSDs"] : []),
     ...(from === "suspended" ? ["its suspended memory"] : []),
   ];
