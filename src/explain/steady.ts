@@ -1,4 +1,5 @@
 // Reads an update that Steady planned back into the planner's own steps.
+
 import type { Change } from "../core/declare/method.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { exceeds, worstOf } from "../core/level.ts";
@@ -7,7 +8,8 @@ import { changesBetween } from "../core/plan/changes.ts";
 import { wantedPower } from "../core/plan/plan.ts";
 import { levelOf, type Step, stepsFor } from "../core/plan/steps.ts";
 import { rootScope } from "../core/scope.ts";
-import { type Attributes, at, isEmpty, isUnknown, type Path, put, textAt } from "../core/value.ts";
+import { type Attributes, at, isEmpty, isUnknown, type Path, put } from "../core/value.ts";
+import { externalIpsOf } from "../resources/instance/external-ips.ts";
 import { distinct, type Judgement } from "./judgement.ts";
 import { type Facts, offlineWorld } from "./offline.ts";
 import { isComputedByConfig, type PlannedChange } from "./plan.ts";
@@ -91,7 +93,7 @@ export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, fac
 /** The provider could look up what we cannot. A value that its plan keeps through a stop is not lost. */
 function withoutKept(step: Step, after: Attributes): Step {
   if (!step.power) return step;
-  const kept = (step.unsettles ?? []).map((path) => textAt(after, ...path)).filter(Boolean);
+  const kept = externalIpsOf(after).flatMap(({ ip }) => ip || []);
   const names = (loss: string) => loss.split(/,? /).some((word) => kept.includes(word));
   return { ...step, loses: step.loses?.filter((loss) => !names(loss)) };
 }
