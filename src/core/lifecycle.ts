@@ -18,7 +18,6 @@ import { remove } from "./run/remove.ts";
 import { type Limit, READ_LIMIT, Task } from "./run/task.ts";
 import { inTurn } from "./run/turns.ts";
 import { update } from "./run/update.ts";
-import { ifKnown } from "./scope.ts";
 import type { Attributes } from "./value.ts";
 
 export { validate } from "./validate.ts";
@@ -62,7 +61,7 @@ export async function plan(
     return await Task.run(runtime, READ_LIMIT, false, async (task) => {
       const result = await task.compute(memory, (world) => planChange(resource, prior, config, world));
       const { planned } = result;
-      if (!prior && planned) ifKnown(() => anticipate(resource, planned, runtime.journal));
+      if (!prior && planned) anticipate(resource, planned, runtime.journal);
       const isOutdated = prior && config && planned === prior && runtime.cloud.hasCalled(resource.address(prior));
       const live = isOutdated && (await refresh(resource, prior, memory, task)).state;
       const repair =

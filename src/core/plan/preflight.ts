@@ -10,7 +10,7 @@ import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
 import { type Attributes, asList, asObject, isEmpty, showPath, type Value } from "../value.ts";
 import { changesBetween } from "./changes.ts";
 
-function idIfKnown(resource: Resource, value: Attributes): string | undefined {
+export function idIfKnown(resource: Resource, value: Attributes): string | undefined {
   try {
     return ifKnown(() => resource.id(value));
   } catch (cause) {

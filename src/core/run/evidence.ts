@@ -1,8 +1,7 @@
 // When a journal entry may let a create take an object over. To the provider, the create half of
 // `create_before_destroy` looks like any other, and the engine shows the old object only after it, to delete it.
 import type { Resource } from "../declare/resource.ts";
-import { InputError } from "../diagnostic.ts";
-import { ifKnown } from "../scope.ts";
+import { idIfKnown } from "../plan/preflight.ts";
 import type { Attributes } from "../value.ts";
 import type { Journal } from "./ports.ts";
 
@@ -11,12 +10,8 @@ import type { Journal } from "./ports.ts";
  * applying a plan from elsewhere. So if it was handed this one, it has lost it.
  */
 export function anticipate(resource: Resource, planned: Attributes, journal: Journal): void {
-  try {
-    ifKnown(() => journal.reopen(resource.id(planned)));
-  } catch (cause) {
-    // Its name or place is not known yet.
-    if (!(cause instanceof InputError)) throw cause;
-  }
+  const id = idIfKnown(resource, planned);
+  if (id !== undefined) journal.reopen(id);
 }
 
 const takenOver = new WeakMap<Journal, Set<string>>();
