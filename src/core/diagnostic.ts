@@ -27,6 +27,13 @@ export class InputError extends Error {
   }
 }
 
+/** The verdict on a fresh read forbids the work. */
+export class Forbidden extends Error {
+  constructor(readonly diagnostics: Diagnostic[]) {
+    super(diagnostics.map(({ summary, detail }) => `${summary}. ${detail}`).join("\n\n"));
+  }
+}
+
 export type FailureKind =
   /** The API turned the request down, so nothing happened. */
   | "refused"

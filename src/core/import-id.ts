@@ -5,7 +5,11 @@ import { enter, rootScope, type World } from "./scope.ts";
 import type { Attributes } from "./value.ts";
 
 /** The field that a segment of an import id stands for, if any. */
-export const fieldIn = (segment: string) => /^\{(\w+)\}$/.exec(segment)?.[1];
+const fieldIn = (segment: string) => /^\{(\w+)\}$/.exec(segment)?.[1];
+
+/** The fields that say which object this is. */
+export const locatingFields = ({ importIds }: Resource): string[] =>
+  (importIds[0] ?? "").split("/").flatMap((part) => fieldIn(part) ?? []);
 
 function match(form: string, segments: string[]): Attributes | undefined {
   const pattern = form.split("/");
@@ -31,7 +35,7 @@ export function parseImportId(resource: Resource, id: string, world: World): Att
       `The id is ${JSON.stringify(id.slice(0, 300))}. Expected one of:\n${forms}`,
     );
   }
-  for (const name of (resource.importIds[0] ?? "").split("/").flatMap((part) => fieldIn(part) ?? [])) {
+  for (const name of locatingFields(resource)) {
     located[name] ??= applyRule(resource.fields[name]?.default ?? null, enter(rootScope(world, located), name), null);
   }
   return located;

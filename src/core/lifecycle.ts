@@ -1,27 +1,25 @@
 // What a front end calls. Nothing here throws: every failure comes back as a diagnostic.
 
 import { decode } from "./codec.ts";
-import { timeoutOf } from "./declare/controls.ts";
 import { type DataSource, describe, type Resource } from "./declare/resource.ts";
-import { type Diagnostic, diagnose, hasErrors, InputError } from "./diagnostic.ts";
+import { type Diagnostic, diagnose, hasErrors } from "./diagnostic.ts";
 import { parseImportId } from "./import-id.ts";
 import type { Memory } from "./memory.ts";
-import { type Plan, planChange } from "./plan/plan.ts";
-import { checkTargets } from "./plan/preflight.ts";
-import { planRepair } from "./plan/replan.ts";
-import { create } from "./run/create.ts";
+import type { Plan } from "./plan/plan.ts";
+import { outgoingOf } from "./plan/preflight.ts";
+import type { Use } from "./relations/relation.ts";
+import { usesInConfig, usesOf } from "./relations/uses.ts";
+import { actionOf, applyChange } from "./run/apply.ts";
 import { anticipate } from "./run/evidence.ts";
+import { type PlanRequest, planOnCloud } from "./run/planning.ts";
 import type { Journal, Outcome, Runtime } from "./run/ports.ts";
-import { refresh } from "./run/read.ts";
+import { refresh, withManaged } from "./run/read.ts";
 import type { ApplyRequest } from "./run/record.ts";
-import { remove } from "./run/remove.ts";
 import { type Limit, READ_LIMIT, Task } from "./run/task.ts";
-import { inTurn } from "./run/turns.ts";
-import { update } from "./run/update.ts";
 import type { Attributes } from "./value.ts";
 
 export { validate } from "./validate.ts";
-export type { ApplyRequest, Outcome, Plan, Runtime };
+export type { ApplyRequest, Outcome, Plan, PlanRequest, Runtime };
 
 /**
  * Call this whenever the engine shows a stored state. The engine then holds the object,
@@ -35,19 +33,13 @@ export async function read(resource: Resource, state: Attributes, memory: Memory
   acknowledge(state, runtime.journal);
   try {
     const fresh = memory.operation !== undefined;
-    return await Task.run(runtime, READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
+    const work = () => Task.run(runtime, READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
+    const outcome = withManaged(resource, await runtime.activity.whilePlanning(work), runtime);
+    runtime.notes.noteRefresh(outcome.state ? outgoingOf(resource, outcome.state, outcome.memory) : undefined);
+    return outcome;
   } catch (cause) {
     return { state, memory, diagnostics: [diagnose(`Could not read ${describe(resource, state)}`, cause)] };
   }
-}
-
-export interface PlanRequest {
-  /** Null for a create. */
-  prior: Attributes | null;
-  /** With `ignore_changes` applied. Null for a destroy. */
-  config: Attributes | null;
-  /** For the create half of a replacement, what the plan of the change returned. */
-  memory: Memory;
 }
 
 export async function plan(
@@ -58,21 +50,37 @@ export async function plan(
   const { prior, config, memory } = request;
   acknowledge(prior, runtime.journal);
   try {
-    return await Task.run(runtime, READ_LIMIT, false, async (task) => {
-      const result = await task.compute(memory, (world) => planChange(resource, prior, config, world));
-      const { planned } = result;
-      if (!prior && planned) anticipate(resource, planned, runtime.journal);
-      const isOutdated = prior && config && planned === prior && runtime.cloud.hasCalled(resource.address(prior));
-      const live = isOutdated && (await refresh(resource, prior, memory, task)).state;
-      const repair =
-        live &&
-        (await task.compute(memory, (world) => planRepair(resource, prior, live, config, world), { quiet: true }));
-      return { ...(repair || result), diagnostics: task.diagnostics };
-    });
+    const work = async (task: Task) => {
+      const result = await planOnCloud(resource, request, task);
+      if (!prior && result.planned) anticipate(resource, result.planned, runtime.journal);
+      return { ...result, diagnostics: task.diagnostics };
+    };
+    return await runtime.activity.whilePlanning(() => Task.run(runtime, READ_LIMIT, false, work));
   } catch (cause) {
     const diagnostics = [diagnose(`Could not plan ${describe(resource, prior ?? config ?? {})}`, cause)];
-    return { planned: prior, memory, changes: [], steps: [], replace: [], diagnostics };
+    return { planned: prior, memory, changes: [], steps: [], replace: [], objections: [], diagnostics };
   }
+}
+
+/** Whether a replacement made from `config` would need something that the old object holds, and so must follow its delete. */
+export function needsWhatItHas(
+  resource: Resource,
+  prior: Attributes,
+  config: Attributes,
+  runtime: Runtime,
+): Promise<boolean> {
+  return Task.run(runtime, READ_LIMIT, false, (task) =>
+    task.compute({}, (world) => {
+      const held = usesOf(resource, prior, world);
+      const id = resource.id(prior);
+      const isHeld = (use: Use) => {
+        const same = held.find(({ key }) => key === use.key);
+        // The link of a reserved address has another key than its IP.
+        return same ? same.exclusive || use.exclusive : use.holders().some((holder) => holder.id === id);
+      };
+      return usesInConfig(resource, config, prior, world).some(isHeld);
+    }),
+  );
 }
 
 /** `engineLimit` is a time limit that the engine sets, in place of the resource's `timeouts`. */
@@ -86,29 +94,14 @@ export async function apply(
   const subject = planned ?? prior;
   if (!subject) return { state: null, memory: {}, diagnostics: [] };
   acknowledge(prior, runtime.journal);
-  const action = !planned ? "delete" : prior ? "update" : "create";
-  const work = async (task: Task) => {
-    if (!planned) return remove(resource, subject, memory, task);
-    if (!prior) return create(resource, planned, request, task);
-    if (memory.intent?.level !== "live") {
-      const [problem] = await task.compute(memory, (world) => checkTargets(resource, prior, planned, world), {
-        quiet: true,
-      });
-      if (problem) throw new InputError(problem.summary, problem.detail, problem.path);
-    }
-    return update(resource, prior, planned, request, task);
-  };
   try {
-    const limit = engineLimit ?? timeoutOf(resource, subject, action);
-    return await inTurn(resource.address(prior ?? { ...subject, ...resource.generate?.(subject) }), () =>
-      Task.run(runtime, limit, true, work),
-    );
+    return await applyChange(resource, request, runtime, engineLimit);
   } catch (cause) {
     const { intent: _, ...kept } = memory;
     return {
       state: prior,
       memory: kept,
-      diagnostics: [diagnose(`Could not ${action} ${describe(resource, subject)}`, cause)],
+      diagnostics: [diagnose(`Could not ${actionOf(request)} ${describe(resource, subject)}`, cause)],
     };
   }
 }

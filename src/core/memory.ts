@@ -1,6 +1,18 @@
+import { type Loss, openLoss } from "./cost/loss.ts";
 import { InputError } from "./diagnostic.ts";
 import { isLevel, type Level } from "./level.ts";
-import { asList, asObject, asText, isObject, type Json, type JsonObject, type Path, type Value } from "./value.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  isObject,
+  type Json,
+  type JsonObject,
+  openPath,
+  type Path,
+  type Value,
+} from "./value.ts";
 
 export const MEMORY_VERSION = 1;
 
@@ -18,6 +30,10 @@ export interface Memory {
   operation?: string;
   /** The object's last stop, and whether we made it and still owe the start. */
   stop?: { at: string; ours: boolean };
+  /** Values that changed outside of an apply, in fields that can force a replacement. */
+  drift?: Overwritten[];
+  /** The objects that the API would delete along with this one, and that a resource is known to manage. */
+  managed?: string[];
   /** Handed from a plan to its apply, and never stored in state. */
   intent?: Intent;
 }
@@ -29,26 +45,44 @@ export interface Selection {
   result: string;
 }
 
+export interface Overwritten {
+  path: Path;
+  value: Value;
+}
+
 export interface Intent {
   /** Apply may be gentler than this, never harsher. */
   level: Level;
+  /** Nor may it lose anything else. */
+  losses?: Loss[];
   /** Targets that the plan shows as unknown. */
   hidden: { path: Path; value: Value }[];
   /** Selectors to remember once they have a result. */
   selectors: { path: Path; text: string }[];
-  /** Why the object may not be deleted. `-replace` shows itself only in the plan call that follows. */
-  undeletable?: string;
   outgoing?: Outgoing;
+  removal?: PlannedRemoval;
 }
 
 /** An object that may be about to be replaced. */
 export interface Outgoing {
   id: string;
-  abandoned: boolean;
   /** The plan of the change showed it keeping its id. */
   stays: boolean;
-  /** The canonical forms of what its deletion takes along. */
-  takes: string[];
+  /** What only its state holds, such as `deletion_policy`. */
+  stored: Attributes;
+  managed?: string[];
+}
+
+/** A delete as its plan announced it. */
+export interface PlannedRemoval {
+  level: Level;
+  losses: Loss[];
+  /** The engine asks for it, and no edited argument does. */
+  requested: boolean;
+  /** The id and the `max_disruption` of its replacement. Each is empty if there is none, or it is not known. */
+  successor?: { id: string; cap: string };
+  /** What the delete leaves in place because the rest of the config claims it. */
+  kept: string[];
 }
 
 export const storeMemory = (memory: Memory): JsonObject =>
@@ -63,8 +97,7 @@ export function openMemory(stored: Json | undefined): Memory {
         `${MEMORY_VERSION}. Upgrade Steady. The state was left as it is.`,
     );
   }
-  const texts = (list: Json) => asList(list).map(asText);
-  const { declared, inherited, imported, selectors, unfinished, operation, stop, intent } = stored;
+  const { declared, inherited, imported, selectors, unfinished, operation, stop, drift, managed, intent } = stored;
   const memory: Memory = {};
   if (declared) memory.declared = texts(declared);
   if (inherited) memory.inherited = texts(inherited);
@@ -79,30 +112,42 @@ export function openMemory(stored: Json | undefined): Memory {
   if (unfinished) memory.unfinished = texts(unfinished);
   if (operation) memory.operation = asText(operation);
   if (isObject(stop)) memory.stop = { at: asText(stop.at), ours: stop.ours === true };
+  if (drift) memory.drift = valuesAtPaths(drift);
+  if (managed) memory.managed = texts(managed);
   if (isObject(intent)) memory.intent = openIntent(intent);
   return memory;
 }
 
+const texts = (list: Json | undefined) => asList(list).map(asText);
 const objects = (list: Json | undefined) => asList(list).map((item) => asObject(item));
-const openPath = (path: Json | undefined) =>
-  asList(path).map((step) => (typeof step === "number" ? step : asText(step)));
+const valuesAtPaths = (list: Json | undefined) =>
+  objects(list).map(({ path, value }) => ({ path: openPath(path), value: (value ?? null) as Value }));
+const openLevel = (level: Json | undefined): Level => (isLevel(level) ? level : "live");
 
-function openIntent({ level, hidden, selectors, undeletable, outgoing }: JsonObject): Intent {
+function openIntent({ level, losses, hidden, selectors, outgoing, removal }: JsonObject): Intent {
   return {
-    level: isLevel(level) ? level : "live",
-    hidden: objects(hidden).map(({ path, value }) => ({
-      path: openPath(path),
-      value: (value ?? null) as Value,
-    })),
+    level: openLevel(level),
+    ...(losses && { losses: asList(losses).flatMap(openLoss) }),
+    hidden: valuesAtPaths(hidden),
     selectors: objects(selectors).map(({ path, text }) => ({ path: openPath(path), text: asText(text) })),
-    undeletable: asText(undeletable) || undefined,
     ...(isObject(outgoing) && {
       outgoing: {
         id: asText(outgoing.id),
-        abandoned: outgoing.abandoned === true,
         stays: outgoing.stays === true,
-        takes: asList(outgoing.takes).map(asText),
+        stored: asObject(outgoing.stored) as Attributes,
+        managed: texts(outgoing.managed),
       },
     }),
+    ...(isObject(removal) && { removal: openRemoval(removal) }),
+  };
+}
+
+export function openRemoval({ level, losses, requested, successor, kept }: JsonObject): PlannedRemoval {
+  return {
+    level: openLevel(level),
+    losses: asList(losses).flatMap(openLoss),
+    requested: requested === true,
+    ...(isObject(successor) && { successor: { id: asText(successor.id), cap: asText(successor.cap) } }),
+    kept: texts(kept),
   };
 }

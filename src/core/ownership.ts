@@ -1,8 +1,9 @@
 import { type Field, type Fields, isUnset } from "./declare/field.ts";
 import type { Resource } from "./declare/resource.ts";
+import { warning } from "./diagnostic.ts";
 import { itemsOf, keyOf } from "./equivalence.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "./scope.ts";
-import { type Attributes, asList, asObject, isEmpty, showPath, type Value } from "./value.ts";
+import { type Attributes, asList, asObject, asText, isEmpty, showPath, type Value } from "./value.ts";
 
 /** How memory names a field, or one entry of it. */
 export const claim = (scope: Scope, key?: string): string =>
@@ -53,6 +54,9 @@ function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Sc
   });
 }
 
+/** A claim is recorded whatever the provider's settings, which may change before it is needed. */
+const withoutSettings = (scope: Scope): Scope => ({ ...scope, world: { ...scope.world, defaults: {} } });
+
 /** What an apply records. Its config ignores `ignore_changes`, so only what the plan holds too counts. */
 export function declaredBy(resource: Resource, config: Attributes, planned: Attributes, world: World): string[] {
   return collect(resource.fields, config, planned, rootScope(world, planned), (field, raw, held, scope) => {
@@ -61,7 +65,7 @@ export function declaredBy(resource: Resource, config: Attributes, planned: Attr
     if (!field.shared) return isSet && held !== null ? [claim(scope)] : [];
     const heldKeys = keysOf(field, held, scope);
     return keysOf(field, value, scope)
-      .filter((key) => heldKeys.includes(key) && field.shared?.only?.(key) !== false)
+      .filter((key) => heldKeys.includes(key) && field.shared?.only?.(key, withoutSettings(scope)) !== false)
       .map((key) => claim(scope, key));
   });
 }
@@ -76,7 +80,7 @@ export function inheritedFrom(resource: Resource, stored: Attributes, world: Wor
     if (via?.every(({ effect }) => effect !== "call" && effect !== "descend")) return [];
     if (!shared) return typeof unset === "object" && !computed && !isEmpty(value) ? [claim(scope)] : [];
     return keysOf(field, value, scope)
-      .filter((key) => shared.only?.(key) !== false && shared.inherits?.(key) !== false)
+      .filter((key) => shared.only?.(key, scope) !== false && !shared.isGoogles?.(key))
       .map((key) => claim(scope, key));
   });
 }
@@ -86,4 +90,17 @@ export function withOwnership(resource: Resource, stored: Attributes, world: Wor
   const { memory } = world;
   if (memory.declared || memory.inherited) return world;
   return { ...world, memory: { ...memory, inherited: inheritedFrom(resource, stored, world) } };
+}
+
+/** After an import nothing says what a config has declared, so dropping an entry from it cannot be told from never having had it. */
+export const isOwnershipUnknown = ({ memory }: World): boolean => memory.imported === true && !memory.declared;
+
+/** Names what stays on the object only because Steady has no record of whose it is. */
+export function warnOfKept(kept: readonly string[], { world, root, path }: Scope): void {
+  if (kept.length === 0) return;
+  const name = asText(root.name);
+  const detail =
+    `The config of "${name}" does not declare it, and Steady has no record of who set it. If it should go, remove it ` +
+    "outside of this config. This warning ends with the object's next update, such as an edit of max_disruption.";
+  world.report(warning(`Keeping ${kept.join(", ")} of "${name}"`, detail, path));
 }

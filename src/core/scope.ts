@@ -35,8 +35,9 @@ export const enter = ({ world, root, owner, path }: Scope, step: string | number
 });
 
 // Neither signal is an Error: they are control flow, and a stack trace costs time.
-class Unanswered {
-  constructor(readonly question: string) {}
+/** Thrown by a computation that needs `settle` to have run. */
+export class Pending {
+  constructor(readonly settle: () => Promise<unknown>) {}
 }
 const UNDECIDED = Symbol("undecided");
 
@@ -68,7 +69,7 @@ export async function resolve<T>(
   const answers = new Map<string, Answer>();
   const ask = (question: string) => {
     const answer = answers.get(question);
-    if (!answer) throw new Unanswered(question);
+    if (!answer) throw new Pending(async () => answers.set(question, await fetch(question)));
     return answer;
   };
   for (;;) {
@@ -78,8 +79,8 @@ export async function resolve<T>(
       const result = compute({ defaults: given.defaults, memory: given.memory, ask, report });
       return { result, diagnostics: [...reported.values()] };
     } catch (signal) {
-      if (!(signal instanceof Unanswered)) throw signal;
-      answers.set(signal.question, await fetch(signal.question));
+      if (!(signal instanceof Pending)) throw signal;
+      await signal.settle();
     }
   }
 }

@@ -104,3 +104,16 @@ export function filterKeys<A>(record: Record<string, A>, keep: (key: string) => 
 export function showPath(path: Path): string {
   return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
 }
+
+/** A path from its stored form, a list of steps. */
+export const openPath = (stored: Json | undefined): Path =>
+  asList(stored).map((step) => (typeof step === "number" ? step : asText(step)));
+
+export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
+
+export const showPaths = (paths: readonly Path[]): string => [...new Set(paths.map(showPath))].join(", ");
+
+/** The items without repeats, compared as JSON. */
+export const distinct = <T>(items: readonly T[]): T[] => [
+  ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
+];

@@ -1,4 +1,7 @@
 // Asks Steady's planner what it would make of a change that hashicorp/google planned.
+
+import type { Cost } from "../core/cost/cost.ts";
+import { covers, type Loss } from "../core/cost/loss.ts";
 import type { Field, Fields } from "../core/declare/field.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { InputError } from "../core/diagnostic.ts";
@@ -7,11 +10,10 @@ import { withOwnership } from "../core/ownership.ts";
 import { changesBetween } from "../core/plan/changes.ts";
 import { planChange } from "../core/plan/plan.ts";
 import { propose } from "../core/plan/propose.ts";
-import { type Attributes, asList, at, type Path, put } from "../core/value.ts";
-import type { Judgement } from "./judgement.ts";
-import { type Facts, offlineWorld } from "./offline.ts";
+import { type Attributes, asList, at, type Path, put, startsWith } from "../core/value.ts";
+import { type Facts, offlineWorld } from "../provider/offline.ts";
+import { changedPaths, fieldsAlong, toCore, toPlanPath, unknownPaths } from "../provider/plan-values.ts";
 import { isComputedByConfig, type PlannedChange } from "./plan.ts";
-import { changedPaths, fieldsAlong, startsWith, toCore, toPlanPath, unknownPaths } from "./values.ts";
 
 export interface Comparison {
   verdict: "phantom" | "avoidable";
@@ -23,12 +25,12 @@ export interface Comparison {
 
 interface Outcome {
   level: Level | null;
-  loses: string[];
+  losses: Loss[];
   neededLookUp: boolean;
 }
 
 /** Null if Steady would do no less, or if there is no telling. */
-export function compare(resource: Resource, change: PlannedChange, theirs: Judgement, facts: Facts): Comparison | null {
+export function compare(resource: Resource, change: PlannedChange, theirs: Cost, facts: Facts): Comparison | null {
   const { fields } = resource;
   const { before, after, action, replacePaths } = change;
   const wasAskedFor = action === "replace" && change.reason !== "replace_because_cannot_update";
@@ -77,9 +79,10 @@ function carriedOver(fields: Fields, { expressions }: PlannedChange): Path[] {
 }
 
 /** At the same level, it is less to take away only some of the same things, such as one disk and not three. */
-function isLess({ level, loses }: Outcome, theirs: Judgement): boolean {
+function isLess({ level, losses }: Outcome, theirs: Cost): boolean {
   if (level === null || exceeds(theirs.level, level)) return true;
-  const isSubset = loses.length < theirs.loses.length && loses.every((loss) => theirs.loses.includes(loss));
+  const isSubset =
+    losses.length < theirs.losses.length && losses.every((lost) => theirs.losses.some((other) => covers(other, lost)));
   return level === "interrupt" && theirs.level === level && isSubset;
 }
 
@@ -111,7 +114,7 @@ function planWithSteady(resource: Resource, prior: Attributes, config: Attribute
     changesBetween(resource.fields, prior, propose(resource.fields, config, prior, world).planned, world);
     const neededLookUp = offline.unanswered.length > 0;
     const { cost } = planChange(resource, prior, config, world);
-    return { level: cost?.level ?? null, loses: cost?.loses ?? [], neededLookUp };
+    return { level: cost?.level ?? null, losses: cost?.losses ?? [], neededLookUp };
   } catch (cause) {
     if (cause instanceof InputError) return undefined;
     throw cause;

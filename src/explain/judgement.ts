@@ -1,11 +1,13 @@
-import { isAbandoned, undeletable } from "../core/declare/controls.ts";
-import type { Resource } from "../core/declare/resource.ts";
+import type { Cost, Obstacle } from "../core/cost/cost.ts";
+import { showLosses } from "../core/cost/loss.ts";
+import { verdictOn } from "../core/cost/verdict.ts";
 import type { Level } from "../core/level.ts";
-import type { Attributes, Path } from "../core/value.ts";
+import type { Path } from "../core/value.ts";
 
-/** What applying one change does. Its sentences may quote the object's values, sensitive ones too. */
+/** A verdict in the report's words. Its sentences may quote the object's values, sensitive ones too. */
 export interface Judgement {
   level: Level;
+  exceedsMax: boolean;
   /** The fields that bring it to that level, as Terraform addresses them: a single block has the index 0. */
   causes: Path[];
   /** What goes away, as noun phrases. */
@@ -15,24 +17,18 @@ export interface Judgement {
   notes: string[];
 }
 
-export const harmless = (causes: Path[] = [], notes: string[] = []): Judgement => ({
-  level: "live",
-  causes,
-  loses: [],
-  fails: [],
-  notes,
-});
+const reasonOf = (obstacle: Obstacle) => ("reason" in obstacle ? [obstacle.reason] : []);
 
-export const distinct = <T>(items: readonly T[]): T[] => [
-  ...new Map(items.map((item) => [JSON.stringify(item), item])).values(),
-];
-
-export const LEFT_BEHIND = "The object is not deleted: it only leaves the state.";
-
-/** A deletion, or the replacement that includes one. Both providers lose the same by it. */
-export function judgeRemoval(resource: Resource, state: Attributes, replacedBy?: readonly Path[]): Judgement {
-  const causes = [...(replacedBy ?? [])];
-  if (isAbandoned(state)) return { ...harmless(causes, [LEFT_BEHIND]), level: replacedBy ? "replace" : "live" };
-  const reason = undeletable(resource, state);
-  return { level: "replace", causes, loses: resource.loses(state), fails: reason ? [reason] : [], notes: [] };
+/** The maximum is a cap on every change, deletes included, and no resource's own cap lifts it. */
+export function judge(cost: Cost, max: Level | undefined): Judgement {
+  const defaults = { max_disruption: max ?? null, cap_deletes: true };
+  const { refusals } = verdictOn({ title: "", names: [], cap: null }, cost, { defaults });
+  return {
+    level: cost.level,
+    exceedsMax: refusals.some(({ kind }) => kind === "cap"),
+    causes: cost.causes,
+    loses: showLosses(cost.losses),
+    fails: cost.obstacles.flatMap(reasonOf),
+    notes: cost.notes,
+  };
 }

@@ -1,40 +1,35 @@
 import type { Fields } from "../core/declare/field.ts";
 import type { Difference, Method } from "../core/declare/method.ts";
-import type { Resource } from "../core/declare/resource.ts";
+import type { Claims, Resource } from "../core/declare/resource.ts";
 import { failedAs } from "../core/diagnostic.ts";
-import type { Answer, World } from "../core/scope.ts";
-import { type Attributes, asText, type JsonObject, mapValues } from "../core/value.ts";
+import { NO_CLAIMS } from "../core/plan/removal.ts";
+import { asText, type JsonObject, mapValues } from "../core/value.ts";
+import { filtered } from "../google/address.ts";
 import { relativePath } from "../google/kinds/link.ts";
+import type { Facts } from "../provider/offline.ts";
 import { priorObjects } from "./plan.ts";
 
-/** What the API would say of an object, by its API address, where the plan itself shows it. */
-export type Facts = ReadonlyMap<string, JsonObject>;
+/** What a plan shows of its other objects. */
+export interface Surroundings {
+  facts: Facts;
+  claims: Claims;
+}
 
-export function factsOf(plan: JsonObject): Facts {
+export function surroundingsOf(plan: JsonObject): Surroundings {
   const facts = new Map<string, JsonObject>();
-  for (const { type, values } of priorObjects(plan)) {
-    const address = `compute/${relativePath(asText(values.self_link))}`;
-    if (type === "google_compute_address") facts.set(address, { address: values.address });
-    if (type === "google_compute_image") facts.set(address, { family: values.family });
+  const managed = new Set<string>();
+  for (const { type, values, isData } of priorObjects(plan)) {
+    const id = relativePath(asText(values.self_link));
+    if (!isData) managed.add(id);
+    if (type === "google_compute_image") facts.set(`compute/${id}`, { family: values.family });
+    if (type !== "google_compute_address") continue;
+    const address = { address: values.address };
+    facts.set(`compute/${id}`, address);
+    facts.set(filtered(`compute/${id.replace(/\/[^/]*$/, "")}`, "address", asText(values.address)), {
+      items: [address],
+    });
   }
-  return facts;
-}
-
-export interface OfflineWorld extends World {
-  /** The look-ups that the plan could not answer. */
-  unanswered: string[];
-}
-
-/** The planner already copes with being forbidden to look, so that is what it is told. */
-export function offlineWorld(facts: Facts, defaults: Attributes = {}): OfflineWorld {
-  const unanswered: string[] = [];
-  const ask = (question: string): Answer => {
-    const body = facts.get(question);
-    if (body) return { status: "found", body };
-    unanswered.push(question);
-    return { status: "forbidden", message: "Only a look-up could tell." };
-  };
-  return { defaults, memory: {}, ask, report() {}, unanswered };
+  return { facts, claims: { ...NO_CLAIMS, isManaged: (id) => managed.has(id) } };
 }
 
 const offlineResources = new WeakMap<Resource, Resource>();

@@ -11,7 +11,7 @@ import {
   type JsonObject,
   type Path,
 } from "../core/value.ts";
-import { withUnknowns } from "./values.ts";
+import { withUnknowns } from "../provider/plan-values.ts";
 
 export const ACTIONS = ["replace", "delete", "update", "create", "forget", "import", "move"] as const;
 export type Action = (typeof ACTIONS)[number];
@@ -119,7 +119,7 @@ export const isComputedByConfig = ({ expressions }: PlannedChange, path: Path): 
   path.some((_, index) => at(expressions, ...path.slice(0, index + 1), "references") !== undefined);
 
 /** The objects and data sources that the plan has just read. */
-export function priorObjects(plan: JsonObject): { type: string; values: JsonObject }[] {
+export function priorObjects(plan: JsonObject): { type: string; values: JsonObject; isData: boolean }[] {
   const within = (module: Json | undefined): Json[] => [
     ...asList(at(module, "resources")),
     ...asList(at(module, "child_modules")).flatMap(within),
@@ -127,5 +127,6 @@ export function priorObjects(plan: JsonObject): { type: string; values: JsonObje
   return within(at(plan, "prior_state", "values", "root_module")).map((object) => ({
     type: asText(at(object, "type")),
     values: asObject(at(object, "values")),
+    isData: at(object, "mode") === "data",
   }));
 }

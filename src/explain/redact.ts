@@ -1,5 +1,5 @@
-import { asList, asObject, at, isUnknown, type Json, type Path, type Value } from "../core/value.ts";
-import { distinct, type Judgement } from "./judgement.ts";
+import { asList, asObject, at, distinct, isUnknown, type Json, type Path, type Value } from "../core/value.ts";
+import type { Judgement } from "./judgement.ts";
 import type { PlannedChange } from "./plan.ts";
 
 const HIDDEN = "(sensitive)";
@@ -19,8 +19,14 @@ export function redact(judgement: Judgement, { before, after, sensitive }: Plann
     const end = path.findIndex((_, index) => marks.some((mark) => at(mark, ...path.slice(0, index + 1)) === true));
     return end < 0 ? path : path.slice(0, end + 1);
   };
-  const { level, causes, loses, fails, notes } = judgement;
-  return { level, causes: distinct(causes.map(cut)), loses: scrub(loses), fails: scrub(fails), notes: scrub(notes) };
+  const { causes, loses, fails, notes } = judgement;
+  return {
+    ...judgement,
+    causes: distinct(causes.map(cut)),
+    loses: scrub(loses),
+    fails: scrub(fails),
+    notes: scrub(notes),
+  };
 }
 
 function marked(value: Value | undefined, mark: Json | undefined): string[] {

@@ -1,16 +1,21 @@
 // The report is the JSON output, which is a released format. Add keys freely; anything else needs a new version.
+import { type Cost, costAt } from "../core/cost/cost.ts";
 import type { Fields } from "../core/declare/field.ts";
+import type { Resource } from "../core/declare/resource.ts";
 import { InputError, messageOf } from "../core/diagnostic.ts";
+import { locatingFields } from "../core/import-id.ts";
 import { exceeds, LEVELS, type Level, worstOf } from "../core/level.ts";
-import { asList, asObject, type JsonObject, showPath, type Value } from "../core/value.ts";
+import { asList, asObject, asText, isUnknown, type JsonObject, showPath, type Value } from "../core/value.ts";
+import { lastSegment } from "../google/place.ts";
+import { costUnderIncumbent, declarationOf } from "../provider/incumbent/cost.ts";
+import { costOfForgetting, costOfRemoval } from "../provider/offline.ts";
+import { isBlank, toCore } from "../provider/plan-values.ts";
 import { type Comparison, compare } from "./compare.ts";
-import { declarationOf, judgeIncumbent } from "./incumbent/judge.ts";
-import { harmless, type Judgement, judgeRemoval, LEFT_BEHIND } from "./judgement.ts";
-import { type Facts, factsOf, offlineResource } from "./offline.ts";
+import { judge } from "./judgement.ts";
+import { offlineResource, type Surroundings, surroundingsOf } from "./offline.ts";
 import { ACTIONS, type Action, changesOf, type PlannedChange } from "./plan.ts";
 import { redact } from "./redact.ts";
-import { judgeSteadyUpdate } from "./steady.ts";
-import { isBlank, toCore } from "./values.ts";
+import { costOfSteadyUpdate } from "./steady.ts";
 
 export const REPORT_VERSION = 1;
 
@@ -65,8 +70,8 @@ export interface Options {
 const INCUMBENT = /^[^/]+\/(hashicorp|opentofu)\/google(-beta)?$/;
 
 export function explain(plan: JsonObject, options: Options): Report {
-  const facts = factsOf(plan);
-  const all = changesOf(plan).map((change) => entryFor(change, facts, options));
+  const surroundings = surroundingsOf(plan);
+  const all = changesOf(plan).map((change) => entryFor(change, surroundings, options));
   const rank = ({ level, action }: Entry) => -LEVELS.indexOf(level) * ACTIONS.length + ACTIONS.indexOf(action);
   const changes = all.filter((entry) => entry.judged_as || entry.level !== "live").sort((a, b) => rank(a) - rank(b));
   const count = (test: (entry: Entry) => unknown, among = changes) => among.filter(test).length;
@@ -90,9 +95,9 @@ export function explain(plan: JsonObject, options: Options): Report {
   };
 }
 
-function entryFor(change: PlannedChange, facts: Facts, options: Options): Entry {
-  const { by, judgement, comparison = null } = judgeOrRefuse(change, facts, options.steadySource);
-  const { level, causes, loses, fails, notes } = redact(judgement, change);
+function entryFor(change: PlannedChange, surroundings: Surroundings, options: Options): Entry {
+  const { by, cost, comparison = null } = assessOrRefuse(change, surroundings, options.steadySource);
+  const { level, exceedsMax, causes, loses, fails, notes } = redact(judge(cost, options.maxDisruption), change);
   return {
     address: change.address,
     previous_address: change.previousAddress,
@@ -105,7 +110,7 @@ function entryFor(change: PlannedChange, facts: Facts, options: Options): Entry 
     create_before_destroy: change.steps.join() === "create,delete",
     importing: change.importing,
     level,
-    exceeds_max: exceeds(level, options.maxDisruption ?? "replace"),
+    exceeds_max: exceedsMax,
     causes: causes.map(showPath),
     loses,
     fails,
@@ -114,50 +119,63 @@ function entryFor(change: PlannedChange, facts: Facts, options: Options): Entry 
   };
 }
 
-interface Verdict {
+interface Assessment {
   by: Entry["judged_as"];
-  judgement: Judgement;
+  cost: Cost;
   comparison?: Comparison | null;
 }
 
-function judgeOrRefuse(change: PlannedChange, facts: Facts, steadySource: string): Verdict {
+function assessOrRefuse(change: PlannedChange, surroundings: Surroundings, steadySource: string): Assessment {
   try {
-    return judge(change, facts, steadySource);
+    const assessment = assess(change, surroundings, steadySource);
+    const resource = assessment.by ? declarationOf(change.type) : undefined;
+    if (!resource || !collides(resource, change)) return assessment;
+    const reason = "create_before_destroy makes the new one first, and the old one still has its name.";
+    const { cost } = assessment;
+    return { ...assessment, cost: { ...cost, obstacles: [...cost.obstacles, { kind: "expectedFailure", reason }] } };
   } catch (cause) {
-    const { notes } = redact(harmless([], [messageOf(cause)]), change);
+    const { notes } = redact(judge(costAt("change", "live", { notes: [messageOf(cause)] }), undefined), change);
     throw new InputError(`Cannot judge the change to ${JSON.stringify(change.address)}`, notes.join());
   }
 }
 
-function judge(change: PlannedChange, facts: Facts, steadySource: string): Verdict {
+/** Whether the replacement is made first, under the old one's id. No provider is told that, so only a plan shows it. */
+function collides(resource: Resource, { steps, before, after, replacePaths }: PlannedChange): boolean {
+  const stays = (name: string) =>
+    isUnknown(after?.[name])
+      ? ["project", "zone", "region", "location"].includes(name) && !replacePaths.some(([cause]) => cause === name)
+      : lastSegment(asText(before?.[name])) === lastSegment(asText(after?.[name]));
+  return steps.join() === "create,delete" && locatingFields(resource).every(stays);
+}
+
+function assess(change: PlannedChange, { facts, claims }: Surroundings, steadySource: string): Assessment {
   const { type, action, before, after, replacePaths, providerName } = change;
   const declaration = declarationOf(type);
   const resource = declaration && offlineResource(declaration);
   const replaces = action === "replace";
-  const theirs = INCUMBENT.test(providerName) ? judgeIncumbent(type, before, after, replacePaths, replaces) : undefined;
+  const replacedBy = replaces ? replacePaths : undefined;
+  const theirs = INCUMBENT.test(providerName)
+    ? costUnderIncumbent(type, before, after, replacePaths, replaces, facts)
+    : undefined;
   // Installed under the incumbent's name, Steady still adds its own argument to the types that it serves.
   const isSteady = providerName === steadySource || (theirs && "max_disruption" in (after ?? before ?? {}));
   const by = resource && isSteady ? "steady" : theirs ? "hashicorp/google" : null;
 
-  if (change.steps.includes("forget")) {
-    return { by, judgement: { ...harmless(replacePaths, [LEFT_BEHIND]), level: replaces ? "replace" : "live" } };
-  }
-  if (!before || action === "import" || action === "move") return { by, judgement: harmless() };
+  if (change.steps.includes("forget")) return { by, cost: costOfForgetting(replacedBy) };
+  if (!before || action === "import" || action === "move") return { by, cost: costAt("change", "live") };
   if (!resource || !isSteady) {
-    const judgement = theirs ?? { ...harmless(replacePaths), level: action === "update" ? "live" : "replace" };
-    return { by, judgement, comparison: resource && theirs && compare(resource, change, theirs, facts) };
+    const unjudged = action === "update" ? costAt("change", "live") : costAt("replace", "replace");
+    const cost = theirs ?? { ...unjudged, causes: replacePaths };
+    return { by, cost, comparison: resource && theirs && compare(resource, change, theirs, facts) };
   }
   const { fields } = resource;
-  if (action !== "update") {
-    return { by, judgement: judgeRemoval(resource, toCore(fields, before), replaces ? replacePaths : undefined) };
-  }
-  const ours = judgeSteadyUpdate(resource, change, facts);
+  if (action !== "update")
+    return { by, cost: costOfRemoval(resource, toCore(fields, before), replacedBy, facts, claims) };
+  const ours = costOfSteadyUpdate(resource, change, facts);
   // An object with an argument that Steady does not model may be handed to the incumbent whole, also to reset it.
   const mayBeTheirs = holdsUndeclared(fields, before) || holdsUndeclared(fields, after);
-  if (theirs && mayBeTheirs && !exceeds(ours.level, theirs.level)) {
-    return { by: "hashicorp/google", judgement: theirs };
-  }
-  return { by, judgement: ours };
+  if (theirs && mayBeTheirs && !exceeds(ours.level, theirs.level)) return { by: "hashicorp/google", cost: theirs };
+  return { by, cost: ours };
 }
 
 function holdsUndeclared(fields: Fields, block: Value): boolean {

@@ -1,19 +1,15 @@
 // Reads an update that Steady planned back into the planner's own steps.
 
-import type { Change } from "../core/declare/method.ts";
+import { type Cost, costOfSteps, withAdvice } from "../core/cost/cost.ts";
+import { type Change, plannedWork } from "../core/declare/method.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { exceeds, worstOf } from "../core/level.ts";
-import { costOf } from "../core/plan/announce.ts";
 import { changesBetween } from "../core/plan/changes.ts";
-import { wantedPower } from "../core/plan/plan.ts";
-import { levelOf, type Step, stepsFor } from "../core/plan/steps.ts";
-import { rootScope } from "../core/scope.ts";
-import { type Attributes, at, isEmpty, isUnknown, type Path, put } from "../core/value.ts";
-import { externalIpsOf } from "../resources/instance/external-ips.ts";
-import { distinct, type Judgement } from "./judgement.ts";
-import { type Facts, offlineWorld } from "./offline.ts";
+import { levelOf, type Step, stepsFor, wantedPower } from "../core/plan/steps.ts";
+import { type Attributes, at, distinct, isEmpty, isUnknown, type Path, put, startsWith } from "../core/value.ts";
+import { type Facts, offlineWorld } from "../provider/offline.ts";
+import { fieldsAlong, toCore, toPlanPath, unknownPaths, withoutOutputs } from "../provider/plan-values.ts";
 import { isComputedByConfig, type PlannedChange } from "./plan.ts";
-import { fieldsAlong, startsWith, toCore, toPlanPath, unknownPaths, withoutOutputs } from "./values.ts";
 
 interface Reading {
   changes: Change[];
@@ -29,7 +25,7 @@ const UNFINISHED = "It finishes an earlier update. The plan does not show which,
  * A plan shows as unknown both what the config has yet to supply and what the steps leave to the server, such as the
  * IP after a restart. So an unknown counts as a change only if no other change accounts for it.
  */
-export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, facts: Facts): Judgement {
+export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, facts: Facts): Cost {
   const { fields, power, progressField } = resource;
   const [prior, after] = [toCore(fields, change.before), toCore(fields, change.after)];
   const isOutput = (path: Path) => fieldsAlong(fields, path).some((field) => field?.role === "output" && !field.via);
@@ -49,15 +45,7 @@ export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, fac
       ({ method }) => method.effect !== "replace" && method.effect !== "refuse",
     );
     const declares = (path: Path) => !isEmpty(at(want, ...path)) && !settled.some((other) => startsWith(path, other));
-    const plain = { live: {}, current: {}, request: {} };
-    const work = {
-      ...plain,
-      address: resource.address(prior),
-      have: prior,
-      want,
-      scope: rootScope(world, want),
-      declares,
-    };
+    const work = plannedWork(resource.address(prior), prior, want, world, declares);
     const steps = stepsFor(resource, changes, work, wantedPower(resource, prior, want, memory));
     const effects = [...changed, ...steps.flatMap(({ unsettles = [] }) => unsettles)];
     return { changes, steps, unexplained: open.filter((path) => !effects.some((effect) => startsWith(path, effect))) };
@@ -74,7 +62,7 @@ export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, fac
 
   const { changes } = reading;
   const steps = reading.steps.map((step) => withoutKept(step, after));
-  const cost = costOf(resource, prior, changes, steps);
+  const cost = withAdvice(costOfSteps(resource, steps, after, {}), changes);
   const unsettled = steps.flatMap(({ unsettles = [] }) => unsettles);
   const unfinished = inProgress && !unsettled.some(([name]) => name === progressField);
   const stranded = starts && isEmpty(after[power.field]);
@@ -82,10 +70,11 @@ export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, fac
   // A live update cannot prove gentler, which is what the cost says of unknown values.
   const notes = cost.level === "live" ? steps.flatMap((step) => step.notes ?? []) : cost.notes;
   return {
+    ...cost,
     level: unfinished ? "restart" : cost.level,
     causes: withoutOutputs(fields, distinct(causes)).map((path) => toPlanPath(fields, path)),
-    loses: cost.loses,
-    fails: [],
+    // The provider has let the plan pass.
+    obstacles: [],
     notes: [...notes, ...(stranded ? [STRANDED] : []), ...(unfinished ? [UNFINISHED] : [])],
   };
 }
@@ -93,7 +82,5 @@ export function judgeSteadyUpdate(resource: Resource, change: PlannedChange, fac
 /** The provider could look up what we cannot. A value that its plan keeps through a stop is not lost. */
 function withoutKept(step: Step, after: Attributes): Step {
   if (!step.power) return step;
-  const kept = externalIpsOf(after).flatMap(({ ip }) => ip || []);
-  const names = (loss: string) => loss.split(/,? /).some((word) => kept.includes(word));
-  return { ...step, loses: step.loses?.filter((loss) => !names(loss)) };
+  return { ...step, losses: step.losses?.filter(({ path, object }) => !path || at(after, ...path) !== object) };
 }

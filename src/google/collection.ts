@@ -1,3 +1,4 @@
+import type { Loss } from "../core/cost/loss.ts";
 import { type Fields, output } from "../core/declare/field.ts";
 import type { Call, Work } from "../core/declare/method.ts";
 import type { Reader, Resource } from "../core/declare/resource.ts";
@@ -16,10 +17,14 @@ export const post = (address: string, name: string, body?: Json, rest?: Partial<
   ...rest,
 });
 
-type Common = Pick<
-  Resource,
-  "importIds" | "id" | "label" | "address" | "observe" | "create" | "remove" | "fields" | "birthField"
->;
+export const deleteCall = (address: string, losses: Loss[]): Call => ({
+  name: "delete",
+  verb: "DELETE",
+  address,
+  losses,
+});
+
+type Common = Pick<Resource, "importIds" | "id" | "label" | "address" | "observe" | "create" | "fields" | "birthField">;
 
 /** What every zonal or regional Compute collection has in common. */
 export function computeCollection(collection: string, within: "zone" | "region"): Common {
@@ -56,6 +61,5 @@ export function computeCollection(collection: string, within: "zone" | "region")
       address: work.address.replace(/\/[^/]+$/, ""),
       body: work.request,
     }),
-    remove: (work: Work) => [{ name: "delete", verb: "DELETE", address: work.address }],
   };
 }

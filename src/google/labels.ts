@@ -2,7 +2,8 @@ import { type Fields, type Mapping, optional, output, type Rule } from "../core/
 import { mapOf } from "../core/declare/kind.ts";
 import { type Difference, defer, method, record, when } from "../core/declare/method.ts";
 import { matching, text } from "../core/declare/scalars.ts";
-import { asObject, asText, at, filterKeys, isUnknown, UNKNOWN } from "../core/value.ts";
+import { isOwnershipUnknown, warnOfKept } from "../core/ownership.ts";
+import { asObject, asText, at, filterKeys, isUnknown, type JsonObject, UNKNOWN } from "../core/value.ts";
 import { post } from "./collection.ts";
 
 const LABEL_CHARACTERS = "lower-case letters, digits, hyphens and underscores";
@@ -27,11 +28,17 @@ const ownLabels = (name: string): Mapping => ({
   read: ({ labels }, { owner }) => filterKeys(asObject(labels), (key) => at(owner[name] ?? owner.labels, key) != null),
 });
 
+const attributionOf = (engine: string) => `goog-${engine}-provisioned`;
+
+/** Whether a provider has marked the object as one that a resource manages. */
+export const isAttributed = ({ labels }: JsonObject): boolean =>
+  ["terraform", "pulumi"].some((engine) => at(labels, attributionOf(engine)) === "true");
+
 const managedLabels: Rule = ({ owner, world: { defaults } }, prior) => {
   const { default_labels: shared, add_terraform_attribution_label: attribute } = defaults;
   const strategy = defaults.terraform_attribution_label_addition_strategy;
   if ([owner.labels, shared, attribute, strategy].some(isUnknown)) return UNKNOWN;
-  const attribution = `goog-${asText(defaults.engine) || "terraform"}-provisioned`;
+  const attribution = attributionOf(asText(defaults.engine) || "terraform");
   const due = !prior || strategy === "PROACTIVE" || at(prior.effective_labels, attribution) != null;
   return {
     ...filterKeys(asObject(shared), (key) => at(shared, key) !== null),
@@ -40,9 +47,19 @@ const managedLabels: Rule = ({ owner, world: { defaults } }, prior) => {
   };
 };
 
-const allLabels: Rule = ({ owner }, prior) => {
+const allLabels: Rule = (scope, prior) => {
+  const { owner } = scope;
   if (isUnknown(owner.terraform_labels)) return UNKNOWN;
   const others = filterKeys(asObject(prior?.effective_labels), (key) => at(prior?.terraform_labels, key) == null);
+  if (isOwnershipUnknown(scope.world)) {
+    const doubtful = Object.keys(others).filter(
+      (key) => !key.startsWith("goog-") && at(owner.terraform_labels, key) == null,
+    );
+    warnOfKept(
+      doubtful.map((key) => `labels[${JSON.stringify(key)}]`),
+      scope,
+    );
+  }
   return { ...others, ...asObject(owner.terraform_labels) };
 };
 

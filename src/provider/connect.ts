@@ -1,10 +1,14 @@
+import { ALLOW_VARIABLE, parseAllowances } from "../core/cost/allow.ts";
 import { isUnset } from "../core/declare/field.ts";
 import { type Diagnostic, InputError, warning } from "../core/diagnostic.ts";
-import type { Runtime } from "../core/run/ports.ts";
+import { Activity } from "../core/relations/activity.ts";
+import { Notes } from "../core/relations/notes.ts";
+import type { Connection } from "../core/run/ports.ts";
 import { validate } from "../core/validate.ts";
 import { type Attributes, asText, filterKeys, isEmpty, isObject, isUnknown } from "../core/value.ts";
 import { GoogleCloud } from "../google/api/cloud.ts";
 import { lastSegment, regionOfLocation } from "../google/place.ts";
+import { openBoard } from "./board.ts";
 import { type ClientContext, openClient } from "./client.ts";
 import { openJournal } from "./journal.ts";
 import { defaultSettings, provider, withVariables } from "./settings.ts";
@@ -15,19 +19,21 @@ export interface ConnectOptions extends ClientContext {
   workspace: string;
   /** Another provider gets the same block, so a setting that has no effect on Steady earns no warning. */
   sharedConfig?: boolean;
+  /** Where the provider processes of one run share their notes. */
+  runsFolder?: string;
 }
 
-export type Connection = Pick<Runtime, "cloud" | "journal" | "defaults"> & { diagnostics: Diagnostic[] };
-
 /** Makes no request: credentials are first used when one is needed. */
-export function connect(config: Attributes, options: ConnectOptions): Connection {
+export function connect(config: Attributes, options: ConnectOptions): Connection & { diagnostics: Diagnostic[] } {
   const [problem] = validate(provider, config);
   if (problem) throw new InputError(problem.summary, problem.detail, problem.path);
   const given = withVariables(config, options.env);
   return {
     cloud: new GoogleCloud(openClient(config, options)),
     journal: openJournal(options.env, options.workspace),
-    defaults: defaultsOf(given),
+    notes: new Notes(options.runsFolder ? openBoard(options.runsFolder) : undefined),
+    activity: new Activity(),
+    defaults: { ...defaultsOf(given), allowed_by_variable: parseAllowances(options.env[ALLOW_VARIABLE] ?? "") },
     diagnostics: options.sharedConfig ? [] : [...unusedIn(config), ...idleIn(config, given)],
   };
 }

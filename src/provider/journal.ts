@@ -93,6 +93,10 @@ class Folder implements Journal {
     for (const ending of [OPEN, CLOSED]) this.remove(this.stem(id) + ending);
   }
 
+  has(id: string): boolean {
+    return this.files.size > 0 && [OPEN, CLOSED].some((ending) => this.files.has(this.stem(id) + ending));
+  }
+
   private stem(id: string): string {
     return createHash("sha256").update(`${this.workspace}\n${id}`).digest("hex").slice(0, 32);
   }
@@ -122,7 +126,7 @@ class Folder implements Journal {
 }
 
 /** A folder that cannot be used is reported once, when an entry is to be written. */
-function attempt<T>(work: () => T): T | undefined {
+export function attempt<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch {

@@ -1,6 +1,7 @@
+import { expectsPattern } from "../core/cost/allow.ts";
 import { deletionPolicyKind, levelKind } from "../core/declare/controls.ts";
 import { type Field, isUnset, optional, required } from "../core/declare/field.ts";
-import { block, type Kind, listOf, type Scalar } from "../core/declare/kind.ts";
+import { block, type Kind, listOf, mapOf, type Scalar } from "../core/declare/kind.ts";
 import type { Declaration } from "../core/declare/resource.ts";
 import { bool, duration, exactly, matching, text } from "../core/declare/scalars.ts";
 import { type Diagnostic, error, InputError } from "../core/diagnostic.ts";
@@ -50,6 +51,18 @@ export const defaultSettings = {
   max_disruption: setting(levelKind, "The most that a change may cost, unless its resource says.", [
     "STEADY_MAX_DISRUPTION",
   ]),
+  cap_deletes: setting(bool, "Whether the cap also governs deletes, whatever asks for them. Default: false.", [
+    "STEADY_CAP_DELETES",
+  ]),
+  allow: setting(
+    mapOf(levelKind, expectsPattern),
+    "Lifts the cap to a level for the objects of a name or id, in which `*` is a wildcard. `STEADY_ALLOW` counts too.",
+  ),
+  exclusive_ssh_keys: setting(
+    bool,
+    "Whether `ssh-keys` that a VM's config does not declare are removed. Default: false.",
+    ["STEADY_EXCLUSIVE_SSH_KEYS"],
+  ),
   deletion_policy: setting(deletionPolicyKind, "The default `deletion_policy` of every resource."),
   default_labels: setting(labelMap, "Labels for every resource that has `labels`."),
   add_terraform_attribution_label: setting(bool, "Whether to add the label goog-terraform-provisioned. Default: true."),
@@ -58,6 +71,9 @@ export const defaultSettings = {
     "Whether only new objects get that label, which is the default, or existing ones too.",
   ),
 } satisfies Record<string, Setting>;
+
+/** The settings that hashicorp/google's provider block lacks. */
+export const OWN_SETTINGS = ["max_disruption", "cap_deletes", "allow", "exclusive_ssh_keys"] as const;
 
 /** Who is calling, and who pays. No request can be made while one of them is unknown. */
 export const callerSettings = {

@@ -202,9 +202,12 @@ export class Handlers {
     const resource = this.resourceOf(urn);
     const voice = this.session.voice(resource, urn, [inputs, outputs]);
     return speaking(voice, async () => {
-      const { state, memory } = openState(resource, id, outputs, inputs);
-      const change = { prior: state, planned: null, config: null, memory };
-      const outcome = await apply(resource, change, this.session.runtime(urn, voice), limitOf(timeout));
+      const stored = openState(resource, id, outputs, inputs);
+      const runtime = this.session.runtime(urn, voice);
+      const { memory, diagnostics } = await this.planner.planDelete(resource, stored, runtime);
+      await voice.report(diagnostics);
+      const change = { prior: stored.state, planned: null, config: null, memory };
+      const outcome = await apply(resource, change, runtime, limitOf(timeout));
       await voice.report(outcome.diagnostics);
     });
   }

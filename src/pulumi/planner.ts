@@ -1,10 +1,11 @@
 // Answers the engine's Diff, and keeps the plan for the Update that follows.
-import { undeletable } from "../core/declare/controls.ts";
+import { isOnlyRecorded } from "../core/declare/method.ts";
 import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../core/diagnostic.ts";
-import { fieldIn } from "../core/import-id.ts";
-import { type Plan, plan, type Runtime, read } from "../core/lifecycle.ts";
-import type { Memory } from "../core/memory.ts";
+import { locatingFields } from "../core/import-id.ts";
+import { needsWhatItHas, type Plan, plan, type Runtime, read } from "../core/lifecycle.ts";
+import type { Memory, PlannedRemoval } from "../core/memory.ts";
+import { Notes } from "../core/relations/notes.ts";
 import {
   type Attributes,
   equal,
@@ -21,7 +22,7 @@ import { ENGINE_ID, membersOf } from "./names.ts";
 import { getsNewName, nameMember } from "./naming.ts";
 import { reveal, textsIn } from "./secrets.ts";
 import type { Voice } from "./session.ts";
-import { isOnlyRecorded, openState, type Stored } from "./state.ts";
+import { openState, type Stored } from "./state.ts";
 import { isUnknownProperty, toAttributes, UNKNOWN_PROPERTY } from "./values.ts";
 
 export interface ChangeRequest {
@@ -61,6 +62,10 @@ export class Planner {
   /** The probes that were answered with a replacement. */
   private readonly takenAlong = new Map<string, ChangeRequest>();
   private readonly outputs = new Map<string, JsonObject>();
+  /** The resources that depend on one that is being replaced. */
+  private readonly probed = new Set<string>();
+  /** By the id of the old object, the deletes that were announced as part of a replacement. */
+  private readonly removals = new Map<string, PlannedRemoval>();
 
   /** Those of the last diff. Messages about a successor may quote them, secrets included. */
   outputsOf(urn: string): JsonObject {
@@ -86,10 +91,21 @@ export class Planner {
     const request = isProbe ? this.probing(resource, given) : given;
     const { news } = request;
 
-    const decision = await decide(resource, request, runtime, occasion);
+    if (isProbe) this.probed.add(urn);
+    // The diff of a refresh or an import plans nothing, so the run's other plans must not hear of it.
+    const isPlan = occasion === "program" || isProbe;
+    const decision = await decide(
+      resource,
+      request,
+      isPlan ? runtime : { ...runtime, notes: new Notes() },
+      occasion,
+      this.probed.has(urn),
+    );
     const { prior, plan } = decision;
     const changes = detailedDiff(resource.fields, plan.changes, oldInputs, news);
     if (occasion === "program" && prior.broken) changes.push(change(ENGINE_ID, true));
+    // No input shows that an attachment goes with its VM.
+    else if (plan.replace.length > 0 && !changes.some((each) => each.replaces)) changes.push(change(ENGINE_ID, true));
     const replaces = changes.some((each) => each.replaces);
     if (occasion === "program") {
       const exposed = exposedIn(olds, news).filter((property) => !changes.some((each) => each.property === property));
@@ -97,6 +113,8 @@ export class Planner {
       this.decisions.set(urn, decision);
     }
 
+    // Whatever else a probe finds is for the real diff, but that comes after the dependency is deleted.
+    if (isProbe && !replaces) await voice.report(plan.objections);
     // A refresh only reports drift, so nothing that would forbid undoing it may fail it.
     if (occasion !== "refresh" && (replaces || !isProbe)) {
       await voice.report(decision.diagnostics);
@@ -104,7 +122,7 @@ export class Planner {
         // The engine deletes it before it shows the program's inputs, so the stored ones have to do.
         const name = getsNewName(resource, news) && nameMember(resource);
         const inputs = name ? { ...news, [name.property]: UNKNOWN_PROPERTY } : news;
-        await voice.report(await planCreate(resource, decision, inputs, runtime));
+        await voice.report(await this.planSuccessor(resource, decision, inputs, runtime));
         this.takenAlong.set(urn, request);
       }
       if (replaces) for (const text of textsIn([given.id, reveal(olds)], "plain")) this.doomed.add(text);
@@ -112,7 +130,28 @@ export class Planner {
         await voice.inform(`No input has changed. Calls: ${plan.steps.map(({ name }) => name).join(", ")}`);
       }
     }
-    return { changed: decision.changed || changes.length > 0, changes, deleteFirst: !getsNewName(resource, news) };
+    const deleteFirst =
+      !getsNewName(resource, news) || (await needsWhatItHas(resource, prior.state, decision.config, runtime));
+    return { changed: decision.changed || changes.length > 0, changes, deleteFirst };
+  }
+
+  /** The engine shows no delete in a preview, so one that is not part of a replacement is planned just before it is made. */
+  async planDelete(resource: Resource, { state, memory }: Stored, runtime: Runtime) {
+    const removal = this.removals.get(resource.id(state));
+    this.removals.delete(resource.id(state));
+    if (removal)
+      return {
+        memory: { ...memory, intent: { level: "live", hidden: [], selectors: [], removal } } satisfies Memory,
+        diagnostics: [],
+      };
+    return plan(resource, { prior: state, config: null, memory, interleaved: { dependencyGoes: false } }, runtime);
+  }
+
+  private async planSuccessor(resource: Resource, decision: Decision, inputs: JsonObject, runtime: Runtime) {
+    const { memory, diagnostics } = await planCreate(resource, decision, inputs, runtime);
+    const removal = memory.intent?.removal;
+    if (removal) this.removals.set(resource.id(decision.prior.state), removal);
+    return diagnostics;
   }
 
   /**
@@ -122,7 +161,7 @@ export class Planner {
   async checkSuccessor(resource: Resource, urn: string, inputs: JsonObject, runtime: () => Runtime) {
     const decision = this.decisions.get(urn);
     this.decisions.delete(urn);
-    return decision ? planCreate(resource, decision, inputs, runtime()) : [];
+    return decision ? this.planSuccessor(resource, decision, inputs, runtime()) : [];
   }
 
   /** A probe shows only the stored cap. A preview can still fail on the one that the program sets now. */
@@ -190,12 +229,23 @@ async function decide(
   request: ChangeRequest,
   runtime: Runtime,
   occasion: Occasion | "probe",
+  dependencyGoes = false,
 ): Promise<Decision> {
   const { id, olds, oldInputs, news } = request;
   const config = toAttributes(resource.fields, news);
   const from = async (prior: Stored, earlier: Diagnostic[] = []): Promise<Decision> => {
     const ignoring = ignoreChanges(resource.fields, request.ignoreChanges, config, prior.state);
-    const result = await plan(resource, { prior: prior.state, config: ignoring.config, memory: prior.memory }, runtime);
+    const result = await plan(
+      resource,
+      {
+        prior: prior.state,
+        config: ignoring.config,
+        written: config,
+        memory: prior.memory,
+        interleaved: { dependencyGoes },
+      },
+      runtime,
+    );
     const unmatched = ignoring.unmatched.map((pattern) =>
       warning(`ignoreChanges has no effect on "${pattern}"`, "This resource has no such input."),
     );
@@ -207,7 +257,7 @@ async function decide(
   const stored = openState(resource, id, olds, occasion === "import" ? news : oldInputs);
   const decision = await from(stored);
   if (occasion !== "program") return decision;
-  if (stored.broken) return { ...decision, diagnostics: announceBroken(resource, stored) };
+  if (stored.broken) return { ...decision, diagnostics: [announceBroken(resource, stored)] };
 
   // Pulumi does not refresh unless asked. An earlier run that was cut short is no drift, so it is looked for here.
   const isPending = stored.memory.operation !== undefined;
@@ -225,27 +275,26 @@ async function decide(
   return { ...(await from({ state, memory }, diagnostics)), changed: true };
 }
 
-function announceBroken(resource: Resource, { state }: Stored): Diagnostic[] {
-  const name = describe(resource, state);
-  const reason = undeletable(resource, state);
-  const remedy = "To keep it as it is, remove it with `pulumi state delete` and import it.";
-  return reason
-    ? [error(`${name} must be replaced, as its creation failed, but may not be deleted`, `${reason}\n${remedy}`)]
-    : [warning(`${name} will be replaced, as its creation failed`, remedy)];
-}
+/** What it loses, and whether it may be deleted, is judged when the engine checks its successor. */
+const announceBroken = (resource: Resource, { state }: Stored): Diagnostic =>
+  warning(
+    `${describe(resource, state)} must be replaced, as its creation failed`,
+    "To keep it as it is, remove it with `pulumi state delete` and import it.",
+  );
 
 /** With --skip-preview the engine would first hear of a create that cannot succeed after it has deleted. */
 async function planCreate(resource: Resource, decision: Decision, inputs: JsonObject, runtime: Runtime) {
   const config = toAttributes(resource.fields, inputs);
-  const planWith = (memory: Memory) => plan(resource, { prior: null, config, memory }, runtime);
+  const planWith = (memory: Memory) =>
+    plan(resource, { prior: null, config, memory, interleaved: { dependencyGoes: false } }, runtime);
   const { memory } = decision.plan;
   const { intent } = memory;
   const name = getsNewName(resource, inputs) && nameMember(resource)?.name;
-  if (!name || !intent?.outgoing) return (await planWith(memory)).diagnostics;
+  if (!name || !intent?.outgoing) return planWith(memory);
 
   // A new name gives a new id, which is no move. Another place is one.
   const renamed = await planWith({ ...memory, intent: { ...intent, outgoing: { ...intent.outgoing, stays: false } } });
-  const place = (resource.importIds[0] ?? "").split("/").flatMap((part) => fieldIn(part) ?? []);
+  const place = locatingFields(resource);
   const moves = place.some((part) => part !== name && !equal(renamed.planned?.[part], decision.prior.state[part]));
-  return (moves ? await planWith(memory) : renamed).diagnostics;
+  return moves ? planWith(memory) : renamed;
 }

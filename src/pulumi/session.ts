@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import type { Declaration } from "../core/declare/resource.ts";
 import { type Diagnostic, InputError } from "../core/diagnostic.ts";
-import type { Journal, Runtime } from "../core/run/ports.ts";
+import type { Connection, Journal, Runtime } from "../core/run/ports.ts";
 import { type Attributes, filterKeys, type JsonObject } from "../core/value.ts";
 import { pulumiHome } from "./install.ts";
 import { type Catalogue, membersOf, parseUrn } from "./names.ts";
@@ -10,14 +10,18 @@ import { PendingNames } from "./naming.ts";
 import { Secrets } from "./secrets.ts";
 import { type Reword, rewording, showDiagnostic } from "./wording.ts";
 
-type Connection = Pick<Runtime, "cloud" | "defaults"> & { diagnostics: Diagnostic[] };
-
 /** How a session reaches the world outside. */
 export interface Backend {
   connect(
     config: Attributes,
-    options: { env: NodeJS.ProcessEnv; workspace: string; userAgent: string; log(line: string): void },
-  ): Connection;
+    options: {
+      env: NodeJS.ProcessEnv;
+      workspace: string;
+      userAgent: string;
+      log(line: string): void;
+      runsFolder?: string;
+    },
+  ): Connection & { diagnostics: Diagnostic[] };
   openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal;
   version: string;
 }
@@ -52,7 +56,7 @@ export class Session {
   private readonly journals = new Map<string, Journal>();
   private readonly wordings = new Map<Declaration, Reword>();
   private readonly warned = new Set<string>();
-  private connection?: Omit<Connection, "diagnostics">;
+  private connection?: Omit<Connection, "journal">;
   private settings: JsonObject = {};
 
   constructor(
@@ -70,13 +74,14 @@ export class Session {
 
   configure(config: Attributes, settings: JsonObject): Diagnostic[] {
     const { backend, env } = this;
-    const { diagnostics, cloud, defaults } = backend.connect(config, {
+    const { diagnostics, cloud, notes, activity, defaults } = backend.connect(config, {
       env,
       workspace: "",
+      runsFolder: join(pulumiHome(env), "steady-runs"),
       userAgent: `steady-gcp/${backend.version} Pulumi`,
       log: (line) => void this.log("debug", "", line),
     });
-    this.connection = { cloud, defaults: { ...defaults, engine: "pulumi" } };
+    this.connection = { cloud, notes, activity, defaults: { ...defaults, engine: "pulumi" } };
     // A credential never reaches an output, but a default that was given as a secret does.
     const members = membersOf(this.catalogue.provider.fields);
     this.settings = filterKeys(settings, (property) => !members.get(property)?.field.sensitive);

@@ -1,6 +1,6 @@
 // A resource's outputs are its state. Steady's memory is one more output, which the engine does not show.
-import { type Field, isUnset } from "../core/declare/field.ts";
-import { record } from "../core/declare/method.ts";
+import { isUnset } from "../core/declare/field.ts";
+import { isOnlyRecorded } from "../core/declare/method.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { InputError } from "../core/diagnostic.ts";
 import { type Memory, openMemory, storeMemory } from "../core/memory.ts";
@@ -34,8 +34,6 @@ export function openState(resource: Resource, id: string, outputs: JsonObject, i
   const state = { ...toAttributes(resource.fields, outputs), [ENGINE_ID]: id };
   return { state: memory.imported ? withRecorded(resource, state, inputs) : state, memory, broken };
 }
-
-export const isOnlyRecorded = ({ via }: Field) => via?.length === 1 && via[0] === record;
 
 /** An import stores the inputs and calls no update, so until there is one they hold what only Steady knows. */
 function withRecorded({ fields }: Resource, state: Attributes, inputs: JsonObject): Attributes {

@@ -32,9 +32,19 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
   return {
     GetSchema: () => schemaReply(catalogue),
     GetResourceIdentitySchemas: () => identitySchemasReply(catalogue.resources),
-    PrepareProviderConfig: ({ config }) => check(provider, config),
-    ValidateResourceTypeConfig: ({ typeName, config }) => check(resourceOf(typeName), config),
-    ValidateDataSourceConfig: ({ typeName, config }) => check(dataSourceOf(typeName), config),
+    PrepareProviderConfig: ({ config }) => check(provider, configOf(provider, config)),
+
+    ValidateResourceTypeConfig({ typeName, config: wire }) {
+      const resource = resourceOf(typeName);
+      const config = configOf(resource, wire);
+      session.noteValidated(resource, config);
+      return check(resource, config);
+    },
+
+    ValidateDataSourceConfig({ typeName, config }) {
+      const source = dataSourceOf(typeName);
+      return check(source, configOf(source, config));
+    },
 
     Configure({ config, cliVersion = "" }) {
       const diagnostics = session.configure(configOf(provider, config), cliVersion);
@@ -115,7 +125,8 @@ export async function planOf(resource: Resource, request: Message<"PlanRequest">
   const prior = decodeValue(resource.fields, request.prior, "the state");
   const config = decodeValue(resource.fields, request.config, "the config");
   const { memory, foreign } = decodePrivate(request.private);
-  const { planned, replace, ...result } = await plan(resource, { prior, config, memory }, session.runtime);
+  const written = config ? session.takeValidated(resource, config) : undefined;
+  const { planned, replace, ...result } = await plan(resource, { prior, config, written, memory }, session.runtime);
   const unchanged = prior !== null && planned === prior;
   const { state, diagnostics } = stateReply(resource, { ...result, state: unchanged ? null : planned });
   const reply: Message<"PlanReply"> = {
@@ -139,8 +150,7 @@ function named<T extends Declaration>(declarations: readonly T[], type: string, 
 const configOf = ({ fields }: Declaration, wire: WireValue | undefined): Attributes =>
   decodeValue(fields, wire, "the config") ?? {};
 
-function check(declaration: Declaration, wire: WireValue | undefined): Message<"DiagnosticsReply"> {
-  const config = configOf(declaration, wire);
+function check(declaration: Declaration, config: Attributes): Message<"DiagnosticsReply"> {
   const problems = validate(declaration, config);
   if (hasImplicitId(declaration.fields) && config.id != null) {
     problems.push(error("id cannot be set", "It is an output. Remove it from the config.", ["id"]));

@@ -1,9 +1,10 @@
 import { setMaxListeners } from "node:events";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, InputError } from "../core/diagnostic.ts";
-import type { Journal, Runtime } from "../core/run/ports.ts";
-import type { Attributes } from "../core/value.ts";
+import type { Connection, Journal, Runtime } from "../core/run/ports.ts";
+import { type Attributes, asText } from "../core/value.ts";
 import type { Log } from "./log.ts";
 
 /** How a session reaches the world outside. */
@@ -16,8 +17,9 @@ export interface Backend {
       userAgent: string;
       log(line: string): void;
       sharedConfig?: boolean;
+      runsFolder?: string;
     },
-  ): Pick<Runtime, "cloud" | "journal" | "defaults"> & { diagnostics: Diagnostic[] };
+  ): Connection & { diagnostics: Diagnostic[] };
   openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal;
   version: string;
 }
@@ -27,6 +29,7 @@ export class Session {
   private readonly cancellation = new AbortController();
   private configured?: Runtime;
   private earlyJournal?: Journal;
+  private readonly validated = new Map<string, Attributes>();
 
   constructor(
     private readonly backend: Backend,
@@ -46,6 +49,7 @@ export class Session {
       workspace: workspaceOf(env),
       userAgent,
       log,
+      runsFolder: resolve(env.TF_DATA_DIR || ".terraform", "steady-runs"),
     });
     const progress = (status: string) => this.log("info", status);
     this.configured = { ...connection, signal: this.cancellation.signal, log, progress, importHint };
@@ -64,6 +68,18 @@ export class Session {
     return this.earlyJournal;
   }
 
+  /** The CLI validates a config just before it plans it, and only that call shows it without `ignore_changes`. */
+  noteValidated(resource: Resource, config: Attributes): void {
+    if (this.configured && resource.uses) this.validated.set(keyOf(resource, config), config);
+  }
+
+  takeValidated(resource: Resource, config: Attributes): Attributes | undefined {
+    const key = keyOf(resource, config);
+    const written = this.validated.get(key);
+    this.validated.delete(key);
+    return written;
+  }
+
   get signal(): AbortSignal {
     return this.cancellation.signal;
   }
@@ -72,6 +88,8 @@ export class Session {
     this.cancellation.abort();
   }
 }
+
+const keyOf = (resource: Resource, config: Attributes) => `${asText(config.project)} ${describe(resource, config)}`;
 
 /** The protocol does not name the workspace, so we look where the CLI does. */
 export function workspaceOf(env: NodeJS.ProcessEnv): string {

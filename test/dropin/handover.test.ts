@@ -108,7 +108,9 @@ test.for(["Steady", "the upstream"])("a disk that %s has replaced is attached ag
     await sameDisk.apply(null);
     await sameDisk.apply({ name: "data" });
   }
+  await sameVm.validate(config);
   expect((await sameVm.plan(config)).value, "the CLI applies no empty plan").not.toEqual(vm.state);
+  await sameVm.validate(config);
   expect(errors(await sameVm.apply(config))).toEqual([]);
   expect(emulator.get(`${IN_ZONE}/instances/vm`).disks).toMatchObject([{ boot: true }, { deviceName: "data" }]);
 });

@@ -4,7 +4,7 @@ import { EventEmitter, once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { equal, isObject, isUnknown, mapValues, UNKNOWN } from "../../src/core/value.ts";
 import { dataSources, resources } from "../../src/provider/catalogue.ts";
-import { provider } from "../../src/provider/settings.ts";
+import { OWN_SETTINGS, provider } from "../../src/provider/settings.ts";
 import { shapeOf } from "../../src/terraform/dropin/shape.ts";
 import { StatusError } from "../../src/terraform/plugin/grpc.ts";
 import { serve } from "../../src/terraform/plugin/serve.ts";
@@ -26,7 +26,8 @@ const drop = (block, name) => {
   block.attributes = block.attributes.filter((one) => one.name !== name);
 };
 
-for (const { block } of [schema.provider, ...schema.resources.values()]) drop(block, "max_disruption");
+for (const { block } of schema.resources.values()) drop(block, "max_disruption");
+for (const name of OWN_SETTINGS) drop(schema.provider.block, name);
 schema.provider.block.attributes.push(argument("quantum_custom_endpoint"), argument("quantum_auth"));
 schema.resources.set("google_compute_instance_from_template", {
   block: { ...blockOf("google_compute_instance"), attributes: [...blockOf("google_compute_instance").attributes] },

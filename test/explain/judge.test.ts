@@ -1,8 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { showPath, UNKNOWN } from "../../src/core/value.ts";
-import { JUDGED_TYPES, judgeIncumbent } from "../../src/explain/incumbent/judge.ts";
+import { judge } from "../../src/explain/judgement.ts";
 import { resources } from "../../src/provider/catalogue.ts";
+import { costUnderIncumbent, JUDGED_TYPES } from "../../src/provider/incumbent/cost.ts";
 import { deletion, entryOf, nic, planOf, RESIZE, reportOn, STEADY, update, VM } from "./plans.ts";
+
+const judgeIncumbent = (...change) => judge(costUnderIncumbent(...change), undefined);
 
 describe("types that only hashicorp/google serves", () => {
   const pool = { name: "default-pool", node_count: 3, version: "1.30.1", node_config: [{ image_type: "COS" }] };

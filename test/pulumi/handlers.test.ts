@@ -76,7 +76,7 @@ test("a diff names each changed key, and a fixed name is replaced delete-first",
   const replacement = await change(held, vm({ hostname: "a.example.com" }));
   expect(replacement).toMatchObject({ deleteFirst: true });
   expect(said("warning")).toEqual([
-    expect.stringContaining("will be replaced (disruption: replace)\nCaused by: hostname"),
+    expect.stringContaining("is replaced by this change (disruption: replace)\nCaused by: hostname"),
   ]);
   await expect(replacement.update()).rejects.toThrow("must be replaced");
   // The create is planned before anything is deleted.
@@ -103,7 +103,7 @@ test("a VM that a killed run left stopped is started, without a refresh", async 
   await expect((await change(held, vm(restart))).update()).rejects.toThrow("Could not update");
   emulator.clearFaults();
   expect((await (await change(held, vm(restart))).update()).calls.at(-1)).toBe("instances.start web");
-  expect(said("warning").at(-1)).toContain("will be started");
+  expect(said("warning").at(-1)).toContain("is started by this change");
 });
 
 test("ignoreChanges keeps drift, and declares nothing", async () => {

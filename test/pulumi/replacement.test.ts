@@ -36,7 +36,7 @@ test.each(["web", undefined])("a new default zone replaces nothing, and a move i
   const { create, change, said } = await openEngine(settings);
   const held = await create(vm({ name }));
   await change(held, vm({ name, hostname }));
-  expect(said("warning")).toEqual([expect.stringContaining("will be replaced")]);
+  expect(said("warning")).toEqual([expect.stringContaining("is replaced by this change")]);
   Object.assign(settings, { zone: "us-central1-b" });
   expect((await change(held, vm({ name }))).changed).toBe(false);
   await change(held, vm({ name, hostname }));

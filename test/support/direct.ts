@@ -89,7 +89,6 @@ function mortal(runtime: core.Runtime, kill: AbortSignal): core.Runtime {
       submit: async (call, requestId, watch) => cloud.submit(call, requestId, until(watch)),
       wait: async (operation, watch) => cloud.wait(operation, until(watch)),
       trace: async (call, requestId, watch) => cloud.trace(call, requestId, until(watch)),
-      hasCalled: (address) => cloud.hasCalled(address),
       lastUpdate: async (address, watch) => cloud.lastUpdate(address, until(watch)),
     },
     journal: new Proxy(journal, {
@@ -306,7 +305,12 @@ export class Direct implements Driver {
     const raw = this.configOf(resource, address, config, objects);
     if (raw && !run.note(address, core.validate(resource, raw))) return undefined;
     const seen = raw && held ? ignoreChanges(resource.fields, config[address] ?? {}, raw, held.state) : raw;
-    const request = { prior: held?.state ?? null, config: seen, memory: openMemory(held?.memory) };
+    const request = {
+      prior: held?.state ?? null,
+      config: seen,
+      written: raw ?? undefined,
+      memory: openMemory(held?.memory),
+    };
     const result = await core.plan(resource, request, run.runtime);
     return run.note(address, result.diagnostics) ? result : undefined;
   }

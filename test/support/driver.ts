@@ -55,13 +55,14 @@ export function watchCalls(emulator: Emulator): () => Pick<Applied, "calls" | "r
   };
 }
 
-/** An engine validates and plans more than once, and so repeats itself. */
+/** An engine validates and plans more than once, and so repeats itself, during an apply in another tense. */
 export function mergeMessages(...parts: Messages[]): Messages {
-  const distinct = (messages: Message[]) => [
-    ...new Map(
-      messages.map((message) => [JSON.stringify([message.address, message.summary, message.detail]), message]),
-    ).values(),
-  ];
+  const keyOf = ({ address, summary, detail }: Message) =>
+    JSON.stringify([address, summary.replace(/ (will|is|has|loses) .*/, ""), detail]);
+  const distinct = (messages: Message[]) => {
+    const seen = new Set<string>();
+    return messages.filter((message) => !seen.has(keyOf(message)) && seen.add(keyOf(message)));
+  };
   return {
     warnings: distinct(parts.flatMap(({ warnings }) => warnings)),
     errors: distinct(parts.flatMap(({ errors }) => errors)),

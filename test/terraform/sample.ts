@@ -5,6 +5,8 @@ import { block, blocks, listOf, mapOf, setOf } from "../../src/core/declare/kind
 import { method, replace } from "../../src/core/declare/method.ts";
 import { bool, integer, text } from "../../src/core/declare/scalars.ts";
 import { InputError } from "../../src/core/diagnostic.ts";
+import { Activity } from "../../src/core/relations/activity.ts";
+import { Notes } from "../../src/core/relations/notes.ts";
 import { createService } from "../../src/terraform/service.ts";
 import { Session } from "../../src/terraform/session.ts";
 import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
@@ -45,7 +47,6 @@ export const widget = {
   observe: async (value, reader) => (await reader.get(address(value))).body,
   create: ({ address, request }) => ({ name: "insert", verb: "POST", address, body: request }),
   remove: ({ address }) => [{ name: "delete", verb: "DELETE", address }],
-  loses: () => [],
 };
 
 export const catalogue = {
@@ -69,7 +70,15 @@ export const catalogue = {
 export function sampleProvider({ wait = async (_signal) => {}, env = {} } = {}) {
   const objects = new Map();
   const dropped = [];
-  const journal = { read() {}, write() {}, idOf() {}, close() {}, reopen() {}, drop: (id) => dropped.push(id) };
+  const journal = {
+    read() {},
+    write() {},
+    idOf() {},
+    has() {},
+    close() {},
+    reopen() {},
+    drop: (id) => dropped.push(id),
+  };
   const cloud = {
     get: async (at) => (objects.has(at) ? { status: "found", body: objects.get(at) } : { status: "missing" }),
     async submit({ verb, address, body }) {
@@ -83,7 +92,7 @@ export function sampleProvider({ wait = async (_signal) => {}, env = {} } = {}) 
   const connections = [];
   const connect = (config, options) => {
     connections.push({ config, ...options });
-    return { cloud, journal, defaults: {}, diagnostics: [] };
+    return { cloud, journal, notes: new Notes(), activity: new Activity(), defaults: {}, diagnostics: [] };
   };
   const session = new Session({ connect, openJournal: () => journal, version: "1.2.3" }, env, () => {});
   const service = createService(catalogue, session);

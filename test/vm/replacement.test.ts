@@ -141,7 +141,7 @@ test("a VM's boot disk is never detached in order to delete it", async ({ direct
   await direct.converge(config("pd-standard"));
   expect(await direct.write(config("pd-ssd")).apply()).toMatchObject({
     calls: [],
-    errors: [{ summary: 'Disk "root" is a boot disk' }],
+    errors: [{ detail: expect.stringContaining('VM "web" in us-central1-a boots from it') }],
   });
   expect(valueAt(direct.emulator.get(`${zone}/instances/web`), "disks")).toHaveLength(1);
 });

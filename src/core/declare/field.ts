@@ -45,10 +45,10 @@ export type Rule = (scope: Scope, prior: Attributes | null) => Value;
 
 export interface Sharing {
   /** The entries that others may add. By default, any. */
-  only?(key: string): boolean;
-  /** The entries of the incumbent's state that it would plan to remove. By default, all. */
-  inherits?(key: string): boolean;
-  /** Names an entry in the warning that it is kept although its owner is not known. */
+  only?(key: string, scope: Scope): boolean;
+  /** The entries that only Google adds. The incumbent does not plan to remove them, and no config has declared them. */
+  isGoogles?(key: string): boolean;
+  /** Names an entry in the warning that it is kept although its owner is not known. By default, its key does. */
   describe?(entry: Value): string;
 }
 

@@ -19,6 +19,8 @@ export interface Scalar<T extends Primitive = Primitive> {
   selector?: Selector;
   /** For a value that names something: why the API says that it is not there. */
   absent?(value: T, scope: Scope): string | undefined;
+  /** It names an entry of one of Google's catalogues, which no apply can create. */
+  fixedByGoogle?: boolean;
   encode?(value: T, scope: Scope): Json;
   decode?(json: Json, scope: Scope): T;
 }

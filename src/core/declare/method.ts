@@ -1,5 +1,7 @@
+import type { Loss } from "../cost/loss.ts";
 import type { Level } from "../level.ts";
-import type { Scope } from "../scope.ts";
+import type { Effect } from "../relations/relation.ts";
+import { rootScope, type Scope, type World } from "../scope.ts";
 import { type Attributes, isEmpty, type Json, type JsonObject, type Path, type Value } from "../value.ts";
 import type { Field } from "./field.ts";
 
@@ -33,16 +35,19 @@ export interface Call {
   rank?: number;
   /** The fields that it changes. By default, all that chose its method. */
   paths?: readonly Path[];
-  /** What goes away, as noun phrases. */
-  loses?: readonly string[];
+  losses?: readonly Loss[];
   /** Sentences for the warning. */
   notes?: readonly string[];
   /** Values that the server picks anew because of this call. */
   unsettles?: readonly Path[];
   /** Values that are gone for good after this call. Undoing it leaves them to the server. */
   forfeits?: readonly Path[];
-  /** It destroys stored data, so only the object's own cap can allow it. */
-  discardsData?: boolean;
+  /** For a step of a delete: what it does to another object. */
+  affects?: Effect;
+  /** For a step of a delete: the call that takes it back, for the object itself or for its replacement. */
+  undo?(state: Attributes): Call;
+  /** No read shows that it was made, so it is made once in each attempt at a delete. */
+  once?: boolean;
 }
 
 export const RANK = { running: 0, stopped: 100 } as const;
@@ -63,6 +68,15 @@ export interface Work {
   /** Whether the config sets this, as opposed to the server having picked it. */
   declares(path: Path): boolean;
 }
+
+/** The work of a plan, which builds no request bodies. */
+export const plannedWork = (
+  address: string,
+  have: Attributes,
+  want: Attributes,
+  world: World,
+  declares: Work["declares"],
+): Work => ({ address, have, want, scope: rootScope(world, want), live: {}, current: {}, request: {}, declares });
 
 export interface Condition {
   /** For the reference pages; it completes "when …". */
@@ -128,3 +142,7 @@ export const unlessUnrecorded: Method = when(
   ({ from, after }) => isEmpty(from) && after.world.memory.imported === true,
   defer,
 );
+
+/** Whether only state holds the field, as with a cap. */
+export const isOnlyRecorded = (field: Field | undefined): boolean =>
+  field?.via?.length === 1 && field.via[0] === record;

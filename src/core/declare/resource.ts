@@ -1,5 +1,7 @@
+import type { Loss } from "../cost/loss.ts";
 import type { Diagnostic } from "../diagnostic.ts";
-import type { Memory, Outgoing } from "../memory.ts";
+import type { Memory } from "../memory.ts";
+import type { Blocker, Links, Use } from "../relations/relation.ts";
 import type { Answer, Scope } from "../scope.ts";
 import type { Attributes, JsonObject } from "../value.ts";
 import type { Fields } from "./field.ts";
@@ -26,6 +28,17 @@ export interface DataSource extends Declaration {
   find(config: Attributes, reader: Reader): Promise<JsonObject>;
 }
 
+/** What the rest of the config says of other objects. */
+export interface Claims {
+  /** Whether a resource manages the object. Only a `patient` caller waits for the engine to get to it. */
+  isManaged(id: string, patient: boolean): boolean;
+  /** Whether the config of the object `by` itself asks for `key`. */
+  isWanted(by: string, key: string): boolean;
+}
+
+/** What a delete builds its calls from. `have` is the object as last read. */
+export interface RemovalWork extends Pick<Work, "address" | "have" | "scope">, Claims {}
+
 export interface Resource extends Declaration {
   /** What messages call it: "VM". */
   noun: string;
@@ -46,16 +59,23 @@ export interface Resource extends Declaration {
   /** Values made up for a create, such as a name from a prefix, new on each call. Undefined if the plan has them all. */
   generate?(planned: Attributes): Attributes | undefined;
   create(work: Work): Call;
-  remove(work: Work): Call[];
-  /** What goes away with the object, as noun phrases. */
-  loses(state: Attributes, scope?: Scope): string[];
-  /** The canonical forms of what goes away with the object and a config could name, and how to keep that. */
-  takes?(scope: Scope): string[];
+  /** The steps that delete it, each with what it loses. The last one deletes. */
+  remove(work: RemovalWork): Call[];
+  /** The other objects that stand in the way of that. */
+  blockers?(work: RemovalWork): Blocker[];
+  /** How to keep what goes away with the object, if its replacement needs that. */
   keepAdvice?: string;
-  /** Further reasons why a new object, `scope.root`, could not be created once the old one is deleted. */
-  checkReplacement?(scope: Scope, old: Outgoing): Diagnostic[];
-  /** Sentences for the warning that it will be replaced. */
-  adviseOnReplacement?(state: Attributes): string[];
+  /** Further reasons why a new object, `scope.root`, could not be created once the old one is gone with `losses`. */
+  checkReplacement?(scope: Scope, losses: readonly Loss[]): Diagnostic[];
+  /** Sentences for the warning that it will be replaced by what `config` describes. */
+  adviseOnReplacement?(old: Scope, config: Attributes): string[];
+  /** What `scope.root`, a state or a config, uses of other objects. It leaves out what is not known yet. */
+  uses?(scope: Scope): Use[];
+  links?: Links;
+  /** The id of the object that it is a part of, and that it cannot outlive. */
+  parent?(value: Attributes): string;
+  /** The ids of the objects that the API would delete along with it, as far as its state shows. */
+  deletesAlong?(state: Attributes): string[];
   /** Why the object may not be deleted. */
   protection?(state: Attributes): string | undefined;
   /** Rules that need the plan: `scope.root` is the planned value, and `prior` is null for a create. */
@@ -66,8 +86,6 @@ export interface Resource extends Declaration {
   progressField?: string;
   /** A read may show a value whose update failed, so such an update is sent again. */
   resendsFailedUpdates?: boolean;
-  /** What `restart` means for it: "will be stopped and started". */
-  restartMeans?: string;
   power?: Power;
 }
 

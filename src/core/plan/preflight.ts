@@ -1,14 +1,19 @@
 // Checks that come before anything is taken down. An engine deletes the old object first and asks for the new one
 // later, so whatever would stop that create must stop the plan.
+import type { Loss } from "../cost/loss.ts";
 import { isAbandoned } from "../declare/controls.ts";
 import type { Kind, Scalar } from "../declare/kind.ts";
+import { isOnlyRecorded } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
 import { canonicalOf } from "../equivalence.ts";
-import type { Outgoing } from "../memory.ts";
+import type { Memory, Outgoing } from "../memory.ts";
+import type { Removal } from "../relations/notes.ts";
+import { usesOf } from "../relations/uses.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
-import { type Attributes, asList, asObject, isEmpty, showPath, type Value } from "../value.ts";
+import { type Attributes, asList, asObject, filterKeys, isEmpty, showPath, type Value } from "../value.ts";
 import { changesBetween } from "./changes.ts";
+import type { PlanContext } from "./context.ts";
 
 export function idIfKnown(resource: Resource, value: Attributes): string | undefined {
   try {
@@ -19,12 +24,12 @@ export function idIfKnown(resource: Resource, value: Attributes): string | undef
   }
 }
 
-/** What the plan of a replacement's create half must know of the old object. */
-export function outgoingOf(resource: Resource, prior: Attributes, planned: Attributes, world: World): Outgoing {
-  const abandoned = isAbandoned(prior);
+/** What the plan of a replacement's create half must know of the old object. It reads the rest. */
+export function outgoingOf(resource: Resource, prior: Attributes, { managed }: Memory, planned = prior): Outgoing {
   const id = resource.id(prior);
   const stays = planned === prior || idIfKnown(resource, planned) === id;
-  return { id, abandoned, stays, takes: abandoned ? [] : (resource.takes?.(rootScope(world, prior)) ?? []) };
+  const stored = filterKeys(prior, (name) => !isEmpty(prior[name]) && isOnlyRecorded(resource.fields[name]));
+  return { id, stays, stored, managed };
 }
 
 type Visit = (kind: Scalar, value: string, scope: Scope) => Diagnostic | undefined;
@@ -56,44 +61,107 @@ const absence =
   (kind, value, scope) => {
     const reason = kind.absent?.(value, scope);
     const summary = `Cannot find "${value}", which ${showPath(scope.path)} names`;
-    return reason ? error(summary, `${reason}\n${advice}`, scope.path) : undefined;
+    return reason ? error(summary, `${reason}\n${advice}`.trim(), scope.path) : undefined;
   };
 
-export function checkReplacement(resource: Resource, planned: Attributes, old: Outgoing, world: World): Diagnostic[] {
-  const name = describe(resource, planned);
+export function checkReplacement(
+  resource: Resource,
+  planned: Attributes,
+  old: Outgoing & { losses: Loss[] },
+  world: World,
+  context: PlanContext,
+): Diagnostic[] {
+  const refuse = (detail: string, path?: Diagnostic["path"]) =>
+    error(`${describe(resource, planned)} cannot be replaced`, detail.trim(), path);
   const scope = rootScope(world, planned);
   const id = resource.generate?.(planned) ? undefined : idIfKnown(resource, planned);
-  if (old.abandoned && id === old.id) {
-    const detail =
-      'Under deletion_policy = "ABANDON" the old one stays, and so does its name. Give the new one another.';
-    return [error(`${name} cannot be replaced`, detail)];
+  const abandoned = isAbandoned(old.stored);
+  if (abandoned && id === old.id) {
+    return [
+      refuse('Under deletion_policy = "ABANDON" the old one stays, and so does its name. Give the new one another.'),
+    ];
   }
+  const lost = abandoned ? [] : [old.id, ...old.losses.flatMap((loss) => loss.id ?? [])];
   const missing = absence(
     "The old object would be deleted first. If this apply is to create it, create it first, with -target.",
   );
   const problems = inTexts({ shape: "block", fields: resource.fields }, planned, scope, (kind, value, place) => {
-    if (!kind.absent && !kind.canonical) return undefined;
-    if (!old.takes.includes(String(canonicalOf(kind, value, place)))) return missing(kind, value, place);
+    if (kind.fixedByGoogle || (!kind.absent && !kind.canonical)) return undefined;
+    if (!lost.includes(String(canonicalOf(kind, value, place)))) return missing(kind, value, place);
     const detail = `${showPath(place.path)} names "${value}", which goes away with the old ${resource.noun}, so the new one could not be created.`;
-    return error(`${name} cannot be replaced`, `${detail} ${resource.keepAdvice ?? ""}`.trim(), place.path);
+    return refuse(`${detail} ${resource.keepAdvice ?? ""}`, place.path);
   });
   if (problems.length > 0) return problems;
-  const moves = old.stays && id !== undefined && id !== old.id;
+
+  const moves = id !== undefined && id !== old.id;
+  if (moves && isNameTaken(resource, planned, id, world, context)) {
+    return [
+      refuse(`${id} exists already, so the new one could not be created. Choose another name, or import that one.`),
+    ];
+  }
+  const self = abandoned ? "" : old.id;
+  const held = usesOf(resource, planned, world).flatMap((use) =>
+    (ifKnown(() => use.holders(true)) ?? [])
+      .filter(({ id: holder, key }) => holder !== self && !givesUp(holder, key, context))
+      .map(({ title }) =>
+        refuse(
+          `${title} has ${use.title}, so the new ${resource.noun} could not get it, and the old one would be gone. ` +
+            "If this apply is to free it, apply that first, with -target.",
+          use.path,
+        ),
+      ),
+  );
   const moved = warning(
     `The replacement of ${old.id} will be created elsewhere`,
     `It goes to ${id}, by the provider's defaults.`,
   );
-  return [...(moves ? [moved] : []), ...(ifKnown(() => resource.checkReplacement?.(scope, old)) ?? [])];
+  return [
+    ...held,
+    ...(moves && old.stays ? [moved] : []),
+    ...(ifKnown(() => resource.checkReplacement?.(scope, old.losses)) ?? []),
+  ];
 }
 
-/** For an update that is about to interrupt something: the new values that name nothing. */
-export function checkTargets(resource: Resource, prior: Attributes, planned: Attributes, world: World): Diagnostic[] {
-  const missing = absence("Nothing was changed.");
+function isNameTaken(resource: Resource, planned: Attributes, id: string, world: World, context: PlanContext): boolean {
+  if (resource.parent || context.isJournalled(id) || world.ask(resource.address(planned)).status !== "found") {
+    return false;
+  }
+  context.waitUntil(id, () => context.notes.isPlanned(id));
+  const removal = context.notes.removalOf(id);
+  return !removal || removal.successor === id;
+}
+
+/** Whether this plan takes `key` from its holder. An apply finds that out for itself, and waits. */
+function givesUp(holder: string, key: string, { notes, waitUntil }: PlanContext): boolean {
+  const isTaken = ({ effects }: Removal) => effects.some(({ keys }) => keys.includes(key));
+  const isFreed = () =>
+    notes.removalsAffecting(holder).some(isTaken) ||
+    notes.removalOf(holder) !== undefined ||
+    notes.stayingOf(holder)?.drops.includes(key) === true;
+  waitUntil(`${holder} ${key}`, isFreed);
+  return isFreed();
+}
+
+/** The new values, of a create or an update, that name nothing. */
+function absentIn(resource: Resource, prior: Attributes | null, planned: Attributes, world: World, visit: Visit) {
+  if (!prior) return inTexts({ shape: "block", fields: resource.fields }, planned, rootScope(world, planned), visit);
   return changesBetween(resource.fields, prior, planned, world).flatMap(({ field, from, to, before, after }) => {
     const held = new Set<string>();
     inTexts(field.kind, from, before, (_, value) => void held.add(value));
     return inTexts(field.kind, to, after, (kind, value, scope) =>
-      held.has(value) ? undefined : missing(kind, value, scope),
+      held.has(value) ? undefined : visit(kind, value, scope),
     );
   });
+}
+
+/** For an update that is about to interrupt something. By then, whatever the apply was to create is there. */
+export const checkTargets = (resource: Resource, prior: Attributes, planned: Attributes, world: World): Diagnostic[] =>
+  absentIn(resource, prior, planned, world, absence("Nothing was changed."));
+
+/** No apply can create a machine type or a version, so any plan can tell that one is misspelt. */
+export function checkCatalogues(resource: Resource, prior: Attributes | null, planned: Attributes, world: World) {
+  const missing = absence("");
+  return absentIn(resource, prior, planned, world, (kind, value, scope) =>
+    kind.fixedByGoogle ? missing(kind, value, scope) : undefined,
+  );
 }

@@ -14,7 +14,7 @@ import {
   sameSequence,
 } from "../equivalence.ts";
 import type { Intent } from "../memory.ts";
-import { configured, wasDeclared } from "../ownership.ts";
+import { claim, configured, isOwnershipUnknown, warnOfKept, wasDeclared } from "../ownership.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
 import {
   type Attributes,
@@ -26,6 +26,7 @@ import {
   hasUnknown,
   isEmpty,
   isUnknown,
+  put,
   SERVER_PICKS,
   showPath,
   UNKNOWN,
@@ -94,7 +95,11 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
     else if (field.unset === "keep" || have === null) return have;
     else if (!field.unset) want = fallback;
     else if (wasDeclared(field, isSet, scope)) want = applyRule(field.unset.reset, scope, prior);
-    else return have;
+    else {
+      const reset = isOwnershipUnknown(scope.world) ? applyRule(field.unset.reset, scope, prior) : undefined;
+      if (reset !== undefined && wouldReset(field, reset, have, sides)) warnOfKept([claim(scope)], scope);
+      return have;
+    }
   }
   if (want === SERVER_PICKS && have !== undefined && isEmpty(have)) return have;
 
@@ -151,25 +156,44 @@ function proposeScalar(kind: Scalar, want: Value, { field, have, sides, found }:
   return verdict === "different" ? want : (have ?? null);
 }
 
-/** Whether an entry that the config does not name belongs to someone else. */
-function isForeign({ field, isSet, sides }: Site, key: string, entry: Value): boolean {
+/** Of the entries that the config does not name, by key, those that belong to someone else. */
+function foreignAmong(unnamed: [string, Value][], { field, isSet, sides }: Site): [string, Value][] {
   const { shared } = field;
   const scope = sides.after;
-  if (!shared || shared.only?.(key) === false || wasDeclared(field, isSet, scope, key)) return false;
-  if (shared.describe && !scope.world.memory.declared) {
-    const what = shared.describe(entry);
-    const detail =
-      `The config of "${asText(scope.root.name)}" does not declare it, and Steady has no record of who added it. ` +
-      "If it should go, remove it outside of this config.";
-    scope.world.report(warning(`Keeping ${what} of "${asText(scope.root.name)}"`, detail, scope.path));
+  if (!shared || unnamed.length === 0) return [];
+  const foreign = unnamed.filter(
+    ([key]) => shared.only?.(key, scope) !== false && !wasDeclared(field, isSet, scope, key),
+  );
+  if (shared.describe ? !scope.world.memory.declared : isOwnershipUnknown(scope.world)) {
+    const doubtful = foreign.filter(([key]) => !shared.isGoogles?.(key));
+    warnOfKept(
+      doubtful.map(([key, entry]) => shared.describe?.(entry) ?? claim(scope, key)),
+      scope,
+    );
   }
-  return true;
+  return foreign;
 }
 
 function foreignEntries(kind: ListKind | BlocksKind, held: Value[], pairs: number[], site: Site): Value[] {
-  return held.filter(
-    (entry, index) => !pairs.includes(index) && isForeign(site, keyOf(kind, entry, index, site.sides.before), entry),
+  const unnamed = held.flatMap((entry, index): [string, Value][] =>
+    pairs.includes(index) ? [] : [[keyOf(kind, entry, index, site.sides.before), entry]],
   );
+  return foreignAmong(unnamed, site).map(([, entry]) => entry);
+}
+
+/** Whether the value would change if the config had declared it until now. */
+function wouldReset(field: Field, reset: Value, have: Value, { after, before }: Sides): boolean {
+  const world = { ...after.world, memory: { declared: [] }, report() {} };
+  const sides = { after: { ...after, world }, before: { ...before, world } };
+  const { kind } = field;
+  if (have !== false && isEmpty(have)) return false;
+  // What the server lends, such as an ephemeral IP, is as it would be without a config.
+  if (reset === SERVER_PICKS) {
+    return kind.shape === "scalar" && typeof have === "string" && !kind.absent?.(have, sides.before);
+  }
+  if (isUnknown(reset)) return false;
+  const planned = proposeValue(reset, { field, isSet: false, have, sides, found: { selectors: [], hidden: [] } });
+  return !equal(planned, have) && !isIgnored(field, have, planned, sides);
 }
 
 function proposeList(kind: ListKind, want: Value, site: Site): Value {
@@ -199,9 +223,8 @@ function proposeMap(kind: MapKind, want: Value, site: Site): Value {
     if (item === null) continue;
     planned.set(key, held != null && !isUnknown(item) && same(kind.item, item, held, sides) ? held : item);
   }
-  for (const [key, item] of Object.entries(asObject(have))) {
-    if (!planned.has(key) && isForeign(site, key, item)) planned.set(key, item);
-  }
+  const unnamed = Object.entries(asObject(have)).filter(([key]) => !planned.has(key));
+  for (const [key, item] of foreignAmong(unnamed, site)) planned.set(key, item);
   const result = Object.fromEntries(planned);
   if (have !== undefined && equal(result, have ?? {})) return have;
   return want === null && planned.size === 0 ? null : result;
@@ -266,3 +289,7 @@ function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], site: Site)
     return undefined;
   return wanted.map((entry) => pairs[known.indexOf(entry)] ?? -1);
 }
+
+/** The planned state as the engine sees it. */
+export const hide = (planned: Attributes, hidden: Intent["hidden"]): Attributes =>
+  hidden.reduce((value, { path }) => put(value, path, SERVER_PICKS), planned);

@@ -1,7 +1,8 @@
 import { type Call, type Change, RANK, type Work } from "../declare/method.ts";
 import type { PowerState, Resource } from "../declare/resource.ts";
 import { type Level, worstOf } from "../level.ts";
-import type { Path } from "../value.ts";
+import type { Memory } from "../memory.ts";
+import { type Attributes, type Path, UNKNOWN } from "../value.ts";
 
 /** A call in its place. The warning prints steps, and the executor runs them. */
 export interface Step extends Call {
@@ -56,3 +57,16 @@ function callsFor(changes: readonly Change[], work: Work): Step[] {
 }
 
 export const levelOf = (steps: readonly Step[]): Level => worstOf(steps.map(({ level }) => level));
+
+/** The power state to end in: what the config asks for, else running if we stranded it, else as it is. */
+export function wantedPower(
+  { power }: Resource,
+  have: Attributes,
+  want: Attributes,
+  memory: Memory,
+): PowerState | undefined {
+  if (!power) return undefined;
+  const now = power.state(have);
+  if (want[power.field] === UNKNOWN) return now === "stopped" ? "running" : "stopped";
+  return power.wanted(want) ?? (memory.stop?.ours && now === "stopped" ? "running" : now);
+}

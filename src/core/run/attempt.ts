@@ -23,6 +23,16 @@ export class Attempt {
     await task.wait(this.operation);
   }
 
+  /** For a call that needs no fresh read: it is sent again while its object is not ready. */
+  async runPatiently(task: Task, count = 1): Promise<void> {
+    try {
+      await this.run(task);
+    } catch (cause) {
+      if (!(await task.backOff(cause, count))) throw cause;
+      await new Attempt(this.call).runPatiently(task, count + 1);
+    }
+  }
+
   /** Seeks the operation of a call whose answer never came. Finding none proves nothing. */
   async locate(task: Task): Promise<void> {
     this.operation ??= (await task.trace(this.call, this.requestId).catch(() => undefined))?.operation;

@@ -5,21 +5,26 @@ import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, diagnose, error, failedAs, isUnsettled, messageOf, warning } from "../diagnostic.ts";
 import { parseImportId } from "../import-id.ts";
 import { rootScope } from "../scope.ts";
-import { type Attributes, asObject, filterKeys } from "../value.ts";
+import { type Attributes, asObject, filterKeys, showPaths } from "../value.ts";
 import { Attempt } from "./attempt.ts";
+import { Edit } from "./edit.ts";
 import { noteTakeOver } from "./evidence.ts";
 import { Executor } from "./executor.ts";
 import type { Outcome, Trace } from "./ports.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
-import { showPaths } from "./steps-left.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
+
+export interface Created extends Outcome {
+  /** Set if the API is known to have made nothing. */
+  refusal?: "exists" | "other";
+}
 
 export async function create(
   resource: Resource,
   shown: Attributes,
   request: ApplyRequest,
   task: Task,
-): Promise<Outcome> {
+): Promise<Created> {
   const target = await targetOf(resource, shown, request, task);
   const { journal } = task.runtime;
   const call = await callFor(resource, target, task);
@@ -77,7 +82,7 @@ class Creation {
   }
 
   /** `requestId` is that of a journalled attempt at the same request. */
-  async run(requestId: string | undefined): Promise<Outcome> {
+  async run(requestId: string | undefined): Promise<Created> {
     const { task } = this;
     const { trace, trouble } = requestId ? await this.inquire(requestId) : {};
     const existing = await this.resource.observe(this.target.planned, task);
@@ -105,7 +110,7 @@ class Creation {
     return earlier;
   }
 
-  private async insert(attempt: Attempt, count = 1): Promise<Outcome> {
+  private async insert(attempt: Attempt, count = 1): Promise<Created> {
     const { task } = this;
     task.watch.signal.throwIfAborted();
     task.runtime.journal.write(this.id, { requestId: attempt.requestId, request: this.hash }, task.warn);
@@ -119,7 +124,7 @@ class Creation {
       if (found === "another") return this.alreadyExists();
       if (found === "nothing" && (await task.backOff(cause, count)))
         return this.insert(new Attempt(this.call), count + 1);
-      return this.failed(cause);
+      return { ...this.failed(cause), refusal: found === "nothing" ? "other" : undefined };
     }
     return this.finish();
   }
@@ -136,7 +141,7 @@ class Creation {
   }
 
   /** Makes what a create cannot, such as an address's labels. The object is healthy, so no trouble here taints it. */
-  private async finish(): Promise<Outcome> {
+  private async finish(): Promise<Created> {
     const { resource, task, name } = this;
     const { planned, declares, intent } = this.target;
     let executor = new Executor(resource, planned);
@@ -145,9 +150,11 @@ class Creation {
       executor = new Executor(resource, planned, { selectors: selectionsIn(first.have, intent.selectors) });
       executor.live = first.live;
       const power = () => resource.power?.wanted(planned);
-      await executor.converge({ prior: {}, planned, ceiling: "restart", declares, power, lenient: true }, task, first);
-      if (executor.skipped.length > 0) {
-        const fields = showPaths(executor.skipped.map(({ path }) => path));
+      const announced = { level: "restart" } as const;
+      const edit = new Edit(executor, { prior: {}, planned, announced, declares, power, lenient: true });
+      await executor.run(edit, task, first);
+      if (edit.skipped.length > 0) {
+        const fields = showPaths(edit.skipped.map(({ path }) => path));
         const detail = `The API reports another value for ${fields}. Review the next plan with care.`;
         task.warn(warning(`${name} was not created as planned`, detail));
       }
@@ -166,14 +173,14 @@ class Creation {
   }
 
   /** What a failed operation left behind goes into state, where the error taints it. */
-  private async tainted(cause: unknown): Promise<Outcome> {
+  private async tainted(cause: unknown): Promise<Created> {
     const state = await this.lastRead();
     if (state === null) return this.failed(cause);
     this.task.warn(diagnose(`Could not create ${this.name}`, cause));
     return this.holding(state);
   }
 
-  private async unsettled(cause: unknown, attempt: Attempt): Promise<Outcome> {
+  private async unsettled(cause: unknown, attempt: Attempt): Promise<Created> {
     if (!failedAs(cause, "cancelled")) return this.stoppedWaiting(cause);
     await this.task.regardless(LAST_READ_LIMIT, (last) => attempt.locate(last));
     if (!attempt.operation) return this.stoppedWaiting(cause);
@@ -192,7 +199,7 @@ class Creation {
   }
 
   /** Without a read, the plan stands in for the state until the next refresh. */
-  private holding(read: Attributes | undefined, operation?: string): Outcome {
+  private holding(read: Attributes | undefined, operation?: string): Created {
     const { planned, declared, intent } = this.target;
     const state = read ?? { ...asObject(withoutUnknowns(planned)), id: this.id };
     const selectors = selectionsIn(state, intent.selectors);
@@ -201,21 +208,21 @@ class Creation {
   }
 
   /** With a state and an error the object would be tainted; with a warning, the one that it replaces would be deleted. */
-  private stoppedWaiting(cause: unknown): Outcome {
+  private stoppedWaiting(cause: unknown): Created {
     const detail =
       `${messageOf(cause)}\nThe creation may have succeeded, or may yet. Apply again from this folder, and Steady ` +
       `picks it up. From anywhere else, import it once it exists:\n\n${this.importHint()}`;
     return this.nothing(error(`Stopped waiting for ${this.name}`, detail));
   }
 
-  private alreadyExists(): Outcome {
+  private alreadyExists(): Created {
     const detail =
       "Steady has no proof that this apply created it, and has left it alone. If it is the object being replaced, the " +
       `new one needs another name, or must be created after the old one is deleted. To manage it, import it:\n\n${this.importHint()}`;
-    return this.nothing(error(`${this.name} already exists`, detail));
+    return { ...this.nothing(error(`${this.name} already exists`, detail)), refusal: "exists" };
   }
 
-  private failed(cause: unknown): Outcome {
+  private failed(cause: unknown): Created {
     return this.nothing(diagnose(`Could not create ${this.name}`, cause));
   }
 
@@ -223,7 +230,7 @@ class Creation {
     return this.task.runtime.importHint(this.resource.type, this.id);
   }
 
-  private nothing(problem: Diagnostic): Outcome {
+  private nothing(problem: Diagnostic): Created {
     return { state: null, memory: {}, diagnostics: [...this.task.diagnostics, problem] };
   }
 }

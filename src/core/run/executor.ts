@@ -1,14 +1,28 @@
 import { decode } from "../codec.ts";
-import type { Change } from "../declare/method.ts";
-import type { PowerState, Resource } from "../declare/resource.ts";
+import type { Resource } from "../declare/resource.ts";
 import { Failure, isUnsettled } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import type { Step } from "../plan/steps.ts";
-import { type Attributes, at, type JsonObject, type Path, put, showPath } from "../value.ts";
+import { type Attributes, at, type JsonObject, type Path, put, showPath, showPaths } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { newRequestId } from "./request-id.ts";
-import { type Goal, type Reading, showPaths, stepsLeft } from "./steps-left.ts";
 import type { Task } from "./task.ts";
+
+/** One read of an object, in the API's form and as state. */
+export interface Reading {
+  live: JsonObject;
+  have: Attributes;
+}
+
+/** Something for the executor to bring about. */
+export interface Job {
+  /** The values that its steps set. Null for a delete, whose last step ends the object. */
+  planned: Attributes | null;
+  /** The steps that are left after `moves`. It throws if they may not be taken. */
+  stepsLeft(now: Reading, moves: Move[], task: Task): Promise<Step[]>;
+  /** Waits for a while if the first of these steps cannot be taken yet, and says whether it did. */
+  waits(now: Reading, steps: Step[], task: Task): Promise<boolean>;
+}
 
 /** A step that was sent. */
 export interface Move {
@@ -17,25 +31,21 @@ export interface Move {
   /** The object just before it, and the steps that were to follow. */
   before: Reading;
   rest: Step[];
-  goal: Goal;
+  job: Job;
   /** "open" while it runs, or if we never learnt its end. "refused" did nothing; "failed" may have done something. */
   result: "open" | "done" | "refused" | "failed";
 }
 
-const POWER_POLL_MS = 500;
+export const POWER_POLL_MS = 500;
 
 /**
- * Carries changes out. It reads the object before every step and plans the rest again, so each request is built
- * from a fresh read, what is satisfied is skipped, and the last read proves the result.
+ * Carries changes and deletes out. It reads the object before every step and plans the rest again, so each request is
+ * built from a fresh read, every guard runs on that read, what is satisfied is skipped, and the last read proves the result.
  */
 export class Executor {
   /** The last read. */
   live: JsonObject | undefined;
-  /** The power state that the last goal asked for. */
-  wanted: PowerState | undefined;
   readonly moves: Move[] = [];
-  /** Changes that a lenient goal left unmade. */
-  skipped: Change[] = [];
   /** Fields to send even if a read shows them satisfied. */
   unfinished: string[];
 
@@ -43,7 +53,7 @@ export class Executor {
   constructor(
     readonly resource: Resource,
     public known: Attributes,
-    private readonly memory: Memory = {},
+    readonly memory: Memory = {},
   ) {
     this.unfinished = memory.unfinished ?? [];
   }
@@ -54,11 +64,18 @@ export class Executor {
     return last?.result === "open" ? last : undefined;
   }
 
-  async observe(task: Task): Promise<Reading> {
+  /** Undefined if the object is gone. */
+  async find(task: Task): Promise<Reading | undefined> {
     const live = await this.resource.observe(this.known, task);
-    if (!live) throw new Failure("missing", `The ${this.resource.noun} no longer exists.`);
+    if (!live) return undefined;
     this.live = live;
     return { live, have: await this.stateFrom(task, this.known) };
+  }
+
+  async observe(task: Task): Promise<Reading> {
+    const now = await this.find(task);
+    if (!now) throw new Failure("missing", `The ${this.resource.noun} no longer exists.`);
+    return now;
   }
 
   /** Reads until the object is no longer on its way up or down. */
@@ -77,32 +94,28 @@ export class Executor {
   }
 
   /** `seen` spares the first read. */
-  async converge(goal: Goal, task: Task, seen?: Reading): Promise<void> {
+  async run(job: Job, task: Task, seen?: Reading): Promise<void> {
     const first = this.moves.length;
-    let now = seen ?? (await this.observe(task));
     let expected = Number.POSITIVE_INFINITY;
-    for (let failures = 0; ; ) {
-      const steps = await this.plan(goal, now, this.moves.slice(first), task);
-      if (this.mustRest(goal, now, steps)) {
-        now = await this.observeAtRest(task);
-        continue;
-      }
+    for (let failures = 0, now = seen ?? (await this.observe(task)); ; now = await this.observe(task)) {
+      const steps = await job.stepsLeft(now, this.moves.slice(first), task);
+      if (await job.waits(now, steps, task)) continue;
       const [step, ...rest] = steps;
       if (!step) return;
       if (steps.length > expected) throw this.disagreement();
       task.watch.signal.throwIfAborted();
       const attempt = new Attempt(step, newRequestId(step.power === "pause"));
-      const move: Move = { step, attempt, before: now, rest, goal, result: "open" };
+      const move: Move = { step, attempt, before: now, rest, job, result: "open" };
       this.moves.push(move);
       try {
         await this.follow(move, attempt.run(task));
+        if (!job.planned && rest.length === 0) return;
         expected = rest.length;
       } catch (cause) {
         const goesOn = (await task.backOff(cause, ++failures)) || (await this.wasOvertaken(move, first, task));
         if (!goesOn) throw cause;
         expected = Number.POSITIVE_INFINITY;
       }
-      now = await this.observe(task);
     }
   }
 
@@ -113,38 +126,18 @@ export class Executor {
     if (open?.attempt.operation) await this.follow(open, task.wait(open.attempt.operation)).catch(() => {});
   }
 
-  private async plan(goal: Goal, now: Reading, moves: Move[], task: Task): Promise<Step[]> {
-    const powered = moves.flatMap(({ step, result }) => (result === "done" && step.power) || []);
-    // Until we change the power ourselves, a stop or a start by someone else stands.
-    if (powered.length === 0) this.wanted = await goal.power?.(now);
-    const progress = { wanted: this.wanted, unfinished: this.unfinished, started: powered.includes("up") };
-    const { steps, skipped } = await task.compute(
-      this.memory,
-      (world) => stepsLeft(this.resource, goal, now, progress, world),
-      { quiet: true },
-    );
-    this.skipped = skipped;
-    return steps;
-  }
-
   /** Whether a step was refused because its work got done after our read, as by the operation of a killed run. */
-  private async wasOvertaken({ result, goal, rest }: Move, first: number, task: Task): Promise<boolean> {
+  private async wasOvertaken({ result, job, rest }: Move, first: number, task: Task): Promise<boolean> {
     if (result !== "refused") return false;
     try {
-      return (await this.plan(goal, await this.observe(task), this.moves.slice(first), task)).length <= rest.length;
+      return (await job.stepsLeft(await this.observe(task), this.moves.slice(first), task)).length <= rest.length;
     } catch {
       return false;
     }
   }
 
-  private mustRest(goal: Goal, { have }: Reading, steps: Step[]): boolean {
-    const { power } = this.resource;
-    if (!power?.isChanging(have)) return false;
-    return power.wanted(goal.planned) !== undefined || steps.some((step) => step.power || step.needsStop);
-  }
-
   private async follow(move: Move, ending: Promise<void>): Promise<void> {
-    const { step, rest, goal, attempt } = move;
+    const { step, rest, job, attempt } = move;
     try {
       await ending;
     } catch (cause) {
@@ -156,14 +149,14 @@ export class Executor {
     }
     move.result = "done";
     for (const path of step.paths.filter((path) => !rest.some((later) => touches(later, path)))) {
-      this.known = put(this.known, path, at(goal.planned, ...path) ?? null);
+      this.known = put(this.known, path, at(job.planned, ...path) ?? null);
       this.unfinished = this.unfinished.filter((field) => field !== showPath(path));
     }
   }
 
   private disagreement(): Failure {
-    const { name = "the call", paths = [] } = this.moves.at(-1)?.step ?? {};
-    const what = showPaths(paths) || "the power state";
+    const { name = "the call", paths = [], power } = this.moves.at(-1)?.step ?? {};
+    const what = showPaths(paths) || (power ? "the power state" : `the ${this.resource.noun}`);
     return new Failure("failed", `The API accepted ${name}, but reading back shows that ${what} is not as planned.`);
   }
 }

@@ -1,6 +1,8 @@
 import type { Call } from "../declare/method.ts";
 import type { Diagnostic } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
+import type { Activity } from "../relations/activity.ts";
+import type { Notes } from "../relations/notes.ts";
 import type { Answer } from "../scope.ts";
 import type { Attributes, JsonObject } from "../value.ts";
 
@@ -20,8 +22,6 @@ export interface Cloud {
   wait(operation: string, watch: Watch): Promise<void>;
   /** Finds what became of a call. It must never give the operation of an older call. */
   trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined>;
-  /** Whether this run has sent a call to one of the object's methods. */
-  hasCalled(address: string): boolean;
   /** The latest operation that updated the object, if the API keeps such a log. */
   lastUpdate(address: string, watch: Watch): Promise<string | undefined>;
 }
@@ -44,6 +44,8 @@ export interface Journal {
   read(id: string, warn: (diagnostic: Diagnostic) => void): JournalEntry | undefined;
   write(id: string, entry: JournalEntry, warn: (diagnostic: Diagnostic) => void): void;
   drop(id: string): void;
+  /** Whether there is an entry, open or closed. */
+  has(id: string): boolean;
   /** An object that `read` would still give an entry for, with this hash. */
   idOf(request: string): string | undefined;
   /** The object is being returned to the engine, which will most likely store it. Its entry is no evidence now. */
@@ -56,6 +58,8 @@ export interface Journal {
 export interface Runtime {
   cloud: Cloud;
   journal: Journal;
+  notes: Notes;
+  activity: Activity;
   /** The provider's settings, without credentials. */
   defaults: Attributes;
   /** Aborts when the user cancels. */
@@ -67,6 +71,9 @@ export interface Runtime {
   /** Tells the user how to import an object, in the engine's own terms. */
   importHint(type: string, id: string): string;
 }
+
+/** What lasts for one provider configuration. */
+export type Connection = Pick<Runtime, "cloud" | "journal" | "notes" | "activity" | "defaults">;
 
 /** An object as the engine should store it. A null state means that there is none. */
 export interface Outcome {

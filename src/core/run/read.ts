@@ -4,8 +4,9 @@ import { failedAs, messageOf, warning } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import { withOwnership } from "../ownership.ts";
 import { changesBetween } from "../plan/changes.ts";
+import { rememberDrift } from "../plan/drift.ts";
 import { type Attributes, showPath } from "../value.ts";
-import type { Outcome } from "./ports.ts";
+import type { Outcome, Runtime } from "./ports.ts";
 import type { Task } from "./task.ts";
 
 export async function refresh(
@@ -40,7 +41,17 @@ async function readAs(resource: Resource, stored: Attributes, memory: Memory, ta
     state: decode(resource.fields, live, stored, world),
     memory: withOwnership(resource, stored, world).memory,
   }));
-  return { ...result, diagnostics: task.diagnostics };
+  // What an import starts from is no state.
+  const drift = stored.id ? rememberDrift(resource.fields, stored, result.state, memory.drift) : undefined;
+  return { state: result.state, memory: { ...result.memory, drift }, diagnostics: task.diagnostics };
+}
+
+/** Remembers which of the objects that would go with this one have a resource, as the run that deletes it may not see them. */
+export function withManaged(resource: Resource, outcome: Outcome, { notes }: Runtime): Outcome {
+  const { state, memory } = outcome;
+  const along = (state && resource.deletesAlong?.(state)) ?? [];
+  const managed = along.filter((id) => memory.managed?.includes(id) || notes.isManaged(id));
+  return { ...outcome, memory: { ...memory, managed: managed.length > 0 ? managed : undefined } };
 }
 
 /** Awaits the operation that an earlier run stopped watching. Returns the memory to store from then on. */

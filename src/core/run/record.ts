@@ -29,6 +29,8 @@ export interface ApplyRequest {
 export interface Target {
   planned: Attributes;
   intent: Intent;
+  /** The config, without `ignore_changes` applied. */
+  written: Attributes;
   declared: string[];
   declares(path: Path): boolean;
 }
@@ -47,7 +49,7 @@ export async function targetOf(
   const planned = intent.hidden.reduce((value, { path, value: actual }) => put(value, path, actual), open);
   const declared = await task.compute(memory, (world) => declaredBy(resource, config, planned, world), { quiet: true });
   const declares = (path: Path) => !isEmpty(at(config, ...path)) && !isUnknown(at(planned, ...path));
-  return { planned, intent, declared, declares };
+  return { planned, intent, written: config, declared, declares };
 }
 
 /** The selectors of a plan with their results, and the older ones whose results still stand. */

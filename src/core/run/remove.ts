@@ -1,21 +1,24 @@
-import { decode } from "../codec.ts";
+import { subjectOf, verdictOn } from "../cost/verdict.ts";
 import { isAbandoned, undeletable } from "../declare/controls.ts";
-import type { Call } from "../declare/method.ts";
-import { describe, type Resource } from "../declare/resource.ts";
-import { diagnose, InputError, isUnsettled, warning } from "../diagnostic.ts";
-import type { Memory } from "../memory.ts";
-import { rootScope, type World } from "../scope.ts";
-import { type Attributes, asText, type JsonObject } from "../value.ts";
+import { type Claims, describe, type Resource } from "../declare/resource.ts";
+import { type Diagnostic, error, Failure, Forbidden, hasErrors, messageOf, warning } from "../diagnostic.ts";
+import type { Memory, PlannedRemoval } from "../memory.ts";
+import { claimsFrom, claimsInNotes, costOfDeletion, type Deletion, deletionOf, effectsOf } from "../plan/removal.ts";
+import type { Step } from "../plan/steps.ts";
+import { PATIENCE, Wait } from "../relations/hand-over.ts";
+import type { Blocker } from "../relations/relation.ts";
+import type { World } from "../scope.ts";
+import { type Attributes, asText } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { wasTakenOver } from "./evidence.ts";
+import { Executor, type Job, type Move, type Reading } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
+import { RESTORE_LIMIT } from "./restore.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
 export async function remove(resource: Resource, prior: Attributes, stored: Memory, task: Task): Promise<Outcome> {
   const name = describe(resource, prior);
-  const reason = undeletable(resource, prior);
-  if (reason) throw new InputError(`${name} may not be deleted`, reason);
   const gone = { state: null, memory: {}, diagnostics: task.diagnostics };
   if (isAbandoned(prior)) return gone;
   if (wasTakenOver(asText(prior.id), task.runtime.journal)) {
@@ -25,50 +28,136 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
   }
 
   const memory = await catchUp(resource, prior, stored, task);
-  const live = await resource.observe(prior, task);
-  const calls = live ? await task.compute(memory, (world) => callsFor(resource, prior, live, world)) : [];
-  let attempt: Attempt | undefined;
-  const send = async (call: Call, count = 1): Promise<void> => {
-    attempt = new Attempt(call);
-    try {
-      await attempt.run(task);
-    } catch (cause) {
-      if (!(await task.backOff(cause, count))) throw cause;
-      await send(call, count + 1);
-    }
-  };
-  try {
-    for (const call of calls) await send(call);
+  const executor = new Executor(resource, prior, memory);
+  const first = await executor.find(task);
+  if (!first) return gone;
+  // Such as its own replacement, if `create_before_destroy` found the name free.
+  if (isYounger(resource, first.have, prior)) {
+    const detail = "The object of that name was created after the one that the plan was to delete, and was left alone.";
+    task.warn(warning(`${name} was gone already`, detail));
     return gone;
+  }
+
+  const job = new Delete(resource, prior, memory, stored.intent?.removal, task);
+  try {
+    await executor.run(job, task, first);
   } catch (cause) {
     // Only a read proves anything: a 404 may be about something else, and a delete that we lost may have worked.
     const isGone = async (last: Task) => !(await resource.observe(prior, last));
-    if (await task.regardless(LAST_READ_LIMIT, isGone).catch(() => false)) return gone;
-    return {
-      state: prior,
-      memory: { ...memory, operation: isUnsettled(cause) ? attempt?.operation : undefined },
-      diagnostics: [...task.diagnostics, diagnose(`Could not delete ${name}`, cause)],
-    };
+    if (!(await task.regardless(LAST_READ_LIMIT, isGone).catch(() => false))) {
+      const problems = await failure(cause, name, executor, task);
+      return {
+        state: prior,
+        memory: { ...memory, operation: executor.open?.attempt.operation },
+        diagnostics: [...task.diagnostics, ...problems],
+      };
+    }
+  }
+  const detached = executor.moves.flatMap(({ step, result }) => (result === "done" && step.affects ? [step] : []));
+  task.runtime.activity.detached.set(resource.id(prior), detached);
+  return gone;
+}
+
+function isYounger({ birthField }: Resource, live: Attributes, prior: Attributes): boolean {
+  return birthField !== undefined && Date.parse(asText(prior[birthField])) < Date.parse(asText(live[birthField]));
+}
+
+class Delete implements Job {
+  readonly planned = null;
+  private blockers: Blocker[] = [];
+  private hasBegun = false;
+  private readonly wait: Wait;
+
+  /** `announced` is absent if the engine showed the plan no old object, as for some tainted ones. */
+  constructor(
+    private readonly resource: Resource,
+    private readonly prior: Attributes,
+    private readonly memory: Memory,
+    private readonly announced: PlannedRemoval | undefined,
+    task: Task,
+  ) {
+    this.wait = new Wait(task, PATIENCE.deleter);
+  }
+
+  async stepsLeft({ have }: Reading, moves: Move[], task: Task): Promise<Step[]> {
+    const { resource, prior, announced } = this;
+    const deletion = await task.compute(
+      this.memory,
+      (world) => deletionOf(resource, have, world, this.claims(world, task)),
+      {
+        quiet: true,
+      },
+    );
+    const isMade = ({ name, once }: Step) =>
+      once && moves.some(({ step, result }) => step.name === name && result === "done");
+    const steps = deletion.steps.filter((step) => !isMade(step));
+
+    const { successor, requested = true } = announced ?? {};
+    const guarded = undeletable(resource, prior) ? prior : have;
+    const cost = { ...costOfDeletion(resource, guarded, steps, successor !== undefined), requested };
+    const subject = subjectOf(resource, prior, successor?.cap);
+    const { diagnostics } = verdictOn(subject, cost, { defaults: task.defaults, announced, timeless: true });
+    if (hasErrors(diagnostics)) throw new Forbidden(diagnostics);
+    this.blockers = deletion.blockers;
+    if (!this.hasBegun) this.begin(deletion, subject.title, announced ? [] : diagnostics, task);
+    return steps;
+  }
+
+  async waits(): Promise<boolean> {
+    const { blockers } = this;
+    if (blockers.length === 0) return false;
+    const isHopeless = blockers.some(({ kind }) => kind === "unreadable");
+    if (!isHopeless && (await this.wait.goesOn(blockers.map(({ by }) => by.id)))) return true;
+    // The API may only be slow to show that a use has ended, so it has the last word on that.
+    const final = blockers.filter(({ kind }) => kind !== "user");
+    if (final.length > 0) throw new Failure("refused", final.map(({ reason }) => reason).join("\n"));
+    return false;
+  }
+
+  private claims(world: World, { runtime: { notes } }: Task): Claims {
+    const kept = this.announced?.kept ?? [];
+    const isManaged = claimsInNotes({ notes, waitUntil() {} }, world).isManaged;
+    return claimsFrom((key, ask) => kept.includes(key) || ask(), { isManaged, isWanted: () => false });
+  }
+
+  private begin({ steps, blockers }: Deletion, title: string, unheard: Diagnostic[], task: Task): void {
+    const [id, successor] = [this.resource.id(this.prior), this.announced?.successor?.id];
+    const effects = effectsOf(steps);
+    task.runtime.notes.noteRemoval({ id, title, successor, capped: false, effects, blockers, begun: true });
+    unheard.forEach(task.warn);
+    this.hasBegun = true;
   }
 }
 
-function callsFor(resource: Resource, prior: Attributes, live: JsonObject, world: World): Call[] {
-  const { birthField } = resource;
-  const born = birthField && asText(prior[birthField]);
-  // Such as its own replacement, if `create_before_destroy` found the name free.
-  if (born && Date.parse(born) < Date.parse(asText(decode(resource.fields, live, prior, world)[birthField]))) {
-    const detail = "The object of that name was created after the one that the plan was to delete, and was left alone.";
-    world.report(warning(`${describe(resource, prior)} was gone already`, detail));
-    return [];
+/** Takes back the steps that came before the one that failed, and says how things stand. */
+async function failure(cause: unknown, name: string, executor: Executor, task: Task): Promise<Diagnostic[]> {
+  const last = executor.moves.at(-1);
+  if (cause instanceof Forbidden && !last) return cause.diagnostics;
+  const isDeleting = executor.open?.rest.length === 0;
+  const mayHaveActed = executor.moves.some(({ step, result }) => step.undo && result !== "refused");
+  const report =
+    mayHaveActed && !isDeleting ? await task.regardless(RESTORE_LIMIT, (patient) => undo(executor, patient)) : [];
+  const made = executor.moves.filter(({ step, result }) => step.undo && result === "done").map(({ step }) => step.name);
+  const standing =
+    isDeleting && made.length > 0 ? [`The delete may yet succeed, so ${made.join(", ")} was not undone.`] : [];
+  const problem = last && last.result !== "done" ? `${last.step.name}: ${messageOf(cause)}` : messageOf(cause);
+  return [error(`Could not delete ${name}`, [problem, ...report, ...standing].join("\n"))];
+}
+
+async function undo(executor: Executor, task: Task): Promise<string[]> {
+  // A snapshot that is still being taken is no reason to leave the disk detached.
+  if (executor.open?.step.undo) await executor.settle(task);
+  const report: string[] = [];
+  for (const { step, result, before } of executor.moves.toReversed()) {
+    const call = result === "done" || result === "open" ? step.undo?.(before.have) : undefined;
+    if (!call) continue;
+    const what = step.affects ? `${step.name} on ${step.affects.on.title}` : step.name;
+    try {
+      await new Attempt(call).runPatiently(task);
+      report.push(`Steady undid ${what}.`);
+    } catch (cause) {
+      report.push(`Steady could not undo ${what}: ${messageOf(cause)}`);
+    }
   }
-  return resource.remove({
-    address: resource.address(prior),
-    have: prior,
-    want: {},
-    scope: rootScope(world, prior),
-    live,
-    current: {},
-    request: {},
-    declares: () => false,
-  });
+  return report;
 }

@@ -1,13 +1,13 @@
-import type { Power, PowerState } from "../declare/resource.ts";
+import { describe, type Power, type PowerState } from "../declare/resource.ts";
 import { messageOf } from "../diagnostic.ts";
 import type { Step } from "../plan/steps.ts";
-import { type Attributes, at, type Path, put, SERVER_PICKS } from "../value.ts";
-import { type Executor, type Move, touches } from "./executor.ts";
-import { type Goal, type Reading, showPaths } from "./steps-left.ts";
+import { type Attributes, at, type Path, put, SERVER_PICKS, showPaths } from "../value.ts";
+import { Edit, type Goal } from "./edit.ts";
+import { type Executor, type Move, type Reading, touches } from "./executor.ts";
 import type { Limit, Task } from "./task.ts";
 
 /** This is worth more than the update's time limit, or a Ctrl-C. */
-const RESTORE_LIMIT: Limit = { ms: 10 * 60_000, text: "10m for putting things back" };
+export const RESTORE_LIMIT: Limit = { ms: 10 * 60_000, text: "10m for putting things back" };
 
 /** The stop of a restart, unless we know that it did nothing. */
 export const pauseIn = (moves: Move[]): Move | undefined =>
@@ -15,23 +15,24 @@ export const pauseIn = (moves: Move[]): Move | undefined =>
 
 /**
  * After a failed update, puts back what a swap left off, and starts an object that Steady stopped.
- * `stranded` says that an earlier run made the stop. Returns sentences on what was done.
+ * `owed` is the power state to bring it back to, if Steady made the stop. Returns sentences on what was done.
  */
-export async function restore(executor: Executor, stranded: boolean, outer: Task): Promise<string[]> {
-  const { wanted, resource } = executor;
+export async function restore(executor: Executor, owed: PowerState | undefined, outer: Task): Promise<string[]> {
+  const { resource } = executor;
   const moves = [...executor.moves];
-  const owed = wanted !== "stopped" && (stranded || pauseIn(moves)) ? wanted : undefined;
   if (!owed && !moves.some((move) => move.result !== "refused" && opens(move).length > 0)) return [];
   return outer.regardless(RESTORE_LIMIT, async (task) => {
     await executor.settle(task);
     const restoration = new Restoration(executor, moves, task);
     const whole = await restoration.closeGaps();
-    if (owed && resource.power) await restoration.start(resource.power, owed, whole);
+    if (owed && resource.power && !(await restoration.start(resource.power, owed, whole))) {
+      task.runtime.notes.noteCasualty(describe(resource, executor.known));
+    }
     return restoration.report;
   });
 }
 
-const isHarmless = ({ level, loses = [], power }: Step) => level === "live" && loses.length === 0 && !power;
+const isHarmless = ({ level, losses = [], power }: Step) => level === "live" && losses.length === 0 && !power;
 
 /** The fields that a move empties for a later step to fill. */
 const opens = ({ step, rest }: Move): Path[] =>
@@ -66,7 +67,7 @@ class Restoration {
     try {
       const now = await executor.observeAtRest(task);
       const sent = executor.moves.length;
-      await executor.converge({ ...this.undoing(gaps, now), only: isHarmless }, task, now);
+      await executor.run(new Edit(executor, { ...this.undoing(gaps, now), only: isHarmless }), task, now);
       if (executor.moves.length > sent)
         this.report.push(`Steady put back what it had removed from ${this.named(gaps)}.`);
       return true;
@@ -77,8 +78,8 @@ class Restoration {
     }
   }
 
-  /** Tries the shape that it has and the shape that it had, the likelier first. */
-  async start({ state }: Power, wanted: PowerState, whole: boolean): Promise<void> {
+  /** Tries the shape that it has and the shape that it had, the likelier first. False if it may be down. */
+  async start({ state }: Power, wanted: PowerState, whole: boolean): Promise<boolean> {
     const { executor, task } = this;
     const { noun } = executor.resource;
     const reshaped = this.reshaped();
@@ -89,11 +90,11 @@ class Restoration {
     for (const paths of ways) {
       try {
         const now = await executor.observeAtRest(task);
-        if (state(now.have) !== "stopped") return;
-        await executor.converge({ ...this.undoing(paths, now), power: () => wanted }, task, now);
+        if (state(now.have) !== "stopped") return true;
+        await executor.run(new Edit(executor, { ...this.undoing(paths, now), power: () => wanted }), task, now);
         const undone = paths.length > 0 ? `put ${this.named(paths)} back and ` : "";
         this.report.push(`Steady ${undone}started the ${noun} again.`);
-        return;
+        return true;
       } catch (failure) {
         const how = paths.length > 0 ? `with ${showPaths(paths)} as before` : "as it is";
         this.report.push(`Starting it ${how} failed: ${messageOf(failure)}`);
@@ -101,6 +102,7 @@ class Restoration {
       }
     }
     this.report.push("If it is stopped, the next apply starts it.");
+    return false;
   }
 
   /** What changed while it was stopped, with the values that followed from that. */
@@ -122,7 +124,7 @@ class Restoration {
     const planned = paths
       .map((path) => reaching(have, path))
       .reduce((value, path) => put(value, path, at(old, ...path) ?? null), have);
-    return { prior: have, planned, ceiling: "live", declares: () => true };
+    return { prior: have, planned, announced: { level: "live" }, declares: () => true };
   }
 
   private named(paths: Path[]): string {

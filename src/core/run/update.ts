@@ -1,16 +1,19 @@
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
-import { error, failedAs, InputError, messageOf } from "../diagnostic.ts";
+import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
-import { wantedPower } from "../plan/plan.ts";
+import { rememberDrift } from "../plan/drift.ts";
+import { checkTargets } from "../plan/preflight.ts";
+import { wantedPower } from "../plan/steps.ts";
+import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
 import { type Attributes, asObject, put, showPath } from "../value.ts";
-import { Executor } from "./executor.ts";
+import { Edit } from "./edit.ts";
+import { Executor, type Reading } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { pauseIn, restore } from "./restore.ts";
-import type { Reading } from "./steps-left.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
 export async function update(
@@ -20,6 +23,12 @@ export async function update(
   request: ApplyRequest,
   task: Task,
 ): Promise<Outcome> {
+  if (request.memory.intent?.level !== "live") {
+    const [problem] = await task.compute(request.memory, (world) => checkTargets(resource, prior, shown, world), {
+      quiet: true,
+    });
+    if (problem) throw new InputError(problem.summary, problem.detail, problem.path);
+  }
   const memory = await catchUp(resource, prior, request.memory, task);
   const target = await targetOf(resource, shown, request, task);
   const executor = new Executor(resource, await withRecorded(resource, prior, target.planned, memory, task), memory);
@@ -31,6 +40,7 @@ class Update {
   private readonly resource: Resource;
   /** The stop that we found the object in. */
   private stop: Memory["stop"];
+  private edit: Edit | undefined;
 
   constructor(
     private readonly executor: Executor,
@@ -44,23 +54,59 @@ class Update {
   }
 
   async run(): Promise<Outcome> {
-    const { resource, executor, prior, task } = this;
-    const { planned, intent, declared, declares } = this.target;
+    const { resource, executor, task } = this;
+    const { planned, intent, declared, declares, written } = this.target;
+    const first = await executor.observe(task);
+    const prior = await this.withoutLostLinks(first.have);
     const power = (now: Reading) => this.wantedPower(now);
-    await executor.converge({ prior, planned, ceiling: intent.level, declares, power }, task);
+    this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power });
+    await executor.run(this.edit, task, first);
     const state = await executor.stateFrom(task, planned);
     const selectors = selectionsIn(state, intent.selectors, this.memory.selectors);
     // A stop that the config now asks for is no longer ours to undo.
     const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;
     const stop = found && { ...found, ours: found.ours && !resource.power?.wanted(planned) };
-    return { state, memory: { declared, selectors, stop }, diagnostics: task.diagnostics };
+    const drift = rememberDrift(resource.fields, planned, state);
+    return {
+      state,
+      memory: { declared, selectors, stop, drift, managed: this.memory.managed },
+      diagnostics: task.diagnostics,
+    };
+  }
+
+  /**
+   * What the config wants attached is attached at the end, also if the plan saw it in place. Leaving it out of the prior
+   * state makes that one of the edits. An object that this apply is still replacing comes back by its own create.
+   */
+  private withoutLostLinks(live: Attributes): Promise<Attributes> {
+    const { resource, prior, task } = this;
+    const { notes, activity } = task.runtime;
+    const isOnItsWay = (key: string) =>
+      notes.removalOf(key)?.begun && (activity.isWorkingOn(key) || activity.detached.has(key));
+    return task.compute(
+      this.memory,
+      (world) => {
+        const held = keysOf(usesOf(resource, live, world));
+        const wanted = keysOf(linksAmong(resource, usesInConfig(resource, this.target.written, prior, world)));
+        return withoutLinks(
+          resource,
+          prior,
+          wanted.filter((key) => !held.includes(key) && !isOnItsWay(key)),
+          world,
+        );
+      },
+      { quiet: true },
+    );
   }
 
   async failed(cause: unknown): Promise<Outcome> {
     const { resource, executor, prior, task } = this;
     const last = executor.moves.at(-1);
     const problem = last && last.result !== "done" ? `${last.step.name}: ${messageOf(cause)}` : messageOf(cause);
-    const restored = await restore(executor, this.stop?.ours === true, task);
+    const wanted = this.edit?.wanted;
+    const owed = wanted !== "stopped" && (this.stop?.ours || pauseIn(executor.moves)) ? wanted : undefined;
+    const restoring = restore(executor, owed, task);
+    const restored = await (owed ? task.runtime.activity.whileRecovering(restoring) : restoring);
     const { state, isFresh, standing } = await task.regardless(LAST_READ_LIMIT, (reader) => this.reached(reader));
     const summary = failedAs(cause, "cancelled") ? "Cancelled the update of" : "Could not update";
     const detail = [problem, ...restored, standing].join("\n");
@@ -68,8 +114,19 @@ class Update {
     const isUp = isFresh && resource.power?.state(state) !== "stopped";
     return {
       state: asObject(withoutUnknowns(executor.open ? keepingClaims(resource, state, executor.known) : state)),
-      memory: { ...this.memory, ...this.ownership(), ...this.leftovers(), stop: isUp ? undefined : this.lastStop() },
-      diagnostics: [...task.diagnostics, error(`${summary} ${describe(resource, prior)}`, detail, path)],
+      memory: {
+        ...this.memory,
+        ...this.ownership(),
+        ...this.leftovers(),
+        stop: isUp ? undefined : this.lastStop(),
+        drift: rememberDrift(resource.fields, executor.known, state, this.memory.drift),
+      },
+      diagnostics: [
+        ...task.diagnostics,
+        ...(cause instanceof Forbidden && !last
+          ? cause.diagnostics
+          : [error(`${summary} ${describe(resource, prior)}`, detail, path)]),
+      ],
     };
   }
 

@@ -30,8 +30,6 @@ export class GoogleCloud implements Cloud {
   /** Operations as their calls returned them. Some are done at once. */
   private readonly started = new Map<string, JsonObject>();
 
-  private readonly called = new Set<string>();
-
   constructor(client: Client) {
     this.reads = new Reads(client);
     this.apis = {
@@ -45,7 +43,6 @@ export class GoogleCloud implements Cloud {
   }
 
   async submit(call: Call, requestId: string, watch: Watch): Promise<string> {
-    this.called.add(call.address.replace(/\/[^/]*$/, ""));
     const api = this.apiOf(call.address);
     const reply = await this.reads.invalidatedBy(api.send(call, requestId, watch));
     if (reply.status !== 200) throw refusal(reply);
@@ -64,10 +61,6 @@ export class GoogleCloud implements Cloud {
 
   trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined> {
     return this.apiOf(call.address).trace(call, requestId, watch);
-  }
-
-  hasCalled(address: string): boolean {
-    return this.called.has(address);
   }
 
   async lastUpdate(address: string, watch: Watch): Promise<string | undefined> {

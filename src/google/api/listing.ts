@@ -11,6 +11,9 @@ const READS_PER_PAGE = 4;
 export class Listing {
   /** As text, which takes a fraction of the memory and gives each reader a copy. */
   private readonly items = new Map<string, string>();
+  /** The names of reserved addresses, by their IP. */
+  private readonly byAddress = new Map<string, string[]>();
+  private isWhole = false;
   private reads = 0;
   private pages = 0;
   /** Undefined once the list has ended, or has failed. */
@@ -44,10 +47,23 @@ export class Listing {
     return item === undefined ? undefined : JSON.parse(item);
   }
 
+  /** What a list filtered by this IP would hold. Undefined unless every page has been fetched. */
+  async withAddress(ip: string): Promise<JsonObject[] | undefined> {
+    while (this.loading) await this.loading;
+    return this.isWhole
+      ? (this.byAddress.get(ip) ?? []).map((name) => JSON.parse(this.items.get(name) ?? "{}"))
+      : undefined;
+  }
+
   private take(page: JsonObject): void {
     this.pages++;
-    for (const item of asList(page.items)) this.items.set(textAt(item, "name"), JSON.stringify(item));
+    for (const item of asList(page.items)) {
+      const [name, address] = [textAt(item, "name"), textAt(item, "address")];
+      this.items.set(name, JSON.stringify(item));
+      if (address) this.byAddress.set(address, [...(this.byAddress.get(address) ?? []), name]);
+    }
     const pageToken = textAt(page, "nextPageToken");
     if (pageToken) this.nextPage = withQuery(this.address, { pageToken });
+    this.isWhole = !pageToken;
   }
 }

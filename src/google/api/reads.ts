@@ -10,6 +10,10 @@ import { Listing } from "./listing.ts";
 const LISTABLE =
   /^(compute\/projects\/[^/]+\/(?:zones|regions)\/[^/]+)\/(instances|disks|addresses|instanceGroupManagers)\/([^/?]+)$/;
 
+const BY_IP = /^(compute\/projects\/[^/]+\/regions\/[^/]+\/addresses)\?filter=address\+%3D\+%22([\d.]+)%22$/;
+/** No write of ours changes these. */
+const CATALOGUE = /\/(machineTypes|diskTypes|acceleratorTypes)\/[^/]+$/;
+
 /** Reads. Until something is written, identical ones are made once, and many of one collection come from its list. */
 export class Reads {
   private readonly cache = new Map<string, Promise<Answer>>();
@@ -38,7 +42,7 @@ export class Reads {
 
   invalidatedBy<T>(write: Promise<T>): Promise<T> {
     const forget = () => {
-      this.cache.clear();
+      for (const address of this.cache.keys()) if (!CATALOGUE.test(address)) this.cache.delete(address);
       this.collections.clear();
     };
     forget();
@@ -46,9 +50,16 @@ export class Reads {
   }
 
   private async listed(address: string, signal: AbortSignal): Promise<JsonObject | undefined> {
+    const fetch = (page: string) => this.fetch(page, signal);
+    const [, addresses, ip] = BY_IP.exec(address) ?? [];
+    if (addresses && ip) {
+      const all = this.collection(addresses);
+      all.listing.expect(++all.reads, fetch);
+      const items = await all.listing.withAddress(ip);
+      return items && { items };
+    }
     const [, place, kind, name] = LISTABLE.exec(address) ?? [];
     if (!name) return undefined;
-    const fetch = (page: string) => this.fetch(page, signal);
     const own = this.collection(`${place}/${kind}`);
     own.listing.expect(++own.reads, fetch);
     // Every VM's boot disk is read next.

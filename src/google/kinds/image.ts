@@ -63,6 +63,12 @@ function locate(
   return { missing: true, message: `There is no ${candidates.map(pathOf).join(", and no ")}.` };
 }
 
+/** The image that a spelling gives today. */
+export function findImage(spelling: string, scope: Scope): JsonObject | undefined {
+  const found = locate(spelling, scope);
+  return "image" in found ? found.image : undefined;
+}
+
 const notFound = (spelling: string, message: string, { path }: Scope) =>
   new InputError(`Cannot find the image or image family "${spelling}"`, message, path);
 
@@ -98,7 +104,11 @@ export const image: Scalar<string> = {
   },
   absent(value, scope) {
     const found = locate(value, scope);
-    return "missing" in found && found.missing ? found.message : undefined;
+    if ("missing" in found) return found.missing ? found.message : undefined;
+    const state = textAt(found.image, "deprecated", "state");
+    return ["OBSOLETE", "DELETED"].includes(state)
+      ? `The image is ${state}, so no disk can be made from it.`
+      : undefined;
   },
   selector: {
     is: (value) => !isConcrete(value),

@@ -101,6 +101,7 @@ export function catalogued(collection: string): LinkKind {
   return {
     ...link(collection, { within: ["zones", "regions"] }),
     spelling: "A name, a partial path or a link.",
+    fixedByGoogle: collection !== "storagePools",
     canonical: lastSegment,
     decode: (json) => lastSegment(asText(json)),
   };

@@ -1,15 +1,20 @@
+import { loss } from "../../core/cost/loss.ts";
 import { controls } from "../../core/declare/controls.ts";
 import { optional, output } from "../../core/declare/field.ts";
 import { listOf } from "../../core/declare/kind.ts";
 import { advising, replace } from "../../core/declare/method.ts";
 import type { Resource } from "../../core/declare/resource.ts";
 import { implying, integer, oneOf, text } from "../../core/declare/scalars.ts";
+import { error } from "../../core/diagnostic.ts";
 import { canonicalOf } from "../../core/equivalence.ts";
+import type { Use } from "../../core/relations/relation.ts";
+import { ifKnown, type Scope } from "../../core/scope.ts";
 import { asList, asText } from "../../core/value.ts";
-import { computeCollection } from "../../google/collection.ts";
+import { computeCollection, deleteCall } from "../../google/collection.ts";
 import { ip } from "../../google/kinds/ip.ts";
 import { link, networkLink, selfLink, subnetworkLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
+import { ipKey, neighbourAt, rangeWithout, reservationFor } from "../../google/uses.ts";
 
 export const networkTier = oneOf("PREMIUM", "STANDARD", "FIXED_STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD");
 
@@ -54,12 +59,38 @@ export const address: Resource = {
   },
   // The API drops labels sent with the insert. They are set afterwards, as any other difference would be.
   create: (work) => common.create({ ...work, request: { ...work.request, labels: undefined } }),
-  takes: (scope) =>
-    scope.root.address_type === "EXTERNAL" ? [String(canonicalOf(ip, scope.root.address, scope))] : [],
   keepAdvice: "An external IP that is released cannot be asked for again.",
-  adviseOnReplacement: ({ users }) =>
-    asList(users).length > 0
-      ? ["It is in use, and cannot be deleted until that ends. Use create_before_destroy with a new name."]
-      : [],
-  loses: (state) => [`the reserved IP ${asText(state.address)}`],
+  remove({ address, have, scope }) {
+    const id = have.address_type === "EXTERNAL" ? String(canonicalOf(ip, have.address, scope)) : undefined;
+    return [deleteCall(address, [loss("reservedIp", asText(have.address), { id })])];
+  },
+  blockers: ({ have, scope }) =>
+    asList(have.users).map((user) => {
+      const by = neighbourAt(asText(user));
+      const reason =
+        `${by.title} uses it, and the API deletes no address that is in use. An engine deletes before it updates, so ` +
+        "end that use in an apply of its own, or give the address create_before_destroy and a new name.";
+      return { by, keys: [asText(have.id), ipKey(asText(have.address), scope)], kind: "user", reason };
+    }),
+  uses: reservedIpOf,
+  checkReplacement(scope) {
+    const range = rangeWithout(asText(scope.root.address), subnetworkOf(scope), scope);
+    const detail = `address is ${asText(scope.root.address)}, outside the subnetwork's range ${range}.`;
+    return range ? [error(`Address "${asText(scope.root.name)}" cannot be replaced`, detail, ["address"])] : [];
+  },
 };
+
+const subnetworkOf = (scope: Scope) =>
+  asText(scope.root.subnetwork) && String(canonicalOf(subnetworkLink, scope.root.subnetwork, scope));
+
+/** Only one address can reserve an IP. */
+function reservedIpOf(scope: Scope): Use[] {
+  const wanted = asText(scope.root.address);
+  const key = wanted && ifKnown(() => `${ipKey(wanted, scope)}/reservation`);
+  if (!key) return [];
+  const holders = () => {
+    const other = reservationFor(wanted, subnetworkOf(scope), scope);
+    return other ? [{ ...neighbourAt(asText(other.selfLink)), key }] : [];
+  };
+  return [{ key, title: `the IP ${wanted}`, path: ["address"], exclusive: true, holders }];
+}

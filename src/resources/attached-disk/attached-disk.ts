@@ -1,3 +1,4 @@
+import { loss } from "../../core/cost/loss.ts";
 import { controls } from "../../core/declare/controls.ts";
 import { type Field, optional, output, required } from "../../core/declare/field.ts";
 import { replace, unlessUnrecorded } from "../../core/declare/method.ts";
@@ -7,8 +8,9 @@ import { knownText } from "../../core/scope.ts";
 import { type Attributes, asList, asObject, asText, textAt } from "../../core/value.ts";
 import { path, present } from "../../google/address.ts";
 import { post } from "../../google/collection.ts";
-import { link, parseReference } from "../../google/kinds/link.ts";
+import { link, parseReference, relativePath } from "../../google/kinds/link.ts";
 import { lastSegment, projectField, projectOf, zoneField, zoneOf } from "../../google/place.ts";
+import { diskUse, levelOfDetach, lookUp, neighbourAt } from "../../google/uses.ts";
 import { diskInterface, diskMode } from "../instance/boot-disk.ts";
 import { detachCall } from "../instance/data-disks.ts";
 
@@ -79,6 +81,19 @@ export const attachedDisk: Resource = {
     return vm && attached ? { ...asObject(attached), id: vm.id, zone: vm.zone, $vm: vm.selfLink } : undefined;
   },
   create: (work) => post(work.address, "attachDisk", work.request),
-  remove: (work) => [detachCall(work.address, asText(work.live.deviceName))],
-  loses: () => ["the VM's use of the disk until it is attached again, but no data"],
+  remove({ address, have, scope, isWanted }) {
+    const [vm, disk] = [vmPath(have), relativePath(asText(have.disk))];
+    // The VM's own attached_disk block has taken the link over.
+    if (isWanted(vm, disk)) return [];
+    const losses = [loss("diskUse", lastSegment(disk))];
+    return [
+      detachCall(address, asText(have.device_name), {
+        losses,
+        notes: ["The disk and its data stay."],
+        affects: { on: neighbourAt(vm), keys: [disk], losses, level: levelOfDetach(lookUp(vm, scope)) },
+      }),
+    ];
+  },
+  parent: vmPath,
+  uses: (scope) => [diskUse(scope.root.disk, { mode: scope.root.mode }, ["disk"], scope) ?? []].flat(),
 };

@@ -4,17 +4,17 @@ import { block, blocks, listOf, mapOf } from "../../core/declare/kind.ts";
 import { advising, atCreation, record, replace, unlessUnrecorded, when } from "../../core/declare/method.ts";
 import type { Resource } from "../../core/declare/resource.ts";
 import { bool, int64, matching, oneOf, text } from "../../core/declare/scalars.ts";
-import { asList, asText, at } from "../../core/value.ts";
+import { at } from "../../core/value.ts";
 import { computeCollection } from "../../google/collection.ts";
 import { image, imageMethods, readSourceImage } from "../../google/kinds/image.ts";
 import { echoed, keyBlock, SUPPLIED_KEY_ADVICE } from "../../google/kinds/keys.ts";
 import { catalogued, diskLink, link, selfLink, snapshotLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
-import { lastSegment } from "../../google/place.ts";
 import { storedIfDeclared } from "../../google/unread.ts";
 import { atMostOne } from "../instance/checks.ts";
 import { diskMethods, grows, keepingInherited } from "./methods.ts";
-import { checkSnapshotName, removalCalls } from "./removal.ts";
+import { blockersOfDisk, checkSnapshotName, removeDisk } from "./removal.ts";
+import { checkSourceSize } from "./source-size.ts";
 
 const common = computeCollection("disks", "zone");
 const change = diskMethods(({ address, live }) => ({ address, live }));
@@ -139,15 +139,8 @@ export const disk: Resource = {
     prior
       ? []
       : atMostOne(root, [], ["image", "snapshot", "source_disk", "source_instant_snapshot", "source_storage_object"]),
-  adviseOnReplacement: (state) => [
-    ...(asList(state.users).length > 0
-      ? ["A VM that names it by `name` gets the new disk only in the next apply."]
-      : []),
-    ...(at(state, "disk_encryption_key", "sha256") ? [SUPPLIED_KEY_ADVICE] : []),
-  ],
-  remove: (work) => [...removalCalls(work), ...common.remove(work)],
-  loses: (state) => [
-    state.create_snapshot_before_destroy ? "all data on it, except in the snapshot taken first" : "all data on it",
-    ...asList(state.users).map((vm) => `its attachment to VM ${lastSegment(asText(vm))}`),
-  ],
+  adviseOnReplacement: ({ root }) => (at(root, "disk_encryption_key", "sha256") ? [SUPPLIED_KEY_ADVICE] : []),
+  checkReplacement: (scope) => checkSourceSize(scope, []),
+  remove: removeDisk,
+  blockers: blockersOfDisk,
 };

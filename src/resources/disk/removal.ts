@@ -1,9 +1,14 @@
-import type { Call, Work } from "../../core/declare/method.ts";
-import { type Diagnostic, error, InputError } from "../../core/diagnostic.ts";
-import { type Attributes, asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
-import { path, present } from "../../google/address.ts";
+import { loss } from "../../core/cost/loss.ts";
+import type { Call } from "../../core/declare/method.ts";
+import type { RemovalWork } from "../../core/declare/resource.ts";
+import { type Diagnostic, error } from "../../core/diagnostic.ts";
+import type { Blocker } from "../../core/relations/relation.ts";
+import { type Attributes, asList, asText, at, isUnknown, type JsonObject } from "../../core/value.ts";
+import { path } from "../../google/address.ts";
+import { deleteCall, post } from "../../google/collection.ts";
 import { addressOfLink, relativePath } from "../../google/kinds/link.ts";
 import { lastSegment, projectOf } from "../../google/place.ts";
+import { attachmentsOf, levelOfDetach, neighbourAt } from "../../google/uses.ts";
 import { detachCall } from "../instance/data-disks.ts";
 
 /** A name has 63 characters at most, and the time takes 16. */
@@ -19,33 +24,80 @@ export function checkSnapshotName(disk: Attributes): Diagnostic[] {
   ];
 }
 
-/** What must happen before a disk is deleted: it is detached, and then its snapshot misses no write. */
-export function removalCalls({ have, live, scope }: Work): Call[] {
-  const self = relativePath(asText(live.selfLink));
-  const detach = asList(live.users).flatMap((user) => {
-    const vm = addressOfLink(asText(user));
-    const attached = asList(present(scope.world.ask(vm))?.disks).filter(
-      (disk) => relativePath(textAt(disk, "source")) === self,
-    );
-    if (attached.some((disk) => at(disk, "boot"))) {
-      throw new InputError(
-        `Disk "${asText(have.name)}" is a boot disk`,
-        `VM ${lastSegment(vm)} boots from it. Delete or replace that VM first.`,
-      );
-    }
-    return attached.map((disk) => detachCall(vm, textAt(disk, "deviceName")));
+/** As the API spells it, with the project's id even if the config gave its number. */
+const idOf = (disk: Attributes) => relativePath(asText(disk.self_link));
+
+/** Each VM that has the disk, with its attachments. They are undefined if we may not read the VM. */
+function usersOf({ have, scope }: RemovalWork) {
+  const self = idOf(have);
+  return asList(have.users).map((link) => {
+    const answer = scope.world.ask(addressOfLink(asText(link)));
+    const vm = answer.status === "found" ? answer.body : undefined;
+    const problem = answer.status === "forbidden" ? answer.message : undefined;
+    return { user: neighbourAt(asText(link)), vm, problem, attachments: attachmentsOf(vm, self) };
   });
-  return have.create_snapshot_before_destroy ? [...detach, snapshotCall(have, self)] : detach;
+}
+
+export function blockersOfDisk(work: RemovalWork): Blocker[] {
+  const keys = [idOf(work.have)];
+  return usersOf(work).flatMap(({ user: by, problem, attachments }): Blocker[] => {
+    if (problem) {
+      return [
+        { by, keys, kind: "unreadable", reason: `${by.title} has it, and cannot be read to detach it: ${problem}` },
+      ];
+    }
+    const reason =
+      `${by.title} boots from it, so that VM must be deleted first. If it is to be replaced along with the disk, ` +
+      "it must name the disk by id or self_link.";
+    return attachments.some(({ boot }) => boot) ? [{ by, keys, kind: "owner", reason }] : [];
+  });
+}
+
+/** A disk is detached first, so that its snapshot misses no write. */
+export function removeDisk(work: RemovalWork): Call[] {
+  const { address, have } = work;
+  const [id, name] = [idOf(have), asText(have.name)];
+  const detach = usersOf(work).flatMap(({ user, vm, problem, attachments }) =>
+    (problem ? [{}] : attachments.filter(({ boot }) => !boot)).map(
+      ({ deviceName, mode, autoDelete, interface: bus }: JsonObject) =>
+        detachCall(addressOfLink(user.id), asText(deviceName), {
+          level: levelOfDetach(vm),
+          losses: [loss("attachment", lastSegment(user.id))],
+          affects: { on: user, keys: [id], losses: [loss("diskUse", name)], level: levelOfDetach(vm) },
+          undo: (disk) =>
+            post(addressOfLink(user.id), "attachDisk", {
+              source: id,
+              deviceName,
+              mode,
+              autoDelete,
+              interface: bus,
+              diskEncryptionKey: suppliedKey(disk),
+            }),
+        }),
+    ),
+  );
+  const snapshot = have.create_snapshot_before_destroy ? [snapshotCall(have, id)] : [];
+  return [
+    ...detach,
+    ...snapshot,
+    deleteCall(address, [loss(snapshot.length > 0 ? "snapshottedData" : "diskData", name)]),
+  ];
+}
+
+function suppliedKey(disk: Attributes): JsonObject | undefined {
+  const [rawKey, rsaEncryptedKey] = ["raw_key", "rsa_encrypted_key"].map(
+    (form) => asText(at(disk, "disk_encryption_key", form)) || undefined,
+  );
+  return rawKey || rsaEncryptedKey ? { rawKey, rsaEncryptedKey } : undefined;
 }
 
 function snapshotCall(disk: Attributes, sourceDisk: string): Call {
   const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
-  const [rawKey, rsaEncryptedKey] = ["raw_key", "rsa_encrypted_key"].map(
-    (form) => asText(at(disk, "disk_encryption_key", form)) || undefined,
-  );
-  const key = rawKey || rsaEncryptedKey ? { rawKey, rsaEncryptedKey } : undefined;
+  const key = suppliedKey(disk);
   return {
     name: "snapshots.insert",
+    level: "live",
+    once: true,
     verb: "POST",
     address: path`compute/projects/${projectOf(disk)}/global/snapshots`,
     body: { name: `${prefixOf(disk)}-${time}`, sourceDisk, sourceDiskEncryptionKey: key, snapshotEncryptionKey: key },

@@ -16,7 +16,7 @@ import {
 } from "../../core/value.ts";
 import { diskLink, parseReference } from "../../google/kinds/link.ts";
 import { zoneOf } from "../../google/place.ts";
-import { SCRIPT_KEY } from "./metadata.ts";
+import { checkMetadataSize, SCRIPT_KEY } from "./metadata.ts";
 
 const isGiven = (value: Value | undefined) => !isEmpty(value) && !isUnknown(value);
 
@@ -32,6 +32,7 @@ const KEYS = ["disk_encryption_key_raw", "disk_encryption_key_rsa", "kms_key_sel
 
 export function checkConfig(vm: Attributes): Diagnostic[] {
   const problems = [
+    ...checkMetadataSize(vm),
     ...atMostOne(vm.boot_disk, ["boot_disk"], KEYS),
     ...asList(vm.attached_disk).flatMap((disk, index) => atMostOne(disk, ["attached_disk", index], KEYS)),
   ];

@@ -1,3 +1,4 @@
+import { loss } from "../../core/cost/loss.ts";
 import { type Fields, optional, required } from "../../core/declare/field.ts";
 import { blocks } from "../../core/declare/kind.ts";
 import {
@@ -60,7 +61,7 @@ const attachDisks = method("detachDisk, attachDisk", "interrupt", ({ address, ha
     .map(({ source, device_name }) =>
       detachCall(address, asText(device_name), {
         rank: RANKS.release,
-        loses: [`the use of disk ${lastSegment(asText(source))}`],
+        losses: [loss("diskUse", lastSegment(asText(source)))],
       }),
     );
   const attach = wanted.flatMap((disk, index) => {

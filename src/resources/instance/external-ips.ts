@@ -1,7 +1,7 @@
-import { ifKnown, type Scope } from "../../core/scope.ts";
+import { type Loss, loss } from "../../core/cost/loss.ts";
+import type { Scope } from "../../core/scope.ts";
 import { type Attributes, asList, at, type Path, textAt } from "../../core/value.ts";
-import { filtered, path } from "../../google/address.ts";
-import { projectOf, regionOf } from "../../google/place.ts";
+import { reservationsOf } from "../../google/uses.ts";
 
 export interface ExternalIp {
   path: Path;
@@ -18,14 +18,12 @@ export const externalIpsOf = (vm: Attributes): ExternalIp[] =>
   );
 
 /** Whether the IP outlives its use, or undefined if we may not look. Only the API knows: one can be reserved later. */
-export function isReserved(ip: string, { world, root }: Scope): boolean | undefined {
-  const list = ifKnown(() => path`compute/projects/${projectOf(root)}/regions/${regionOf(root)}/addresses`);
-  const answer = list === undefined ? undefined : world.ask(filtered(list, "address", ip));
-  return answer?.status === "found" ? asList(answer.body.items).some((item) => at(item, "address") === ip) : undefined;
+export function isReserved(ip: string, scope: Scope): boolean | undefined {
+  const reservations = reservationsOf(ip, scope);
+  return reservations && reservations.length > 0;
 }
 
-export function describeIp(ip: string, scope: Scope): string {
+export function lossOfIp({ ip, path }: ExternalIp, scope: Scope): Loss {
   const reserved = isReserved(ip, scope);
-  if (reserved === undefined) return `the external IP ${ip}, unless it is reserved`;
-  return reserved ? `the use of the reserved external IP ${ip}` : `the ephemeral external IP ${ip}`;
+  return reserved ? loss("reservedIpUse", ip) : loss("ephemeralIp", ip, { certain: reserved === false, path });
 }

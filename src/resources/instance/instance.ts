@@ -6,7 +6,7 @@ import type { Resource } from "../../core/declare/resource.ts";
 import { bool, implying, matching, oneOf, text } from "../../core/declare/scalars.ts";
 import { at, isEmpty } from "../../core/value.ts";
 import { computeCollection, post } from "../../google/collection.ts";
-import { keyBlock } from "../../google/kinds/keys.ts";
+import { keyBlock, SUPPLIED_KEY_ADVICE } from "../../google/kinds/keys.ts";
 import { policyLink } from "../../google/kinds/link.ts";
 import { labelFields } from "../../google/labels.ts";
 import { nameKind } from "../../google/place.ts";
@@ -14,14 +14,17 @@ import { policyCalls } from "../disk/methods.ts";
 import { bootDisk, withBootDisk } from "./boot-disk.ts";
 import { checkConfig, checkPlan } from "./checks.ts";
 import { dataDiskFields } from "./data-disks.ts";
+import { disksOf, suppliedKeyOf } from "./disk-keys.ts";
 import { machineFields } from "./machine.ts";
 import { metadataFields } from "./metadata.ts";
 import { networkInterface } from "./network.ts";
 import { power } from "./power.ts";
-import { replacement } from "./replacement.ts";
+import { autoDeletedBootDisk, removeVm } from "./removal.ts";
+import { checkNewVm, KEEP_THE_DISK } from "./replacement.ts";
 import { scheduling } from "./scheduling.ts";
 import { serviceAccount } from "./service-account.ts";
 import { bindTags, updateLive } from "./update.ts";
+import { usesOfVm } from "./uses.ts";
 
 const setTags = method("setTags", "live", ({ address, request, live }) => {
   const body = { items: at(request, "tags", "items") ?? [], fingerprint: at(live, "tags", "fingerprint") };
@@ -118,5 +121,11 @@ export const instance: Resource = {
     deletion_protection
       ? "It has deletion_protection. To delete it, first apply deletion_protection = false on its own."
       : undefined,
-  ...replacement,
+  remove: removeVm,
+  deletesAlong: autoDeletedBootDisk,
+  uses: usesOfVm,
+  links: { field: "attached_disk", kept: ["device_name"] },
+  keepAdvice: KEEP_THE_DISK,
+  adviseOnReplacement: ({ root }) => (disksOf(root).some(suppliedKeyOf) ? [SUPPLIED_KEY_ADVICE] : []),
+  checkReplacement: checkNewVm,
 };

@@ -2,7 +2,9 @@ import { type Fields, optional, output } from "../../core/declare/field.ts";
 import { mapOf } from "../../core/declare/kind.ts";
 import { advising, type Difference, defer, method, record, replace, when } from "../../core/declare/method.ts";
 import { text } from "../../core/declare/scalars.ts";
+import type { Diagnostic } from "../../core/diagnostic.ts";
 import { knownText, type Scope } from "../../core/scope.ts";
+import { invalid } from "../../core/validate.ts";
 import {
   type Attributes,
   asList,
@@ -18,7 +20,23 @@ import { post } from "../../google/collection.ts";
 
 export const SCRIPT_KEY = "startup-script";
 /** Google's own tools write these. Any other undeclared key is reverted, since metadata can grant access. */
-const WRITTEN_BY_TOOLS = ["ssh-keys", "windows-keys"];
+const isWrittenByTools = (key: string, { world }: Scope) =>
+  key === "windows-keys" || (key === "ssh-keys" && world.defaults.exclusive_ssh_keys !== true);
+
+const MOST_BYTES = { value: 256 * 1024, total: 512 * 1024 };
+
+/** The API's limits, which would otherwise fail a create after the old VM is gone. */
+export function checkMetadataSize({ metadata, metadata_startup_script: script }: Attributes): Diagnostic[] {
+  const entries = [
+    ...Object.entries(asObject(metadata)).map(([key, value]) => ({ key, value, path: ["metadata", key] })),
+    ...(asText(script) ? [{ key: SCRIPT_KEY, value: script, path: ["metadata_startup_script"] }] : []),
+  ].map(({ key, value, path }) => ({ key, path, bytes: Buffer.byteLength(asText(value)) }));
+  const tooLarge = entries.filter(({ bytes }) => bytes > MOST_BYTES.value);
+  if (tooLarge.length > 0)
+    return tooLarge.map(({ path, bytes }) => invalid(path, `${bytes} bytes long`, "at most 256 KB"));
+  const total = entries.reduce((sum, { key, bytes }) => sum + key.length + bytes, 0);
+  return total > MOST_BYTES.total ? [invalid(["metadata"], `${total} bytes in all`, "at most 512 KB")] : [];
+}
 
 /** The metadata that a state stands for, wherever it keeps the startup script. */
 function wholeMetadata({ metadata, metadata_startup_script: script }: Attributes): Attributes {
@@ -72,7 +90,7 @@ export const metadataFields: Fields = {
     "Values that the guest can read. `ssh-keys` and `windows-keys` are kept unless declared.",
     {
       api: { read: readMetadata, write: writeMetadata },
-      shared: { only: (key) => WRITTEN_BY_TOOLS.includes(key) },
+      shared: { only: isWrittenByTools },
       via: [...moving(sameMetadata), setMetadata],
     },
   ),

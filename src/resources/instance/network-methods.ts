@@ -1,3 +1,4 @@
+import { loss } from "../../core/cost/loss.ts";
 import { camelCase } from "../../core/declare/field.ts";
 import { type Call, type Change, type Method, method, type Work } from "../../core/declare/method.ts";
 import { InputError } from "../../core/diagnostic.ts";
@@ -19,7 +20,7 @@ import {
 } from "../../core/value.ts";
 import { post } from "../../google/collection.ts";
 import { addressOfLink, relativePath } from "../../google/kinds/link.ts";
-import { describeIp, isReserved } from "./external-ips.ts";
+import { isReserved, lossOfIp } from "./external-ips.ts";
 import { RANKS } from "./ranks.ts";
 
 /** One interface's share of the work. */
@@ -82,8 +83,8 @@ export const moveInterface = perInterface("updateNetworkInterface", "restart", (
   const open = ["network", "subnetwork", "network_ip", "ipv6_address"].filter((name) => !declares(name));
   if (open.includes("subnetwork")) open.push("subnetwork_project");
   const keepsIp = declares("network_ip") && equal(have.network_ip, nic.want.network_ip);
-  const loses = keepsIp ? [] : [`the internal IP ${asText(have.network_ip)}`];
-  return [nic.patch(body, { rank: RANKS.reshape, unsettles: open.map((name) => pathOf(name)), loses })];
+  const losses = keepsIp ? [] : [loss("internalIp", asText(have.network_ip))];
+  return [nic.patch(body, { rank: RANKS.reshape, unsettles: open.map((name) => pathOf(name)), losses })];
 });
 
 /** The API wants the matching network. If we may not read the subnetwork, it is left to infer that. */
@@ -119,7 +120,7 @@ export const patchInterface = perInterface("updateNetworkInterface", "interrupt"
   return [
     nic.patch(body, {
       level: lost.length > 0 ? "interrupt" : "live",
-      loses: lost.map((ip) => `the IPv6 address ${ip}`),
+      losses: lost.map((ip) => loss("ipv6", ip)),
       rank: isMoving(have, want) && !dropsIpv6 ? RANKS.afterMove : undefined,
       unsettles: restacked ? STACK_OUTPUTS.filter((name) => !declares(name)).map((name) => pathOf(name)) : [],
     }),
@@ -138,7 +139,7 @@ export const setAliasRanges = perInterface("updateNetworkInterface", "interrupt"
     {
       level: "interrupt",
       rank: RANKS.release,
-      loses: removed.map((range) => `the alias range ${textAt(range, "ip_cidr_range")}`),
+      losses: removed.map((range) => loss("aliasRange", textAt(range, "ip_cidr_range"))),
     },
   );
   const addition = nic.patch(
@@ -156,10 +157,11 @@ export const swapAccess = perInterface("deleteAccessConfig, addAccessConfig", "i
   if (!isEmpty(have.access_config)) {
     const ip = textAt(have, "access_config", 0, "nat_ip");
     const query = { accessConfig: textAt(live, "accessConfigs", 0, "name") };
-    const loses = ip ? [describeIp(ip, work.scope)] : [];
-    const forfeits = ip && isReserved(ip, work.scope) ? [] : [pathOf("access_config", 0, "nat_ip")];
+    const path = pathOf("access_config", 0, "nat_ip");
+    const losses = ip ? [lossOfIp({ ip, path }, work.scope)] : [];
+    const forfeits = ip && isReserved(ip, work.scope) ? [] : [path];
     calls.push(
-      nic.call("deleteAccessConfig", undefined, { query, level: "interrupt", rank: RANKS.release, loses, forfeits }),
+      nic.call("deleteAccessConfig", undefined, { query, level: "interrupt", rank: RANKS.release, losses, forfeits }),
     );
   }
   if (!isEmpty(want.access_config)) {

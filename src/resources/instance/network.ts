@@ -14,6 +14,8 @@ import { isMoving, moveInterface, patchInterface, setAliasRanges, setPointer, sw
 
 const hostProject = ({ owner }: Scope) => knownText(owner.subnetwork_project);
 
+export const subnetworkOfInterface = link("subnetworks", { within: ["regions"], project: hostProject });
+
 /** A link that names its project decides; `subnetwork_project` only fills the gap in one that does not. */
 const projectOfSubnetwork: FieldOptions["tidy"] = (configured, scope) => {
   const { owner, root, world, path } = scope;
@@ -130,7 +132,7 @@ const nic = blocks({
       via: [moveInterface],
     },
   ),
-  subnetwork: optional(link("subnetworks", { within: ["regions"], project: hostProject }), "The subnetwork to join.", {
+  subnetwork: optional(subnetworkOfInterface, "The subnetwork to join.", {
     unset: "keep",
     via: [moveInterface],
   }),

@@ -1,3 +1,4 @@
+import { loss } from "../../core/cost/loss.ts";
 import type { Call, Work } from "../../core/declare/method.ts";
 import type { Power, PowerState, Reader } from "../../core/declare/resource.ts";
 import { failedAs, messageOf, warning } from "../../core/diagnostic.ts";
@@ -9,7 +10,7 @@ import { post } from "../../google/collection.ts";
 import { addressOfLink, diskLink } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
 import { disksOf, lockedDisksOf, suppliedKeyOf } from "./disk-keys.ts";
-import { describeIp, externalIpsOf, isReserved } from "./external-ips.ts";
+import { externalIpsOf, isReserved, lossOfIp } from "./external-ips.ts";
 
 const STOPPED = ["TERMINATED", "STOPPED", "STOPPING", "PENDING_STOP", "DEPROVISIONING"];
 const SETTLED = ["RUNNING", "TERMINATED", "STOPPED", "SUSPENDED"];
@@ -35,16 +36,15 @@ const unsettledBy = (work: Work): Path[] => [
 
 function down(name: "stop" | "suspend", from: PowerState, work: Work): Call {
   const hasLocalSsd = from !== "stopped" && asList(work.have.scratch_disk).length > 0;
-  const loses = [
-    ...ephemeralIps(work).map(({ ip }) => describeIp(ip, work.scope)),
-    ...(hasLocalSsd ? ["all data on its local SSDs"] : []),
-    ...(from === "suspended" ? ["its suspended memory"] : []),
+  const losses = [
+    ...ephemeralIps(work).map((external) => lossOfIp(external, work.scope)),
+    ...(hasLocalSsd ? [loss("localSsd")] : []),
+    ...(from === "suspended" ? [loss("memory")] : []),
   ];
   return post(work.address, name, undefined, {
     level: from === "stopped" ? "live" : "restart",
     query: asList(work.have.scratch_disk).length > 0 ? { discardLocalSsd: "true" } : {},
-    discardsData: hasLocalSsd,
-    loses,
+    losses,
     unsettles: unsettledBy(work),
   });
 }

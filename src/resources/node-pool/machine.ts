@@ -8,7 +8,7 @@ import { keepingBundled, withoutZeroCounts } from "../../google/kinds/bundled.ts
 import { kmsKey } from "../../google/kinds/keys.ts";
 import { absenceOf, addressOfLink, relativePath } from "../../google/kinds/link.ts";
 import { machineType } from "../../google/kinds/machine-type.ts";
-import { lastSegment, zoneOf } from "../../google/place.ts";
+import { isZone, lastSegment, zoneOf } from "../../google/place.ts";
 import { anyCase, choice, MAY_BE_ADDED, seconds, toggle } from "./kinds.ts";
 import { RANKS, rollCall, rolling, switching } from "./methods.ts";
 
@@ -60,7 +60,9 @@ const nodeMachineType: Scalar<string> = {
   encode: lastSegment,
   // The pool's location may be a region, and only zones have machine types.
   absent: (_, scope) =>
-    textAt(scope.root.node_locations, 0) ? absenceOf(addressOfLink(plannedMachineType(scope)), scope) : undefined,
+    textAt(scope.root.node_locations, 0) || isZone(zoneOf(scope.root))
+      ? absenceOf(addressOfLink(plannedMachineType(scope)), scope)
+      : undefined,
 };
 
 const reshaped = { unset: "keep", via: [reshape] } as const;

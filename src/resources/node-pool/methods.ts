@@ -1,5 +1,7 @@
 import { amend } from "../../core/codec.ts";
+import { countOf, loss } from "../../core/cost/loss.ts";
 import { type Call, type Method, method, RANK, type Work } from "../../core/declare/method.ts";
+import type { Scope } from "../../core/scope.ts";
 import { asList, asText, at, isEmpty, type Json, type JsonObject, type Path, textAt } from "../../core/value.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
 
@@ -17,8 +19,6 @@ export const RANKS = {
 } as const;
 
 export const GROUP_URLS: Path[] = [["instance_group_urls"], ["managed_instance_group_urls"]];
-
-export const countOf = (nodes: number): string => `${nodes} ${nodes === 1 ? "node" : "nodes"}`;
 
 /** A custom method of the pool. */
 export const action = ({ address }: Work, name: string, body: Json, rest?: Partial<Call>): Call => ({
@@ -46,7 +46,7 @@ export function rollCall(work: Work, what: string, body: JsonObject, rest?: Part
   return updateCall(work, what, body, {
     rank: RANKS.feature,
     ...rest,
-    loses: ["the pods on each node, which are evicted, and the data on its disks"],
+    losses: [loss("pods")],
     notes: [`Each update that re-creates nodes rolls through ${sizeOf(work)}, ${paceOf(work)}.`],
     unsettles: [...(rest?.unsettles ?? []), ...(isBlueGreen(work.want) ? GROUP_URLS : [])],
   });
@@ -57,12 +57,16 @@ function sizeOf({ have, want, scope }: Work): string {
   const [perZone, zones] = [want.node_count, want.node_locations];
   if (typeof perZone !== "number" || !Array.isArray(zones)) return "all nodes";
   if (zones.length < 2 || perZone !== have.node_count || zones.length !== asList(have.node_locations).length) {
-    return countOf(perZone * zones.length);
+    return countOf(perZone * zones.length, "node");
   }
-  const groups = asList(have.instance_group_urls).map((url) => scope.world.ask(addressOfLink(asText(url))));
+  return countOf(nodesOf({ ...scope, root: have }) ?? perZone * zones.length, "node");
+}
+
+/** The nodes that a pool has in all its zones, if its groups can be read. */
+export function nodesOf({ root: pool, world }: Scope): number | undefined {
+  const groups = asList(pool.instance_group_urls).map((url) => world.ask(addressOfLink(asText(url))));
   const sizes = groups.flatMap((group) => (group.status === "found" ? Number(group.body.targetSize ?? 0) : []));
-  const allRead = sizes.length > 0 && sizes.length === groups.length;
-  return countOf(allRead ? sizes.reduce((sum, size) => sum + size) : perZone * zones.length);
+  return sizes.length > 0 && sizes.length === groups.length ? sizes.reduce((sum, size) => sum + size) : undefined;
 }
 
 function paceOf({ want }: Work): string {

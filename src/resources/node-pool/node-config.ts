@@ -28,7 +28,7 @@ export const nodeConfig: Field = optional(
     }),
     labels: optional(mapOf(text), "Kubernetes labels. Those that others add are kept.", {
       computed: true,
-      shared: { inherits: (key) => !key.startsWith("sandbox.gke.io/") },
+      shared: { isGoogles: (key) => key.startsWith("sandbox.gke.io/") },
       via: [rewriting("labels", (labels = {}) => ({ labels }))],
     }),
     ...taintFields,
@@ -37,12 +37,12 @@ export const nodeConfig: Field = optional(
       via: [rewriting("resourceManagerTags", (wrapper = { tags: {} }) => wrapper)],
     }),
     resource_labels: optional(labelMap, "Labels of the nodes' VMs. Those that others add are kept.", {
-      shared: { inherits: (key) => !key.startsWith("goog-gke") },
+      shared: { isGoogles: (key) => key.startsWith("goog-gke") },
       via: [rolling("resourceLabels", ({ request }) => ({ labels: at(request, "config", "resourceLabels") ?? {} }))],
     }),
     metadata: optional(mapOf(text), "Metadata of the nodes' VMs. Entries that GKE adds are kept.", {
       computed: true,
-      shared: {},
+      shared: { isGoogles: (key) => key === "disable-legacy-endpoints" },
       via: [when("only GKE's own default is removed", dropsOnlyTheDefault, ignore), replace],
     }),
     ...machineFields,

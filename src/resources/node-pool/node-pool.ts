@@ -1,3 +1,4 @@
+import { countOf, loss } from "../../core/cost/loss.ts";
 import { controls } from "../../core/declare/controls.ts";
 import { optional, output, required } from "../../core/declare/field.ts";
 import { block } from "../../core/declare/kind.ts";
@@ -5,15 +6,17 @@ import { replace } from "../../core/declare/method.ts";
 import type { Reader, Resource } from "../../core/declare/resource.ts";
 import { int64, text } from "../../core/declare/scalars.ts";
 import { warning } from "../../core/diagnostic.ts";
+import type { Scope } from "../../core/scope.ts";
 import { type Attributes, asList, asText, at, type JsonObject, UNKNOWN } from "../../core/value.ts";
 import { present } from "../../google/address.ts";
 import { troubleOf } from "../../google/api/container-status.ts";
+import { deleteCall } from "../../google/collection.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
 import { labelOf, lastSegment } from "../../google/place.ts";
 import { checkConfig, checkPlan } from "./checks.ts";
 import { clusterId, generateName, identityFields, poolId } from "./identity.ts";
 import { choice, toggle } from "./kinds.ts";
-import { switching } from "./methods.ts";
+import { nodesOf, switching } from "./methods.ts";
 import { networkConfig } from "./network.ts";
 import { nodeConfig } from "./node-config.ts";
 import { sizeFields } from "./size.ts";
@@ -79,7 +82,6 @@ export const nodePool: Resource = {
   checkPlan,
   progressField: "operation",
   resendsFailedUpdates: true,
-  restartMeans: "will have its nodes re-created",
 
   async observe(value, reader) {
     const pool = present(await reader.get(address(value)));
@@ -100,9 +102,18 @@ export const nodePool: Resource = {
     address: `container/${clusterId(want)}/nodePools`,
     body: { nodePool: request },
   }),
-  remove: (work) => [{ name: "delete", verb: "DELETE", address: work.address }],
-  loses: () => ["all of its nodes at once, with their pods and the data on their disks"],
+  remove: ({ address, scope }) => [deleteCall(address, [loss("allNodes", "", { count: nodesOf(scope) })])],
+  adviseOnReplacement: adviseOnSize,
 };
+
+/** The autoscaler may have grown the pool far beyond the size that its config starts it at. */
+function adviseOnSize(old: Scope, config: Attributes): string[] {
+  const perZone = config.initial_node_count ?? config.node_count ?? 0;
+  const zones = asList(config.node_locations).length || asList(old.root.node_locations).length;
+  const now = nodesOf(old);
+  if (typeof perZone !== "number" || now === undefined || perZone * zones >= now) return [];
+  return [`It has ${countOf(now, "node")} now, and the new pool starts with ${perZone * zones}.`];
+}
 
 function labelOfPool({ name, location, cluster }: Attributes): string {
   const owner = lastSegment(asText(cluster));

@@ -1,4 +1,5 @@
 import { amend } from "../../core/codec.ts";
+import { loss } from "../../core/cost/loss.ts";
 import { type Fields, optional, output } from "../../core/declare/field.ts";
 import { block, listOf, setOf } from "../../core/declare/kind.ts";
 import { atCreation, type Difference, ignore, type Method, method, when } from "../../core/declare/method.ts";
@@ -6,7 +7,7 @@ import { integer, oneOf, text } from "../../core/declare/scalars.ts";
 import { knownText, type Scope } from "../../core/scope.ts";
 import { asList, asText, at, hasUnknown, isObject, isUnknown, type JsonObject, textAt } from "../../core/value.ts";
 import { lastSegment, locationKind } from "../../google/place.ts";
-import { action, countOf, GROUP_URLS, RANKS, updateCall } from "./methods.ts";
+import { action, GROUP_URLS, RANKS, updateCall } from "./methods.ts";
 
 const setAutoscaling = method("setAutoscaling", "live", (work) => {
   const { live, current, request } = work;
@@ -18,9 +19,9 @@ const setAutoscaling = method("setAutoscaling", "live", (work) => {
 
 const grow = method("setSize", "live", (work, changes) =>
   changes.map(({ from, to }) => {
-    const fewer = typeof from === "number" && typeof to === "number" ? `${countOf(from - to)} in each zone` : "nodes";
-    const loses = grows({ from, to }) ? [] : [`${fewer}, whose pods are evicted`];
-    return action(work, "setSize", { nodeCount: Number(to) }, { rank: RANKS.size, loses });
+    const count = typeof from === "number" && typeof to === "number" ? from - to : undefined;
+    const losses = grows({ from, to }) ? [] : [loss("someNodes", "", { count, certain: count !== undefined })];
+    return action(work, "setSize", { nodeCount: Number(to) }, { rank: RANKS.size, losses });
   }),
 );
 const grows = ({ from, to }: Pick<Difference, "from" | "to">) => typeof to === "number" && to >= Number(from);
@@ -44,9 +45,9 @@ const addZones = method("update(locations)", "live", (work, changes) =>
       {
         rank: RANKS.zones,
         unsettles: GROUP_URLS,
-        loses: hasUnknown(change.to)
-          ? ["the nodes in any zone that is left out"]
-          : zonesLeft(change).map((zone) => `the nodes in ${asText(zone)}, whose pods are evicted`),
+        losses: hasUnknown(change.to)
+          ? [loss("zoneNodes", "", { certain: false })]
+          : zonesLeft(change).map((zone) => loss("zoneNodes", asText(zone))),
       },
     ),
   ),

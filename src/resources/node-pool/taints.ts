@@ -2,7 +2,7 @@ import { type Fields, optional, output, type Rule, required } from "../../core/d
 import { blocks } from "../../core/declare/kind.ts";
 import { type Difference, defer, record, when } from "../../core/declare/method.ts";
 import { exactly, text } from "../../core/declare/scalars.ts";
-import { claim } from "../../core/ownership.ts";
+import { claim, isOwnershipUnknown, warnOfKept } from "../../core/ownership.ts";
 import type { Scope } from "../../core/scope.ts";
 import {
   asList,
@@ -37,10 +37,20 @@ const readOwn = (config: JsonObject, scope: Scope) =>
     (taint) => among(scope.owner.taint, taint) || scope.world.memory.declared?.includes(claim(scope, identity(taint))),
   );
 
-const allTaints: Rule = ({ owner }, prior) => {
+const GKE_TAINT = /^(nvidia\.com|google\.com|kubernetes\.io|sandbox\.gke\.io)\//;
+
+const allTaints: Rule = (scope, prior) => {
+  const { owner } = scope;
   if (!prior) return SERVER_PICKS;
   if (hasUnknown(owner.taint)) return UNKNOWN;
   const [ours, held] = [at(prior, "node_config", "taint"), asList(at(prior, "node_config", "effective_taints"))];
+  if (isOwnershipUnknown(scope.world)) {
+    const doubtful = held.filter((taint) => !among(owner.taint, taint) && !GKE_TAINT.test(textAt(taint, "key")));
+    warnOfKept(
+      doubtful.map((taint) => `taint ${identity(taint)}`),
+      scope,
+    );
+  }
   return [
     ...held.flatMap((taint) => among(owner.taint, taint) ?? (among(ours, taint) ? [] : [taint])),
     ...asList(owner.taint).filter((taint) => !among(held, taint)),

@@ -2,6 +2,7 @@ import { type Field, optional } from "../../core/declare/field.ts";
 import type { Scalar } from "../../core/declare/kind.ts";
 import { advising, type Difference, ignore, when } from "../../core/declare/method.ts";
 import { matching } from "../../core/declare/scalars.ts";
+import { warning } from "../../core/diagnostic.ts";
 import { knownText, type Scope } from "../../core/scope.ts";
 import { type Attributes, asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
 import { clusterId } from "./identity.ts";
@@ -41,11 +42,20 @@ const versionKind: Scalar<string> = {
   spelling:
     "`1.X` and `1.X.Y` are satisfied by any version that starts so. `latest` and `-` (the control plane's) are " +
     "resolved once, so a newer release is no change.",
-  absent(version, { world, root }) {
-    const offer = followsCluster(version) ? undefined : world.ask(serverConfigOf(root));
+  fixedByGoogle: true,
+  absent(version, scope) {
+    const offer = followsCluster(version) ? undefined : scope.world.ask(serverConfigOf(scope.root));
     if (offer?.status !== "found") return undefined;
-    const isOffered = asList(offer.body.validNodeVersions).some((valid) => order(version, asText(valid)) === 0);
-    return isOffered ? undefined : "GKE does not offer that version for nodes here.";
+    const { validNodeVersions, channels } = offer.body;
+    const listed = [validNodeVersions, ...asList(channels).map((channel) => at(channel, "validVersions"))];
+    const isListed = (wanted: string) =>
+      listed.flatMap((list) => asList(list)).some((valid) => order(wanted, asText(valid)) === 0);
+    if (isListed(version)) return undefined;
+    if (!isListed(numbersOf(version).slice(0, 2).join("."))) return "GKE does not offer that version for nodes here.";
+    // GKE goes on taking a patch for a while after it has stopped listing it.
+    const detail = "If GKE refuses it, the apply fails, and a pool that this one replaces is gone by then.";
+    scope.world.report(warning(`GKE does not list the version ${version}`, detail, scope.path));
+    return undefined;
   },
   selector: { is: (version) => followsCluster(version) || !version.includes("-"), matches },
 };

@@ -4,6 +4,7 @@ import { controls } from "../../core/declare/controls.ts";
 import type { Fields } from "../../core/declare/field.ts";
 import { InputError } from "../../core/diagnostic.ts";
 import { type Attributes, filterKeys, isObject, type Value } from "../../core/value.ts";
+import { OWN_SETTINGS } from "../../provider/settings.ts";
 import type { WireValue } from "../values.ts";
 import { parseJson } from "../wire/json.ts";
 import { addAttribute, pack, takeAttribute, unpack } from "../wire/msgpack.ts";
@@ -28,6 +29,12 @@ export function takeCap(wire: WireValue | undefined): { rest: WireValue | undefi
   if (!bytes) return { rest: wire, cap: null };
   const { rest, value } = takeAttribute(bytes, CAP);
   return { rest: { msgpack: rest }, cap: value };
+}
+
+/** A provider block without the settings that only Steady has. */
+export function withoutOwnSettings(wire: WireValue | undefined): WireValue | undefined {
+  const bytes = packed(wire);
+  return bytes ? { msgpack: OWN_SETTINGS.reduce((rest, name) => takeAttribute(rest, name).rest, bytes) } : wire;
 }
 
 export function putCap(wire: WireValue | undefined, cap: Value): WireValue | undefined {

@@ -43,4 +43,4 @@ export const theirBytes = ({ theirs }: Custody): Uint8Array | undefined =>
 export const isOurs = ({ memory, forwarded }: Custody): boolean => !forwarded && memory.declared !== undefined;
 
 /** What stays true once the upstream has changed the object. Who owns which entry is worked out again, as on adoption. */
-export const afterTheirChange = ({ selectors, stop }: Memory): Memory => ({ selectors, stop });
+export const afterTheirChange = ({ selectors, stop, managed }: Memory): Memory => ({ selectors, stop, managed });

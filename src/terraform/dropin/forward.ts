@@ -1,11 +1,12 @@
 // Forwards the calls about a resource that has `max_disruption`.
+import { hasErrors } from "../../core/diagnostic.ts";
 import { validate } from "../../core/validate.ts";
 import { equal } from "../../core/value.ts";
 import type { Handlers } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import type { Session } from "../session.ts";
 import { CAP, capFields, open, putCap, takeCap, takeStoredCap } from "./cap.ts";
-import { guard } from "./guard.ts";
+import { Guard, putHandover, takeHandover } from "./guard.ts";
 import { isError, type Upstream } from "./upstream.ts";
 
 export const RESOURCE_METHODS = [
@@ -20,6 +21,7 @@ export const RESOURCE_METHODS = [
 export type ResourceHandlers = Pick<Handlers, (typeof RESOURCE_METHODS)[number]>;
 
 export function forwarding(upstream: Upstream, session: Session, capped: readonly string[]): ResourceHandlers {
+  const guard = () => new Guard(upstream.label, session.runtime);
   return {
     async ValidateResourceTypeConfig(request) {
       const { rest: config, cap } = takeCap(request.config);
@@ -41,32 +43,48 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
     },
 
     async ReadResource(request) {
+      session.runtime.notes.hasRefreshed = true;
       const { rest: state, cap } = takeCap(request.state);
-      const reply = await upstream.call("ReadResource", { ...request, state });
+      const reply = await upstream.call("ReadResource", {
+        ...request,
+        state,
+        private: takeHandover(request.private).rest,
+      });
       return { ...reply, state: putCap(reply.state, cap) };
     },
 
     async PlanResourceChange(request) {
       const { rest: config, cap } = takeCap(request.config);
-      const [prior, proposed] = [takeCap(request.prior).rest, takeCap(request.proposed).rest];
-      const reply = await upstream.call("PlanResourceChange", { ...request, prior, proposed, config });
+      const [{ rest: prior, cap: storedCap }, { rest: proposed }] = [takeCap(request.prior), takeCap(request.proposed)];
+      const { rest: bytes, handover } = takeHandover(request.private);
+      const reply = await upstream.call("PlanResourceChange", { ...request, prior, proposed, config, private: bytes });
       const { diagnostics = [], replace = [] } = reply;
-      const [before, after] = [open(prior), open(reply.planned)];
-      if (before && after && !diagnostics.some(isError)) {
-        const caps = { cap, defaultCap: session.runtime.defaults[CAP] };
-        const type = request.typeName ?? "";
-        diagnostics.push(...guard({ type, upstream: upstream.label, prior: before, planned: after, replace, ...caps }));
-      }
-      return { ...reply, planned: putCap(reply.planned, cap), diagnostics };
+      const planned = open(reply.planned);
+      const change = { type: request.typeName ?? "", prior: open(prior), planned, replace, handover };
+      const ours = diagnostics.some(isError) ? undefined : guard().plan({ ...change, cap: planned ? cap : storedCap });
+      return {
+        ...reply,
+        planned: putCap(reply.planned, cap),
+        private: putHandover(reply.private, ours?.handover),
+        diagnostics: [...diagnostics, ...encodeDiagnostics({}, ours?.diagnostics ?? [])],
+      };
     },
 
-    async ApplyResourceChange(request) {
+    async ApplyResourceChange(given) {
+      session.runtime.activity.hasApplied = true;
+      const { rest: bytes, handover } = takeHandover(given.private);
+      const request = { ...given, private: bytes };
       const [prior, planned] = [takeCap(request.prior), takeCap(request.planned)];
       const before = open(prior.rest);
       if (before && prior.cap !== planned.cap && equal(before, open(planned.rest))) {
         // Only the cap changes. The upstream planned nothing, and its update might still make calls.
         return { state: request.planned, private: request.private, identity: request.identity, legacyTypeSystem: true };
       }
+      const verdict =
+        before && !open(planned.rest) ? guard().checkDelete(request.typeName ?? "", before, prior.cap, handover) : [];
+      const ours = encodeDiagnostics({}, verdict);
+      if (hasErrors(verdict))
+        return { state: request.prior, private: bytes, identity: request.identity, diagnostics: ours };
       const config = takeCap(request.config).rest;
       const reply = await upstream.call("ApplyResourceChange", {
         ...request,
@@ -76,7 +94,8 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
       });
       if (!open(planned.rest)) upstream.hasDeleted = true;
       // A destroy that fails gives the object back.
-      return { ...reply, state: putCap(reply.state, open(planned.rest) ? planned.cap : prior.cap) };
+      const state = putCap(reply.state, open(planned.rest) ? planned.cap : prior.cap);
+      return { ...reply, state, diagnostics: [...ours, ...(reply.diagnostics ?? [])] };
     },
 
     async ImportResourceState(request) {

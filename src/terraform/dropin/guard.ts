@@ -1,31 +1,76 @@
-// Announces what a forwarded change costs, and holds it to the cap.
+// Announces what a forwarded change costs, and holds it to the same verdict as Steady's own.
+import { type Cost, costAt } from "../../core/cost/cost.ts";
+import { type Subject, verdictOn } from "../../core/cost/verdict.ts";
 import { describe } from "../../core/declare/resource.ts";
-import { error, warning } from "../../core/diagnostic.ts";
-import { exceeds, isLevel } from "../../core/level.ts";
-import { type Attributes, asText, equal, hasUnknown, type Path, showPath, type Value } from "../../core/value.ts";
-import { declarationOf, judgeIncumbent } from "../../explain/incumbent/judge.ts";
-import { toCore } from "../../explain/values.ts";
-import { encodeDiagnostics } from "../paths.ts";
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import { openRemoval, type PlannedRemoval } from "../../core/memory.ts";
+import { isBrief } from "../../core/plan/removal.ts";
+import type { Runtime } from "../../core/run/ports.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  equal,
+  isObject,
+  type Json,
+  type Path,
+  type Value,
+} from "../../core/value.ts";
+import { costUnderIncumbent, declarationOf } from "../../provider/incumbent/cost.ts";
+import { toCore } from "../../provider/plan-values.ts";
+import { parseJson } from "../wire/json.ts";
 import type { Message } from "../wire/protobuf.ts";
 
 export interface ForwardedChange {
   type: string;
-  /** Who carries it out: "hashicorp/google 7.33.0". */
-  upstream: string;
-  prior: Attributes;
-  planned: Attributes;
+  /** Null for a create, and for the second call of a replacement. */
+  prior: Attributes | null;
+  /** Null for a delete. */
+  planned: Attributes | null;
   replace: Message<"Path">[];
-  /** The resource's cap and the provider's. */
+  /** The config's, or for a delete the state's. */
   cap: Value;
-  defaultCap: Value | undefined;
+  /** What the last plan call for the object left for this one. */
+  handover: Handover | undefined;
 }
 
-const OUTCOMES = {
-  live: "may fail to change",
-  interrupt: "will lose something that may be in use",
-  restart: "will be restarted or stopped",
-  replace: "will be replaced",
-};
+/**
+ * What one plan call leaves in the private bytes for the next call, and for the delete: the old object, in case the
+ * engine replaces it. It is never stored, and the upstream never sees it.
+ */
+export interface Handover {
+  subject: Omit<Subject, "cap">;
+  /** Why it may not be deleted. */
+  protection: string;
+  removal: PlannedRemoval;
+  /** The delete has been announced. */
+  settled: boolean;
+}
+
+const KEY = "steady_removal";
+
+export function takeHandover(bytes: Uint8Array | undefined): { rest: Uint8Array | undefined; handover?: Handover } {
+  if (!bytes || !Buffer.from(bytes).includes(KEY)) return { rest: bytes };
+  const { [KEY]: stored, ...theirs } = asObject(parseJson(bytes) as Json);
+  if (!isObject(stored)) return { rest: bytes };
+  const { title, names } = asObject(stored.subject);
+  return {
+    rest: Object.keys(theirs).length > 0 ? Buffer.from(JSON.stringify(theirs)) : undefined,
+    handover: {
+      subject: { title: asText(title), names: asList(names).map(asText) },
+      protection: asText(stored.protection),
+      removal: openRemoval(asObject(stored.removal)),
+      settled: stored.settled === true,
+    },
+  };
+}
+
+export function putHandover(bytes: Uint8Array | undefined, handover: Handover | undefined): Uint8Array | undefined {
+  if (!handover) return bytes;
+  const theirs = asObject(bytes?.length ? (parseJson(bytes) as Json) : null);
+  return Buffer.from(JSON.stringify({ ...theirs, [KEY]: handover }));
+}
 
 export function nameOf(type: string, value: Attributes): string {
   const resource = declarationOf(type);
@@ -36,32 +81,65 @@ export function nameOf(type: string, value: Attributes): string {
 const decodePath = ({ steps = [] }: Message<"Path">): Path =>
   steps.map(({ attribute, key, index }) => attribute ?? key ?? index ?? 0);
 
-export function guard(change: ForwardedChange): Message<"Diagnostic">[] {
-  const { type, prior, planned, replace } = change;
-  const judgement = equal(prior, planned) ? undefined : judgeIncumbent(type, prior, planned, replace.map(decodePath));
-  if (!judgement || (judgement.level === "live" && judgement.fails.length === 0)) return [];
-  const { level, causes, loses, fails, notes } = judgement;
-  const name = nameOf(type, prior);
-  const detail = [
-    `Caused by: ${causes.map(showPath).join(", ")}`,
-    `Carried out by: ${change.upstream}`,
-    ...(loses.length > 0 ? [`Lost: ${loses.join("; ")}`] : []),
-    ...notes,
-    ...fails.map((reason) => `The apply is expected to fail. ${reason}`),
-  ].join("\n");
+const subjectOf = (type: string, prior: Attributes) => ({
+  title: nameOf(type, prior),
+  names: [asText(prior.name), asText(prior.id)].filter(Boolean),
+});
 
-  // For an update, an unknown cap is checked when the CLI plans again at apply time. A replacement gets no such call.
-  const cap = change.cap || change.defaultCap;
-  if (level === "replace" && hasUnknown(cap)) {
-    const reason = "The engine would delete it before max_disruption is known.";
-    const refusal = error(`${name} cannot be replaced under a cap that is not known yet`, `${reason}\n\n${detail}`);
-    return encodeDiagnostics({}, [refusal]);
+export class Guard {
+  /** `upstream` names who carries changes out: "hashicorp/google 7.33.0". */
+  constructor(
+    private readonly upstream: string,
+    private readonly runtime: Runtime,
+  ) {}
+
+  plan(change: ForwardedChange): { diagnostics: Diagnostic[]; handover?: Handover } {
+    const { type, prior, planned, cap } = change;
+    if (!prior) return this.planSuccessor(change);
+    const subject = subjectOf(type, prior);
+    const causes = change.replace.map(decodePath);
+    const deletion = costUnderIncumbent(type, prior, null);
+    if (!deletion) return { diagnostics: [] };
+    const cost = equal(prior, planned) ? undefined : costUnderIncumbent(type, prior, planned, causes);
+    const handover: Handover = {
+      subject,
+      protection: deletion.obstacles.flatMap((one) => (one.kind === "protection" ? one.reason : [])).join(" "),
+      removal: {
+        level: cost?.outcome === "replace" ? "replace" : deletion.level,
+        losses: deletion.losses,
+        requested: causes.length === 0,
+        kept: [],
+        ...(planned && { successor: { id: "", cap: asText(cap) } }),
+      },
+      settled: !planned || causes.length > 0,
+    };
+    return { diagnostics: cost ? this.announce({ ...subject, cap }, { ...cost, requested: !planned }) : [], handover };
   }
-  if (!isLevel(cap) || !exceeds(level, cap)) {
-    return encodeDiagnostics({}, [warning(`${name} ${OUTCOMES[level]} (disruption: ${level})`, detail)]);
+
+  /** The errors that forbid a delete. Its apply may run under other settings than its plan did. */
+  checkDelete(type: string, prior: Attributes, storedCap: Value, handover: Handover | undefined): Diagnostic[] {
+    const deletion = costUnderIncumbent(type, prior, null);
+    if (!deletion) return [];
+    const { requested = true, successor } = handover?.removal ?? {};
+    const subject = { ...subjectOf(type, prior), cap: successor ? successor.cap : storedCap };
+    const cost: Cost = { ...deletion, requested, outcome: successor ? "replace" : "delete" };
+    const { refusals, diagnostics } = verdictOn(subject, cost, { defaults: this.runtime.defaults, timeless: true });
+    return refusals.length > 0 || !handover ? diagnostics : [];
   }
-  const source = change.cap ? "this resource" : "the provider or in STEADY_MAX_DISRUPTION";
-  const advice = `The cap is set on ${source}. To allow the change, set max_disruption = "${level}" on this resource.`;
-  const summary = `${name} needs a change at level ${level}, above max_disruption = "${cap}"`;
-  return encodeDiagnostics({}, [error(summary, `${advice}\n\n${detail}`)]);
+
+  /** If the first call announced no replacement, the engine asks for this one, as with `-replace`. */
+  private planSuccessor({ handover, cap }: ForwardedChange): ReturnType<Guard["plan"]> {
+    if (!handover || handover.settled) return { diagnostics: [], handover };
+    const { subject, protection, removal } = handover;
+    const obstacles = protection ? [{ kind: "protection", reason: protection } as const] : [];
+    const cost = costAt("replace", "replace", { losses: removal.losses, obstacles, requested: true });
+    return { diagnostics: this.announce({ ...subject, cap }, cost), handover: { ...handover, settled: true } };
+  }
+
+  private announce(subject: Subject, cost: Cost): Diagnostic[] {
+    const { defaults, notes, activity } = this.runtime;
+    const carried = { ...cost, notes: [`Carried out by: ${this.upstream}`, ...cost.notes] };
+    const timeless = cost.outcome === "delete" ? activity.hasApplied : !notes.hasRefreshed;
+    return verdictOn(subject, carried, { defaults, timeless, brief: isBrief(cost, notes) }).diagnostics;
+  }
 }

@@ -118,11 +118,10 @@ export function dropIn(here: string, catalogue: Catalogue, backend: Backend, env
   };
 }
 
-/** We do not see the upstream's calls, such as those that detach a disk to delete it. So any object may have had one. */
+/** We do not see the upstream's calls, such as those that detach a disk to delete it. So no cached read can be trusted. */
 function sharedWith(upstream: Upstream, cloud: Cloud): Cloud {
   return {
     get: (address, options) => cloud.get(address, upstream.hasDeleted ? { ...options, fresh: true } : options),
-    hasCalled: (address) => upstream.hasDeleted || cloud.hasCalled(address),
     submit: cloud.submit.bind(cloud),
     wait: cloud.wait.bind(cloud),
     trace: cloud.trace.bind(cloud),

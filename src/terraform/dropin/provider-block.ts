@@ -5,7 +5,7 @@ import { showPath } from "../../core/value.ts";
 import type { Handlers } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import type { WireValue } from "../values.ts";
-import { open, takeCap } from "./cap.ts";
+import { open, withoutOwnSettings } from "./cap.ts";
 import { argumentsIn, fitOf } from "./fit.ts";
 import { narrowed } from "./serve-own.ts";
 import type { Shape } from "./shape.ts";
@@ -42,12 +42,12 @@ export function providerBlock(
     needsUpstream: () => unhonoured.length > 0,
 
     PrepareProviderConfig(request) {
-      upstream.owe("PrepareProviderConfig", { ...request, config: takeCap(request.config).rest });
+      upstream.owe("PrepareProviderConfig", { ...request, config: withoutOwnSettings(request.config) });
       return own.PrepareProviderConfig({ config: narrowed(fit, request.config) });
     },
 
     async Configure(request) {
-      upstream.owe("Configure", { ...request, config: takeCap(request.config).rest });
+      upstream.owe("Configure", { ...request, config: withoutOwnSettings(request.config) });
       const reply = await own.Configure({ ...request, config: narrowed(fit, request.config) });
       unhonoured = unhonouredIn(request.config);
       if (unhonoured.length === 0) return reply;

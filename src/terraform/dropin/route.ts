@@ -2,7 +2,7 @@
 import { InputError, messageOf, warning } from "../../core/diagnostic.ts";
 import type { Step } from "../../core/plan/steps.ts";
 import { type Attributes, at, isUnknown, showPath } from "../../core/value.ts";
-import { differs, isBlank } from "../../explain/values.ts";
+import { differs, isBlank } from "../../provider/plan-values.ts";
 import type { Reply, Request } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import { checkMove } from "../stored.ts";

@@ -1,10 +1,13 @@
 // Asks the real provider for its schemas once, at install time. Each command then reads the answer from a file.
+import type { Fields } from "../../core/declare/field.ts";
 import { messageOf } from "../../core/diagnostic.ts";
-import { JUDGED_TYPES } from "../../explain/incumbent/judge.ts";
+import { filterKeys } from "../../core/value.ts";
+import { JUDGED_TYPES } from "../../provider/incumbent/cost.ts";
+import { OWN_SETTINGS } from "../../provider/settings.ts";
 import { STATUS, StatusError } from "../plugin/grpc.ts";
 import { type Catalogue, schemaOf } from "../schema.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
-import { CAP, capFields } from "./cap.ts";
+import { capFields } from "./cap.ts";
 import { Child } from "./child.ts";
 import type { Survey } from "./files.ts";
 import { shapeOf } from "./shape.ts";
@@ -13,7 +16,7 @@ import { isError, pathOf } from "./upstream.ts";
 const ANSWER_LIMIT_MS = 120_000;
 
 export interface Surveyed {
-  /** The upstream's, with `max_disruption`. */
+  /** The upstream's, with Steady's own arguments. */
   schema: Uint8Array;
   identities: Uint8Array;
   survey: Survey;
@@ -34,7 +37,8 @@ export async function surveyUpstream(executable: string, catalogue: Catalogue): 
       throw cause;
     });
     const survey = surveyOf(schema, decodeMessage("IdentitySchemasReply", identities), catalogue);
-    for (const one of [schema.provider, ...survey.capped.map((type) => schema.resources?.get(type))]) addCap(one);
+    addFields(filterKeys(catalogue.provider.fields, isOwnSetting), schema.provider);
+    for (const type of survey.capped) addFields(capFields, schema.resources?.get(type));
     return { schema: encodeMessage("SchemaReply", schema), identities, survey };
   } catch (cause) {
     throw cause instanceof StatusError ? new Error(`could not give its schema: ${messageOf(cause)}`) : cause;
@@ -66,10 +70,10 @@ function surveyOf(schema: Message<"SchemaReply">, { schemas }: Message<"Identity
   return survey;
 }
 
-function addCap({ block }: Message<"Schema"> = {}): void {
-  if (!block || CAP in shapeOf(block)) throw new Error(`has a schema to which Steady cannot add ${CAP}`);
-  block.attributes = [
-    ...(block.attributes ?? []),
-    ...(schemaOf({ doc: "", fields: capFields }).block?.attributes ?? []),
-  ];
+const isOwnSetting = (name: string) => OWN_SETTINGS.some((own) => own === name);
+
+function addFields(fields: Fields, { block }: Message<"Schema"> = {}): void {
+  const taken = Object.keys(fields).find((name) => !block || name in shapeOf(block));
+  if (!block || taken) throw new Error(`has a schema to which Steady cannot add ${taken}`);
+  block.attributes = [...(block.attributes ?? []), ...(schemaOf({ doc: "", fields }).block?.attributes ?? [])];
 }

@@ -1,7 +1,10 @@
 // What Google returned to other projects, given to the provider with no emulator in between.
+
 import { expect, test } from "vitest";
 import type { Fields } from "../../../src/core/declare/field.ts";
 import * as core from "../../../src/core/lifecycle.ts";
+import { Activity } from "../../../src/core/relations/activity.ts";
+import { Notes } from "../../../src/core/relations/notes.ts";
 import { containerFailure, progressOf } from "../../../src/google/api/container-status.ts";
 import { computeFailure, isAbout, passingCause } from "../../../src/google/api/errors.ts";
 import { dataSourceOf, resourceOf } from "../../support/declarations.ts";
@@ -21,7 +24,9 @@ function holding(object): core.Runtime {
     return { status: "forbidden", message: `${address} was not recorded.` };
   };
   return {
-    cloud: { get, hasCalled: () => false },
+    cloud: { get },
+    notes: new Notes(),
+    activity: new Activity(),
     journal: { drop() {} },
     defaults: {},
     signal: new AbortController().signal,

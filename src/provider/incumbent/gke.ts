@@ -1,4 +1,5 @@
 // What hashicorp/google 7.33.0 does to GKE nodes when it says "update in-place". Any other field changes live.
+import { loss } from "../../core/cost/loss.ts";
 import { asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
 import { isZone } from "../../google/place.ts";
 import { type Edit, type Effect, LIVE, type Rule, under } from "./rule.ts";
@@ -27,25 +28,25 @@ export const clusterRules: Rule[] = [
   [under("node_pool_defaults.*.node_config_defaults.*.", "gcfs_config.*.enabled containerd_config"), rollsCluster],
 ];
 
-const PODS = "the pods and local data on each node, as it is re-created";
-
 function rollsNodes(): Effect {
-  return { level: "restart", loses: [PODS], notes: ["The pool's nodes are re-created in turn."] };
+  return { level: "restart", losses: [loss("pods")], notes: ["The pool's nodes are re-created in turn."] };
 }
 
 function rollsCluster(): Effect {
   const note = "GKE re-creates the cluster's nodes for this, now or in a maintenance window.";
-  return { level: "restart", loses: [PODS], notes: [note] };
+  return { level: "restart", losses: [loss("pods")], notes: [note] };
 }
 
 function shrinks({ from, to }: Edit): Effect {
-  const fewer = isUnknown(to) || Number(to) < Number(from);
-  return fewer ? { level: "interrupt", loses: ["the nodes that are removed, and the pods on them"] } : LIVE;
+  const count = isUnknown(to) ? undefined : Number(from) - Number(to);
+  return count === undefined || count > 0
+    ? { level: "interrupt", losses: [loss("someNodes", "", { count, certain: count !== undefined })] }
+    : LIVE;
 }
 
 function leavesZones({ from, to }: Edit): Effect {
   const left = asList(from).filter((zone) => !asList(to).includes(zone));
-  return left.length > 0 ? { level: "interrupt", loses: left.map((zone) => `the nodes in ${asText(zone)}`) } : LIVE;
+  return left.length > 0 ? { level: "interrupt", losses: left.map((zone) => loss("zoneNodes", asText(zone))) } : LIVE;
 }
 
 const hasDefaultPool = ({ before }: Edit) =>
@@ -58,7 +59,7 @@ function onDefaultPool(edit: Edit, effect: Effect): Effect {
 
 function removesDefaultPool(edit: Edit): Effect {
   if (!edit.to || !hasDefaultPool(edit)) return LIVE;
-  return { level: "replace", loses: ['the pool "default-pool", with its nodes and the pods on them'] };
+  return { level: "replace", losses: [loss("pool", "default-pool")] };
 }
 
 /** A regional control plane stays up, since its replicas are upgraded in turn. */
@@ -68,5 +69,5 @@ function upgradesControlPlane({ to, before }: Edit): Effect {
   if (!isNewer) return LIVE;
   const notes = ["The control plane is upgraded, and pools with auto-upgrade follow later."];
   if (!isZone(asText(before.location))) return { level: "live", notes };
-  return { level: "interrupt", loses: ["the use of the Kubernetes API during the upgrade"], notes };
+  return { level: "interrupt", losses: [loss("controlPlane")], notes };
 }

@@ -1,3 +1,4 @@
+import type { Loss } from "../../core/cost/loss.ts";
 import type { Level } from "../../core/level.ts";
 import type { Attributes, Value } from "../../core/value.ts";
 
@@ -15,7 +16,7 @@ export interface Edit {
 
 export interface Effect {
   level: Level;
-  loses?: string[];
+  losses?: Loss[];
   fails?: string[];
   notes?: string[];
 }

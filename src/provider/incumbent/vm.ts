@@ -1,8 +1,9 @@
 // What hashicorp/google 7.33.0 does to a VM when it says "update in-place". Any other field changes live.
+import { type Loss, type LossKind, loss } from "../../core/cost/loss.ts";
 import { type Attributes, asList, asText, at, isUnknown, textAt, type Value } from "../../core/value.ts";
 import { relativePath } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
-import { differs, isBlank } from "../values.ts";
+import { differs, isBlank } from "../plan-values.ts";
 import { type Edit, type Effect, LIVE, type Rule, under } from "./rule.ts";
 
 const NIC = "network_interface.*.";
@@ -16,7 +17,7 @@ export const vmRules: Rule[] = [
   [[`${NIC}access_config`], readdsExternalIp],
   [[`${NIC}alias_ip_range`], dropsAliasRanges],
   [[`${NIC}stack_type`], (edit) => (edit.to === "IPV4_IPV6" ? LIVE : dropsIpv6(edit))],
-  [[`${NIC}ipv6_address`], ({ from, before }) => takesAway(before, named("the IPv6 address", [from]))],
+  [[`${NIC}ipv6_address`], ({ from, before }) => takesAway(before, named("ipv6", [from]))],
   [[`${NIC}internal_ipv6_prefix_length`], (edit) => (isMoving(edit) ? LIVE : failing("The provider crashes on it."))],
   [["attached_disk"], detachesDisks],
   [["boot_disk.*.initialize_params.*.size"], resizesBootDisk],
@@ -25,29 +26,29 @@ export const vmRules: Rule[] = [
 
 const isOff = (vm: Attributes) => vm.current_status === "TERMINATED";
 const failing = (reason: string): Effect => ({ level: "live", fails: [reason] });
-const named = (noun: string, values: (Value | undefined)[], suffix = "") =>
-  values.flatMap((value) => (asText(value) ? [`${noun} ${asText(value)}${suffix}`] : []));
+const named = (kind: LossKind, values: (Value | undefined)[], certain = true) =>
+  values.flatMap((value) => (asText(value) ? [loss(kind, asText(value), { certain })] : []));
 
 /** A VM that is off uses nothing. */
-const takesAway = (vm: Attributes, loses: string[]): Effect => ({
-  level: loses.length > 0 && !isOff(vm) ? "interrupt" : "live",
-  loses,
+const takesAway = (vm: Attributes, losses: Loss[]): Effect => ({
+  level: losses.length > 0 && !isOff(vm) ? "interrupt" : "live",
+  losses,
 });
 
 const externalIps = (configs: Value[]) =>
   named(
-    "the external IP",
+    "ephemeralIp",
     configs.map((config) => at(config, "nat_ip")),
-    ", unless it is reserved",
+    false,
   );
 
 function goesDown(vm: Attributes): Required<Effect> {
   const hasLocalSsd = asList(vm.scratch_disk).length > 0;
   return {
     level: "restart",
-    loses: [
+    losses: [
       ...externalIps(asList(vm.network_interface).flatMap((nic) => asList(at(nic, "access_config")))),
-      ...(vm.current_status === "SUSPENDED" ? ["its suspended memory"] : []),
+      ...(vm.current_status === "SUSPENDED" ? [loss("memory")] : []),
     ],
     fails: hasLocalSsd ? ["The VM has local SSDs, and the provider does not tell the API what to do with them."] : [],
     notes: [],
@@ -71,7 +72,7 @@ const isMoving = ({ had, has }: Edit) =>
 /** The internal IP is sent only if it changes too, so the API picks a new one. */
 function moves(edit: Edit): Effect {
   const effect = stops(edit);
-  return { ...effect, loses: [...(effect.loses ?? []), ...named("the internal IP", [edit.had.network_ip])] };
+  return { ...effect, losses: [...(effect.losses ?? []), ...named("internalIp", [edit.had.network_ip])] };
 }
 
 function changesPower({ to, before }: Edit): Effect {
@@ -94,11 +95,11 @@ function readdsExternalIp({ from, to, before }: Edit): Effect {
 function dropsAliasRanges({ from, to, before }: Edit): Effect {
   const dropped = asList(from).filter((range) => asList(to).every((other) => differs(range, other)));
   const ranges = dropped.map((range) => at(range, "ip_cidr_range"));
-  return takesAway(before, named("the alias range", ranges));
+  return takesAway(before, named("aliasRange", ranges));
 }
 
 const dropsIpv6 = ({ had, before }: Edit): Effect =>
-  takesAway(before, named("the IPv6 address", [had.ipv6_address, at(had, "ipv6_access_config", 0, "external_ipv6")]));
+  takesAway(before, named("ipv6", [had.ipv6_address, at(had, "ipv6_access_config", 0, "external_ipv6")]));
 
 const ATTACHMENT = under(
   "",
@@ -116,7 +117,7 @@ function isSameAttachment(held: Value, wanted: Value): boolean {
 function detachesDisks({ from, to, before }: Edit): Effect {
   const detached = asList(from).filter((held) => !asList(to).some((wanted) => isSameAttachment(held, wanted)));
   const names = detached.map((disk) => lastSegment(textAt(disk, "source")));
-  return takesAway(before, named("the use of disk", names));
+  return takesAway(before, named("diskUse", names));
 }
 
 function resizesBootDisk({ from, to }: Edit): Effect {

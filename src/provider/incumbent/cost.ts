@@ -1,3 +1,5 @@
+import { type Cost, costAt } from "../../core/cost/cost.ts";
+import { loss } from "../../core/cost/loss.ts";
 import { isAbandoned } from "../../core/declare/controls.ts";
 import type { Resource } from "../../core/declare/resource.ts";
 import { worstOf } from "../../core/level.ts";
@@ -6,15 +8,16 @@ import {
   asList,
   asObject,
   at,
+  distinct,
   hasUnknown,
   isUnknown,
   type Path,
   showPath,
   type Value,
 } from "../../core/value.ts";
-import { resources } from "../../provider/catalogue.ts";
-import { distinct, harmless, type Judgement, judgeRemoval, LEFT_BEHIND } from "../judgement.ts";
-import { changedPaths, differs, toCore, withoutOutputs } from "../values.ts";
+import { resources } from "../catalogue.ts";
+import { costOfForgetting, costOfRemoval, type Facts } from "../offline.ts";
+import { changedPaths, differs, toCore, withoutOutputs } from "../plan-values.ts";
 import { clusterRules, poolRules } from "./gke.ts";
 import type { Rule } from "./rule.ts";
 import { vmRules } from "./vm.ts";
@@ -33,6 +36,8 @@ const TYPES = new Map<string, { rules: Rule[]; like?: string }>([
   ["google_container_cluster", { rules: clusterRules }],
 ]);
 
+const OUTCOMES = { live: "change", interrupt: "interrupt", restart: "down", replace: "replace" } as const;
+
 export const JUDGED_TYPES: readonly string[] = [...TYPES.keys()];
 
 export const declarationOf = (type: string): Resource | undefined => resources.find((known) => known.type === type);
@@ -42,21 +47,24 @@ export const declarationOf = (type: string): Resource | undefined => resources.f
  * The values are shaped as Terraform holds them, with `UNKNOWN` where they are not known. `before` is null for a
  * create and `after` for a deletion. `replaces` is for a replacement that no field causes, as of a tainted object.
  */
-export function judgeIncumbent(
+export function costUnderIncumbent(
   type: string,
   before: Attributes | null,
   after: Attributes | null,
   replacePaths: readonly Path[] = [],
   replaces = replacePaths.length > 0,
-): Judgement | undefined {
+  facts?: Facts,
+): Cost | undefined {
   const known = TYPES.get(type);
   if (!known) return undefined;
-  if (before === null) return harmless();
+  if (before === null) return costAt("change", "live");
   const resource = declarationOf(known.like ?? type);
   if (after === null || replaces) {
     // The incumbent's SDK names the id in every replacement.
     const causes = after === null ? undefined : replacePaths.filter((path) => showPath(path) !== "id");
-    return resource ? judgeRemoval(resource, toCore(resource.fields, before), causes) : removeNodes(before, causes);
+    return resource
+      ? costOfRemoval(resource, toCore(resource.fields, before), causes, facts)
+      : removeNodes(before, causes);
   }
 
   const effects = known.rules.flatMap(([patterns, effect]) =>
@@ -72,20 +80,19 @@ export function judgeIncumbent(
   const level = worstOf(effects.map((effect) => effect.level));
   const worst = level === "live" ? [] : effects.filter((effect) => effect.level === level);
   const open = worst.filter(({ isOpen }) => isOpen).map(({ path }) => showPath(path));
-  const all = (part: "loses" | "fails" | "notes") => distinct(effects.flatMap((effect) => effect[part] ?? []));
-  return {
-    level,
+  const all = (part: "fails" | "notes") => distinct(effects.flatMap((effect) => effect[part] ?? []));
+  return costAt(OUTCOMES[level], level, {
     causes:
       level === "live"
         ? withoutOutputs(resource?.fields ?? {}, changedPaths(before, after))
         : worst.map(({ path }) => path),
-    loses: all("loses"),
-    fails: all("fails"),
+    losses: distinct(effects.flatMap(({ losses = [] }) => losses)),
+    obstacles: all("fails").map((reason) => ({ kind: "expectedFailure", reason })),
     notes: [
       ...all("notes"),
       ...(open.length > 0 ? [`${open.join(", ")} is not known until apply, so the update may prove gentler.`] : []),
     ],
-  };
+  });
 }
 
 /** The paths that a pattern stands for. One that runs into an unknown block yields the fields of the old one. */
@@ -97,17 +104,14 @@ function expand([step, ...rest]: string[], before: Value | undefined, after: Val
 }
 
 /** Steady declares no cluster, so this is all that is known of deleting one. */
-function removeNodes(state: Attributes, replacedBy?: readonly Path[]): Judgement {
-  const causes = [...(replacedBy ?? [])];
-  if (isAbandoned(state)) return { ...harmless(causes, [LEFT_BEHIND]), level: replacedBy ? "replace" : "live" };
+function removeNodes(state: Attributes, replacedBy?: readonly Path[]): Cost {
+  if (isAbandoned(state)) return costOfForgetting(replacedBy);
   const guard = state.deletion_protection
     ? "deletion_protection"
     : state.deletion_policy === "PREVENT" && "deletion_policy";
-  return {
-    level: "replace",
-    causes,
-    loses: ["all of its nodes, and every workload on them"],
-    fails: guard ? [`Its ${guard} forbids deleting it.`] : [],
-    notes: [],
-  };
+  return costAt(replacedBy ? "replace" : "delete", "replace", {
+    causes: [...(replacedBy ?? [])],
+    losses: [loss("allNodes")],
+    obstacles: guard ? [{ kind: "protection", reason: `Its ${guard} forbids deleting it.` }] : [],
+  });
 }

@@ -89,8 +89,6 @@ export function unknownPaths(value: Value | undefined, within: Path = []): Path[
   return entries.flatMap(([step, item]) => unknownPaths(item, [...within, step]));
 }
 
-export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
-
 /** Leaves out the outputs that merely follow an argument, unless nothing else changed. */
 export function withoutOutputs(fields: Fields, paths: Path[]): Path[] {
   const written = paths.filter((path) => fieldsAlong(fields, path).at(-1)?.role !== "output");

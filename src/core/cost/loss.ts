@@ -1,0 +1,116 @@
+import { asObject, asText, type Json, openPath, type Path, showPath } from "../value.ts";
+
+/** Something that a change takes away. It is worded last, and no code reads the words back. */
+export interface Loss {
+  kind: LossKind;
+  /** The name, IP or range that goes. Empty if the kind says it all, or if it is not known yet. */
+  object: string;
+  /** False if it depends on a value that is not known yet, or on a look-up that was refused. */
+  certain: boolean;
+  /** The canonical form by which a config could name it. */
+  id?: string;
+  /** The field that holds it, if the server lent it and would pick another. */
+  path?: Path;
+  count?: number;
+}
+
+interface Meaning {
+  /** A noun phrase. */
+  words(loss: Loss): string;
+  /** It is gone for good: data, an IP or running machines. */
+  destroys?: true;
+}
+
+export const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+const MEANINGS = {
+  diskData: { destroys: true, words: () => "all data on it" },
+  snapshottedData: { destroys: true, words: () => "all data on it, except in the snapshot taken first" },
+  bootDisk: { destroys: true, words: ({ object }) => `the boot disk ${object} and all data on it` },
+  autoDeleteDisk: {
+    destroys: true,
+    words: ({ object }) => `the disk ${object} and all data on it, as it has auto-delete`,
+  },
+  localSsd: { destroys: true, words: () => "all data on its local SSDs" },
+  memory: { destroys: true, words: () => "its suspended memory" },
+  workload: { destroys: true, words: () => "whatever runs on it" },
+  diskUse: { words: ({ object }) => `the use of disk ${object}` },
+  attachment: { words: ({ object }) => `its attachment to VM ${object}` },
+
+  ephemeralIp: {
+    destroys: true,
+    words: ({ object, certain }) =>
+      certain ? `the ephemeral external IP ${object}` : `the external IP ${object}, unless it is reserved`,
+  },
+  reservedIp: { destroys: true, words: ({ object }) => `the reserved IP ${object}` },
+  reservedIpUse: { words: ({ object }) => `the use of the reserved external IP ${object}` },
+  internalIp: {
+    destroys: true,
+    words: ({ object, certain }) => `the internal IP ${object}${certain ? "" : ", unless it is reserved"}`,
+  },
+  ipv6: { destroys: true, words: ({ object }) => `the IPv6 address ${object}` },
+  aliasRange: { destroys: true, words: ({ object }) => `the alias range ${object}` },
+
+  pods: { destroys: true, words: () => "the pods on each node, which are evicted, and the data on its disks" },
+  someNodes: {
+    destroys: true,
+    words: ({ count }) => `${count ? `${countOf(count, "node")} in each zone` : "nodes"}, whose pods are evicted`,
+  },
+  zoneNodes: {
+    destroys: true,
+    words: ({ object }) =>
+      object ? `the nodes in ${object}, whose pods are evicted` : "the nodes in any zone that is left out",
+  },
+  allNodes: {
+    destroys: true,
+    words: ({ count }) =>
+      `all of its nodes${count === undefined ? "" : ` (${count})`} at once, with their pods and the data on their disks`,
+  },
+  pool: { destroys: true, words: ({ object }) => `the pool "${object}", with its nodes and the pods on them` },
+  controlPlane: { words: () => "the use of the Kubernetes API during the upgrade" },
+} satisfies Record<string, Meaning>;
+
+export type LossKind = keyof typeof MEANINGS;
+
+const meaningOf = ({ kind }: Loss): Meaning => MEANINGS[kind];
+
+export const loss = (kind: LossKind, object = "", rest?: Partial<Loss>): Loss => ({
+  kind,
+  object,
+  certain: true,
+  ...rest,
+});
+
+export const showLosses = (losses: readonly Loss[]): string[] => [
+  ...new Set(losses.map((lost) => meaningOf(lost).words(lost))),
+];
+
+export const isDestructive = (lost: Loss): boolean => meaningOf(lost).destroys === true;
+
+/** Whether a plan that named `named` has told the user of `lost`. */
+export function covers(named: Loss, lost: Loss): boolean {
+  if (named.kind === "ephemeralIp" && !named.certain && lost.kind === "reservedIpUse") return true;
+  if (named.kind !== lost.kind) return false;
+  // The autoscaler moves a pool's size, so only a partial loss of nodes is held to its count.
+  if (named.kind === "someNodes") return !named.certain || (lost.count ?? 0) <= (named.count ?? 0);
+  // A VM that restarts on its own draws another ephemeral IP, and losing that one is the same loss.
+  if (named.path && lost.path) return showPath(named.path) === showPath(lost.path);
+  return named.object === lost.object || (!named.certain && named.object === "");
+}
+
+const isLossKind = (kind: string): kind is LossKind => Object.hasOwn(MEANINGS, kind);
+
+/** A kind that this release does not know is dropped, and so permits nothing. */
+export function openLoss(stored: Json): Loss[] {
+  const { kind, object, certain, id, path, count } = asObject(stored);
+  const name = asText(kind);
+  if (!isLossKind(name)) return [];
+  return [
+    loss(name, asText(object), {
+      certain: certain === true,
+      id: asText(id) || undefined,
+      path: path ? openPath(path) : undefined,
+      count: typeof count === "number" ? count : undefined,
+    }),
+  ];
+}

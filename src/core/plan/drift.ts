@@ -1,0 +1,78 @@
+// Drift alone never destroys. A plan sees only the refreshed state, so each read remembers the values that it overwrote
+// in fields that can force a replacement. If the config fits such a value, no edit asks for the replacement.
+import { withoutUnknowns } from "../codec.ts";
+import type { Obstacle } from "../cost/cost.ts";
+import type { Fields } from "../declare/field.ts";
+import type { Change } from "../declare/method.ts";
+import type { Overwritten } from "../memory.ts";
+import type { World } from "../scope.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  at,
+  distinct,
+  equal,
+  hasUnknown,
+  isEmpty,
+  isObject,
+  type Path,
+  put,
+  startsWith,
+  type Value,
+} from "../value.ts";
+import { changesBetween } from "./changes.ts";
+import { propose } from "./propose.ts";
+
+/** The oldest and the latest ones. A config may have been edited to match any of them. */
+const MOST_REMEMBERED = 20;
+
+/** What is remembered once `now` has replaced `was`. */
+export function rememberDrift(fields: Fields, was: Attributes, now: Attributes, earlier: Overwritten[] = []) {
+  const all = equal(was, now) ? earlier : distinct([...earlier, ...overwrittenIn(fields, was, now, [])]);
+  const kept = all.filter((_, index) => index < MOST_REMEMBERED / 2 || index >= all.length - MOST_REMEMBERED / 2);
+  return kept.length > 0 ? kept : undefined;
+}
+
+function overwrittenIn(fields: Fields, was: Attributes, now: Attributes, parent: Path): Overwritten[] {
+  return Object.entries(fields).flatMap(([name, { kind, via, role, sensitive }]): Overwritten[] => {
+    const [old = null, held = null] = [was[name], now[name]];
+    if (role === "output" || sensitive || equal(old, held) || (isEmpty(old) && isEmpty(held))) return [];
+    const path = [...parent, name];
+    const descends = !via || via.some(({ effect }) => effect === "descend");
+    if (descends && kind.shape === "block" && isObject(old)) {
+      return overwrittenIn(kind.fields, old, asObject(held), path);
+    }
+    if (descends && kind.shape === "blocks" && asList(old).length === asList(held).length) {
+      return asList(old).flatMap((entry, index) =>
+        overwrittenIn(kind.fields, asObject(entry), asObject(at(held, index)), [...path, index]),
+      );
+    }
+    const mayReplace = !via || via.some(({ effect }) => effect === "replace");
+    return mayReplace && !hasUnknown(old) ? [{ path, value: withoutUnknowns(old) }] : [];
+  });
+}
+
+const overlap = (one: Path, other: Path) => startsWith(one, other) || startsWith(other, one);
+
+/** An obstacle for each cause of a replacement, if drift explains them all. */
+export function driftBehind(
+  fields: Fields,
+  prior: Attributes,
+  config: Attributes,
+  replacing: readonly Change[],
+  world: World,
+): Obstacle[] {
+  const quiet = { ...world, report() {} };
+  const isCausedBy = ({ path }: Change, { path: drifted, value }: Overwritten) => {
+    if (!overlap(path, drifted)) return false;
+    const before = put(prior, drifted, value);
+    const changes = changesBetween(fields, before, propose(fields, config, before, quiet).planned, quiet);
+    return !changes.some((change) => change.method.effect === "replace" && overlap(change.path, path));
+  };
+  const isDrift = (change: Change) => world.memory.drift?.some((record) => isCausedBy(change, record));
+  return replacing.every(isDrift) ? replacing.map(({ path, from }) => ({ kind: "drift", path, now: show(from) })) : [];
+}
+
+const show = (value: Value) =>
+  typeof value === "object" && value !== null ? "what it has now" : JSON.stringify(value);

@@ -1,0 +1,150 @@
+// A delete, or the one that a replacement includes, has steps and a cost like any other change.
+import { type Cost, costAt, lossesOf } from "../cost/cost.ts";
+import { isCapped, subjectOf, verdictOn } from "../cost/verdict.ts";
+import { isAbandoned, undeletable } from "../declare/controls.ts";
+import type { Claims, Resource } from "../declare/resource.ts";
+import type { Diagnostic } from "../diagnostic.ts";
+import { worstOf } from "../level.ts";
+import type { PlannedRemoval } from "../memory.ts";
+import type { Notes, Removal } from "../relations/notes.ts";
+import { objectionsOfNeighbours } from "../relations/objections.ts";
+import type { Blocker } from "../relations/relation.ts";
+import { rootScope, type World } from "../scope.ts";
+import { type Attributes, at, type Value } from "../value.ts";
+import type { PlanContext } from "./context.ts";
+import { levelOf, type Step } from "./steps.ts";
+
+export interface Deletion {
+  steps: Step[];
+  blockers: Blocker[];
+}
+
+export const NO_CLAIMS: Claims = { isManaged: () => false, isWanted: () => false };
+
+export function deletionOf(resource: Resource, state: Attributes, world: World, claims: Claims): Deletion {
+  if (isAbandoned(state)) return { steps: [], blockers: [] };
+  const work = { address: resource.address(state), have: state, scope: rootScope(world, state), ...claims };
+  return {
+    steps: resource.remove(work).map((call) => ({ level: "replace", paths: [], ...call })),
+    blockers: resource.blockers?.(work) ?? [],
+  };
+}
+
+export function costOfDeletion(resource: Resource, state: Attributes, steps: readonly Step[], replaced: boolean): Cost {
+  const reason = undeletable(resource, state);
+  return costAt(replaced ? "replace" : "delete", replaced ? "replace" : levelOf(steps), {
+    calls: [...steps.map(({ name }) => name), ...(replaced ? ["create"] : [])],
+    losses: lossesOf(steps),
+    notes: steps.flatMap(({ notes = [] }) => notes),
+    obstacles: reason ? [{ kind: "protection", reason }] : [],
+  });
+}
+
+export const effectsOf = (steps: readonly Step[]): Removal["effects"] => steps.flatMap(({ affects }) => affects ?? []);
+
+/** The answers that a plan gives are stored with it, since its apply may see none of the other objects. */
+export const claimsFrom = (answer: (key: string, ask: () => boolean) => boolean, given: Claims): Claims => ({
+  isManaged: (id, patient) => answer(id, () => given.isManaged(id, patient)),
+  isWanted: (by, key) => answer(`${by} ${key}`, () => given.isWanted(by, key)),
+});
+
+export function claimsInNotes({ notes, waitUntil }: Pick<PlanContext, "notes" | "waitUntil">, world: World): Claims {
+  return {
+    isManaged(id, patient) {
+      if (world.memory.managed?.includes(id) || notes.isManaged(id)) return true;
+      if (patient) waitUntil(id, () => notes.isManaged(id));
+      return false;
+    },
+    isWanted(by, key) {
+      waitUntil(by, () => notes.isPlanned(by));
+      return notes.stayingOf(by)?.wants.includes(key) === true;
+    },
+  };
+}
+
+export interface RemovalRequest {
+  /** As stored. It says what protects the object. */
+  state: Attributes;
+  /** The id and the cap of its replacement, if it has one. The id is empty if it is not known yet. */
+  successor?: { id: string; cap: Value; config: Attributes };
+  /** What the cause adds to the cost. */
+  cause: Pick<Cost, "requested"> & Partial<Pick<Cost, "causes" | "notes" | "obstacles">>;
+}
+
+export interface RemovalPlan {
+  steps: Step[];
+  cost: Cost;
+  removal: PlannedRemoval;
+  /** Tells the run's other plans, reports the verdict, and returns the objections of those made so far. */
+  announce(): Diagnostic[];
+}
+
+/** From this many deletes on, their warnings share one summary. */
+const DELETES_IN_FULL = 10;
+
+export const isBrief = ({ outcome, level }: Cost, notes: Notes): boolean =>
+  outcome === "delete" && level !== "live" && notes.countDelete() > DELETES_IN_FULL;
+
+export function planRemoval(
+  resource: Resource,
+  { state, successor, cause }: RemovalRequest,
+  world: World,
+  context: PlanContext,
+): RemovalPlan {
+  const { notes } = context;
+  const { defaults } = world;
+  const kept = new Set<string>();
+  // A replacement makes its link again itself.
+  const known = { ...claimsInNotes(context, world), ...(successor && { isWanted: NO_CLAIMS.isWanted }) };
+  const claims = claimsFrom((key, ask) => ask() && Boolean(kept.add(key)), known);
+  const live = isAbandoned(state) ? state : context.reread(state);
+  const { steps, blockers } = live ? deletionOf(resource, live, world, claims) : { steps: [], blockers: [] };
+
+  // A neighbour that goes too loses nothing by this.
+  const stays = ({ id }: { id: string }) => notes.removalOf(id) === undefined;
+  const felt = steps.filter(({ affects }) => !affects || stays(affects.on));
+  const guarded = undeletable(resource, state) || !live ? state : live;
+  const own = costOfDeletion(resource, guarded, felt, successor !== undefined);
+  const id = resource.id(state);
+  const relinks =
+    successor?.id === id && live ? felt.flatMap(({ affects, undo }) => (affects && undo?.(live)) || []) : [];
+  const cost: Cost = {
+    ...own,
+    ...cause,
+    // The replacement asks for these again.
+    losses: own.losses.filter(({ path, object }) => !path || at(successor?.config, ...path) !== object),
+    calls: [...own.calls, ...relinks.map(({ name }) => name)],
+    obstacles: [...own.obstacles, ...(cause.obstacles ?? [])],
+    notes: [
+      ...(cause.notes ?? []),
+      ...own.notes,
+      ...blockers.filter(({ by }) => stays(by)).map(({ reason }) => reason),
+      ...((successor && live && resource.adviseOnReplacement?.(rootScope(world, live), successor.config)) || []),
+    ],
+  };
+  const subject = subjectOf(resource, state, successor?.cap);
+  const removal: PlannedRemoval = {
+    level: worstOf([cost.level, levelOf(steps)]),
+    losses: lossesOf(steps),
+    requested: cause.requested === true,
+    kept: [...kept],
+    ...(successor && { successor: { id: successor.id, cap: typeof subject.cap === "string" ? subject.cap : "" } }),
+  };
+
+  const announce = () => {
+    const note: Removal = {
+      id,
+      title: subject.title,
+      successor: successor?.id,
+      capped: isCapped(cost, defaults),
+      effects: effectsOf(steps),
+      blockers,
+    };
+    if (!isAbandoned(state)) notes.noteRemoval(note);
+    const brief = isBrief(cost, notes);
+    const { timeless } = context;
+    verdictOn(subject, cost, { defaults, timeless, brief }).diagnostics.forEach(world.report);
+    return objectionsOfNeighbours(note, { notes, defaults });
+  };
+  return { steps, cost, removal, announce };
+}

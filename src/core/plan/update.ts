@@ -1,0 +1,264 @@
+import { adviceOn, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
+import { subjectOf, verdictOn } from "../cost/verdict.ts";
+import { type Change, plannedWork } from "../declare/method.ts";
+import { describe, type Resource } from "../declare/resource.ts";
+import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
+import type { Intent, Memory } from "../memory.ts";
+import { objectionsTo } from "../relations/objections.ts";
+import {
+  droppedBy,
+  hasUnknownLink,
+  keysOf,
+  linksAmong,
+  usesInConfig,
+  usesOf,
+  withKeptSettings,
+  withoutLinks,
+} from "../relations/uses.ts";
+import { rootScope, type World } from "../scope.ts";
+import {
+  type Attributes,
+  asObject,
+  at,
+  equal,
+  hasUnknown,
+  isEmpty,
+  isUnknown,
+  put,
+  SERVER_PICKS,
+  showPath,
+  UNKNOWN,
+} from "../value.ts";
+import { changesBetween } from "./changes.ts";
+import type { PlanContext } from "./context.ts";
+import { driftBehind } from "./drift.ts";
+import type { Plan } from "./plan.ts";
+import { idIfKnown, outgoingOf } from "./preflight.ts";
+import { hide, type Proposal, propose } from "./propose.ts";
+import { planRemoval, type RemovalRequest } from "./removal.ts";
+import { type Step, stepsFor, wantedPower } from "./steps.ts";
+
+/** The differences between a state and a config, before they are judged. */
+interface Draft extends Proposal {
+  from: Attributes;
+  changes: Change[];
+  replacing: Change[];
+  refused: Change | undefined;
+  steps: Step[];
+  /** Nothing needs an apply. */
+  isEmpty: boolean;
+}
+
+export function planUpdate(
+  resource: Resource,
+  prior: Attributes,
+  config: Attributes,
+  world: World,
+  context: PlanContext,
+): Plan {
+  const planner = new UpdatePlanner(resource, prior, config, world, context);
+  const draft = planner.draft(prior, config);
+  const cause = planner.causeOfReplacement(draft);
+  return cause ? planner.replacement(draft, cause) : planner.update(draft);
+}
+
+class UpdatePlanner {
+  private readonly id: string;
+
+  constructor(
+    private readonly resource: Resource,
+    private readonly prior: Attributes,
+    private readonly config: Attributes,
+    private readonly world: World,
+    private readonly context: PlanContext,
+  ) {
+    this.id = resource.id(prior);
+  }
+
+  draft(from: Attributes, config: Attributes): Draft {
+    const { resource, world } = this;
+    const proposal = propose(resource.fields, config, from, world);
+    const { planned } = proposal;
+    const changes = changesBetween(resource.fields, from, planned, world, world.memory.unfinished);
+    const replacing = changes.filter(({ method }) => method.effect === "replace");
+    const refused = changes.find(({ method }) => method.effect === "refuse");
+    const declares = (path: Change["path"]) => !isEmpty(at(config, ...path));
+    const work = plannedWork(resource.address(from), from, planned, world, declares);
+    const wanted = wantedPower(resource, from, planned, world.memory);
+    const steps = replacing.length > 0 || refused ? [] : stepsFor(resource, changes, work, wanted);
+    const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
+    return { ...proposal, from, changes, replacing, refused, steps, isEmpty: isIdle };
+  }
+
+  causeOfReplacement({ replacing }: Draft): RemovalRequest["cause"] | undefined {
+    const { resource, prior, config, world } = this;
+    if (replacing.length === 0) return this.parentIsReplaced();
+    const unknown = unknownAmong(replacing);
+    const final =
+      `${unknown} is not known until apply. A planned replacement is final, even if the value proves ` +
+      "unchanged. To find out, apply what it depends on first, with -target.";
+    return {
+      causes: replacing.map(({ path }) => path),
+      notes: [...adviceOn(replacing), ...(unknown ? [final] : [])],
+      obstacles: driftBehind(resource.fields, prior, config, replacing, world),
+    };
+  }
+
+  /** A part of another object, such as an attachment, goes with it. If it names that one by `name`, no value shows it. */
+  private parentIsReplaced(): RemovalRequest["cause"] | undefined {
+    const { notes } = this.context;
+    const parent = this.resource.parent?.(this.prior);
+    if (parent === undefined) return undefined;
+    const removal = notes.removalOf(parent);
+    if (!notes.isCreated(parent) && removal?.successor !== parent) return undefined;
+    return { requested: !removal?.capped, notes: [`Caused by: ${removal?.title ?? parent} is replaced`] };
+  }
+
+  replacement(draft: Draft, cause: RemovalRequest["cause"]): Plan {
+    const { resource, prior, config, world, context } = this;
+    const { planned, changes, replacing } = draft;
+    const successor = { id: idIfKnown(resource, planned) ?? "", cap: planned.max_disruption ?? null, config };
+    const { steps, cost, removal, announce } = planRemoval(
+      resource,
+      { state: prior, successor, cause },
+      world,
+      context,
+    );
+    const shown = hide(planned, draft.hidden);
+    return {
+      // The engine takes only a value that differs as a reason to replace.
+      planned: replacing.length > 0 ? shown : { ...shown, id: SERVER_PICKS },
+      replace: replacing.length > 0 ? replacing.map(({ path }) => path) : [["id"]],
+      memory: this.remembering(planned, { removal }),
+      changes,
+      steps,
+      cost,
+      objections: announce(),
+    };
+  }
+
+  update(plain: Draft): Plan {
+    const { resource, prior, world, context } = this;
+    const wants = usesInConfig(resource, context.written, prior, world);
+    const broken = this.brokenLinks(plain, keysOf(linksAmong(resource, wants)));
+    const draft =
+      broken.length === 0
+        ? plain
+        : this.draft(
+            withoutLinks(resource, prior, broken, world),
+            withKeptSettings(resource, this.config, prior, broken, world),
+          );
+    const { planned, changes, steps, refused } = draft;
+    if (refused) {
+      const summary = `Cannot change ${showPath(refused.path)} of ${describe(resource, prior)}`;
+      throw new InputError(summary, refused.method.advice?.(refused) ?? "", refused.path);
+    }
+    if (draft.isEmpty) {
+      const memory = this.remembering(prior, {});
+      return { planned: prior, memory, changes: [], steps, replace: [], objections: this.stay(prior, keysOf(wants)) };
+    }
+
+    const cost = withAdvice(costOfSteps(resource, steps, planned, context.written), changes);
+    resource.checkPlan?.(rootScope(world, planned), prior).forEach(world.report);
+    const policy = { defaults: world.defaults, timeless: context.timeless };
+    verdictOn(subjectOf(resource, prior, planned.max_disruption ?? null), cost, policy).diagnostics.forEach(
+      world.report,
+    );
+    this.announceLeftovers(steps);
+
+    const hidden = [...draft.hidden, ...this.leftToServer(draft)];
+    const intent = { level: cost.level, losses: cost.losses, selectors: draft.selectors, hidden };
+    return {
+      planned: this.shown(draft, hidden, broken.length > 0),
+      memory: this.remembering(planned, intent),
+      changes,
+      steps,
+      replace: [],
+      cost,
+      objections: this.stay(planned, keysOf(wants)),
+    };
+  }
+
+  private shown({ planned, changes }: Draft, hidden: Intent["hidden"], relinks: boolean): Attributes {
+    let shown = hide(planned, hidden);
+    // If the unknown values prove unchanged, the second plan is empty, and this one must not contradict it.
+    const pressing = changes.filter(({ method }) => method.effect !== "defer");
+    if (pressing.length > 0 && pressing.every(({ to }) => hasUnknown(to, "config"))) {
+      for (const { path, method } of changes) if (method.effect === "defer") shown = put(shown, path, UNKNOWN);
+    }
+    // The second plan may find the links in place, and then keeps their stored values.
+    const { links } = this.resource;
+    return relinks && links && !this.context.mayBeApplying ? { ...shown, [links.field]: SERVER_PICKS } : shown;
+  }
+
+  /** The links that the config wants and that other work of this run takes away, although the state still shows them. */
+  private brokenLinks(plain: Draft, wanted: string[]): string[] {
+    const { resource, prior, world, context, id } = this;
+    // An update that runs anyway makes such links from its own read, and must not differ from its first plan.
+    if (!resource.links || (context.mayBeApplying && !plain.isEmpty && !plain.refused)) return [];
+    const isOpen = hasUnknownLink(resource, this.config);
+    const taken = context.notes
+      .removalsAffecting(id)
+      .flatMap(({ effects, successor }) =>
+        effects
+          .flatMap(({ on, keys }) => (on.id === id ? keys : []))
+          .filter((key) => wanted.includes(key) || (isOpen && successor !== undefined)),
+      );
+    if (taken.length > 0 || wanted.length === 0 || !context.mayBeApplying) return taken;
+    const now = context.recheck(prior);
+    const held = now ? keysOf(usesOf(resource, now, world)) : wanted;
+    return wanted.filter((key) => !held.includes(key));
+  }
+
+  /** Tells the run that the object stays, and objects to the deletes that this rules out. */
+  private stay(planned: Attributes, wants: string[]): Diagnostic[] {
+    const { resource, prior, world, id } = this;
+    const { notes } = this.context;
+    const drops = planned === prior ? [] : droppedBy(resource, prior, planned, world);
+    const staying = { subject: subjectOf(resource, prior, planned.max_disruption ?? null), wants, drops };
+    notes.noteStaying(id, staying);
+    // A link that is not known yet is an edit of this object's own config, which its cap governs whatever the cause.
+    const isOpen = hasUnknownLink(resource, this.config);
+    return notes
+      .removalsAffecting(id)
+      .filter(({ begun }) => !begun)
+      .map((removal) => (isOpen && removal.successor !== undefined ? { ...removal, capped: true } : removal))
+      .flatMap((removal) => objectionsTo(removal, id, staying, { notes, defaults: world.defaults }));
+  }
+
+  /** `-replace` shows itself only in the plan call that follows, so every plan says what that one must know. */
+  private remembering(planned: Attributes, intent: Partial<Intent>): Memory {
+    const { memory } = this.world;
+    const outgoing = outgoingOf(this.resource, this.prior, memory, planned);
+    return { ...memory, intent: { level: "live", selectors: [], hidden: [], outgoing, ...intent } };
+  }
+
+  /** The values that the steps leave to the server, each with what it is now. */
+  private leftToServer({ steps, planned, from }: Draft): Intent["hidden"] {
+    const { progressField } = this.resource;
+    const { unfinished, stop } = this.world.memory;
+    const paths = steps.flatMap(({ unsettles = [] }) => unsettles);
+    if (progressField && (unfinished?.length || stop?.ours) && steps.length > 0) paths.push([progressField]);
+    return paths.flatMap((path) => {
+      const value = at(planned, ...path);
+      const exists = path.length === 1 || !isEmpty(asObject(at(planned, ...path.slice(0, -1))));
+      if (!exists || value === undefined || isUnknown(value) || !equal(value, at(from, ...path))) return [];
+      return [{ path, value }];
+    });
+  }
+
+  private announceLeftovers(steps: Step[]): void {
+    const { memory, report } = this.world;
+    const name = describe(this.resource, this.prior);
+    const { timeless } = this.context;
+    if (memory.stop?.ours && steps.some(({ power }) => power === "up")) {
+      const summary = `${name} ${timeless ? "is started by this change" : "will be started"}`;
+      report(warning(summary, "An earlier apply stopped it for an update and ended before starting it again."));
+    }
+    if (memory.unfinished?.length && steps.length > 0) {
+      const summary = `${name} has an unfinished update, which ${timeless ? "is" : "will be"} sent again`;
+      const detail = `An earlier update of ${memory.unfinished.join(", ")} did not succeed, although the API may show the new value.`;
+      report(warning(summary, detail));
+    }
+  }
+}

@@ -1,0 +1,153 @@
+// What the calls of one run tell each other. An engine asks about one object at a time, so this is the only way to
+// learn what its config says of the others. A note can forbid or add work. It never stands in for a read.
+import type { Subject } from "../cost/verdict.ts";
+import type { Outgoing } from "../memory.ts";
+import type { Blocker, Effect } from "./relation.ts";
+
+/** An object whose deletion is planned, or done. */
+export interface Removal {
+  id: string;
+  title: string;
+  /** The id of its replacement, which is empty if that is not known yet. Absent if there is none. */
+  successor?: string;
+  /** Whether the caps of its neighbours govern it. */
+  capped: boolean;
+  effects: Effect[];
+  blockers: Blocker[];
+  /** The apply has begun the delete, so it is too late to forbid it. */
+  begun?: boolean;
+}
+
+/** An object that has been planned, and is not to be deleted. */
+export interface Staying {
+  subject: Subject;
+  /** The keys of what its config uses. */
+  wants: string[];
+  /** The keys of what it uses now and gives up. */
+  drops: string[];
+}
+
+/** What the other provider configurations of the run, each a process of its own, must learn too. */
+export type Bulletin = { removal: Removal } | { stays: string } | { casualty: string };
+
+export interface Board {
+  post(bulletin: Bulletin): void;
+  /** What others have posted since the last call. */
+  news(): Bulletin[];
+}
+
+const NO_BOARD: Board = { post() {}, news: () => [] };
+
+export class Notes {
+  /** If so, this process makes a plan. One that applies is asked for no read. */
+  hasRefreshed = false;
+  /** The objects that a refresh has shown. The value is kept until their plan, as a tainted one gets none. */
+  private readonly refreshed = new Map<string, Outgoing | undefined>();
+  private readonly staying = new Map<string, Staying>();
+  private readonly created = new Set<string>();
+  private readonly removals = new Map<string, Removal>();
+  /** The ids of the removals that affect each neighbour. */
+  private readonly affecting = new Map<string, Set<string>>();
+  private casualty: string | undefined;
+  private deletes = 0;
+
+  constructor(private readonly board = NO_BOARD) {}
+
+  /** `outgoing` is absent if the object is gone. */
+  noteRefresh(outgoing: Outgoing | undefined): void {
+    this.hasRefreshed = true;
+    if (!outgoing) return;
+    this.noteHeld(outgoing.id);
+    this.refreshed.set(outgoing.id, outgoing);
+  }
+
+  noteStaying(id: string, staying: Staying): void {
+    this.noteHeld(id);
+    this.staying.set(id, staying);
+  }
+
+  noteCreate(id: string): void {
+    this.created.add(id);
+  }
+
+  noteRemoval(removal: Removal): void {
+    if (JSON.stringify(this.removalOf(removal.id)) !== JSON.stringify(removal)) this.publish({ removal });
+  }
+
+  noteCasualty(title: string): void {
+    this.publish({ casualty: title });
+  }
+
+  /** Returns how many deletes this process has announced, this one included. */
+  countDelete(): number {
+    return ++this.deletes;
+  }
+
+  /** A stored object that was refreshed, and has had no plan since. */
+  unplanned(id: string): Outgoing | undefined {
+    return this.refreshed.get(id);
+  }
+
+  stayingOf(id: string): Staying | undefined {
+    return this.staying.get(id);
+  }
+
+  isCreated(id: string): boolean {
+    return this.created.has(id);
+  }
+
+  removalOf(id: string): Removal | undefined {
+    this.catchUp();
+    return this.removals.get(id);
+  }
+
+  /** Whether a resource of this run's config or state manages the object. */
+  isManaged(id: string): boolean {
+    return this.refreshed.has(id) || this.staying.has(id) || this.created.has(id) || this.removalOf(id) !== undefined;
+  }
+
+  isPlanned(id: string): boolean {
+    return this.staying.has(id) || this.removalOf(id) !== undefined;
+  }
+
+  removalsAffecting(id: string): Removal[] {
+    this.catchUp();
+    return [...(this.affecting.get(id) ?? [])].flatMap((other) => this.removals.get(other) ?? []);
+  }
+
+  /** The object that this run stopped and could not start again. */
+  firstCasualty(): string | undefined {
+    this.catchUp();
+    return this.casualty;
+  }
+
+  /** One engine process may plan several times, as `tofu test` does, so an earlier plan's removal is withdrawn. */
+  private noteHeld(id: string): void {
+    if (this.refreshed.has(id)) this.refreshed.set(id, undefined);
+    if (this.removalOf(id)) this.publish({ stays: id });
+  }
+
+  private publish(bulletin: Bulletin): void {
+    this.catchUp();
+    this.take(bulletin);
+    this.board.post(bulletin);
+  }
+
+  private catchUp(): void {
+    for (const bulletin of this.board.news()) this.take(bulletin);
+  }
+
+  private take(bulletin: Bulletin): void {
+    if ("casualty" in bulletin) this.casualty ??= bulletin.casualty;
+    else if ("stays" in bulletin) this.removals.delete(bulletin.stays);
+    else {
+      const { id, effects, blockers } = bulletin.removal;
+      this.removals.set(id, bulletin.removal);
+      this.staying.delete(id);
+      if (this.refreshed.has(id)) this.refreshed.set(id, undefined);
+      for (const other of [...effects.map(({ on }) => on.id), ...blockers.map(({ by }) => by.id)]) {
+        this.affecting.set(other, (this.affecting.get(other) ?? new Set<string>()).add(id));
+      }
+    }
+  }
+}

@@ -1,0 +1,161 @@
+import { encode } from "../codec.ts";
+import { costOfSteps } from "../cost/cost.ts";
+import type { Loss } from "../cost/loss.ts";
+import { type Announcement, type Subject, subjectOf, verdictOn } from "../cost/verdict.ts";
+import type { Change, Work } from "../declare/method.ts";
+import type { PowerState } from "../declare/resource.ts";
+import { Failure, Forbidden } from "../diagnostic.ts";
+import { exceeds, type Level } from "../level.ts";
+import { changesBetween } from "../plan/changes.ts";
+import { rebase } from "../plan/rebase.ts";
+import { levelOf, type Step, stepsFor } from "../plan/steps.ts";
+import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
+import { rootScope, type World } from "../scope.ts";
+import { type Attributes, type Path, showPaths, startsWith } from "../value.ts";
+import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
+import type { Task } from "./task.ts";
+
+/** The edit from `prior` to `planned`, to be made on whatever the object is now. */
+export interface Goal {
+  prior: Attributes;
+  planned: Attributes;
+  announced: Announcement;
+  /** The config as written, for an update that the user asked for. Steady's own repairs are held only to a level. */
+  written?: Attributes;
+  declares(path: Path): boolean;
+  /** The power state to end in; by default, the one that it is in. It is not asked again once we have changed that. */
+  power?(now: Reading): Promise<PowerState | undefined> | PowerState | undefined;
+  /** Leave what would take a restart or a replacement, instead of failing on it. */
+  lenient?: boolean;
+  /** Leave the steps that this turns down. */
+  only?(step: Step): boolean;
+}
+
+export class Edit implements Job {
+  readonly planned: Attributes;
+  /** The power state that the goal asked for. */
+  wanted: PowerState | undefined;
+  /** Changes that a lenient goal left unmade. */
+  skipped: Change[] = [];
+  private want: Attributes = {};
+  private handOver: Wait | undefined;
+
+  constructor(
+    private readonly executor: Executor,
+    private readonly goal: Goal,
+  ) {
+    this.planned = goal.planned;
+  }
+
+  async stepsLeft(now: Reading, moves: Move[], task: Task): Promise<Step[]> {
+    const done = moves.filter(({ result }) => result === "done").map(({ step }) => step);
+    // Until we change the power ourselves, a stop or a start by someone else stands.
+    if (!done.some(({ power }) => power)) this.wanted = await this.goal.power?.(now);
+    return task.compute(this.executor.memory, (world) => this.plan(now, done, world), { quiet: true });
+  }
+
+  async waits(now: Reading, steps: Step[], task: Task): Promise<boolean> {
+    const pauses = steps.some(({ power }) => power === "pause");
+    if (this.isInFlux(now, steps) || (pauses && task.runtime.activity.isRecovering)) {
+      await task.sleep(POWER_POLL_MS);
+      return true;
+    }
+    const casualty = pauses && task.runtime.notes.firstCasualty();
+    if (casualty) {
+      const { noun } = this.executor.resource;
+      const why = `${casualty} was stopped and could not be started again, so this apply stops no other ${noun}.`;
+      throw new Failure("refused", `${why} Apply again once that is mended.`);
+    }
+    return this.goal.written !== undefined && steps.length > 0 && this.awaitsHandOver(now, steps, task);
+  }
+
+  private plan({ live, have }: Reading, done: Step[], world: World): Step[] {
+    const { goal, executor } = this;
+    const { resource } = executor;
+    const { fields } = resource;
+    const want = rebase(fields, { prior: goal.prior, planned: goal.planned, live: have }, world);
+    const changes = changesBetween(fields, have, want, world, executor.unfinished);
+    const skipped = changes.filter(
+      ({ method }) => ["replace", "refuse"].includes(method.effect) || (goal.lenient && method.level === "restart"),
+    );
+    const pathsOf = (list: Change[]) => list.map(({ path }) => path);
+    if (skipped.length > 0 && !goal.lenient) throw harsher("replace", pathsOf(skipped), goal);
+
+    const work: Work = {
+      address: resource.address(have),
+      have,
+      want,
+      scope: rootScope(world, want),
+      live,
+      current: encode(fields, have, world),
+      request: encode(fields, want, world),
+      declares: goal.declares,
+    };
+    const possible = changes.filter((change) => !skipped.includes(change));
+    const steps = stepsFor(resource, possible, work, this.wanted).filter((step) => goal.only?.(step) ?? true);
+    // If we have just started it, bringing it down again interrupts nothing.
+    const started = done.some(({ power }) => power === "up");
+    this.judge(
+      steps.filter(({ power }) => !(started && power === "up")),
+      want,
+      done,
+      world,
+    );
+    [this.want, this.skipped] = [want, skipped];
+    return steps;
+  }
+
+  private judge(steps: Step[], want: Attributes, done: Step[], { defaults }: World): void {
+    const { resource } = this.executor;
+    const { announced, written, prior, planned } = this.goal;
+    if (!written) {
+      const level = levelOf(steps);
+      const causes = steps.flatMap((step) => (step.level === level ? step.paths : []));
+      if (exceeds(level, announced.level)) throw harsher(level, causes, this.goal);
+      return;
+    }
+    // What one of our own steps has just drawn, such as an ephemeral IP, is nobody's loss.
+    const ours = done.flatMap(({ paths, unsettles = [] }) => [...paths, ...unsettles]);
+    const isOurs = ({ path }: Loss) => path !== undefined && ours.some((prefix) => startsWith(path, prefix));
+    const cost = costOfSteps(resource, steps, want, written);
+    const subject: Subject = subjectOf(resource, prior, planned.max_disruption ?? null);
+    const felt = { ...cost, losses: cost.losses.filter((lost) => !isOurs(lost)) };
+    const { refusals, diagnostics } = verdictOn(subject, felt, { defaults, announced });
+    if (refusals.length > 0) throw new Forbidden(diagnostics);
+  }
+
+  private isInFlux({ have }: Reading, steps: Step[]): boolean {
+    const { power } = this.executor.resource;
+    if (!power?.isChanging(have)) return false;
+    return power.wanted(this.planned) !== undefined || steps.some((step) => step.power || step.needsStop);
+  }
+
+  /** Nothing is given up until all that is to be taken is free, unless the holder waits for just that. */
+  private async awaitsHandOver({ have }: Reading, [next]: Step[], task: Task): Promise<boolean> {
+    const { resource } = this.executor;
+    const { activity } = task.runtime;
+    const held = await heldByOthers(resource, have, this.want, task);
+    if (held.length === 0) return false;
+    const id = holderOf(resource, have);
+    const releases = next !== undefined && !next.power && (next.losses?.length ?? 0) > 0;
+    this.handOver ??= new Wait(task, PATIENCE.taker);
+    const { handOver } = this;
+    return activity.whileWaiting(
+      id,
+      held.map(({ by }) => by.key),
+      async () => {
+        if (releases && activity.isDeadlocked(id)) return false;
+        await handOver.forRelease(held);
+        return true;
+      },
+    );
+  }
+}
+
+function harsher(level: Level, paths: readonly Path[], { announced }: Goal): Failure {
+  return new Failure(
+    "refused",
+    `The object has changed since the plan. Changing ${showPaths(paths)} would now need level "${level}", ` +
+      `and the plan allowed "${announced.level}". Plan again.`,
+  );
+}

@@ -1,0 +1,101 @@
+// Runs the planner with what it asks of the API and of the run's other calls.
+import { decode } from "../codec.ts";
+import type { Resource } from "../declare/resource.ts";
+import { hasErrors } from "../diagnostic.ts";
+import type { Memory, Outgoing } from "../memory.ts";
+import type { PlanContext } from "../plan/context.ts";
+import { type Plan, planChange } from "../plan/plan.ts";
+import { checkCatalogues } from "../plan/preflight.ts";
+import { Pending } from "../scope.ts";
+import type { Attributes } from "../value.ts";
+import { type Limit, Task } from "./task.ts";
+
+export interface PlanRequest {
+  /** Null for a create. */
+  prior: Attributes | null;
+  /** With `ignore_changes` applied. Null for a destroy. */
+  config: Attributes | null;
+  /** The same as written, if the engine has shown that. */
+  written?: Attributes;
+  /** For the create half of a replacement, what the plan of the change returned. */
+  memory: Memory;
+  /** For an engine that plans and applies in one pass, and never refreshes for that. */
+  interleaved?: { /** Something that the object depends on is being replaced. */ dependencyGoes: boolean };
+}
+
+const QUIET_MS = 1000;
+const BRIEF_QUIET_MS = 100;
+const CATALOGUE_LIMIT: Limit = { ms: 10_000, text: "10s" };
+
+export async function planOnCloud(resource: Resource, request: PlanRequest, task: Task): Promise<Plan> {
+  const { prior, config, memory } = request;
+  const context = contextFor(resource, request, task);
+  const plan = await task.compute(memory, (world) => planChange(resource, prior, config, world, context));
+  // The create half of a replacement gets a call of its own.
+  if (plan.planned && plan.planned !== prior && plan.replace.length === 0 && !hasErrors(task.diagnostics)) {
+    await findTypos(resource, prior, plan.planned, memory, task);
+  }
+  return plan;
+}
+
+function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanContext {
+  const { notes, activity, journal } = task.runtime;
+  const { config, written = {}, interleaved } = request;
+  const mayBeApplying = interleaved !== undefined || !notes.hasRefreshed;
+  const answers = new Map<string, Attributes | null>();
+  const once = (topic: string, fetch: () => Promise<Attributes | null>) => {
+    const answer = answers.get(topic);
+    if (answer !== undefined) return answer;
+    throw new Pending(async () => answers.set(topic, await fetch()));
+  };
+  const read = async (state: Attributes, fresh: boolean) => {
+    const get = (address: string) => task.runtime.cloud.get(address, { ...task.watch, fresh });
+    // The refresh has given the warnings about this object.
+    const live = await resource.observe(state, { defaults: task.defaults, get, warn() {} });
+    return live ? task.compute({}, (world) => decode(resource.fields, live, state, world), { quiet: true }) : null;
+  };
+  const waitUntil = (topic: string, isDone: () => boolean, quietMs: number) => {
+    // In a destroy the engine plans each object only after its dependants.
+    if (isDone() || (mayBeApplying && !config)) return;
+    once(topic, () => activity.awaitOthers(isDone, quietMs, (ms) => task.sleep(ms)).then(() => null));
+  };
+  let tainted: Outgoing | undefined;
+  const doubts = () => interleaved?.dependencyGoes ?? activity.mayCheckLinks();
+  return {
+    notes,
+    written,
+    mayBeApplying,
+    // A delete is planned during an apply only after the create of its replacement.
+    timeless: config ? mayBeApplying : interleaved !== undefined || activity.hasApplied,
+    reread: (state) => once("reread", () => read(state, false)),
+    recheck: (state) => once("recheck", async () => (doubts() ? read(state, true) : state)),
+    waitUntil: (topic, isDone) => waitUntil(topic, isDone, QUIET_MS),
+    taintedAs(id) {
+      // An object whose block was renamed is about to get a plan of its own.
+      if (!tainted) waitUntil("tainted", () => !notes.unplanned(id), BRIEF_QUIET_MS);
+      tainted ??= notes.unplanned(id);
+      return tainted;
+    },
+    isJournalled: (id) => journal.has(id),
+  };
+}
+
+/** A plan of new objects needs no credentials and no network, so if this look-up fails, the run goes on without it. */
+async function findTypos(
+  resource: Resource,
+  prior: Attributes | null,
+  planned: Attributes,
+  memory: Memory,
+  outer: Task,
+) {
+  const { activity } = outer.runtime;
+  if (activity.lacksCatalogues) return;
+  try {
+    await Task.run(outer.runtime, CATALOGUE_LIMIT, false, async (task) => {
+      const problems = await task.compute(memory, (world) => checkCatalogues(resource, prior, planned, world));
+      [...task.diagnostics, ...problems].forEach(outer.warn);
+    });
+  } catch {
+    activity.lacksCatalogues = true;
+  }
+}
