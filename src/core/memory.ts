@@ -79,6 +79,8 @@ export interface PlannedRemoval {
   losses: Loss[];
   /** The engine asks for it, and no edited argument does. */
   requested: boolean;
+  /** Its warning is sure to have reached the user. If not, the apply gives it. */
+  shown: boolean;
   /** The id and the `max_disruption` of its replacement. Each is empty if there is none, or it is not known. */
   successor?: { id: string; cap: string };
   /** What the delete leaves in place because the rest of the config claims it. */
@@ -142,11 +144,12 @@ function openIntent({ level, losses, hidden, selectors, outgoing, removal }: Jso
   };
 }
 
-export function openRemoval({ level, losses, requested, successor, kept }: JsonObject): PlannedRemoval {
+export function openRemoval({ level, losses, requested, shown, successor, kept }: JsonObject): PlannedRemoval {
   return {
     level: openLevel(level),
     losses: asList(losses).flatMap(openLoss),
     requested: requested === true,
+    shown: shown === true,
     ...(isObject(successor) && { successor: { id: asText(successor.id), cap: asText(successor.cap) } }),
     kept: texts(kept),
   };

@@ -8,6 +8,7 @@ import type { Memory, PlannedRemoval } from "../core/memory.ts";
 import { Notes } from "../core/relations/notes.ts";
 import {
   type Attributes,
+  at,
   equal,
   filterKeys,
   isObject,
@@ -15,6 +16,7 @@ import {
   type JsonObject,
   mapValues,
   type Path,
+  put,
 } from "../core/value.ts";
 import { detailedDiff, type PropertyChange } from "./detailed-diff.ts";
 import { ignoreChanges } from "./ignore.ts";
@@ -150,7 +152,7 @@ export class Planner {
   private async planSuccessor(resource: Resource, decision: Decision, inputs: JsonObject, runtime: Runtime) {
     const { memory, diagnostics } = await planCreate(resource, decision, inputs, runtime);
     const removal = memory.intent?.removal;
-    if (removal) this.removals.set(resource.id(decision.prior.state), removal);
+    if (removal) this.removals.set(resource.id(decision.prior.state), { ...removal, shown: true });
     return diagnostics;
   }
 
@@ -240,7 +242,10 @@ async function decide(
       {
         prior: prior.state,
         config: ignoring.config,
-        written: config,
+        written: ignoring.paths.reduce(
+          (rest, path) => (at(rest, ...path) == null ? rest : put(rest, path, null)),
+          config,
+        ),
         memory: prior.memory,
         interleaved: { dependencyGoes },
       },

@@ -9,6 +9,10 @@ const PHRASES: [RegExp, string][] = [
   [/\bprovider block\b/g, "provider's config"],
   [/\btaint the (\w+)/g, "replace the $1 with --replace"],
   [/\bApply again from this folder\b/g, "Run `pulumi up` again on this machine"],
+  [
+    /\bIf its block was only renamed, or its key changed, add a `moved` block/g,
+    "If it was only renamed, give it an alias",
+  ],
   [/\bgoog-terraform-/g, "goog-pulumi-"],
 ];
 

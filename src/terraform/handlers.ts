@@ -128,7 +128,10 @@ export async function planOf(resource: Resource, request: Message<"PlanRequest">
   const written = config ? session.takeValidated(resource, config) : undefined;
   const { planned, replace, ...result } = await plan(resource, { prior, config, written, memory }, session.runtime);
   const unchanged = prior !== null && planned === prior;
-  const { state, diagnostics } = stateReply(resource, { ...result, state: unchanged ? null : planned });
+  const { state, diagnostics } = stateReply(resource, {
+    state: unchanged ? null : planned,
+    diagnostics: session.passOn(result.diagnostics, !prior && memory.intent?.outgoing !== undefined),
+  });
   const reply: Message<"PlanReply"> = {
     planned: unchanged ? request.prior : state,
     identity: encodeIdentity(resource, planned && prior),

@@ -2,7 +2,7 @@ import { setMaxListeners } from "node:events";
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { describe, type Resource } from "../core/declare/resource.ts";
-import { type Diagnostic, InputError } from "../core/diagnostic.ts";
+import { type Diagnostic, hasErrors, InputError } from "../core/diagnostic.ts";
 import type { Connection, Journal, Runtime } from "../core/run/ports.ts";
 import { type Attributes, asText } from "../core/value.ts";
 import type { Log } from "./log.ts";
@@ -28,6 +28,7 @@ export interface Backend {
 export class Session {
   private readonly cancellation = new AbortController();
   private configured?: Runtime;
+  private readonly undelivered: Diagnostic[] = [];
   private earlyJournal?: Journal;
   private readonly validated = new Map<string, Attributes>();
 
@@ -78,6 +79,17 @@ export class Session {
     const written = this.validated.get(key);
     this.validated.delete(key);
     return written;
+  }
+
+  /**
+   * The CLI drops the warnings of a replacement's second plan call, and only that call shows `-replace` or a trigger.
+   * They go out with the next plan reply instead, if there is one.
+   */
+  passOn(diagnostics: Diagnostic[], isSecondCall: boolean): Diagnostic[] {
+    if (!isSecondCall) return [...this.undelivered.splice(0), ...diagnostics];
+    if (hasErrors(diagnostics)) return diagnostics;
+    this.undelivered.push(...diagnostics.map(({ path: _, ...rest }) => rest));
+    return [];
   }
 
   get signal(): AbortSignal {

@@ -1,16 +1,13 @@
-// Random edits, outside changes and faults. STEADY_SEED is the first seed, and STEADY_SEQUENCES says how many to run.
+// Random edits, outside changes and faults.
 import assert from "node:assert/strict";
-import { afterAll, test } from "vitest";
 import { leftUnfinished, showMessages } from "../support/driver.ts";
 import { arm, FAULT_NAMES, recipeOf } from "./faults.ts";
 import { CASTS, DRIFTS, edit, FOREIGN_LABEL } from "./moves.ts";
-import { Random } from "./random.ts";
+import type { Random } from "./random.ts";
+import { testSeeds } from "./seeds.ts";
 import { type Site, Sites } from "./site.ts";
 import { ADDRESS, type Kind, type Spec } from "./spec.ts";
 
-const FIRST_SEED = Number(process.env.STEADY_SEED ?? 1);
-const SEQUENCES = Number(process.env.STEADY_SEQUENCES ?? 100);
-const BATCH = 100;
 const ROUNDS = 3;
 
 class Sequence {
@@ -156,24 +153,4 @@ class Sequence {
   }
 }
 
-const sites = new Sites();
-afterAll(() => sites.close());
-
-const batches = Array.from({ length: Math.ceil(SEQUENCES / BATCH) }, (_, index) => {
-  const first = FIRST_SEED + index * BATCH;
-  return [first, Math.min(first + BATCH, FIRST_SEED + SEQUENCES) - 1];
-});
-
-test.for(batches)("seeds %i to %i", async ([first, last]) => {
-  const failures: string[] = [];
-  for (let seed = first; seed <= last; seed++) {
-    await sites.with(async (site) => {
-      const sequence = new Sequence(site, new Random(seed));
-      await sequence.run().catch(({ message }) => {
-        const replay = `STEADY_SEED=${seed} STEADY_SEQUENCES=1 npx vitest run test/faults/model.test.ts`;
-        failures.push([replay, ...sequence.story, message].join("\n  "));
-      });
-    });
-  }
-  if (failures.length > 0) assert.fail(`${failures.length} sequences failed:\n\n${failures.join("\n\n")}`);
-});
+testSeeds("model.test.ts", 100, new Sites(), (site, random) => new Sequence(site, random));

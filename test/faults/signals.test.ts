@@ -103,7 +103,7 @@ test.concurrent.for(Object.keys(KILLS))("SIGKILL of %s, resumed in the same fold
   expect(statusOfWeb(workspace)).toBe("TERMINATED");
   const { warnings } = succeeded(await apply(workspace));
   const summaries = warnings.map(({ summary }) => summary);
-  expect(summaries).toContain(`VM "web" in ${ZONE} will be started`);
+  expect(summaries).toContain(`VM "web" in ${ZONE} is started by this change`);
   expect(summaries.filter((summary) => summary.startsWith("Finishing the interrupted creation"))).toHaveLength(4);
   await expectSettled(workspace);
 });

@@ -24,14 +24,24 @@ const PROJECTS_PER_EMULATOR = 50;
 const RESERVED = ["ip-a", "ip-b"];
 const SPARE_DISKS = [...DATA_DISKS, "extra"];
 const HARSH = ["delete", "stop", "suspend", "detachDisk", "deleteAccessConfig"];
-/** The attachment changes the first, and an operation of a killed run the others, between a plan and its apply. */
-const MOVING = ["attached_disk", "current_status", "cpu_platform"];
+/** A neighbour's work, or an operation of a killed run, changes these between a plan and its apply. */
+const MOVING = [
+  "attached_disk",
+  "current_status",
+  "cpu_platform",
+  "users",
+  "last_attach_timestamp",
+  "last_detach_timestamp",
+];
 
 const plain = (value: unknown) => JSON.parse(JSON.stringify(value));
 
 export class Sites {
   private emulator: Emulator | undefined;
   private count = 0;
+
+  /** A `bare` project has none of the objects that a spec refers to. */
+  constructor(private readonly options: { bare?: boolean; pace?: number } = {}) {}
 
   /** Runs `work` in a new project. One at a time, as faults count every request. */
   async with<T>(work: (site: Site) => Promise<T>): Promise<T> {
@@ -44,11 +54,11 @@ export class Sites {
     const direct = await Direct.create({
       emulator,
       env: { GOOGLE_PROJECT: project },
-      pace: 0.00001,
+      pace: this.options.pace ?? 0.00001,
       shared: MOVING,
     });
     try {
-      return await work(new Site(emulator, direct, project));
+      return await work(new Site(emulator, direct, project, this.options.bare));
     } finally {
       emulator.clearFaults();
       await direct.close();
@@ -69,8 +79,10 @@ export class Site implements Place {
     readonly emulator: Emulator,
     public direct: Direct,
     readonly project: string,
+    bare = false,
   ) {
     this.paths = pathsIn(project);
+    if (bare) return;
     const { zone, region, cluster } = this.paths;
     for (const name of RESERVED) this.ips[name] = String(emulator.add(`${region}/addresses/${name}`).address);
     for (const name of SPARE_DISKS) emulator.add(`${zone}/disks/${name}`, { sizeGb: "10" });

@@ -50,7 +50,7 @@ test("resource_labels is an announced roll, of as many nodes as the zones really
   direct.emulator.autoscale(`${REGIONAL}/nodePools/web`, [5, 2, 1]);
   const { requests, warnings } = await direct.converge(nodes({ resource_labels: { team: "a" } }, regional));
   expect(warnings.map(({ summary }) => summary)).toEqual([
-    `Node pool "web" in ${REGION} (cluster "big") will have its nodes re-created (disruption: restart)`,
+    `Node pool "web" in ${REGION} (cluster "big") has its nodes re-created by this change (disruption: restart)`,
   ]);
   expect(warnings[0].detail).toMatch(/Caused by: node_config.resource_labels\n.*8 nodes/s);
   expect(requests.map(({ nodes }) => nodes.recreated)).toEqual([8]);

@@ -174,7 +174,10 @@ test("a failed create is an error although the pool exists, and the next apply r
   expect(names(again)).toEqual(["delete", "create"]);
   expect(again.warnings).toMatchObject([
     { summary: expect.stringContaining("is not healthy"), detail: expect.stringContaining("ERROR") },
-    { summary: expect.stringContaining("will be replaced"), detail: expect.stringContaining("all of its nodes") },
+    {
+      summary: expect.stringContaining("is replaced by this change"),
+      detail: expect.stringContaining("all of its nodes"),
+    },
   ]);
 });
 

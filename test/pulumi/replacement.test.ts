@@ -40,7 +40,7 @@ test.each(["web", undefined])("a new default zone replaces nothing, and a move i
   Object.assign(settings, { zone: "us-central1-b" });
   expect((await change(held, vm({ name }))).changed).toBe(false);
   await change(held, vm({ name, hostname }));
-  expect(said("warning")).toContainEqual(expect.stringContaining("will be created elsewhere"));
+  expect(said("warning")).toContainEqual(expect.stringContaining("is created elsewhere"));
 });
 
 test("a replacement is judged on the live object, not on a stale state", async () => {

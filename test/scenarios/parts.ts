@@ -20,7 +20,7 @@ export const vm = (name: string, changes: Body = {}): Body => ({
 });
 
 export const replaced = (name: string, { zone }: Site, ...detail: string[]): Notice => ({
-  summary: `"${name}" in ${zone} will be replaced (disruption: replace)`,
+  summary: `"${name}" in ${zone} is replaced by this change (disruption: replace)`,
   detail: ["Calls: delete, create", "Lost: ", ...detail],
 });
 

@@ -24,7 +24,9 @@ export const restartScenarios: Scenario[] = [
           title: "resize",
           config: resized(name, allowed),
           actions: { [VM]: "update" },
-          warnings: [{ summary: `"${name}" in ${zone} will be restarted (disruption: restart)`, detail: COST }],
+          warnings: [
+            { summary: `"${name}" in ${zone} is restarted by this change (disruption: restart)`, detail: COST },
+          ],
           calls: [`instances.stop ${name}`, `instances.setMachineType ${name}`, `instances.start ${name}`],
           state: { [VM]: { machine_type: "e2-medium", current_status: "RUNNING" } },
         },

@@ -25,7 +25,8 @@ import {
   succeeded,
   watchCalls,
 } from "./driver.ts";
-import { type Context, evaluate, ignoreChanges, inOrder, walk } from "./evaluate.ts";
+import { type Context, dependenciesOf, evaluate, ignoreChanges, inOrder, walk } from "./evaluate.ts";
+import { type Node, type Schedule, walkGraph } from "./graph.ts";
 
 export interface DirectOptions extends Omit<EmulatorOptions, "port"> {
   env?: Record<string, string>;
@@ -42,6 +43,8 @@ export interface Stored {
   /** As `storeMemory` gives it. */
   memory: JsonObject;
   tainted?: boolean;
+  /** The addresses that it depended on when it was last planned. */
+  dependencies?: string[];
 }
 
 export interface DirectPlan extends Planned {
@@ -56,6 +59,10 @@ export interface RunOptions {
   kill?: AbortSignal;
   /** False is `-refresh=false`. */
   refresh?: boolean;
+  /** The addresses of `-replace`. */
+  replace?: string[];
+  /** Works on several objects at once, and goes on after an error with those that do not depend on it. */
+  schedule?: Schedule;
 }
 
 /** One command: a connection of its own, and everything that was reported in it. */
@@ -232,9 +239,10 @@ export class Direct implements Driver {
   }
 
   private store(address: string, { state, memory }: core.Outcome, tainted?: boolean, into = this.stored): void {
+    const dependencies = into.get(address)?.dependencies ?? dependenciesOf(this.config, address);
     if (hasUnknown(state)) throw new Error(`The state of ${address} holds an unknown value: ${JSON.stringify(state)}`);
     if (!state) into.delete(address);
-    else into.set(address, { state: structuredClone(state), memory: storeMemory(memory), tainted });
+    else into.set(address, { state: structuredClone(state), memory: storeMemory(memory), tainted, dependencies });
   }
 
   /** Refreshes a copy of the state, and plans against it. */
@@ -246,18 +254,18 @@ export class Direct implements Driver {
     /** What the delete of each object is handed. */
     const farewells = new Map<string, Memory>();
 
-    for (const [address, { state, memory, tainted }] of options.refresh === false ? [] : this.stored) {
-      if (run.errors.length > 0) break;
-      const outcome = await core.read(declared(resourceOf, address), state, openMemory(memory), run.runtime);
-      if (run.note(address, outcome.diagnostics)) this.store(address, outcome, tainted, stored);
-    }
-    for (const address of new Set([...inOrder(config), ...stored.keys()])) {
-      if (run.errors.length > 0) break;
-      if (parseAddress(address).isData) {
-        await this.readData(address, config, objects, run);
-        continue;
-      }
+    const refresh = async (address: string) => {
+      const held = options.refresh === false ? undefined : stored.get(address);
+      if (!held) return true;
+      const outcome = await core.read(declared(resourceOf, address), held.state, openMemory(held.memory), run.runtime);
+      const ok = run.note(address, outcome.diagnostics);
+      if (ok) this.store(address, outcome, held.tainted, stored);
+      return ok;
+    };
+    const planNode = async (address: string) => {
+      if (parseAddress(address).isData) return this.readData(address, config, objects, run);
       const [resource, held] = [declared(resourceOf, address), stored.get(address)];
+      if (!held && !config[address]) return true;
       const result = await this.planOne(
         address,
         config,
@@ -265,17 +273,20 @@ export class Direct implements Driver {
         objects,
         run,
       );
-      if (!result) continue;
+      if (!result) return false;
       plan.details[address] = result;
       let final = result;
-      if (result.replace.length > 0) {
-        const request = {
-          prior: null,
-          config: this.configOf(resource, address, config, objects),
-          memory: result.memory,
-        };
-        final = await core.plan(resource, { ...request, memory: throughStorage(result.memory) }, run.runtime);
-        run.note(address, final.diagnostics);
+      if (
+        result.replace.length > 0 ||
+        (held && !held.tainted && result.planned && options.replace?.includes(address))
+      ) {
+        const successor = this.configOf(resource, address, config, objects);
+        final = await core.plan(
+          resource,
+          { prior: null, config: successor, memory: throughStorage(result.memory) },
+          run.runtime,
+        );
+        if (!run.note(address, final.diagnostics)) return false;
       }
       farewells.set(address, final.memory);
       if (final.planned) objects.set(address, final.planned);
@@ -284,7 +295,18 @@ export class Direct implements Driver {
       else if (!final.planned) plan.actions[address] = "delete";
       else if (held.tainted || final !== result) plan.actions[address] = "replace";
       else if (!equal(final.planned, held.state)) plan.actions[address] = "update";
-    }
+      else stored.set(address, { ...held, dependencies: dependenciesOf(config, address) });
+      return true;
+    };
+    const addresses = [...new Set([...inOrder(config), ...stored.keys()])];
+    const node = (name: string, run: Node["run"]) => ({ name, after: dependenciesOf(config, name), run });
+    const nodes = options.schedule
+      ? addresses.map((address) => node(address, async () => (await refresh(address)) && planNode(address)))
+      : [
+          ...[...stored.keys()].map((address) => node(address, () => refresh(address))),
+          ...addresses.map((address) => node(address, () => planNode(address))),
+        ];
+    if (run.errors.length === 0) await walkGraph(nodes, () => true, options.schedule);
     return { plan: { ...plan, ...mergeMessages(run) }, stored, objects, farewells };
   }
 
@@ -316,60 +338,80 @@ export class Direct implements Driver {
   }
 
   /** It waits for the apply if its config is not known. */
-  private async readData(address: string, config: Config, objects: Context["objects"], run: Run): Promise<void> {
+  private async readData(address: string, config: Config, objects: Context["objects"], run: Run): Promise<boolean> {
     const source = declared(dataSourceOf, address);
     const given = evaluate(source.fields, config[address] ?? {}, this.context(objects));
-    if (!run.note(address, core.validate(source, given)) || hasUnknown(given)) return;
+    if (!run.note(address, core.validate(source, given))) return false;
+    if (hasUnknown(given)) return true;
     const { state, diagnostics } = await core.readData(source, given, run.runtime);
-    if (run.note(address, diagnostics) && state) objects.set(address, state);
+    if (state) objects.set(address, state);
+    return run.note(address, diagnostics);
   }
 
-  /** Deletes first, then creates and updates in order. It ends at the first error. */
+  /** Deletes first, then creates and updates in order. */
   private async applyConfig(config: Config, options: RunOptions): Promise<Applied<DirectPlan>> {
     const watched = watchCalls(this.emulator);
     const { plan, stored, objects, farewells } = await this.draft(config, options);
     if (plan.errors.length > 0) return { plan, ...mergeMessages(plan), ...watched() };
     const run = this.begin(config, options);
-    const goesOn = () => run.errors.length === 0 && !options.signal?.aborted && !options.kill?.aborted;
+    const goesOn = () => !options.signal?.aborted && !options.kill?.aborted;
     this.stored = stored;
     const unknowns = walk(config).filter((part) => part instanceof Later || part instanceof Dynamic);
     this.known = new Set(unknowns.map((part) => JSON.stringify(part)));
 
-    for (const [address, { state, tainted }] of [...stored].reverse()) {
-      if (!goesOn() || !["delete", "replace"].includes(plan.actions[address] ?? "")) continue;
-      const request = {
-        prior: state,
-        planned: null,
-        config: null,
-        memory: throughStorage(farewells.get(address) ?? {}),
-      };
-      const outcome = await core.apply(declared(resourceOf, address), request, run.runtime);
-      run.note(address, outcome.diagnostics);
-      if (!run.kill?.aborted) this.store(address, outcome, tainted);
-    }
-    for (const address of inOrder(config)) {
-      if (!goesOn()) break;
-      if (plan.actions[address]) await this.applyOne(address, config, objects, run);
-      else if (!objects.has(address)) await this.readData(address, config, objects, run);
-    }
+    const old = new Map(stored);
+    const dependedOn = (address: string) => old.get(address)?.dependencies ?? [];
+    const deletesOf = (addresses: string[]) => addresses.map((address) => `delete ${address}`);
+    const dependants = (address: string) => [...old.keys()].filter((other) => dependedOn(other).includes(address));
+    const deleted = [...old.keys()]
+      .reverse()
+      .filter((address) => ["delete", "replace"].includes(plan.actions[address]));
+    const nodes: Node[] = [
+      ...deleted.map((address) => ({
+        name: `delete ${address}`,
+        after: deletesOf(dependants(address)),
+        run: () => this.deleteOne(address, farewells.get(address) ?? {}, run),
+      })),
+      ...inOrder(config).map((address) => ({
+        name: address,
+        after: [
+          ...dependenciesOf(config, address),
+          ...deletesOf(plan.actions[address] ? [address, ...dependedOn(address), ...dependants(address)] : []),
+        ],
+        run: async () => {
+          if (plan.actions[address]) return this.applyOne(address, config, objects, run);
+          return objects.has(address) || this.readData(address, config, objects, run);
+        },
+      })),
+    ];
+    if (run.errors.length === 0) await walkGraph(nodes, goesOn, options.schedule);
     this.data = new Map([...objects].filter(([address]) => parseAddress(address).isData));
     return { plan, ...mergeMessages(plan, run), ...watched() };
   }
 
-  private async applyOne(address: string, config: Config, objects: Context["objects"], run: Run): Promise<void> {
+  private async deleteOne(address: string, memory: Memory, run: Run): Promise<boolean> {
+    const { state, tainted } = this.stored.get(address) as Stored;
+    const request = { prior: state, planned: null, config: null, memory: throughStorage(memory) };
+    const outcome = await core.apply(declared(resourceOf, address), request, run.runtime);
+    if (!run.kill?.aborted) this.store(address, outcome, tainted);
+    return run.note(address, outcome.diagnostics);
+  }
+
+  private async applyOne(address: string, config: Config, objects: Context["objects"], run: Run): Promise<boolean> {
     const [resource, held, shown] = [
       declared(resourceOf, address),
       this.stored.get(address),
       objects.get(address) ?? {},
     ];
     const second = await this.planOne(address, config, held, objects, run);
-    if (!second?.planned) return;
+    if (!second?.planned) return false;
     const fail = (what: string, problems: string[]) => {
       if (problems.length > 0) throw new Error(`${what} of ${address} departed from its plan:\n${problems.join("\n")}`);
     };
     const replaces = second.replace.map((path) => `${path.join(".")} now forces a replacement`);
     fail("The second plan", [...replaces, ...revisions(resource.fields, shown, second.planned)]);
-    if (held && equal(second.planned, held.state)) return void objects.set(address, held.state);
+    if (held) this.stored.set(address, { ...held, dependencies: dependenciesOf(config, address) });
+    if (held && equal(second.planned, held.state)) return Boolean(objects.set(address, held.state));
 
     const raw = this.configOf(resource, address, config, objects);
     const request = {
@@ -380,12 +422,13 @@ export class Direct implements Driver {
     };
     const outcome = await core.apply(resource, request, run.runtime);
     const ok = run.note(address, outcome.diagnostics);
-    if (run.kill?.aborted) return;
+    if (run.kill?.aborted) return false;
     this.store(address, outcome, !ok && !held);
-    if (!ok) return;
+    if (!ok) return false;
     objects.set(address, outcome.state ?? {});
-    if (leftUnfinished(run, address)) return;
+    if (leftUnfinished(run, address)) return true;
     const own = filterKeys(resource.fields, (name) => !this.options.shared?.includes(name));
     fail("The apply", departures(own, second.planned, outcome.state ?? {}));
+    return true;
   }
 }

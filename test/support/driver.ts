@@ -55,10 +55,9 @@ export function watchCalls(emulator: Emulator): () => Pick<Applied, "calls" | "r
   };
 }
 
-/** An engine validates and plans more than once, and so repeats itself, during an apply in another tense. */
+/** An engine validates and plans more than once, and so repeats itself. */
 export function mergeMessages(...parts: Messages[]): Messages {
-  const keyOf = ({ address, summary, detail }: Message) =>
-    JSON.stringify([address, summary.replace(/ (will|is|has|loses) .*/, ""), detail]);
+  const keyOf = ({ address, summary, detail }: Message) => JSON.stringify([address, summary, detail]);
   const distinct = (messages: Message[]) => {
     const seen = new Set<string>();
     return messages.filter((message) => !seen.has(keyOf(message)) && seen.add(keyOf(message)));

@@ -102,3 +102,9 @@ export function inOrder(config: Config): string[] {
   for (const address of Object.keys(config)) if (!/^provider($|\.)/.test(address)) visit(address, []);
   return [...order];
 }
+
+/** The addresses that one refers to, directly or through others. */
+export function dependenciesOf(config: Config, address: string): string[] {
+  const direct = walk(config[address]).flatMap((part) => (part instanceof Ref ? [part.address] : []));
+  return [...new Set(direct.flatMap((other) => [other, ...dependenciesOf(config, other)]))];
+}

@@ -31,8 +31,6 @@ export interface Policy {
   defaults: Attributes;
   /** Set in an apply. */
   announced?: Announcement;
-  /** The warning may be read after the apply too, so it must not speak of the future. */
-  timeless?: boolean;
   /** So many deletes were announced already that this one gets a short warning. */
   brief?: boolean;
 }

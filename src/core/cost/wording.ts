@@ -7,19 +7,17 @@ import type { Cost, Outcome } from "./cost.ts";
 import { showLosses } from "./loss.ts";
 import type { Policy, Refusal, Subject } from "./verdict.ts";
 
-const done = (what: string): [string, string] => [`will be ${what}`, `is ${what} by this change`];
-
-/** In the future tense, and in words that stay true after the apply. */
-const OUTCOMES: Record<Outcome, [future: string, timeless: string]> = {
-  change: ["may fail to change", "may fail to change"],
-  interrupt: ["will lose something that may be in use", "loses something that may be in use by this change"],
-  restart: done("restarted"),
-  roll: ["will have its nodes re-created", "has its nodes re-created by this change"],
-  stop: done("stopped"),
-  suspend: done("suspended"),
-  down: done("restarted or stopped"),
-  replace: done("replaced"),
-  delete: done("deleted"),
+/** Not in the future tense: under -auto-approve the engines print a plan's warnings only after the apply. */
+const OUTCOMES: Record<Outcome, string> = {
+  change: "may fail to change",
+  interrupt: "loses something that may be in use",
+  restart: "is restarted by this change",
+  roll: "has its nodes re-created by this change",
+  stop: "is stopped by this change",
+  suspend: "is suspended by this change",
+  down: "is restarted or stopped by this change",
+  replace: "is replaced by this change",
+  delete: "is deleted by this change",
 };
 
 const line = (label: string, text: string) => (text ? [`${label}: ${text}`] : []);
@@ -41,17 +39,17 @@ function detailOf({ outcome, causes, calls, losses, notes, obstacles }: Cost, { 
 }
 
 export function wordWarnings({ title }: Subject, cost: Cost, policy: Policy): Diagnostic[] {
-  const { timeless, brief } = policy;
   if (cost.level === "live" && !cost.obstacles.some(({ kind }) => kind === "expectedFailure")) {
     return cost.advice.map((advice) => warning(`Check the change to ${title}`, advice));
   }
   // The engines fold warnings with one summary into the first, and keep each in their JSON output.
-  if (brief) {
+  if (policy.brief) {
     const lost = showLosses(cost.losses).join("; ");
     return [warning("More objects are deleted by this plan (disruption: replace)", `${title}. Lost: ${lost}`)];
   }
-  const outcome = OUTCOMES[cost.outcome][timeless ? 1 : 0];
-  return [warning(`${title} ${outcome} (disruption: ${cost.level})`, detailOf(cost, policy), cost.causes[0])];
+  return [
+    warning(`${title} ${OUTCOMES[cost.outcome]} (disruption: ${cost.level})`, detailOf(cost, policy), cost.causes[0]),
+  ];
 }
 
 export function wordRefusal(refusal: Refusal, subject: Subject, cost: Cost, policy: Policy): Diagnostic {

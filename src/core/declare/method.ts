@@ -29,6 +29,8 @@ export interface Call {
   address: string;
   query?: Record<string, string>;
   body?: Json;
+  /** In place of `body`, if each attempt needs another. */
+  newBody?(): Json;
   /** By default, the worst level of the changes that it makes. */
   level?: Level;
   /** Lower goes first. By default `RANK.running`, or `RANK.stopped` for a restart. */

@@ -9,8 +9,6 @@ export interface PlanContext {
   written: Attributes;
   /** The plan may be made during an apply, whose other work the prior state does not show. */
   mayBeApplying: boolean;
-  /** Its warnings may be read after the apply. */
-  timeless: boolean;
   /** The object as it is now, or null if it is gone. */
   reread(state: Attributes): Attributes | null;
   /** The same, past every cache, if this plan has reason to doubt that the object still has its links. */
@@ -28,7 +26,6 @@ export const isolatedContext = (): PlanContext => ({
   notes: new Notes(),
   written: {},
   mayBeApplying: false,
-  timeless: false,
   reread: (state) => state,
   recheck: (state) => state,
   waitUntil() {},

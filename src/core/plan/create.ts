@@ -1,6 +1,7 @@
 import type { Resource } from "../declare/resource.ts";
 import { parseImportId } from "../import-id.ts";
 import type { Intent } from "../memory.ts";
+import { warnOfRename } from "../relations/objections.ts";
 import { rootScope, type World } from "../scope.ts";
 import type { Attributes } from "../value.ts";
 import type { PlanContext } from "./context.ts";
@@ -37,7 +38,10 @@ export function planCreate(resource: Resource, config: Attributes, world: World,
     checkReplacement(resource, planned, { ...outgoing, losses: removal.losses }, blank, context).forEach(world.report);
   }
 
-  if (id !== undefined) context.notes.noteCreate(id);
+  if (id !== undefined) {
+    context.notes.noteCreate(id);
+    warnOfRename(id, context.notes).forEach(world.report);
+  }
   // The delete of a replacement is handed this memory, and stores it again if it fails.
   const intent: Intent = { level: "live", selectors, hidden, removal };
   return {

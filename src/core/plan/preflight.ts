@@ -6,7 +6,7 @@ import type { Kind, Scalar } from "../declare/kind.ts";
 import { isOnlyRecorded } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
-import { canonicalOf } from "../equivalence.ts";
+import { canonicalOf, isSelector } from "../equivalence.ts";
 import type { Memory, Outgoing } from "../memory.ts";
 import type { Removal } from "../relations/notes.ts";
 import { usesOf } from "../relations/uses.ts";
@@ -87,7 +87,16 @@ export function checkReplacement(
   );
   const problems = inTexts({ shape: "block", fields: resource.fields }, planned, scope, (kind, value, place) => {
     if (kind.fixedByGoogle || (!kind.absent && !kind.canonical)) return undefined;
-    if (!lost.includes(String(canonicalOf(kind, value, place)))) return missing(kind, value, place);
+    const target = isSelector(kind, value)
+      ? (kind.selector?.meaning?.(value, place) ?? value)
+      : String(canonicalOf(kind, value, place));
+    if (!lost.includes(target)) {
+      const { notes } = context;
+      const removal = notes.removalOf(target);
+      if (notes.isCreated(target) || removal?.successor === target) return undefined;
+      if (!removal) return missing(kind, value, place);
+      return refuse(`${showPath(place.path)} names "${value}", which this plan deletes.`, place.path);
+    }
     const detail = `${showPath(place.path)} names "${value}", which goes away with the old ${resource.noun}, so the new one could not be created.`;
     return refuse(`${detail} ${resource.keepAdvice ?? ""}`, place.path);
   });
@@ -112,7 +121,7 @@ export function checkReplacement(
       ),
   );
   const moved = warning(
-    `The replacement of ${old.id} will be created elsewhere`,
+    `The replacement of ${old.id} is created elsewhere`,
     `It goes to ${id}, by the provider's defaults.`,
   );
   return [

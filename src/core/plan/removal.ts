@@ -7,7 +7,7 @@ import type { Diagnostic } from "../diagnostic.ts";
 import { worstOf } from "../level.ts";
 import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
-import { objectionsOfNeighbours } from "../relations/objections.ts";
+import { objectionsOfNeighbours, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
 import { rootScope, type World } from "../scope.ts";
 import { type Attributes, at, type Value } from "../value.ts";
@@ -127,6 +127,7 @@ export function planRemoval(
     level: worstOf([cost.level, levelOf(steps)]),
     losses: lossesOf(steps),
     requested: cause.requested === true,
+    shown: !(successor && cause.requested),
     kept: [...kept],
     ...(successor && { successor: { id: successor.id, cap: typeof subject.cap === "string" ? subject.cap : "" } }),
   };
@@ -142,8 +143,8 @@ export function planRemoval(
     };
     if (!isAbandoned(state)) notes.noteRemoval(note);
     const brief = isBrief(cost, notes);
-    const { timeless } = context;
-    verdictOn(subject, cost, { defaults, timeless, brief }).diagnostics.forEach(world.report);
+    verdictOn(subject, cost, { defaults, brief }).diagnostics.forEach(world.report);
+    warnOfRename(id, notes).forEach(world.report);
     return objectionsOfNeighbours(note, { notes, defaults });
   };
   return { steps, cost, removal, announce };

@@ -4,6 +4,7 @@ import { type Change, plannedWork } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
 import type { Intent, Memory } from "../memory.ts";
+import { claim } from "../ownership.ts";
 import { objectionsTo } from "../relations/objections.ts";
 import {
   droppedBy,
@@ -15,7 +16,7 @@ import {
   withKeptSettings,
   withoutLinks,
 } from "../relations/uses.ts";
-import { rootScope, type World } from "../scope.ts";
+import { enter, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
   asObject,
@@ -160,7 +161,7 @@ class UpdatePlanner {
 
     const cost = withAdvice(costOfSteps(resource, steps, planned, context.written), changes);
     resource.checkPlan?.(rootScope(world, planned), prior).forEach(world.report);
-    const policy = { defaults: world.defaults, timeless: context.timeless };
+    const policy = { defaults: world.defaults };
     verdictOn(subjectOf(resource, prior, planned.max_disruption ?? null), cost, policy).diagnostics.forEach(
       world.report,
     );
@@ -204,6 +205,13 @@ class UpdatePlanner {
           .flatMap(({ on, keys }) => (on.id === id ? keys : []))
           .filter((key) => wanted.includes(key) || (isOpen && successor !== undefined)),
       );
+    // Only an update records that a link is the config's own, as when it takes one over from an attachment.
+    const { declared } = world.memory;
+    const { field } = resource.links;
+    const adopted = wanted.filter(
+      (key) => declared && !declared.includes(claim(enter(rootScope(world, prior), field), key)),
+    );
+    taken.push(...(plain.isEmpty ? adopted : []));
     if (taken.length > 0 || wanted.length === 0 || !context.mayBeApplying) return taken;
     const now = context.recheck(prior);
     const held = now ? keysOf(usesOf(resource, now, world)) : wanted;
@@ -250,13 +258,12 @@ class UpdatePlanner {
   private announceLeftovers(steps: Step[]): void {
     const { memory, report } = this.world;
     const name = describe(this.resource, this.prior);
-    const { timeless } = this.context;
     if (memory.stop?.ours && steps.some(({ power }) => power === "up")) {
-      const summary = `${name} ${timeless ? "is started by this change" : "will be started"}`;
+      const summary = `${name} is started by this change`;
       report(warning(summary, "An earlier apply stopped it for an update and ended before starting it again."));
     }
     if (memory.unfinished?.length && steps.length > 0) {
-      const summary = `${name} has an unfinished update, which ${timeless ? "is" : "will be"} sent again`;
+      const summary = `${name} has an unfinished update, which is sent again`;
       const detail = `An earlier update of ${memory.unfinished.join(", ")} did not succeed, although the API may show the new value.`;
       report(warning(summary, detail));
     }

@@ -21,7 +21,7 @@ export class Activity {
   /** By waiting object, the keys that it waits for. */
   private readonly waiting = new Map<string, string[]>();
   private readonly recoveries = new Set<Promise<unknown>>();
-  /** By id, the steps with which a delete took the object from its users. */
+  /** The objects that were deleted and have not been made again, each with the steps that took it from its users. */
   readonly detached = new Map<string, Step[]>();
 
   async whilePlanning<T>(work: () => Promise<T>): Promise<T> {

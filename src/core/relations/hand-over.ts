@@ -31,7 +31,11 @@ export const holderOf = (resource: Resource, value: Attributes): string =>
 
 /** What `want` uses beyond `have`, and others hold now. */
 export function heldByOthers(resource: Resource, have: Attributes, want: Attributes, task: Task): Promise<Held[]> {
+  const { activity } = task.runtime;
   const self = ifKnown(() => holderOf(resource, want));
+  // A config that writes the name out gives the engine no reason to wait for the new object.
+  const isBeingReplaced = (id: string) =>
+    activity.detached.has(id) || (activity.giversOf(id).includes(id) && activity.isWorkingOn(id));
   return task.compute(
     {},
     (world) => {
@@ -39,7 +43,10 @@ export function heldByOthers(resource: Resource, have: Attributes, want: Attribu
       const isNew = ({ key, exclusive }: Use) => !own.some((use) => use.key === key && use.exclusive >= exclusive);
       return usesOf(resource, want, world)
         .filter(isNew)
-        .flatMap(({ title, holders }) => holders().flatMap((by) => (by.id === self ? [] : [{ title, by }])));
+        .flatMap(({ key, title, holders }) => {
+          const all = isBeingReplaced(key) ? [{ id: key, key, title: "An unfinished replacement" }] : holders();
+          return all.flatMap((by) => (by.id === self ? [] : [{ title, by }]));
+        });
     },
     { quiet: true },
   );

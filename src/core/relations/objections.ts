@@ -1,7 +1,7 @@
 // A delete against the object that it affects. Either may be planned first, so whichever comes second makes this check.
 import { costAt } from "../cost/cost.ts";
 import { verdictOn } from "../cost/verdict.ts";
-import { type Diagnostic, error } from "../diagnostic.ts";
+import { type Diagnostic, error, warning } from "../diagnostic.ts";
 import type { Attributes } from "../value.ts";
 import type { Notes, Removal, Staying } from "./notes.ts";
 
@@ -44,4 +44,13 @@ export function objectionsOfNeighbours(removal: Removal, run: { notes: Notes; de
     const staying = run.notes.stayingOf(id);
     return staying ? objectionsTo(removal, id, staying, run) : [];
   });
+}
+
+/** For an object that one block deletes and another creates. Whichever is planned second says so. */
+export function warnOfRename(id: string, notes: Notes): Diagnostic[] {
+  const removal = notes.removalOf(id);
+  if (!removal || removal.successor !== undefined || removal.begun || !notes.isCreated(id)) return [];
+  const detail =
+    "If its block was only renamed, or its key changed, add a `moved` block, and the object stays as it is.";
+  return [warning(`${removal.title} is both deleted and created by this plan`, detail)];
 }

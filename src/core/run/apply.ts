@@ -78,9 +78,12 @@ async function createInTurn(
     outcome = await attempt();
   }
   const { state, memory, diagnostics } = outcome;
-  if (!state || memory.operation || hasErrors(diagnostics)) return { state, memory, diagnostics };
+  const detached = activity.detached.get(id) ?? [];
+  activity.detached.delete(id);
+  if (!state || detached.length === 0 || memory.operation || hasErrors(diagnostics))
+    return { state, memory, diagnostics };
   return run(async (task) => ({
-    state: await reattach(resource, state, task),
+    state: await reattach(resource, state, detached, task),
     memory,
     diagnostics: [...diagnostics, ...task.diagnostics],
   }));

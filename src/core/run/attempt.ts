@@ -8,10 +8,14 @@ export class Attempt {
   /** Known once the API has accepted the call. */
   operation: string | undefined;
 
+  readonly call: Call;
+
   constructor(
-    readonly call: Call,
+    call: Call,
     readonly requestId = newRequestId(),
-  ) {}
+  ) {
+    this.call = call.newBody ? { ...call, body: call.newBody() } : call;
+  }
 
   async run(task: Task): Promise<void> {
     try {

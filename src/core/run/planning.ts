@@ -65,8 +65,6 @@ function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanC
     notes,
     written,
     mayBeApplying,
-    // A delete is planned during an apply only after the create of its replacement.
-    timeless: config ? mayBeApplying : interleaved !== undefined || activity.hasApplied,
     reread: (state) => once("reread", () => read(state, false)),
     recheck: (state) => once("recheck", async () => (doubts() ? read(state, true) : state)),
     waitUntil: (topic, isDone) => waitUntil(topic, isDone, QUIET_MS),

@@ -3,6 +3,7 @@
 import { describe, type Resource } from "../declare/resource.ts";
 import { messageOf, warning } from "../diagnostic.ts";
 import { deletionOf, effectsOf, NO_CLAIMS } from "../plan/removal.ts";
+import type { Step } from "../plan/steps.ts";
 import type { Attributes } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { Executor } from "./executor.ts";
@@ -10,11 +11,14 @@ import type { Task } from "./task.ts";
 import { inTurn } from "./turns.ts";
 
 /** Returns the state, which shows its users. Trouble is a warning, as an error would taint the new object. */
-export async function reattach(resource: Resource, created: Attributes, task: Task): Promise<Attributes> {
+export async function reattach(
+  resource: Resource,
+  created: Attributes,
+  steps: readonly Step[],
+  task: Task,
+): Promise<Attributes> {
   const { activity } = task.runtime;
   const id = resource.id(created);
-  const steps = activity.detached.get(id) ?? [];
-  activity.detached.delete(id);
   const executor = new Executor(resource, created);
   for (const { affects, undo } of steps) {
     if (!affects || !undo) continue;
@@ -30,7 +34,6 @@ export async function reattach(resource: Resource, created: Attributes, task: Ta
       task.warn(warning(summary, `${messageOf(cause)}\nIf its config names it, the next plan shows what is left.`));
     });
   }
-  if (steps.length === 0) return created;
   return executor.observe(task).then(
     ({ have }) => have,
     () => created,

@@ -96,10 +96,10 @@ class Delete implements Job {
     const guarded = undeletable(resource, prior) ? prior : have;
     const cost = { ...costOfDeletion(resource, guarded, steps, successor !== undefined), requested };
     const subject = subjectOf(resource, prior, successor?.cap);
-    const { diagnostics } = verdictOn(subject, cost, { defaults: task.defaults, announced, timeless: true });
+    const { diagnostics } = verdictOn(subject, cost, { defaults: task.defaults, announced });
     if (hasErrors(diagnostics)) throw new Forbidden(diagnostics);
     this.blockers = deletion.blockers;
-    if (!this.hasBegun) this.begin(deletion, subject.title, announced ? [] : diagnostics, task);
+    if (!this.hasBegun) this.begin(deletion, subject.title, announced?.shown ? [] : diagnostics, task);
     return steps;
   }
 

@@ -76,13 +76,10 @@ class Update {
 
   /**
    * What the config wants attached is attached at the end, also if the plan saw it in place. Leaving it out of the prior
-   * state makes that one of the edits. An object that this apply is still replacing comes back by its own create.
+   * state makes that one of the edits.
    */
   private withoutLostLinks(live: Attributes): Promise<Attributes> {
     const { resource, prior, task } = this;
-    const { notes, activity } = task.runtime;
-    const isOnItsWay = (key: string) =>
-      notes.removalOf(key)?.begun && (activity.isWorkingOn(key) || activity.detached.has(key));
     return task.compute(
       this.memory,
       (world) => {
@@ -91,7 +88,7 @@ class Update {
         return withoutLinks(
           resource,
           prior,
-          wanted.filter((key) => !held.includes(key) && !isOnItsWay(key)),
+          wanted.filter((key) => !held.includes(key)),
           world,
         );
       },

@@ -91,8 +91,16 @@ function suppliedKey(disk: Attributes): JsonObject | undefined {
   return rawKey || rsaEncryptedKey ? { rawKey, rsaEncryptedKey } : undefined;
 }
 
+/** By prefix, the last second that has gone into a name. Snapshots are global, and disks may share a name or a prefix. */
+const lastSeconds = new Map<string, number>();
+
+function newSnapshotName(prefix: string): string {
+  const second = Math.max(Math.floor(Date.now() / 1000), (lastSeconds.get(prefix) ?? 0) + 1);
+  lastSeconds.set(prefix, second);
+  return `${prefix}-${new Date(second * 1000).toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}`;
+}
+
 function snapshotCall(disk: Attributes, sourceDisk: string): Call {
-  const time = new Date().toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
   const key = suppliedKey(disk);
   return {
     name: "snapshots.insert",
@@ -100,6 +108,11 @@ function snapshotCall(disk: Attributes, sourceDisk: string): Call {
     once: true,
     verb: "POST",
     address: path`compute/projects/${projectOf(disk)}/global/snapshots`,
-    body: { name: `${prefixOf(disk)}-${time}`, sourceDisk, sourceDiskEncryptionKey: key, snapshotEncryptionKey: key },
+    newBody: () => ({
+      name: newSnapshotName(prefixOf(disk)),
+      sourceDisk,
+      sourceDiskEncryptionKey: key,
+      snapshotEncryptionKey: key,
+    }),
   };
 }

@@ -43,6 +43,7 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
     },
 
     async ReadResource(request) {
+      // Even if Steady reads nothing itself, this process makes a plan.
       session.runtime.notes.hasRefreshed = true;
       const { rest: state, cap } = takeCap(request.state);
       const reply = await upstream.call("ReadResource", {
@@ -61,12 +62,13 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
       const { diagnostics = [], replace = [] } = reply;
       const planned = open(reply.planned);
       const change = { type: request.typeName ?? "", prior: open(prior), planned, replace, handover };
+      const isSecondCall = !change.prior && handover !== undefined;
       const ours = diagnostics.some(isError) ? undefined : guard().plan({ ...change, cap: planned ? cap : storedCap });
       return {
         ...reply,
         planned: putCap(reply.planned, cap),
         private: putHandover(reply.private, ours?.handover),
-        diagnostics: [...diagnostics, ...encodeDiagnostics({}, ours?.diagnostics ?? [])],
+        diagnostics: [...diagnostics, ...encodeDiagnostics({}, session.passOn(ours?.diagnostics ?? [], isSecondCall))],
       };
     },
 

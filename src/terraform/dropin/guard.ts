@@ -44,8 +44,6 @@ export interface Handover {
   /** Why it may not be deleted. */
   protection: string;
   removal: PlannedRemoval;
-  /** The delete has been announced. */
-  settled: boolean;
 }
 
 const KEY = "steady_removal";
@@ -61,7 +59,6 @@ export function takeHandover(bytes: Uint8Array | undefined): { rest: Uint8Array 
       subject: { title: asText(title), names: asList(names).map(asText) },
       protection: asText(stored.protection),
       removal: openRemoval(asObject(stored.removal)),
-      settled: stored.settled === true,
     },
   };
 }
@@ -108,10 +105,10 @@ export class Guard {
         level: cost?.outcome === "replace" ? "replace" : deletion.level,
         losses: deletion.losses,
         requested: causes.length === 0,
+        shown: !planned || causes.length > 0,
         kept: [],
         ...(planned && { successor: { id: "", cap: asText(cap) } }),
       },
-      settled: !planned || causes.length > 0,
     };
     return { diagnostics: cost ? this.announce({ ...subject, cap }, { ...cost, requested: !planned }) : [], handover };
   }
@@ -123,23 +120,22 @@ export class Guard {
     const { requested = true, successor } = handover?.removal ?? {};
     const subject = { ...subjectOf(type, prior), cap: successor ? successor.cap : storedCap };
     const cost: Cost = { ...deletion, requested, outcome: successor ? "replace" : "delete" };
-    const { refusals, diagnostics } = verdictOn(subject, cost, { defaults: this.runtime.defaults, timeless: true });
-    return refusals.length > 0 || !handover ? diagnostics : [];
+    const { refusals, diagnostics } = verdictOn(subject, cost, { defaults: this.runtime.defaults });
+    return refusals.length > 0 || !handover?.removal.shown ? diagnostics : [];
   }
 
   /** If the first call announced no replacement, the engine asks for this one, as with `-replace`. */
   private planSuccessor({ handover, cap }: ForwardedChange): ReturnType<Guard["plan"]> {
-    if (!handover || handover.settled) return { diagnostics: [], handover };
+    if (!handover || handover.removal.shown) return { diagnostics: [], handover };
     const { subject, protection, removal } = handover;
     const obstacles = protection ? [{ kind: "protection", reason: protection } as const] : [];
     const cost = costAt("replace", "replace", { losses: removal.losses, obstacles, requested: true });
-    return { diagnostics: this.announce({ ...subject, cap }, cost), handover: { ...handover, settled: true } };
+    return { diagnostics: this.announce({ ...subject, cap }, cost), handover };
   }
 
   private announce(subject: Subject, cost: Cost): Diagnostic[] {
-    const { defaults, notes, activity } = this.runtime;
+    const { defaults, notes } = this.runtime;
     const carried = { ...cost, notes: [`Carried out by: ${this.upstream}`, ...cost.notes] };
-    const timeless = cost.outcome === "delete" ? activity.hasApplied : !notes.hasRefreshed;
-    return verdictOn(subject, carried, { defaults, timeless, brief: isBrief(cost, notes) }).diagnostics;
+    return verdictOn(subject, carried, { defaults, brief: isBrief(cost, notes) }).diagnostics;
   }
 }

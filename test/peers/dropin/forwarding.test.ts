@@ -46,7 +46,8 @@ test.concurrent("a forwarded machine type change is announced, and held to the c
   expect(warnings).toEqual([
     {
       address: "google_compute_instance_from_template.vm",
-      summary: 'google_compute_instance_from_template "vm" will be restarted or stopped (disruption: restart)',
+      summary:
+        'google_compute_instance_from_template "vm" is restarted or stopped by this change (disruption: restart)',
       detail: expect.stringContaining("Caused by: machine_type"),
     },
   ]);
@@ -77,7 +78,7 @@ test.concurrent("a VM and its address pass to the real provider and back", async
   const { warnings, requests } = succeeded(await configure(workspace, config("e2-medium", true)).apply());
   expect(summaries(warnings)).toEqual([
     "Every object is left to hashicorp/google 7.33.0, because of prefer_regional_endpoints",
-    `VM "vm" in ${ZONE} will be restarted or stopped (disruption: restart)`,
+    `VM "vm" in ${ZONE} is restarted or stopped by this change (disruption: restart)`,
   ]);
   expect(requests.map(({ name, headers }) => [name, headers["user-agent"].includes("steady")])).toEqual(
     ["stop", "setMachineType", "start"].map((name) => [name, false]),

@@ -67,7 +67,7 @@ test.concurrent.for(CASES)(
     await initFrom(workspace, mirrorOf("drop-in", name, version));
     const changed = succeeded(await write({ machineType: "e2-medium", tags: ["b"] }).apply());
     expect(changed.warnings.map(({ summary }) => summary)).toEqual([
-      `VM "vm" in ${ZONE} will be restarted (disruption: restart)`,
+      `VM "vm" in ${ZONE} is restarted by this change (disruption: restart)`,
     ]);
     expect(changed.calls.filter((call) => call.endsWith(" vm"))).toHaveLength(4);
     expect(changed.calls).toHaveLength(5);
