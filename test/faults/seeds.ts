@@ -1,4 +1,4 @@
-// STEADY_SEED is the first seed, and STEADY_SEQUENCES says how many to run.
+// STEADY_SEED is the first seed, and STEADY_SEQUENCES says how many to run. STEADY_SOAK runs 100 times the usual.
 import assert from "node:assert/strict";
 import { afterAll, test } from "vitest";
 import { Random } from "./random.ts";
@@ -20,7 +20,7 @@ export function testSeeds(
   begin: (site: Site, random: Random) => Sequence,
 ) {
   const firstSeed = Number(process.env.STEADY_SEED ?? 1);
-  const count = Number(process.env.STEADY_SEQUENCES ?? usualCount);
+  const count = Number(process.env.STEADY_SEQUENCES ?? usualCount * (process.env.STEADY_SOAK ? 100 : 1));
   afterAll(() => sites.close());
   const batches = Array.from({ length: Math.ceil(count / BATCH) }, (_, index) => {
     const first = firstSeed + index * BATCH;
