@@ -108,12 +108,13 @@ function spellingOf(kind: Kind): string {
 
 function unsetOf(field: Field): string {
   if (field.role === "required") return "";
-  if (field.shared) return "Entries that were declared are removed; others' are kept.";
-  if (field.unset === "keep") return "The live value stands.";
-  if (field.unset) return "The live value stands, or is reset if it was declared.";
-  if (typeof field.default === "function") return "Its default is enforced.";
+  const { policy, initial } = field.unset;
+  if (policy === "share") return "Entries that were declared are removed; others' are kept.";
+  if (policy === "keep") return "The live value stands.";
+  if (policy === "reset") return "The live value stands, or is reset if it was declared.";
+  if (typeof initial === "function") return "Its default is enforced.";
   const value =
-    field.default ?? (field.kind.shape === "scalar" && field.kind.type === "bool" ? zeroOf(field.kind) : undefined);
+    initial ?? (field.kind.shape === "scalar" && field.kind.type === "bool" ? zeroOf(field.kind) : undefined);
   return value === undefined ? "None." : `\`${JSON.stringify(value)}\``;
 }
 

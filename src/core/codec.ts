@@ -1,5 +1,15 @@
-import { applyRule, camelCase, type Field, type Fields, type Mapping, UNSEEN, zeroOf } from "./declare/field.ts";
-import type { BlocksKind, Kind, ListKind, Scalar } from "./declare/kind.ts";
+import {
+  camelCase,
+  countsZero,
+  type Field,
+  type Fields,
+  type Mapping,
+  UNSEEN,
+  type Unseen,
+  zeroOf,
+} from "./declare/field.ts";
+import type { AnyScalar, BlocksKind, Kind, ListKind } from "./declare/kind.ts";
+import { applyRule } from "./declare/unset.ts";
 import { itemsOf, pair } from "./equivalence.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "./scope.ts";
 import {
@@ -13,11 +23,12 @@ import {
   type Json,
   type JsonObject,
   mapValues,
+  textAt,
   type Value,
 } from "./value.ts";
 
 interface Access {
-  read?(source: JsonObject, scope: Scope): Json | undefined;
+  read?(source: JsonObject, scope: Scope): Json | Unseen | undefined;
   write?(body: JsonObject, json: Json, scope: Scope): void;
 }
 
@@ -39,8 +50,9 @@ export function mappingOf(name: string, { api = camelCase(name), role, via }: Fi
 
 const stepsOf = (path: string) => path.split(".").filter(Boolean);
 
-function compile({ read, write }: Mapping): Access {
-  const reader = (steps: string[]) => (source: JsonObject) => at(source, ...steps) ?? undefined;
+function compile({ read, write, mayBeOmitted }: Mapping): Access {
+  const applied = ({ owner, path }: Scope) => (mayBeOmitted ? textAt(owner, ...path.slice(-1)) : undefined);
+  const reader = (steps: string[]) => (source: JsonObject, scope: Scope) => at(source, ...steps) ?? applied(scope);
   return {
     read: typeof read === "string" ? reader(stepsOf(read)) : read,
     write: typeof write === "string" ? (body, json) => writeAt(body, stepsOf(write), json) : write,
@@ -67,7 +79,7 @@ function encodeFields(fields: Fields, owner: Attributes, scope: Scope): JsonObje
   for (const [name, field, { write }] of accessOf(fields)) {
     const value = owner[name];
     if (!write || value == null || isUnknown(value)) continue;
-    const inner = enter(scope, name, owner);
+    const inner = enter(scope, name, owner, field);
     if (isEmpty(value) && !sendsZero(field, value)) continue;
     write(body, encodeValue(field.kind, value, inner), inner);
   }
@@ -75,12 +87,13 @@ function encodeFields(fields: Fields, owner: Attributes, scope: Scope): JsonObje
 }
 
 const sendsZero = (field: Field, value: Value) =>
-  (value === false || value === 0) && (field.zeroCounts || field.role === "required" || field.default !== undefined);
+  (value === false || value === 0) &&
+  (countsZero(field) || field.role === "required" || field.unset.initial !== undefined);
 
 function encodeValue(kind: Kind, value: Value, scope: Scope): Json {
   switch (kind.shape) {
     case "scalar":
-      return typeof value === "object" ? null : (kind.encode?.(value, scope) ?? value);
+      return typeof value === "object" ? null : ((kind.encode?.(value, scope) as Json) ?? value);
     case "list":
       return itemsOf(kind, value).map((item) => encodeValue(kind.item, item, scope));
     case "map":
@@ -103,10 +116,11 @@ export function decode(fields: Fields, live: JsonObject, previous: Attributes, w
 function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, scope: Scope) {
   const state: Attributes = {};
   for (const [name, field, { read }] of accessOf(fields)) {
-    const inner = enter(scope, name, previous);
+    const inner = enter(scope, name, previous, field);
     const last = previous[name];
     const json = read ? read(source, inner) : UNSEEN;
-    state[name] = json === UNSEEN ? remembered(field, last, inner) : decodeValue(field.kind, json, last, inner);
+    state[name] =
+      json === UNSEEN ? remembered(field, last, inner) : decodeValue(field.kind, json as Json | undefined, last, inner);
   }
   return state;
 }
@@ -114,10 +128,10 @@ function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, 
 function remembered(field: Field, last: Value | undefined, scope: Scope): Value {
   const { kind } = field;
   if (kind.shape === "block" && !kind.bare && isObject(last)) {
-    return mapValues(kind.fields, (inner, name) => remembered(inner, last[name], enter(scope, name, last)));
+    return mapValues(kind.fields, (inner, name) => remembered(inner, last[name], enter(scope, name, last, inner)));
   }
   if (last != null && !isUnknown(last)) return withoutUnknowns(last);
-  if (field.default !== undefined) return withoutUnknowns(applyRule(field.default, scope, null));
+  if (field.unset.initial !== undefined) return withoutUnknowns(applyRule(field.unset.initial, scope, null));
   // As the incumbent does: zero values inside blocks, and null at the top level or for a collection planned null.
   const zero = kind.shape === "blocks" || (scope.path.length > 1 && (kind.shape === "scalar" || last !== null));
   return zero ? zeroOf(kind) : null;
@@ -130,7 +144,7 @@ export function withoutUnknowns(value: Value, substitute: Value = null): Value {
   return isObject(value) ? mapValues(value, inner) : value;
 }
 
-const decodeScalar = (kind: Scalar, json: Json | undefined, scope: Scope): Value =>
+const decodeScalar = (kind: AnyScalar, json: Json | undefined, scope: Scope): Value =>
   json == null ? zeroOf(kind) : (kind.decode?.(json, scope) ?? zeroOf(kind));
 
 function decodeValue(kind: Kind, json: Json | undefined, last: Value | undefined, scope: Scope): Value {

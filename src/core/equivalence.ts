@@ -1,4 +1,5 @@
-import type { BlocksKind, ListKind, Scalar } from "./declare/kind.ts";
+import type { Field } from "./declare/field.ts";
+import type { AnyScalar, BlocksKind, ListKind } from "./declare/kind.ts";
 import { warning } from "./diagnostic.ts";
 import { enter, knownText, type Scope } from "./scope.ts";
 import { asList, asObject, asText, isEmpty, isUnknown, type Primitive, showPath, type Value } from "./value.ts";
@@ -9,26 +10,32 @@ export interface Sides {
   before: Scope;
 }
 
-export const enterBoth = ({ after, before }: Sides, step: string | number, want?: Value, have?: Value): Sides => ({
-  after: enter(after, step, want === undefined ? after.owner : asObject(want)),
-  before: enter(before, step, have === undefined ? before.owner : asObject(have)),
+export const enterBoth = (
+  { after, before }: Sides,
+  step: string | number,
+  want?: Value,
+  have?: Value,
+  field?: Field,
+): Sides => ({
+  after: enter(after, step, want === undefined ? after.owner : asObject(want), field),
+  before: enter(before, step, have === undefined ? before.owner : asObject(have), field),
 });
 
 /** Every empty value has the form "". */
-export function canonicalOf(kind: Scalar, value: Value | undefined, scope: Scope): Primitive {
+export function canonicalOf(kind: AnyScalar, value: Value | undefined, scope: Scope): Primitive {
   if (isUnknown(value)) return knownText(value);
   if (!value || typeof value === "object") return "";
   return kind.canonical?.(value, scope) ?? value;
 }
 
-const sameForm = (kind: Scalar, want: Value, have: Value, { after, before }: Sides) =>
+const sameForm = (kind: AnyScalar, want: Value, have: Value, { after, before }: Sides) =>
   canonicalOf(kind, want, after) === canonicalOf(kind, have, before);
 
-export const isSelector = (kind: Scalar, value: Value): value is string =>
+export const isSelector = (kind: AnyScalar, value: Value): value is string =>
   typeof value === "string" && value !== "" && kind.selector?.is(value) === true;
 
 /** Whether `have` is what `want` asks for; "unchecked" counts as yes, with a warning. */
-export function compare(kind: Scalar, want: Value, have: Value, sides: Sides): "same" | "different" | "unchecked" {
+export function compare(kind: AnyScalar, want: Value, have: Value, sides: Sides): "same" | "different" | "unchecked" {
   if (sameForm(kind, want, have, sides)) return "same";
   const { selector } = kind;
   if (!selector || !isSelector(kind, want)) return "different";
@@ -36,7 +43,7 @@ export function compare(kind: Scalar, want: Value, have: Value, sides: Sides): "
   const scope = sides.after;
   const field = showPath(scope.path);
   const live = asText(have);
-  const last = scope.world.memory.selectors?.find((known) => known.field === field && known.result === live);
+  const last = scope.world.memory.findings?.selectors?.find((known) => known.field === field && known.result === live);
   const meaning = (text: string) => selector.meaning?.(text, scope) ?? text;
   if (last && (last.text === want || meaning(last.text) === meaning(want))) return "same";
 
@@ -53,7 +60,7 @@ export function compare(kind: Scalar, want: Value, have: Value, sides: Sides): "
   return "unchecked";
 }
 
-export const same = (kind: Scalar, want: Value, have: Value, sides: Sides): boolean =>
+export const same = (kind: AnyScalar, want: Value, have: Value, sides: Sides): boolean =>
   compare(kind, want, have, sides) !== "different";
 
 type Collection = ListKind | BlocksKind;
@@ -67,7 +74,7 @@ export function keyOf(kind: Collection, entry: Value, index: number, scope: Scop
   const parts = kind.key.map((name) => {
     const part = kind.fields[name]?.kind;
     const value = owner[name];
-    const inner = enter(scope, name, owner);
+    const inner = enter(scope, name, owner, kind.fields[name]);
     if (part?.shape === "scalar") return canonicalOf(part, value, inner);
     if (isUnknown(value)) return knownText(value);
     if (part?.shape !== "list") throw new Error(`${name} cannot be part of a key`);
@@ -100,7 +107,7 @@ function selects(kind: Collection, want: Value, have: Value, sides: Sides): bool
   return (kind.key ?? [""]).every((name) => {
     const part = kind.fields[name]?.kind;
     const [wanted = null, held = null] = [asObject(want)[name], asObject(have)[name]];
-    return part?.shape === "scalar" && same(part, wanted, held, enterBoth(sides, name, want, have));
+    return part?.shape === "scalar" && same(part, wanted, held, enterBoth(sides, name, want, have, kind.fields[name]));
   });
 }
 

@@ -1,5 +1,5 @@
-import { applyRule } from "./declare/field.ts";
 import type { Resource } from "./declare/resource.ts";
+import { applyRule } from "./declare/unset.ts";
 import { InputError } from "./diagnostic.ts";
 import { enter, rootScope, type World } from "./scope.ts";
 import type { Attributes } from "./value.ts";
@@ -36,7 +36,7 @@ export function parseImportId(resource: Resource, id: string, world: World): Att
     );
   }
   for (const name of locatingFields(resource)) {
-    located[name] ??= applyRule(resource.fields[name]?.default ?? null, enter(rootScope(world, located), name), null);
+    located[name] ??= applyRule(resource.fields[name]?.unset.initial, enter(rootScope(world, located), name), null);
   }
   return located;
 }

@@ -10,7 +10,7 @@ import { outgoingOf } from "./plan/preflight.ts";
 import type { Use } from "./relations/relation.ts";
 import { usesInConfig, usesOf } from "./relations/uses.ts";
 import { actionOf, applyChange } from "./run/apply.ts";
-import { anticipate } from "./run/evidence.ts";
+import { reopenJournalEntry } from "./run/evidence.ts";
 import { type PlanRequest, planOnCloud } from "./run/planning.ts";
 import type { Journal, Outcome, Runtime } from "./run/ports.ts";
 import { refresh, withManaged } from "./run/read.ts";
@@ -32,7 +32,7 @@ export function acknowledge(state: Attributes | null, journal: Journal): void {
 export async function read(resource: Resource, state: Attributes, memory: Memory, runtime: Runtime): Promise<Outcome> {
   acknowledge(state, runtime.journal);
   try {
-    const fresh = memory.operation !== undefined;
+    const fresh = memory.unfinished?.operation !== undefined;
     const work = () => Task.run(runtime, READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
     const outcome = withManaged(resource, await runtime.activity.whilePlanning(work), runtime);
     runtime.notes.noteRefresh(outcome.state ? outgoingOf(resource, outcome.state, outcome.memory) : undefined);
@@ -52,7 +52,7 @@ export async function plan(
   try {
     const work = async (task: Task) => {
       const result = await planOnCloud(resource, request, task);
-      if (!prior && result.planned) anticipate(resource, result.planned, runtime.journal);
+      if (!prior && result.planned) reopenJournalEntry(resource, result.planned, runtime.journal);
       return { ...result, diagnostics: task.diagnostics };
     };
     return await runtime.activity.whilePlanning(() => Task.run(runtime, READ_LIMIT, false, work));
@@ -111,7 +111,7 @@ export async function importObject(resource: Resource, id: string, runtime: Runt
   try {
     return await Task.run(runtime, READ_LIMIT, false, async (task) => {
       const located = await task.compute({}, (world) => parseImportId(resource, id, world));
-      return refresh(resource, located, { inherited: [], imported: true }, task);
+      return refresh(resource, located, { ownership: { inherited: [], imported: true } }, task);
     });
   } catch (cause) {
     return { state: null, memory: {}, diagnostics: [diagnose(`Could not import ${resource.type}`, cause)] };

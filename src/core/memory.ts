@@ -1,3 +1,4 @@
+// What Steady keeps about an object beside its state. It never holds a secret.
 import { type Loss, openLoss } from "./cost/loss.ts";
 import { InputError } from "./diagnostic.ts";
 import { isLevel, type Level } from "./level.ts";
@@ -16,26 +17,49 @@ import {
 
 export const MEMORY_VERSION = 1;
 
-/** What Steady keeps about an object beside its state. It never holds a secret. */
+/** Each part has one job and one lifetime, so code keeps or drops a part whole, and never picks its keys. */
 export interface Memory {
+  /** Replaced by each create or update that succeeds. */
+  ownership?: Ownership;
+  /** Ended by each create or update that succeeds. */
+  unfinished?: Unfinished;
+  /** Outlives every change. */
+  findings?: Findings;
+  /** Handed from a plan to its apply, and never stored in state. */
+  intent?: Intent;
+}
+
+/** Which values are the config's. */
+export interface Ownership {
   /** Fields and entries that the config set at the last create or update. */
   declared?: string[];
   /** Stands in for `declared` until there is one: what another provider's state held. Empty after an import. */
   inherited?: string[];
   imported?: boolean;
-  selectors?: Selection[];
+  /** What the config may still describe: values that changed outside of an apply, in fields that can force a replacement. */
+  drift?: Overwritten[];
+}
+
+/** Work that an apply began and did not end. */
+export interface Unfinished {
   /** Fields whose update did not succeed, although a read may show the new value. */
-  unfinished?: string[];
+  fields?: string[];
   /** An operation that we stopped watching. The next read awaits it. */
   operation?: string;
-  /** The object's last stop, and whether we made it and still owe the start. */
-  stop?: { at: string; ours: boolean };
-  /** Values that changed outside of an apply, in fields that can force a replacement. */
-  drift?: Overwritten[];
+}
+
+/** What Steady has found out, and could not always find out again. */
+export interface Findings {
+  selectors?: Selection[];
+  stop?: Stop;
   /** The objects that the API would delete along with this one, and that a resource is known to manage. */
   managed?: string[];
-  /** Handed from a plan to its apply, and never stored in state. */
-  intent?: Intent;
+}
+
+/** The object's last stop, and whether we made it and still owe the start. */
+export interface Stop {
+  at: string;
+  ours: boolean;
 }
 
 /** A selector, such as an image family, with the value that it led to. */
@@ -63,6 +87,8 @@ export interface Intent {
   removal?: PlannedRemoval;
 }
 
+export const NO_INTENT: Intent = { level: "live", hidden: [], selectors: [] };
+
 /** An object that may be about to be replaced. */
 export interface Outgoing {
   id: string;
@@ -87,8 +113,26 @@ export interface PlannedRemoval {
   kept: string[];
 }
 
-export const storeMemory = (memory: Memory): JsonObject =>
-  JSON.parse(JSON.stringify({ version: MEMORY_VERSION, ...memory }));
+export const withFindings = (memory: Memory, findings: Findings): Memory => ({
+  ...memory,
+  findings: { ...memory.findings, ...findings },
+});
+
+/** The stored form is flat. */
+export function storeMemory({ ownership, unfinished, findings, intent }: Memory): JsonObject {
+  const { fields, ...open } = unfinished ?? {};
+  const flat = { version: MEMORY_VERSION, ...ownership, ...findings, ...open, unfinished: fields, intent };
+  return JSON.parse(JSON.stringify(flat));
+}
+
+/** Names every key, so that a new one cannot be stored and then be lost on the way back. */
+type Whole<T> = { [Key in keyof Required<T>]: T[Key] };
+
+const texts = (list: Json | undefined) => (list ? asList(list).map(asText) : undefined);
+const objects = (list: Json | undefined) => asList(list).map((item) => asObject(item));
+const valuesAtPaths = (list: Json | undefined) =>
+  objects(list).map(({ path, value }) => ({ path: openPath(path), value: (value ?? null) as Value }));
+const openLevel = (level: Json | undefined): Level => (isLevel(level) ? level : "live");
 
 export function openMemory(stored: Json | undefined): Memory {
   if (stored == null) return {};
@@ -99,58 +143,61 @@ export function openMemory(stored: Json | undefined): Memory {
         `${MEMORY_VERSION}. Upgrade Steady. The state was left as it is.`,
     );
   }
-  const { declared, inherited, imported, selectors, unfinished, operation, stop, drift, managed, intent } = stored;
-  const memory: Memory = {};
-  if (declared) memory.declared = texts(declared);
-  if (inherited) memory.inherited = texts(inherited);
-  if (imported) memory.imported = true;
-  if (selectors) {
-    memory.selectors = objects(selectors).map(({ field, text, result }) => ({
-      field: asText(field),
-      text: asText(text),
-      result: asText(result),
-    }));
-  }
-  if (unfinished) memory.unfinished = texts(unfinished);
-  if (operation) memory.operation = asText(operation);
-  if (isObject(stop)) memory.stop = { at: asText(stop.at), ours: stop.ours === true };
-  if (drift) memory.drift = valuesAtPaths(drift);
-  if (managed) memory.managed = texts(managed);
-  if (isObject(intent)) memory.intent = openIntent(intent);
-  return memory;
+  const { selectors, stop, drift, intent } = stored;
+  const ownership: Whole<Ownership> = {
+    declared: texts(stored.declared),
+    inherited: texts(stored.inherited),
+    imported: stored.imported ? true : undefined,
+    drift: drift ? valuesAtPaths(drift) : undefined,
+  };
+  const unfinished: Whole<Unfinished> = {
+    fields: texts(stored.unfinished),
+    operation: asText(stored.operation) || undefined,
+  };
+  const findings: Whole<Findings> = {
+    selectors: selectors
+      ? objects(selectors).map(({ field, text, result }) => ({
+          field: asText(field),
+          text: asText(text),
+          result: asText(result),
+        }))
+      : undefined,
+    stop: isObject(stop) ? { at: asText(stop.at), ours: stop.ours === true } : undefined,
+    managed: texts(stored.managed),
+  };
+  return { ownership, unfinished, findings, intent: isObject(intent) ? openIntent(intent) : undefined };
 }
 
-const texts = (list: Json | undefined) => asList(list).map(asText);
-const objects = (list: Json | undefined) => asList(list).map((item) => asObject(item));
-const valuesAtPaths = (list: Json | undefined) =>
-  objects(list).map(({ path, value }) => ({ path: openPath(path), value: (value ?? null) as Value }));
-const openLevel = (level: Json | undefined): Level => (isLevel(level) ? level : "live");
-
-function openIntent({ level, losses, hidden, selectors, outgoing, removal }: JsonObject): Intent {
+function openIntent({ level, losses, hidden, selectors, outgoing, removal }: JsonObject): Whole<Intent> {
   return {
     level: openLevel(level),
-    ...(losses && { losses: asList(losses).flatMap(openLoss) }),
+    losses: losses ? asList(losses).flatMap(openLoss) : undefined,
     hidden: valuesAtPaths(hidden),
     selectors: objects(selectors).map(({ path, text }) => ({ path: openPath(path), text: asText(text) })),
-    ...(isObject(outgoing) && {
-      outgoing: {
-        id: asText(outgoing.id),
-        stays: outgoing.stays === true,
-        stored: asObject(outgoing.stored) as Attributes,
-        managed: texts(outgoing.managed),
-      },
-    }),
-    ...(isObject(removal) && { removal: openRemoval(removal) }),
+    outgoing: isObject(outgoing) ? openOutgoing(outgoing) : undefined,
+    removal: isObject(removal) ? openRemoval(removal) : undefined,
   };
 }
 
-export function openRemoval({ level, losses, requested, shown, successor, kept }: JsonObject): PlannedRemoval {
-  return {
-    level: openLevel(level),
-    losses: asList(losses).flatMap(openLoss),
-    requested: requested === true,
-    shown: shown === true,
-    ...(isObject(successor) && { successor: { id: asText(successor.id), cap: asText(successor.cap) } }),
-    kept: texts(kept),
-  };
-}
+const openOutgoing = ({ id, stays, stored, managed }: JsonObject): Whole<Outgoing> => ({
+  id: asText(id),
+  stays: stays === true,
+  stored: asObject(stored) as Attributes,
+  managed: texts(managed),
+});
+
+export const openRemoval = ({
+  level,
+  losses,
+  requested,
+  shown,
+  successor,
+  kept,
+}: JsonObject): Whole<PlannedRemoval> => ({
+  level: openLevel(level),
+  losses: asList(losses).flatMap(openLoss),
+  requested: requested === true,
+  shown: shown === true,
+  successor: isObject(successor) ? { id: asText(successor.id), cap: asText(successor.cap) } : undefined,
+  kept: texts(kept) ?? [],
+});

@@ -2,11 +2,12 @@ import { type Field, type Fields, isUnset } from "./declare/field.ts";
 import type { Resource } from "./declare/resource.ts";
 import { warning } from "./diagnostic.ts";
 import { itemsOf, keyOf } from "./equivalence.ts";
-import { enter, ifKnown, rootScope, type Scope, type World } from "./scope.ts";
+import type { Memory } from "./memory.ts";
+import { enter, ifKnown, rootOf, rootScope, type Scope, type Site, type World } from "./scope.ts";
 import { type Attributes, asList, asObject, asText, isEmpty, showPath, type Value } from "./value.ts";
 
 /** How memory names a field, or one entry of it. */
-export const claim = (scope: Scope, key?: string): string =>
+export const claim = (scope: Pick<Scope, "path">, key?: string): string =>
   key === undefined ? showPath(scope.path) : `${showPath(scope.path)}[${JSON.stringify(key)}]`;
 
 /** The configured value as it is meant, and whether the config says anything at all. */
@@ -19,9 +20,9 @@ export function configured(field: Field, raw: Value, scope: Scope): { value: Val
 
 /** Whether Steady answers for something that the config does not set now. */
 export function wasDeclared(field: Field, isSet: boolean, scope: Scope, key?: string): boolean {
-  const { declared, inherited } = scope.world.memory;
+  const { declared, inherited } = scope.world.memory.ownership ?? {};
   if (declared) return declared.includes(claim(scope, key));
-  return (isSet || !field.computed) && inherited?.includes(claim(scope, key)) === true;
+  return (isSet || !field.unset.computed) && inherited?.includes(claim(scope, key)) === true;
 }
 
 function keysOf({ kind }: Field, value: Value | undefined, scope: Scope): string[] {
@@ -39,7 +40,7 @@ function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Sc
   return Object.entries(fields).flatMap(([name, field]) => {
     const { kind } = field;
     const [value = null, beside = null] = [owner[name], other[name]];
-    const inner = enter(scope, name, owner);
+    const inner = enter(scope, name, owner, field);
     const claims = field.role === "output" ? [] : visit(field, value, beside, inner);
     if (kind.shape === "block" && value !== null) {
       claims.push(...collect(kind.fields, asObject(value), asObject(beside), inner, visit));
@@ -60,12 +61,13 @@ const withoutSettings = (scope: Scope): Scope => ({ ...scope, world: { ...scope.
 /** What an apply records. Its config ignores `ignore_changes`, so only what the plan holds too counts. */
 export function declaredBy(resource: Resource, config: Attributes, planned: Attributes, world: World): string[] {
   return collect(resource.fields, config, planned, rootScope(world, planned), (field, raw, held, scope) => {
-    if (!field.shared && typeof field.unset !== "object") return [];
+    const { sharing, policy } = field.unset;
+    if (!sharing && policy !== "reset") return [];
     const { value, isSet } = configured(field, raw, scope);
-    if (!field.shared) return isSet && held !== null ? [claim(scope)] : [];
+    if (!sharing) return isSet && held !== null ? [claim(scope)] : [];
     const heldKeys = keysOf(field, held, scope);
     return keysOf(field, value, scope)
-      .filter((key) => heldKeys.includes(key) && field.shared?.only?.(key, withoutSettings(scope)) !== false)
+      .filter((key) => heldKeys.includes(key) && sharing.only?.(key, withoutSettings(scope)) !== false)
       .map((key) => claim(scope, key));
   });
 }
@@ -76,11 +78,12 @@ export function declaredBy(resource: Resource, config: Attributes, planned: Attr
  */
 export function inheritedFrom(resource: Resource, stored: Attributes, world: World): string[] {
   return collect(resource.fields, stored, {}, rootScope(world, stored), (field, value, _, scope) => {
-    const { shared, via, unset, computed } = field;
+    const { via } = field;
+    const { sharing, policy, computed } = field.unset;
     if (via?.every(({ effect }) => effect !== "call" && effect !== "descend")) return [];
-    if (!shared) return typeof unset === "object" && !computed && !isEmpty(value) ? [claim(scope)] : [];
+    if (!sharing) return policy === "reset" && !computed && !isEmpty(value) ? [claim(scope)] : [];
     return keysOf(field, value, scope)
-      .filter((key) => shared.only?.(key, scope) !== false && !shared.isGoogles?.(key))
+      .filter((key) => sharing.only?.(key, scope) !== false && !sharing.isGoogles?.(key))
       .map((key) => claim(scope, key));
   });
 }
@@ -88,17 +91,39 @@ export function inheritedFrom(resource: Resource, stored: Attributes, world: Wor
 /** The world with ownership in its memory, inherited from `stored` if Steady has not seen the object before. */
 export function withOwnership(resource: Resource, stored: Attributes, world: World): World {
   const { memory } = world;
-  if (memory.declared || memory.inherited) return world;
-  return { ...world, memory: { ...memory, inherited: inheritedFrom(resource, stored, world) } };
+  const { ownership } = memory;
+  if (ownership?.declared || ownership?.inherited) return world;
+  return {
+    ...world,
+    memory: { ...memory, ownership: { ...ownership, inherited: inheritedFrom(resource, stored, world) } },
+  };
+}
+
+/**
+ * The memory without its claims on links that are gone, as after a detach whose run was killed. Whoever attaches that
+ * object next owns the link, and a claim that lingered would take it from them.
+ */
+export function withoutLapsedClaims({ fields, relations }: Resource, state: Attributes, world: World): Memory {
+  const { memory } = world;
+  const name = relations?.links?.field ?? "";
+  const [field, declared] = [fields[name], memory.ownership?.declared];
+  const scope = enter(rootScope(world, state), name);
+  const isLink = (claimed: string) => claimed.startsWith(`${claim(scope)}[`);
+  if (!field || !declared?.some(isLink)) return memory;
+  const held = keysOf(field, state[name], scope).map((key) => claim(scope, key));
+  const standing = declared.filter((claimed) => !isLink(claimed) || held.includes(claimed));
+  return { ...memory, ownership: { ...memory.ownership, declared: standing } };
 }
 
 /** After an import nothing says what a config has declared, so dropping an entry from it cannot be told from never having had it. */
-export const isOwnershipUnknown = ({ memory }: World): boolean => memory.imported === true && !memory.declared;
+export const isOwnershipUnknown = ({ memory }: World): boolean =>
+  memory.ownership?.imported === true && !memory.ownership.declared;
 
 /** Names what stays on the object only because Steady has no record of whose it is. */
-export function warnOfKept(kept: readonly string[], { world, root, path }: Scope): void {
+export function warnOfKept(kept: readonly string[], site: Site): void {
+  const { world, path } = site;
   if (kept.length === 0) return;
-  const name = asText(root.name);
+  const name = asText(rootOf(site).name);
   const detail =
     `The config of "${name}" does not declare it, and Steady has no record of who set it. If it should go, remove it ` +
     "outside of this config. This warning ends with the object's next update, such as an edit of max_disruption.";

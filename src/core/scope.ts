@@ -1,9 +1,11 @@
+import type { Field } from "./declare/field.ts";
 import type { Diagnostic } from "./diagnostic.ts";
 import type { Memory } from "./memory.ts";
-import { type Attributes, asText, type JsonObject, type Path, UNKNOWN, type Value } from "./value.ts";
+import { type Attributes, asText, type FieldPath, type JsonObject, type Path, UNKNOWN } from "./value.ts";
 
 /** The API's answer to a read. A failure that may pass is never an answer. */
-export type Answer = { status: "found"; body: JsonObject } | { status: "missing" | "forbidden"; message: string };
+export type Answer<Body = JsonObject> =
+  { status: "found"; body: Body } | { status: "missing" | "forbidden"; message: string };
 
 /** Everything that pure code may consult besides its arguments. */
 export interface World {
@@ -15,24 +17,51 @@ export interface World {
   report(diagnostic: Diagnostic): void;
 }
 
-/** Where a value stands. */
-export interface Scope {
-  world: World;
-  /** The whole object. */
-  root: Attributes;
-  /** The block that holds the value. */
-  owner: Attributes;
-  path: Path;
+/** Where a value stands, as parts and methods see it. */
+export interface Site<Owner = unknown, Context = unknown> {
+  readonly world: World;
+  readonly path: FieldPath;
+  /** The block that holds the value. In a plan it shows the fields declared earlier as planned, and the rest as configured. */
+  readonly owner: Owner;
+  /** What the mount of the enclosing part supplies. */
+  readonly context: () => Context;
 }
 
-export const rootScope = (world: World, root: Attributes): Scope => ({ world, root, owner: root, path: [] });
+/** The same, as the planner sees it. */
+export interface Scope extends Site<Attributes> {
+  /** The whole object. */
+  readonly root: Attributes;
+  /** The path of the enclosing part. */
+  readonly mount: Path;
+}
 
-export const enter = ({ world, root, owner, path }: Scope, step: string | number, inside = owner): Scope => ({
+const NO_STEPS = [] as Path as FieldPath;
+const noContext = () => undefined;
+
+export const rootScope = (world: World, root: Attributes): Scope => ({
   world,
   root,
-  owner: inside,
-  path: [...path, step],
+  owner: root,
+  path: NO_STEPS,
+  mount: NO_STEPS,
+  context: noContext,
 });
+
+/** The object that a site belongs to. Only the few helpers that say where an object is may use it. */
+export const rootOf = (site: Site): Attributes => (site as Scope).root;
+
+/** Steps into an entry of a list, or with `field` into a field of the block `inside`. */
+export function enter(scope: Scope, step: string | number, inside = scope.owner, field?: Field): Scope {
+  const contextFrom = field?.contextFrom;
+  return {
+    world: scope.world,
+    root: scope.root,
+    owner: inside,
+    path: [...scope.path, step] as Path as FieldPath,
+    mount: contextFrom ? scope.path : scope.mount,
+    context: contextFrom ? () => contextFrom(scope) : scope.context,
+  };
+}
 
 // Neither signal is an Error: they are control flow, and a stack trace costs time.
 /** Thrown by a computation that needs `settle` to have run. */
@@ -42,9 +71,12 @@ export class Pending {
 const UNDECIDED = Symbol("undecided");
 
 /** The text of a value that a decision depends on. If the config has yet to supply it, the decision is unknown too. */
-export function knownText(value: Value | undefined): string {
+export const knownText = (value: unknown): string => asText(requireKnown(value));
+
+/** The same for a value of any type. */
+export function requireKnown<T>(value: T): T {
   if (value === UNKNOWN) throw UNDECIDED;
-  return asText(value);
+  return value;
 }
 
 /** The decision, or undefined if it depends on an unknown value. */

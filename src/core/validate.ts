@@ -1,5 +1,5 @@
 import { type Field, type Fields, isUnset } from "./declare/field.ts";
-import type { Kind, Scalar } from "./declare/kind.ts";
+import type { AnyScalar, Kind } from "./declare/kind.ts";
 import type { Declaration } from "./declare/resource.ts";
 import { type Diagnostic, error } from "./diagnostic.ts";
 import { type Attributes, isObject, isUnknown, type Path, showPath, type Value } from "./value.ts";
@@ -63,7 +63,7 @@ function checkValue(kind: Kind, value: Value, field: Field, path: Path): Diagnos
   );
 }
 
-function expectsOf(kind: Scalar, value: Value): string | undefined {
+function expectsOf(kind: AnyScalar, value: Value): string | undefined {
   const type = kind.type === "bool" ? "boolean" : kind.type;
   if (typeof value === "object" || typeof value !== type) return TYPE_NAMES[kind.type];
   return kind.expects?.(value);

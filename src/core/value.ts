@@ -17,6 +17,9 @@ export type Json = null | Primitive | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json | undefined };
 
 export type Path = readonly (string | number)[];
+declare const CHECKED: unique symbol;
+/** A path from the root of an object whose steps are known to name fields. */
+export type FieldPath = Path & { readonly [CHECKED]: true };
 type Tree = Value | Json | undefined;
 
 export const isUnknown = (value: unknown): value is Unknown => value instanceof Unknown;
@@ -27,20 +30,20 @@ export function isObject(value: unknown): boolean {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !isUnknown(value);
 }
 
-export function hasUnknown(value: Value | undefined, cause?: Unknown["cause"]): boolean {
+export function hasUnknown(value: unknown, cause?: Unknown["cause"]): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (isUnknown(value)) return cause === undefined || value.cause === cause;
   return Object.values(value).some((item) => hasUnknown(item, cause));
 }
 
 /** Null, or the zero value of its type. */
-export function isEmpty(value: Tree): boolean {
+export function isEmpty(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return !value;
   return !isUnknown(value) && Object.keys(value).length === 0;
 }
 
 /** Exact equality. A missing attribute equals null, and an unknown equals nothing. */
-export function equal(a: Tree, b: Tree): boolean {
+export function equal(a: unknown, b: unknown): boolean {
   if (isUnknown(a) || isUnknown(b)) return false;
   if ((a ?? null) === (b ?? null)) return true;
   if (Array.isArray(a) && Array.isArray(b)) {
@@ -77,7 +80,7 @@ export function put(root: Attributes, path: Path, value: Value): Attributes {
   return asObject(replace(root, path));
 }
 
-export const asText = (value: Tree): string => (typeof value === "string" ? value : "");
+export const asText = (value: unknown): string => (typeof value === "string" ? value : "");
 export const textAt = (root: Tree, ...path: Path): string => asText(path.reduce<Tree>(child, root));
 
 export function asObject(value: Value | undefined): Attributes;
@@ -106,8 +109,8 @@ export function showPath(path: Path): string {
 }
 
 /** A path from its stored form, a list of steps. */
-export const openPath = (stored: Json | undefined): Path =>
-  asList(stored).map((step) => (typeof step === "number" ? step : asText(step)));
+export const openPath = (stored: Json | undefined): FieldPath =>
+  asList(stored).map((step) => (typeof step === "number" ? step : asText(step))) as Path as FieldPath;
 
 export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
 

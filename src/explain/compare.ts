@@ -48,7 +48,7 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Cost,
   const mayBeUnset = unknown.filter((path) => {
     const field = fieldsAlong(fields, path).at(-1);
     const isCause = replacePaths.some((cause) => startsWith(toPlanPath(fields, path), cause));
-    return field?.role === "output" || (action === "replace" && field?.computed && !isCause);
+    return field?.role === "output" || (action === "replace" && field?.unset.computed && !isCause);
   });
   const isUnset = (path: Path) => !isComputedByConfig(change, toPlanPath(fields, path));
   const outcome = (unset: Path[]) => {
@@ -71,7 +71,7 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Cost,
 function carriedOver(fields: Fields, { expressions }: PlannedChange): Path[] {
   return Object.entries(fields).flatMap(([name, { kind }]) => {
     if (kind.shape !== "blocks" || !kind.key || kind.type !== "list") return [];
-    const picked = Object.keys(kind.fields).filter((inner) => kind.fields[inner]?.unset === "keep");
+    const picked = Object.keys(kind.fields).filter((inner) => kind.fields[inner]?.unset.policy === "keep");
     return asList(expressions[name]).flatMap((entry, index) =>
       picked.filter((inner) => at(entry, inner) === undefined).map((inner) => [name, index, inner]),
     );
@@ -99,7 +99,7 @@ function withSettledSelectors(fields: Fields, before: Attributes, after: Attribu
 
 /** Steady may plan nothing for such a field although its value really differs. */
 const isLeftAlone = (field: Field | undefined): boolean =>
-  field?.shared !== undefined || field?.via?.some(({ effect, when }) => effect === "ignore" && !when) === true;
+  field?.unset.policy === "share" || field?.via?.some(({ effect, when }) => effect === "ignore" && !when) === true;
 
 function planWithSteady(resource: Resource, prior: Attributes, config: Attributes, facts: Facts): Outcome | undefined {
   // The provider's settings have left their mark on the planned values.

@@ -1,5 +1,5 @@
 import type { Fields } from "../core/declare/field.ts";
-import type { Difference, Method } from "../core/declare/method.ts";
+import type { FieldDifference, Method } from "../core/declare/method.ts";
 import type { Claims, Resource } from "../core/declare/resource.ts";
 import { failedAs } from "../core/diagnostic.ts";
 import { NO_CLAIMS } from "../core/plan/removal.ts";
@@ -36,22 +36,22 @@ const offlineResources = new WeakMap<Resource, Resource>();
 
 /** A few conditions fail a plan if they may not look. Here they hold, and `unanswered` shows that this was a guess. */
 export function offlineResource(resource: Resource): Resource {
-  const offline = offlineResources.get(resource) ?? { ...resource, fields: hopefulFields(resource.fields) };
+  const offline = offlineResources.get(resource) ?? { ...resource, fields: withOfflineConditions(resource.fields) };
   offlineResources.set(resource, offline);
   return offline;
 }
 
-const hopefulFields = (fields: Fields): Fields =>
+const withOfflineConditions = (fields: Fields): Fields =>
   mapValues(fields, (field) => ({
     ...field,
-    kind: "fields" in field.kind ? { ...field.kind, fields: hopefulFields(field.kind.fields) } : field.kind,
-    via: field.via?.map(hopeful),
+    kind: "fields" in field.kind ? { ...field.kind, fields: withOfflineConditions(field.kind.fields) } : field.kind,
+    via: field.via?.map(holdingIfRefused),
   }));
 
-function hopeful(method: Method): Method {
+function holdingIfRefused(method: Method): Method {
   const { when } = method;
   if (!when) return method;
-  const holds = (difference: Difference) => {
+  const holds = (difference: FieldDifference) => {
     try {
       return when.holds(difference);
     } catch (cause) {

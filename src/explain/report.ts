@@ -9,7 +9,7 @@ import { asList, asObject, asText, isUnknown, type JsonObject, showPath, type Va
 import { lastSegment } from "../google/place.ts";
 import { costUnderIncumbent, declarationOf } from "../provider/incumbent/cost.ts";
 import { costOfForgetting, costOfRemoval } from "../provider/offline.ts";
-import { isBlank, toCore } from "../provider/plan-values.ts";
+import { holdsOnlyZeros, toCore } from "../provider/plan-values.ts";
 import { type Comparison, compare } from "./compare.ts";
 import { judge } from "./judgement.ts";
 import { offlineResource, type Surroundings, surroundingsOf } from "./offline.ts";
@@ -180,7 +180,7 @@ function assess(change: PlannedChange, { facts, claims }: Surroundings, steadySo
 
 function holdsUndeclared(fields: Fields, block: Value): boolean {
   return Object.entries(asObject(block)).some(([name, value]) => {
-    if (!Object.hasOwn(fields, name)) return !isBlank(value);
+    if (!Object.hasOwn(fields, name)) return !holdsOnlyZeros(value);
     const kind = fields[name]?.kind;
     return kind && "fields" in kind && asList(value).some((entry) => holdsUndeclared(kind.fields, entry));
   });

@@ -1,8 +1,8 @@
 // Reads an update that Steady planned back into the planner's own steps.
 
 import { type Cost, costOfSteps, withAdvice } from "../core/cost/cost.ts";
-import { type Change, plannedWork } from "../core/declare/method.ts";
-import type { Resource } from "../core/declare/resource.ts";
+import type { Change } from "../core/declare/method.ts";
+import { progressFieldOf, type Resource } from "../core/declare/resource.ts";
 import { exceeds, worstOf } from "../core/level.ts";
 import { changesBetween } from "../core/plan/changes.ts";
 import { levelOf, type Step, stepsFor, wantedPower } from "../core/plan/steps.ts";
@@ -26,7 +26,8 @@ const UNFINISHED = "It finishes an earlier update. The plan does not show which,
  * IP after a restart. So an unknown counts as a change only if no other change accounts for it.
  */
 export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, facts: Facts): Cost {
-  const { fields, power, progressField } = resource;
+  const { fields, power } = resource;
+  const progressField = progressFieldOf(resource);
   const [prior, after] = [toCore(fields, change.before), toCore(fields, change.after)];
   const isOutput = (path: Path) => fieldsAlong(fields, path).some((field) => field?.role === "output" && !field.via);
   const unknown = unknownPaths(after);
@@ -35,7 +36,7 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   const world = offlineWorld(facts);
   // Only a start makes the status of a stopped VM unknown.
   const starts = inProgress && power?.state(prior) === "stopped";
-  const memory = starts ? { stop: { at: "", ours: true } } : {};
+  const memory = starts ? { findings: { stop: { at: "", ours: true } } } : {};
 
   const read = (changed: Path[]): Reading => {
     const settled = unknown.filter((path) => !changed.includes(path));
@@ -45,9 +46,9 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
       ({ method }) => method.effect !== "replace" && method.effect !== "refuse",
     );
     const declares = (path: Path) => !isEmpty(at(want, ...path)) && !settled.some((other) => startsWith(path, other));
-    const work = plannedWork(resource.address(prior), prior, want, world, declares);
+    const work = { fields, address: resource.address(prior), have: prior, want, world, declares };
     const steps = stepsFor(resource, changes, work, wantedPower(resource, prior, want, memory));
-    const effects = [...changed, ...steps.flatMap(({ unsettles = [] }) => unsettles)];
+    const effects = [...changed, ...steps.flatMap(({ unknownAfter = [] }) => unknownAfter)];
     return { changes, steps, unexplained: open.filter((path) => !effects.some((effect) => startsWith(path, effect))) };
   };
 
@@ -63,7 +64,7 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   const { changes } = reading;
   const steps = reading.steps.map((step) => withoutKept(step, after));
   const cost = withAdvice(costOfSteps(resource, steps, after, {}), changes);
-  const unsettled = steps.flatMap(({ unsettles = [] }) => unsettles);
+  const unsettled = steps.flatMap(({ unknownAfter = [] }) => unknownAfter);
   const unfinished = inProgress && !unsettled.some(([name]) => name === progressField);
   const stranded = starts && isEmpty(after[power.field]);
   const causes = cost.level === "live" ? [...changes.map(({ path }) => path), ...cost.causes] : cost.causes;

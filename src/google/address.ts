@@ -1,6 +1,6 @@
 import type { Reader } from "../core/declare/resource.ts";
 import { Failure, InputError } from "../core/diagnostic.ts";
-import type { Answer } from "../core/scope.ts";
+import type { Answer, Site } from "../core/scope.ts";
 import { asList, asObject, type JsonObject, textAt } from "../core/value.ts";
 
 /** Builds part of an API address. Each value stays within its segment, whatever it holds. */
@@ -21,18 +21,18 @@ export const filtered = (list: string, field: string, value: string): string =>
   withQuery(list, { filter: `${field} = ${JSON.stringify(value)}` });
 
 /** The object, or undefined if it is gone. Being forbidden to look proves nothing, so that throws. */
-export function present(answer: Answer): JsonObject | undefined {
+export function present<T>(answer: Answer): T | undefined {
   if (answer.status === "forbidden") throw new Failure("refused", answer.message);
-  return answer.status === "found" ? answer.body : undefined;
+  return answer.status === "found" ? (answer.body as T) : undefined;
 }
 
-export function mustExist(answer: Answer): JsonObject {
-  if (answer.status === "found") return answer.body;
+export function mustExist<T = JsonObject>(answer: Answer): T {
+  if (answer.status === "found") return answer.body as T;
   throw new Failure(answer.status === "missing" ? "missing" : "refused", answer.message);
 }
 
 /** Every page of a list. */
-export async function listAll(address: string, reader: Pick<Reader, "get">): Promise<JsonObject[]> {
+export async function listAll<T>(address: string, reader: Pick<Reader, "get">): Promise<T[]> {
   const items: JsonObject[] = [];
   let pageToken = "";
   do {
@@ -40,5 +40,8 @@ export async function listAll(address: string, reader: Pick<Reader, "get">): Pro
     items.push(...asList(page.items).map((item) => asObject(item)));
     pageToken = textAt(page, "nextPageToken");
   } while (pageToken);
-  return items;
+  return items as T[];
 }
+
+/** A look-up by API address, for what has no link. */
+export const askAt = <T>(address: string, { world }: Site) => world.ask(address) as Answer<T>;

@@ -1,10 +1,9 @@
-import { type Field, optional, type Rule, required } from "../core/declare/field.ts";
 import type { Scalar } from "../core/declare/kind.ts";
-import { replace } from "../core/declare/method.ts";
 import { matching, text } from "../core/declare/scalars.ts";
+import { type Maybe, pathsIn } from "../core/declare/state.ts";
 import { InputError } from "../core/diagnostic.ts";
-import { knownText, type Scope } from "../core/scope.ts";
-import { type Attributes, asText, isUnknown, textAt } from "../core/value.ts";
+import { knownText, rootOf, type Site } from "../core/scope.ts";
+import { asText, isUnknown, textAt } from "../core/value.ts";
 import { path } from "./address.ts";
 
 export const lastSegment = (link: string): string => link.slice(link.lastIndexOf("/") + 1);
@@ -13,14 +12,34 @@ export const isZone = (location: string): boolean => /\d-[a-z]+\d*$/.test(locati
 export const regionOfLocation = (location: string): string =>
   isZone(location) ? location.replace(/-[^-]+$/, "") : location;
 
-// The place of the object that a value belongs to. It fills the gaps in links.
-export const projectOf = (root: Attributes): string => knownText(root.project);
-export const zoneOf = (root: Attributes): string => lastSegment(knownText(root.zone ?? root.location));
-export const regionOf = (root: Attributes): string =>
-  root.region ? lastSegment(knownText(root.region)) : regionOfLocation(zoneOf(root));
+/** Which object a value belongs to, and where that is. It fills the gaps in links. */
+export type Place = { readonly [Name in "project" | "zone" | "region" | "location" | "name" | "id"]?: Maybe<string> };
+
+export const placeOf = (site: Site): Place => rootOf(site);
+
+export const projectOf = ({ project }: Place): string => knownText(project);
+export const zoneOf = ({ zone, location }: Place): string => lastSegment(knownText(zone ?? location));
+export const regionOf = (place: Place): string =>
+  place.region ? lastSegment(knownText(place.region)) : regionOfLocation(zoneOf(place));
+
+/** The provider's settings, as far as resources use them. */
+export interface Settings {
+  project: Maybe<string>;
+  region: Maybe<string>;
+  zone: Maybe<string>;
+  /** For objects that may be zonal or regional. */
+  location: Maybe<string>;
+  engine: Maybe<string>;
+  default_labels: Maybe<Readonly<Record<string, Maybe<string>>>>;
+  add_terraform_attribution_label: Maybe<boolean>;
+  terraform_attribution_label_addition_strategy: Maybe<string>;
+  exclusive_ssh_keys: Maybe<boolean>;
+}
+
+export const settingsOf = ({ defaults }: { defaults: object }): Settings => defaults as Settings;
 
 /** Links come back with the project's id even if its number was sent. */
-export function projectId(project: string, { world, path: where }: Scope): string {
+export function projectId(project: string, { world, path: where }: Site): string {
   if (!/^\d+$/.test(project)) return project;
   const answer = world.ask(path`compute/projects/${project}`);
   if (answer.status === "found") return textAt(answer.body, "name");
@@ -46,42 +65,28 @@ export const locationKind: Scalar<string> = {
   decode: (json) => lastSegment(asText(json)),
 };
 
+/** A zone that a regional disk is replicated to. */
+export const replicaZoneKind: Scalar<string> = {
+  ...locationKind,
+  encode: (zone, site) => (zone.includes("/") ? zone : `projects/${projectOf(placeOf(site))}/zones/${zone}`),
+};
+
 /** A setting of the provider that stands in for an argument. */
-export function providerDefault(defaults: Attributes, name: "project" | "region" | "zone") {
-  if (defaults[name]) return defaults[name];
+export function providerDefault(settings: Settings, name: "project" | "region" | "zone") {
+  const given = settings[name];
+  if (given) return given;
   const variable = `GOOGLE_${name.toUpperCase()}`;
-  throw new InputError(`No ${name} is set`, `Set ${name} here or in the provider block, or set ${variable}.`, [name]);
+  const detail = `Set ${name} here or in the provider block, or set ${variable}.`;
+  throw new InputError(`No ${name} is set`, detail, pathsIn<Settings>()(name));
 }
-
-const fromProvider =
-  (name: Parameters<typeof providerDefault>[1]): Rule =>
-  ({ world }) =>
-    providerDefault(world.defaults, name);
-
-const placing = (name: "project" | "region" | "zone") =>
-  ({ unset: "keep", default: fromProvider(name), via: [replace] }) as const;
-
-export const projectField: Field = optional(projectKind, "The project. Default: the provider's.", {
-  ...placing("project"),
-  api: {},
-});
-export const zoneField: Field = optional(locationKind, "The zone. Default: the provider's.", {
-  ...placing("zone"),
-  api: { read: "zone" },
-});
-export const regionField: Field = optional(locationKind, "The region. Default: the provider's.", {
-  ...placing("region"),
-  api: { read: "region" },
-});
 
 export const nameKind = matching(
   /^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$/,
   "1 to 63 lower-case letters, digits and hyphens, starting with a letter and not ending with a hyphen",
 );
-export const nameField: Field = required(nameKind, "The name.", { via: [replace] });
 
 /** `"web" in us-central1-a` */
-export function labelOf({ name, zone, region, location }: Attributes): string {
+export function labelOf({ name, zone, region, location }: Place): string {
   const place = lastSegment(asText(zone ?? region ?? location));
   return (isUnknown(name) ? "(named at apply)" : `"${asText(name)}"`) + (place && ` in ${place}`);
 }

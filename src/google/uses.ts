@@ -2,18 +2,13 @@
 import { BlockList, isIP } from "node:net";
 import type { Level } from "../core/level.ts";
 import type { Holder, Neighbour, Use } from "../core/relations/relation.ts";
-import { ifKnown, type Scope } from "../core/scope.ts";
-import { asList, asObject, asText, at, isUnknown, type JsonObject, type Path, textAt } from "../core/value.ts";
-import { filtered, path, withQuery } from "./address.ts";
+import { ifKnown, type Site } from "../core/scope.ts";
+import { asText, type FieldPath, isUnknown } from "../core/value.ts";
+import { askAt, filtered, path, withQuery } from "./address.ts";
 import { ip as ipKind, ipOrReserved } from "./kinds/ip.ts";
-import { addressOfLink, diskLink, parseReference, relativePath } from "./kinds/link.ts";
-import { lastSegment, projectOf, regionOf, zoneOf } from "./place.ts";
-
-/** The object, unless it is missing or we may not look. */
-export function lookUp(link: string, { world }: Scope): JsonObject | undefined {
-  const answer = link ? world.ask(addressOfLink(link)) : undefined;
-  return answer?.status === "found" ? answer.body : undefined;
-}
+import { diskLink, lookUp, parseReference, relativePath } from "./kinds/link.ts";
+import { lastSegment, placeOf, projectOf, regionOf, zoneOf } from "./place.ts";
+import type { Address, AttachedDisk, compute, Disk, Instance, Subnetwork } from "./types.ts";
 
 export function neighbourAt(link: string): Neighbour {
   const { collection, location, name = lastSegment(link) } = parseReference(link) ?? {};
@@ -21,114 +16,107 @@ export function neighbourAt(link: string): Neighbour {
   return { id, title: collection === "instances" ? `VM "${name}" in ${location}` : id };
 }
 
-export const attachmentsOf = (vm: JsonObject | undefined, disk: string): JsonObject[] =>
-  asList(vm?.disks)
-    .map((attached) => asObject(attached))
-    .filter(({ source }) => relativePath(asText(source)) === disk);
+export const attachmentsOf = (vm: Instance | undefined, disk: string): AttachedDisk[] =>
+  (vm?.disks ?? []).filter(({ source }) => relativePath(source ?? "") === disk);
 
 /** A VM that is off uses nothing. */
-export const levelOfDetach = (vm: JsonObject | undefined): Level =>
-  vm?.status === "TERMINATED" ? "live" : "interrupt";
+export const levelOfDetach = (vm: Instance | undefined): Level => (vm?.status === "TERMINATED" ? "live" : "interrupt");
 
 /** Undefined if the disk is not known yet. */
 export function diskUse(
   source: unknown,
   { mode, forced }: { mode: unknown; forced?: unknown },
-  where: Path,
-  scope: Scope,
+  where: FieldPath,
+  site: Site,
 ): Use | undefined {
-  const key =
-    typeof source === "string" && source ? ifKnown(() => String(diskLink.canonical?.(source, scope))) : undefined;
+  const key = asText(source) && ifKnown(() => String(diskLink.canonical?.(asText(source), site)));
   if (!key) return undefined;
-  const exclusive = String(mode).toUpperCase() !== "READ_ONLY";
+  const exclusive = asText(mode).toUpperCase() !== "READ_ONLY";
   const holders = () => {
-    const disk = forced === true || isUnknown(mode) ? undefined : lookUp(key, scope);
+    // Only the beta API has a field for the older kind of shared disk.
+    const disk = forced === true || isUnknown(mode) ? undefined : lookUp<Disk & { multiWriter?: boolean }>(key, site);
     if (!disk || disk.multiWriter || disk.accessMode === "READ_WRITE_MANY") return [];
     // The VM itself is asked too, as `users` may lag.
     const rulesOut = (vm: string) =>
-      attachmentsOf(lookUp(vm, scope), key).some((held) => exclusive || held.mode !== "READ_ONLY");
-    return asList(disk.users)
-      .map(asText)
-      .filter(rulesOut)
-      .map((vm) => ({ ...neighbourAt(vm), key }));
+      attachmentsOf(lookUp(vm, site), key).some((held) => exclusive || held.mode !== "READ_ONLY");
+    return (disk.users ?? []).filter(rulesOut).map((vm) => ({ ...neighbourAt(vm), key }));
   };
   return { key, title: `disk ${lastSegment(key)}`, path: where, exclusive, holders };
 }
 
-const regionPath = ({ root }: Scope) => path`projects/${projectOf(root)}/regions/${regionOf(root)}`;
+const regionPath = (site: Site) => path`projects/${projectOf(placeOf(site))}/regions/${regionOf(placeOf(site))}`;
 
-export const ipKey = (ip: string, scope: Scope): string => `${regionPath(scope)}/ips/${ipKind.canonical?.(ip, scope)}`;
+export const ipKey = (ip: string, site: Site): string => `${regionPath(site)}/ips/${ipKind.canonical?.(ip, site)}`;
 
 /** The addresses that reserve this IP in the object's region, or undefined if we may not look. */
-export function reservationsOf(ip: string, scope: Scope): JsonObject[] | undefined {
-  const list = ifKnown(() => `compute/${regionPath(scope)}/addresses`);
-  const answer = list === undefined ? undefined : scope.world.ask(filtered(list, "address", ip));
-  if (answer?.status !== "found") return undefined;
-  return asList(answer.body.items)
-    .map((item) => asObject(item))
-    .filter(({ address }) => address === ip);
+export function reservationsOf(ip: string, site: Site): Address[] | undefined {
+  const list = ifKnown(() => filtered(`compute/${regionPath(site)}/addresses`, "address", ip));
+  const answer = list === undefined ? undefined : askAt<compute.Schema$AddressList>(list, site);
+  return answer?.status === "found" ? (answer.body.items ?? []).filter(({ address }) => address === ip) : undefined;
 }
 
-const isInSubnetwork = (object: JsonObject, subnetwork: string) =>
-  relativePath(asText(object.subnetwork)) === subnetwork;
+/** Whether the IP outlives its use, or undefined if we may not look. Only the API knows: one can be reserved later. */
+export function isReserved(ip: string, site: Site): boolean | undefined {
+  const reservations = reservationsOf(ip, site);
+  return reservations && reservations.length > 0;
+}
+
+const isIn = (subnetwork: string, object: { subnetwork?: string | null }) =>
+  relativePath(object.subnetwork ?? "") === subnetwork;
 
 /** The address that a config names, by its IP or by a link. An external IP has no `subnetwork`. */
-export function reservationFor(value: string, subnetwork: string, scope: Scope): JsonObject | undefined {
-  if (ipOrReserved.selector?.is(value)) return lookUp(ipOrReserved.selector.meaning?.(value, scope) ?? "", scope);
-  return reservationsOf(value, scope)?.find((address) => isInSubnetwork(address, subnetwork));
+export function reservationFor(value: string, subnetwork: string, site: Site): Address | undefined {
+  if (ipOrReserved.selector?.is(value)) return lookUp(ipOrReserved.selector.meaning?.(value, site) ?? "", site);
+  return reservationsOf(value, site)?.find((address) => isIn(subnetwork, address));
 }
 
-const hasIp = (vm: JsonObject | undefined, ip: string, subnetwork: string) =>
-  asList(vm?.networkInterfaces).some((nic) =>
-    at(nic, "networkIP") === ip
-      ? !subnetwork || isInSubnetwork(asObject(nic), subnetwork)
-      : at(nic, "accessConfigs", 0, "natIP") === ip,
+const hasIp = (vm: Instance | undefined, ip: string, subnetwork: string) =>
+  (vm?.networkInterfaces ?? []).some((nic) =>
+    nic.networkIP === ip ? !subnetwork || isIn(subnetwork, nic) : nic.accessConfigs?.[0]?.natIP === ip,
   );
 
 /** `subnetwork` is empty for an external IP, and undefined for an internal one whose subnetwork the server picks. */
 export function ipUse(
   value: unknown,
   subnetwork: () => string | undefined,
-  where: Path,
-  scope: Scope,
+  where: FieldPath,
+  site: Site,
 ): Use | undefined {
   if (typeof value !== "string" || !value) return undefined;
   const { selector } = ipOrReserved;
-  const key = ifKnown(() => (selector?.is(value) ? selector.meaning?.(value, scope) : ipKey(value, scope)));
+  const key = ifKnown(() => (selector?.is(value) ? selector.meaning?.(value, site) : ipKey(value, site)));
   if (!key) return undefined;
   const holders = (thorough = false): Holder[] => {
     const within = subnetwork();
     if (within === undefined) return [];
-    const reservation = reservationFor(value, within, scope);
-    const ip = asText(reservation?.address) || value;
-    const stillHas = (user: string) => !user.includes("/instances/") || hasIp(lookUp(user, scope), ip, within);
+    const reservation = reservationFor(value, within, site);
+    const ip = reservation?.address ?? value;
+    const stillHas = (user: string) => !user.includes("/instances/") || hasIp(lookUp(user, site), ip, within);
     const users = reservation
-      ? asList(reservation.users).map(asText).filter(stillHas)
-      : (thorough && within ? vmsOfZone(scope) : []).flatMap((vm) =>
-          hasIp(vm, ip, within) ? asText(vm.selfLink) : [],
-        );
-    return users.map((user) => ({ ...neighbourAt(user), key: ipKey(ip, scope) }));
+      ? (reservation.users ?? []).filter(stillHas)
+      : (thorough && within ? vmsOfZone(site) : []).flatMap((vm) => (hasIp(vm, ip, within) && vm.selfLink) || []);
+    return users.map((user) => ({ ...neighbourAt(user), key: ipKey(ip, site) }));
   };
   return { key, title: `the IP ${lastSegment(value)}`, path: where, exclusive: true, holders };
 }
 
 /** Nothing but a VM's own interface shows an IP that is not reserved. */
-function vmsOfZone({ root, world }: Scope): JsonObject[] {
-  const list = path`compute/projects/${projectOf(root)}/zones/${zoneOf(root)}/instances`;
-  const vms: JsonObject[] = [];
+function vmsOfZone(site: Site): Instance[] {
+  const list = path`compute/projects/${projectOf(placeOf(site))}/zones/${zoneOf(placeOf(site))}/instances`;
+  const vms: Instance[] = [];
   for (let page = list; ; ) {
-    const answer = world.ask(page);
+    const answer = askAt<compute.Schema$InstanceList>(page, site);
     if (answer.status !== "found") return vms;
-    vms.push(...asList(answer.body.items).map((vm) => asObject(vm)));
-    const pageToken = textAt(answer.body, "nextPageToken");
+    const { items = [], nextPageToken: pageToken } = answer.body;
+    vms.push(...items);
     if (!pageToken) return vms;
     page = withQuery(list, { pageToken });
   }
 }
 
 /** The primary range of the subnetwork, if it is known and this IPv4 address lies outside it. */
-export function rangeWithout(ip: string, subnetwork: string, scope: Scope): string | undefined {
-  const range = isIP(ip) === 4 && subnetwork ? asText(lookUp(subnetwork, scope)?.ipCidrRange) : "";
+export function rangeWithout(ip: string, subnetwork: string, site: Site): string | undefined {
+  const range = (isIP(ip) === 4 && lookUp<Subnetwork>(subnetwork, site)?.ipCidrRange) || "";
   const [base = "", length] = range.split("/");
   if (isIP(base) !== 4) return undefined;
   const inside = new BlockList();

@@ -7,6 +7,7 @@ import { imageSource } from "../resources/image/source.ts";
 import { instance } from "../resources/instance/instance.ts";
 import { instanceSource } from "../resources/instance/source.ts";
 import { nodePool } from "../resources/node-pool/node-pool.ts";
+import { regionDisk } from "../resources/region-disk/region-disk.ts";
 
-export const resources: Resource[] = [instance, disk, attachedDisk, address, nodePool];
+export const resources: Resource[] = [instance, disk, regionDisk, attachedDisk, address, nodePool];
 export const dataSources: DataSource[] = [imageSource, addressSource, instanceSource];

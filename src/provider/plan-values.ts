@@ -24,8 +24,10 @@ export function withUnknowns(value: Json | undefined, marks: Json | undefined): 
 }
 
 /** Whether it holds nothing but zero values. The incumbent does not tell those from null. */
-export const isBlank = (value: Value | undefined): boolean =>
-  typeof value === "object" && value !== null ? !isUnknown(value) && Object.values(value).every(isBlank) : !value;
+export const holdsOnlyZeros = (value: Value | undefined): boolean =>
+  typeof value === "object" && value !== null
+    ? !isUnknown(value) && Object.values(value).every(holdsOnlyZeros)
+    : !value;
 
 /** Whether two values differ by more than the spelling of "nothing". An unknown differs from everything. */
 export function differs(a: Value | undefined, b: Value | undefined): boolean {

@@ -1,13 +1,13 @@
 import { expectsPattern } from "../core/cost/allow.ts";
 import { deletionPolicyKind, levelKind } from "../core/declare/controls.ts";
-import { type Field, isUnset, optional, required } from "../core/declare/field.ts";
+import { type Field, fieldOf, isUnset } from "../core/declare/field.ts";
 import { block, type Kind, listOf, mapOf, type Scalar } from "../core/declare/kind.ts";
 import type { Declaration } from "../core/declare/resource.ts";
 import { bool, duration, exactly, matching, text } from "../core/declare/scalars.ts";
 import { type Diagnostic, error, InputError } from "../core/diagnostic.ts";
 import { validate } from "../core/validate.ts";
 import { type Attributes, isUnknown, mapValues, type Value } from "../core/value.ts";
-import { labelMap } from "../google/labels.ts";
+import { labelMap } from "../google/kinds/labels.ts";
 import { locationKind, projectKind } from "../google/place.ts";
 import { unusedSettings } from "./unused.ts";
 
@@ -17,7 +17,7 @@ export interface Setting extends Field {
 }
 
 const setting = (kind: Kind, doc: string, variables: string[] = [], sensitive = false): Setting => ({
-  ...optional(kind, doc, { sensitive }),
+  ...fieldOf("optional", kind, doc, { sensitive }),
   variables,
 });
 
@@ -91,11 +91,20 @@ export const callerSettings = {
   ),
   external_credentials: setting(
     block({
-      audience: required(matching(/\S/, "the name of a workload identity provider"), "The workload identity provider."),
-      service_account_email: required(account, "The service account to act as."),
-      identity_token: required(matching(/^\s*[\w=-]+(\.[\w=-]+){2}\s*$/, "a JWT"), "The other platform's JWT.", {
-        sensitive: true,
-      }),
+      audience: fieldOf(
+        "required",
+        matching(/\S/, "the name of a workload identity provider"),
+        "The workload identity provider.",
+      ),
+      service_account_email: fieldOf("required", account, "The service account to act as."),
+      identity_token: fieldOf(
+        "required",
+        matching(/^\s*[\w=-]+(\.[\w=-]+){2}\s*$/, "a JWT"),
+        "The other platform's JWT.",
+        {
+          sensitive: true,
+        },
+      ),
     }),
     "Workload identity federation with a token that the config supplies.",
   ),

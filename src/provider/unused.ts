@@ -1,6 +1,6 @@
 // Arguments of hashicorp/google's provider block that cannot affect the types that Steady serves. They are
 // accepted, so that a block need not change with the provider's source, and each one that is set gets a warning.
-import { type Fields, optional } from "../core/declare/field.ts";
+import { type Fields, fieldOf } from "../core/declare/field.ts";
 import { block } from "../core/declare/kind.ts";
 import { bool, duration, text } from "../core/declare/scalars.ts";
 
@@ -28,11 +28,15 @@ securityposture service_directory service_management service_networking service_
 spanner sql storage storage_batch_operations storage_control storage_insights storage_transfer tags tags_location
 transcoder vector_search vertex_ai vmwareengine vpc_access workbench workflows workload_identity workstations`;
 
-const otherEndpoint = optional(text, "No effect: Steady does not call this service.");
+const otherEndpoint = fieldOf("optional", text, "No effect: Steady does not call this service.");
 
 export const unusedSettings: Fields = {
-  batching: optional(
-    block({ send_after: optional(duration, "No effect."), enable_batching: optional(bool, "No effect.") }),
+  batching: fieldOf(
+    "optional",
+    block({
+      send_after: fieldOf("optional", duration, "No effect."),
+      enable_batching: fieldOf("optional", bool, "No effect."),
+    }),
     "No effect: only IAM and Service Usage calls are batched, and Steady makes none.",
   ),
   ...Object.fromEntries(

@@ -25,7 +25,7 @@ export function detailedDiff(fields: Fields, changes: readonly Change[], olds: J
         const steps = propertyPath(fields, path);
         const [was, now] = [at(oldInputs, ...steps), at(newInputs, ...steps)];
         const edited = !equal(was, now);
-        const [absent, gone] = edited ? [was == null, now == null] : [isBlank(from), isBlank(to)];
+        const [absent, gone] = edited ? [was == null, now == null] : [isAbsent(from), isAbsent(to)];
         return {
           path: showPropertyPath(steps),
           property: String(steps[0]),
@@ -37,7 +37,7 @@ export function detailedDiff(fields: Fields, changes: readonly Change[], olds: J
     );
 }
 
-const isBlank = (value: Value | undefined) => value !== false && value !== 0 && isEmpty(value);
+const isAbsent = (value: Value | undefined) => value !== false && value !== 0 && isEmpty(value);
 
 /** A map goes key by key, so that the entries of others do not look as if they were removed. */
 function partsOf({ path, field, from, to }: Change): { path: Path; from?: Value; to?: Value }[] {

@@ -17,7 +17,7 @@ import {
 import { hasGeneratedName, nameIn, withName } from "./naming.ts";
 import { type ChangeRequest, type DiffReply, Planner } from "./planner.ts";
 import { markSensitive, reveal } from "./secrets.ts";
-import { Refusal, type Session, type Voice } from "./session.ts";
+import { Refusal, type Reporter, type Session } from "./session.ts";
 import { MEMORY_PROPERTY, openState, storeState } from "./state.ts";
 import { isInternal, parseSettings, toAttributes, toConfig, toProperties } from "./values.ts";
 
@@ -54,7 +54,7 @@ export class Handlers {
     const { provider } = this.session.catalogue;
     const inputs = markSensitive(provider.fields, news);
     const settings = markSensitive(provider.fields, this.settingsIn(inputs));
-    return { inputs, failures: await check(provider, settings, this.session.voice(provider, urn, [settings])) };
+    return { inputs, failures: await check(provider, settings, this.session.reporter(provider, urn, [settings])) };
   }
 
   /** Never a replacement: an object keeps the project and the zone that it was made in. */
@@ -71,9 +71,9 @@ export class Handlers {
   async configure(given: JsonObject): Promise<void> {
     const { provider } = this.session.catalogue;
     const settings = this.settingsIn(given);
-    const voice = this.session.voice(provider, "", [markSensitive(provider.fields, settings)]);
+    const reporter = this.session.reporter(provider, "", [markSensitive(provider.fields, settings)]);
     const config = toAttributes(provider.fields, settings);
-    await speaking(voice, async () => voice.report(this.session.configure(config, settings)));
+    await reporting(reporter, async () => reporter.report(this.session.configure(config, settings)));
   }
 
   async check(urn: string, olds: JsonObject, news: JsonObject, seed: Uint8Array): Promise<CheckReply> {
@@ -85,12 +85,12 @@ export class Handlers {
     pendingNames.drop(urn, held);
     const named = isEmpty(olds) || held ? withName(resource, urn, news, held || pendingNames.read(urn), seed) : news;
     const inputs = markSensitive(resource.fields, named);
-    const voice = this.session.voice(resource, urn, [inputs], [this.planner.outputsOf(urn)]);
-    const failures = await check(resource, inputs, voice);
+    const reporter = this.session.reporter(resource, urn, [inputs], [this.planner.outputsOf(urn)]);
+    const failures = await check(resource, inputs, reporter);
     if (isEmpty(olds) && failures.length === 0) {
-      const runtime = () => this.session.runtime(urn, voice);
-      await speaking(voice, async () =>
-        voice.report(await this.planner.checkSuccessor(resource, urn, inputs, runtime)),
+      const runtime = () => this.session.runtime(urn, reporter);
+      await reporting(reporter, async () =>
+        reporter.report(await this.planner.checkSuccessor(resource, urn, inputs, runtime)),
       );
     }
     return { inputs, failures };
@@ -99,8 +99,10 @@ export class Handlers {
   diff(request: ChangeRequest): Promise<DiffReply> {
     const { urn, olds, news } = request;
     const resource = this.resourceOf(urn);
-    const voice = this.session.voice(resource, urn, [news], [olds]);
-    return speaking(voice, () => this.planner.diff(resource, request, this.session.runtime(urn, voice), voice));
+    const reporter = this.session.reporter(resource, urn, [news], [olds]);
+    return reporting(reporter, () =>
+      this.planner.diff(resource, request, this.session.runtime(urn, reporter), reporter),
+    );
   }
 
   /** `isHeard` tells whether the engine is still there to take the reply. */
@@ -108,15 +110,19 @@ export class Handlers {
     const { urn, inputs } = request;
     const { session } = this;
     const resource = this.resourceOf(urn);
-    const voice = session.voice(resource, urn, [inputs], [this.planner.outputsOf(urn)]);
-    return speaking(voice, async () => {
-      const runtime = session.runtime(urn, voice);
+    const reporter = session.reporter(resource, urn, [inputs], [this.planner.outputsOf(urn)]);
+    return reporting(reporter, async () => {
+      const runtime = session.runtime(urn, reporter);
       const config = toAttributes(resource.fields, inputs);
       const { planned, memory, diagnostics } = await plan(resource, { prior: null, config, memory: {} }, runtime);
-      await voice.report(diagnostics);
+      await reporter.report(diagnostics);
       if (request.preview) {
-        await voice.report(await this.planner.checkTakenAlong(resource, urn, inputs, runtime));
-        return { id: "", inputs, outputs: storeState(resource, { state: planned ?? {}, memory: {} }, voice.secrets) };
+        await reporter.report(await this.planner.checkReplacedDependant(resource, urn, inputs, runtime));
+        return {
+          id: "",
+          inputs,
+          outputs: storeState(resource, { state: planned ?? {}, memory: {} }, reporter.secrets),
+        };
       }
 
       const name = nameIn(resource, inputs);
@@ -128,10 +134,10 @@ export class Handlers {
         limitOf(request.timeout),
       );
       const { state } = outcome;
-      if (!state) return refuse(voice, outcome.diagnostics, `Could not create ${describe(resource, planned ?? {})}`);
+      if (!state) return refuse(reporter, outcome.diagnostics, `Could not create ${describe(resource, planned ?? {})}`);
 
       const broken = hasErrors(outcome.diagnostics);
-      const outputs = storeState(resource, { state, memory: outcome.memory, broken }, voice.secrets);
+      const outputs = storeState(resource, { state, memory: outcome.memory, broken }, reporter.secrets);
       const held = { id: idOf(resource, state), inputs, outputs };
       // Not at the next run: --replace shows no state before it creates, and would take over what it then deletes.
       if (request.isHeard()) {
@@ -139,10 +145,10 @@ export class Handlers {
         session.pendingNames.drop(urn, name);
       }
       // Dependants must not start on outputs that are not there yet.
-      const unfinished = outcome.memory.operation
+      const unfinished = outcome.memory.unfinished?.operation
         ? [error(`${describe(resource, state)} is not ready`, "The next `pulumi up` waits for it and finishes it.")]
         : [];
-      await voice.report([...outcome.diagnostics, ...unfinished], held);
+      await reporter.report([...outcome.diagnostics, ...unfinished], held);
       return held;
     });
   }
@@ -150,20 +156,20 @@ export class Handlers {
   /** A refresh, or else an import or a `get`, which have no outputs of ours to show. */
   read(urn: string, { id, outputs, inputs }: Held): Promise<Held> {
     const resource = this.resourceOf(urn);
-    const voice = this.session.voice(resource, urn, [inputs, outputs]);
-    return speaking(voice, async () => {
-      const runtime = this.session.runtime(urn, voice);
+    const reporter = this.session.reporter(resource, urn, [inputs, outputs]);
+    return reporting(reporter, async () => {
+      const runtime = this.session.runtime(urn, reporter);
       const stored = outputs[MEMORY_PROPERTY] === undefined ? undefined : openState(resource, id, outputs, inputs);
       this.planner.noteRead(urn, stored ? "refresh" : "import");
       const { state, memory, diagnostics } = await (stored
         ? read(resource, stored.state, stored.memory, runtime)
         : importObject(resource, id, runtime));
-      await voice.report([...(stored ? unknownOutputs(resource, outputs) : []), ...diagnostics]);
+      await reporter.report([...(stored ? unknownOutputs(resource, outputs) : []), ...diagnostics]);
       if (!state) return { id: "", outputs: {}, inputs: {} };
       acknowledge(state, runtime.journal);
       return {
         id: idOf(resource, state),
-        outputs: storeState(resource, { state, memory, broken: stored?.broken }, voice.secrets),
+        outputs: storeState(resource, { state, memory, broken: stored?.broken }, reporter.secrets),
         // A diff is made against the outputs, so the inputs can stay as the program wrote them.
         inputs: stored ? inputs : importedInputs(resource, state),
       };
@@ -173,17 +179,17 @@ export class Handlers {
   update(request: Run & ChangeRequest): Promise<JsonObject> {
     const { urn, id, olds, news } = request;
     const resource = this.resourceOf(urn);
-    const voice = this.session.voice(resource, urn, [news], [olds]);
-    return speaking(voice, async () => {
-      const runtime = this.session.runtime(urn, voice);
+    const reporter = this.session.reporter(resource, urn, [news], [olds]);
+    return reporting(reporter, async () => {
+      const runtime = this.session.runtime(urn, reporter);
       const { prior, config, ignored, plan, diagnostics } = await this.planner.take(resource, request, runtime);
-      await voice.report([...diagnostics, ...unknownOutputs(resource, olds)]);
+      await reporter.report([...diagnostics, ...unknownOutputs(resource, olds)]);
       if (plan.replace.length > 0 || prior.broken) {
-        return refuse(voice, [], `${describe(resource, prior.state)} must be replaced, and cannot be updated`);
+        return refuse(reporter, [], `${describe(resource, prior.state)} must be replaced, and cannot be updated`);
       }
       const { planned, memory } = plan;
       if (request.preview || planned === prior.state) {
-        return storeState(resource, { state: planned ?? {}, memory }, voice.secrets);
+        return storeState(resource, { state: planned ?? {}, memory }, reporter.secrets);
       }
 
       const change = { prior: prior.state, planned, config, memory };
@@ -192,37 +198,37 @@ export class Handlers {
         state: outcome.state ?? prior.state,
         memory: withoutNewClaims(outcome.memory, prior.memory, ignored),
       };
-      const outputs = storeState(resource, reached, voice.secrets);
-      await voice.report(outcome.diagnostics, { id, outputs, inputs: news });
+      const outputs = storeState(resource, reached, reporter.secrets);
+      await reporter.report(outcome.diagnostics, { id, outputs, inputs: news });
       return outputs;
     });
   }
 
   delete(urn: string, { id, outputs, inputs }: Held, timeout: number): Promise<void> {
     const resource = this.resourceOf(urn);
-    const voice = this.session.voice(resource, urn, [inputs, outputs]);
-    return speaking(voice, async () => {
+    const reporter = this.session.reporter(resource, urn, [inputs, outputs]);
+    return reporting(reporter, async () => {
       const stored = openState(resource, id, outputs, inputs);
-      const runtime = this.session.runtime(urn, voice);
+      const runtime = this.session.runtime(urn, reporter);
       const { memory, diagnostics } = await this.planner.planDelete(resource, stored, runtime);
-      await voice.report(diagnostics);
+      await reporter.report(diagnostics);
       const change = { prior: stored.state, planned: null, config: null, memory };
       const outcome = await apply(resource, change, runtime, limitOf(timeout));
-      await voice.report(outcome.diagnostics);
+      await reporter.report(outcome.diagnostics);
     });
   }
 
   invoke(token: string, args: JsonObject): Promise<{ result: JsonObject } & Pick<CheckReply, "failures">> {
     const source = named(this.session.catalogue.dataSources, functionToken, token, "function");
-    const voice = this.session.voice(source, "", [args]);
-    return speaking(voice, async () => {
-      const failures = await check(source, args, voice);
+    const reporter = this.session.reporter(source, "", [args]);
+    return reporting(reporter, async () => {
+      const failures = await check(source, args, reporter);
       if (failures.length > 0) return { result: {}, failures };
       const config = toAttributes(source.fields, args);
-      const { state, diagnostics } = await readData(source, config, this.session.runtime("", voice));
-      await voice.report(diagnostics);
+      const { state, diagnostics } = await readData(source, config, this.session.runtime("", reporter));
+      await reporter.report(diagnostics);
       return {
-        result: voice.secrets.mark(markSensitive(source.fields, toProperties(source.fields, state ?? {}))),
+        result: reporter.secrets.mark(markSensitive(source.fields, toProperties(source.fields, state ?? {}))),
         failures,
       };
     });
@@ -246,13 +252,17 @@ function named<T extends Declaration>(all: readonly T[], tokenOf: (one: T) => st
   );
 }
 
-async function check(declaration: Declaration, inputs: JsonObject, voice: Voice): Promise<CheckReply["failures"]> {
+async function check(
+  declaration: Declaration,
+  inputs: JsonObject,
+  reporter: Reporter,
+): Promise<CheckReply["failures"]> {
   const { config, strays } = toConfig(declaration.fields, inputs);
   const found = validate(declaration, config);
-  await voice.report(found.filter(({ severity }) => severity === "warning"));
+  await reporter.report(found.filter(({ severity }) => severity === "warning"));
   const failure = (problem: Diagnostic, path: Path) => ({
     property: showPropertyPath(path),
-    reason: voice.show(problem),
+    reason: reporter.show(problem),
   });
   return [
     ...strays.map((stray) => failure(stray, stray.path ?? [])),
@@ -272,17 +282,17 @@ function unknownOutputs(resource: Resource, outputs: JsonObject): Diagnostic[] {
   return unknown.length > 0 ? [warning("The state has outputs that Steady does not know", detail)] : [];
 }
 
-async function refuse(voice: Voice, diagnostics: Diagnostic[], summary: string): Promise<never> {
-  await voice.report(diagnostics);
-  throw new Refusal(voice.show(error(summary, "")));
+async function refuse(reporter: Reporter, diagnostics: Diagnostic[], summary: string): Promise<never> {
+  await reporter.report(diagnostics);
+  throw new Refusal(reporter.show(error(summary, "")));
 }
 
-/** Whatever `work` throws reaches the user in the request's voice. */
-async function speaking<T>(voice: Voice, work: () => Promise<T>): Promise<T> {
+/** Whatever `work` throws reaches the user in the request's reporter. */
+async function reporting<T>(reporter: Reporter, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (cause) {
     if (cause instanceof Refusal) throw cause;
-    throw new Refusal(voice.show(diagnose("Steady met an unexpected error", cause)));
+    throw new Refusal(reporter.show(diagnose("Steady met an unexpected error", cause)));
   }
 }

@@ -81,7 +81,11 @@ export function withoutNewClaims(after: Memory, before: Memory, ignored: readonl
   ]);
   const isIgnored = (claim: string) =>
     prefixes.some((prefix) => claim.startsWith(prefix) && /^($|[.[])/.test(claim.slice(prefix.length)));
-  const earlier = before.declared ?? before.inherited ?? [];
+  const earlier = before.ownership?.declared ?? before.ownership?.inherited ?? [];
   const kept = (claims?: string[]) => claims?.filter((claim) => earlier.includes(claim) || !isIgnored(claim));
-  return { ...after, declared: kept(after.declared), inherited: kept(after.inherited) };
+  const { ownership } = after;
+  return {
+    ...after,
+    ownership: { ...ownership, declared: kept(ownership?.declared), inherited: kept(ownership?.inherited) },
+  };
 }

@@ -1,4 +1,4 @@
-import { type Field, type Fields, isUnset } from "../core/declare/field.ts";
+import { countsZero, type Field, type Fields, isUnset } from "../core/declare/field.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { validate } from "../core/lifecycle.ts";
 import {
@@ -36,10 +36,10 @@ function settingOf(field: Field, value: Value): Value {
   const { kind, role, unset } = field;
   if (role === "output" || value === null) return null;
   if (role === "optional") {
-    const isImplied = equal(value, typeof field.default === "function" ? null : (field.default ?? false));
+    const isImplied = equal(value, typeof unset.initial === "function" ? null : (unset.initial ?? false));
     // What the server lends, such as an ephemeral IP, could not be asked for again.
-    const isLent = typeof unset === "object" && unset.reset === SERVER_PICKS;
-    if (isUnset(field, value) || (isImplied && !field.zeroCounts) || isLent) return null;
+    const isLent = unset.reset === SERVER_PICKS;
+    if (isUnset(field, value) || (isImplied && !countsZero(field)) || isLent) return null;
   }
   if (!("fields" in kind)) return value;
   if (Array.isArray(value)) return value.map((entry) => settingsIn(kind.fields, asObject(entry)));

@@ -23,7 +23,7 @@ import { ignoreChanges } from "./ignore.ts";
 import { ENGINE_ID, membersOf } from "./names.ts";
 import { getsNewName, nameMember } from "./naming.ts";
 import { reveal, textsIn } from "./secrets.ts";
-import type { Voice } from "./session.ts";
+import type { Reporter } from "./session.ts";
 import { openState, type Stored } from "./state.ts";
 import { isUnknownProperty, toAttributes, UNKNOWN_PROPERTY } from "./values.ts";
 
@@ -62,7 +62,7 @@ export class Planner {
   /** The texts in the outputs of what this run is about to replace. */
   private readonly doomed = new Set<string>();
   /** The probes that were answered with a replacement. */
-  private readonly takenAlong = new Map<string, ChangeRequest>();
+  private readonly replacedDependants = new Map<string, ChangeRequest>();
   private readonly outputs = new Map<string, JsonObject>();
   /** The resources that depend on one that is being replaced. */
   private readonly probed = new Set<string>();
@@ -82,7 +82,7 @@ export class Planner {
     if (this.occasions.get(urn) !== "import") this.occasions.set(urn, "program");
   }
 
-  async diff(resource: Resource, given: ChangeRequest, runtime: Runtime, voice: Voice): Promise<DiffReply> {
+  async diff(resource: Resource, given: ChangeRequest, runtime: Runtime, reporter: Reporter): Promise<DiffReply> {
     const { urn, olds, oldInputs } = given;
     const noted = this.occasions.get(urn);
     this.occasions.delete(urn);
@@ -116,20 +116,20 @@ export class Planner {
     }
 
     // Whatever else a probe finds is for the real diff, but that comes after the dependency is deleted.
-    if (isProbe && !replaces) await voice.report(plan.objections);
+    if (isProbe && !replaces) await reporter.report(plan.objections);
     // A refresh only reports drift, so nothing that would forbid undoing it may fail it.
     if (occasion !== "refresh" && (replaces || !isProbe)) {
-      await voice.report(decision.diagnostics);
+      await reporter.report(decision.diagnostics);
       if (isProbe) {
         // The engine deletes it before it shows the program's inputs, so the stored ones have to do.
         const name = getsNewName(resource, news) && nameMember(resource);
         const inputs = name ? { ...news, [name.property]: UNKNOWN_PROPERTY } : news;
-        await voice.report(await this.planSuccessor(resource, decision, inputs, runtime));
-        this.takenAlong.set(urn, request);
+        await reporter.report(await this.planSuccessor(resource, decision, inputs, runtime));
+        this.replacedDependants.set(urn, request);
       }
       if (replaces) for (const text of textsIn([given.id, reveal(olds)], "plain")) this.doomed.add(text);
       if (changes.length === 0 && plan.steps.length > 0) {
-        await voice.inform(`No input has changed. Calls: ${plan.steps.map(({ name }) => name).join(", ")}`);
+        await reporter.inform(`No input has changed. Calls: ${plan.steps.map(({ name }) => name).join(", ")}`);
       }
     }
     const deleteFirst =
@@ -167,8 +167,13 @@ export class Planner {
   }
 
   /** A probe shows only the stored cap. A preview can still fail on the one that the program sets now. */
-  async checkTakenAlong(resource: Resource, urn: string, inputs: JsonObject, runtime: Runtime): Promise<Diagnostic[]> {
-    const probe = this.takenAlong.get(urn);
+  async checkReplacedDependant(
+    resource: Resource,
+    urn: string,
+    inputs: JsonObject,
+    runtime: Runtime,
+  ): Promise<Diagnostic[]> {
+    const probe = this.replacedDependants.get(urn);
     if (!probe) return [];
     const controls = [...membersOf(resource.fields).values()].filter(({ field }) => isOnlyRecorded(field));
     const isControl = (name: string) => controls.some(({ property }) => property === name);
@@ -265,7 +270,7 @@ async function decide(
   if (stored.broken) return { ...decision, diagnostics: [announceBroken(resource, stored)] };
 
   // Pulumi does not refresh unless asked. An earlier run that was cut short is no drift, so it is looked for here.
-  const isPending = stored.memory.operation !== undefined;
+  const isPending = stored.memory.unfinished?.operation !== undefined;
   // A replacement cannot be taken back, so it never rests on a state that may be stale.
   const replaces = decision.plan.replace.length > 0;
   if (!isPending && !replaces && !(resource.power && decision.plan.steps.length > 0)) return decision;
@@ -276,7 +281,7 @@ async function decide(
     const gone = error(`${describe(resource, stored.state)} no longer exists`, "Run `pulumi refresh` first.");
     return { ...decision, diagnostics: [...diagnostics, gone] };
   }
-  if (!isPending && !replaces && !memory.stop?.ours) return decision;
+  if (!isPending && !replaces && !memory.findings?.stop?.ours) return decision;
   return { ...(await from({ state, memory }, diagnostics)), changed: true };
 }
 

@@ -1,6 +1,6 @@
 // The package schema, from which Pulumi generates SDKs and import code, and we generate the TypeScript SDK.
 import type { Field, Fields } from "../core/declare/field.ts";
-import type { Kind, Scalar } from "../core/declare/kind.ts";
+import type { AnyScalar, Kind } from "../core/declare/kind.ts";
 import type { Declaration, Resource } from "../core/declare/resource.ts";
 import {
   type Catalogue,
@@ -48,9 +48,9 @@ const isInput = ({ field }: Member) => field.role !== "output";
 const isRequired = ({ field }: Member) => field.role === "required";
 /** A read gives every scalar and list that the server picks. */
 const isAlwaysSet = ({ field }: Member) =>
-  field.role === "required" || (field.computed && field.kind.shape === "scalar") || field.kind.shape === "blocks";
+  field.role === "required" || (field.unset.computed && field.kind.shape === "scalar") || field.kind.shape === "blocks";
 
-function scalarSpec(kind: Scalar): TypeSpec {
+function scalarSpec(kind: AnyScalar): TypeSpec {
   const isWhole = kind.type === "number" && kind.expects?.(0.5)?.includes("whole");
   return { type: isWhole ? "integer" : SCALAR_TYPES[kind.type] };
 }

@@ -40,7 +40,7 @@ export class Refusal extends Error {
 }
 
 /** How one request speaks to the user: in Pulumi's names, and without its secrets. */
-export interface Voice {
+export interface Reporter {
   secrets: Secrets;
   show(diagnostic: Diagnostic): string;
   /** Logs the warnings, and throws a `Refusal` if there are errors. */
@@ -96,7 +96,7 @@ export class Session {
     return journal;
   }
 
-  runtime(urn: string, { secrets }: Voice): Runtime {
+  runtime(urn: string, { secrets }: Reporter): Runtime {
     if (!this.connection) {
       throw new InputError("The provider is not configured", "The engine asked for work before it sent the config.");
     }
@@ -114,7 +114,7 @@ export class Session {
   }
 
   /** Outputs are secret where `inputs` are. The secrets of `earlier` properties stay secret wherever they turn up. */
-  voice(declaration: Declaration, urn: string, inputs: JsonObject[], earlier: JsonObject[] = []): Voice {
+  reporter(declaration: Declaration, urn: string, inputs: JsonObject[], earlier: JsonObject[] = []): Reporter {
     const reword = this.wordings.get(declaration) ?? rewording(declaration.fields, this.catalogue.provider.fields);
     this.wordings.set(declaration, reword);
     const secrets = new Secrets(inputs, [...earlier, this.settings]);

@@ -32,7 +32,7 @@ export function storeState({ fields }: Resource, stored: Stored, secrets: Secret
 export function openState(resource: Resource, id: string, outputs: JsonObject, inputs: JsonObject): Stored {
   const { memory, broken } = openEnvelope(reveal(outputs[MEMORY_PROPERTY]));
   const state = { ...toAttributes(resource.fields, outputs), [ENGINE_ID]: id };
-  return { state: memory.imported ? withRecorded(resource, state, inputs) : state, memory, broken };
+  return { state: memory.ownership?.imported ? withRecorded(resource, state, inputs) : state, memory, broken };
 }
 
 /** An import stores the inputs and calls no update, so until there is one they hold what only Steady knows. */

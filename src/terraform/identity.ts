@@ -1,6 +1,6 @@
 // Terraform stores an identity beside some objects, and refuses one whose version is above the provider's.
 // So we have one exactly where hashicorp/google does: otherwise state could move in one direction only.
-import { type Fields, optional } from "../core/declare/field.ts";
+import { type Fields, fieldOf } from "../core/declare/field.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { text } from "../core/declare/scalars.ts";
 import { InputError } from "../core/diagnostic.ts";
@@ -42,7 +42,9 @@ export function importIdOf(
   identity: Message<"Identity"> | undefined,
   defaults: Attributes,
 ): string {
-  const fields: Fields = Object.fromEntries(identityNames(resource).map((name) => [name, optional(text, "")]));
+  const fields: Fields = Object.fromEntries(
+    identityNames(resource).map((name) => [name, fieldOf("optional", text, "")]),
+  );
   const given = decodeValue(fields, identity?.data, "the identity");
   if (!given) return "";
   return (resource.importIds[0] ?? "").replace(PART, (_, name: string) => {

@@ -1,4 +1,4 @@
-import { type Field, type Fields, optional } from "../core/declare/field.ts";
+import { type Field, type Fields, fieldOf } from "../core/declare/field.ts";
 import type { BlockKind, BlocksKind, Kind } from "../core/declare/kind.ts";
 import type { DataSource, Declaration, Resource } from "../core/declare/resource.ts";
 import { text } from "../core/declare/scalars.ts";
@@ -17,7 +17,7 @@ const NESTING = { single: 1, list: 2, set: 3 };
 /** Public modules declare this block, and fail to plan with a provider that has no schema for it. */
 const PROVIDER_META = {
   doc: "What a module says about itself.",
-  fields: { module_name: optional(text, "The module's name. It has no effect on any object.") },
+  fields: { module_name: fieldOf("optional", text, "The module's name. It has no effect on any object.") },
 };
 
 export function schemaReply({ provider, resources, dataSources }: Catalogue): Message<"SchemaReply"> {
@@ -52,14 +52,14 @@ function blockOf(fields: Fields, description: string, sensitive: boolean): Messa
   return { attributes, blocks, description };
 }
 
-function attributeOf(name: string, { kind, doc, role, computed, sensitive }: Field): Message<"Attribute"> {
+function attributeOf(name: string, { kind, doc, role, unset, sensitive }: Field): Message<"Attribute"> {
   return {
     name,
     type: Buffer.from(JSON.stringify(typeOf(kind))),
     description: doc,
     required: role === "required",
     optional: role === "optional",
-    computed: role === "output" || (role === "optional" && computed),
+    computed: role === "output" || (role === "optional" && unset.computed),
     sensitive,
   };
 }

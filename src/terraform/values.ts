@@ -1,6 +1,6 @@
 // Between the CLI's values and the core's. They differ in one way: the CLI holds a single block as a list of at most one.
 import type { Fields } from "../core/declare/field.ts";
-import type { Kind, Scalar } from "../core/declare/kind.ts";
+import type { AnyScalar, Kind } from "../core/declare/kind.ts";
 import { InputError } from "../core/diagnostic.ts";
 import { type Attributes, isObject, isUnknown, mapValues, type Path, showPath, type Value } from "../core/value.ts";
 import { parseJson } from "./wire/json.ts";
@@ -89,7 +89,7 @@ class Inward extends Walk {
   }
 
   /** Makes the conversions that the CLI makes, which old state needs where an attribute's type has changed. */
-  private scalar({ type }: Scalar, value: Value): Value {
+  private scalar({ type }: AnyScalar, value: Value): Value {
     if (typeof value === "number" && !isExact(value)) return this.refuse(NUMBER_RANGE);
     if (type === "string" && typeof value !== "object") return String(value);
     if (type === "bool" && (value === true || value === "true")) return true;
@@ -133,7 +133,7 @@ class Outward extends Walk {
   }
 }
 
-const jsType = ({ type }: Scalar) => (type === "bool" ? "boolean" : type);
+const jsType = ({ type }: AnyScalar) => (type === "bool" ? "boolean" : type);
 
 /** `what` names the value in errors: "the config". Throws only `InputError`. */
 export function decodeValue(

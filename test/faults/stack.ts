@@ -131,6 +131,11 @@ export function edited(old: Stack, count: number, random: Random): Stack {
       JSON.stringify([link, stack.vms[link.vm]?.hostname]);
     if (link.way === "text" && !isSettled && isMadeAgain) link.way = "name";
   }
+  // A config that stops naming its boot disk's source leaves the VM on that disk.
+  for (const [name, vm] of Object.entries(stack.vms)) {
+    vm.boot ??= old.vms[name]?.boot;
+    if (vm.boot) stack.disks[bootDiskOf(name)] ??= old.disks[bootDiskOf(name)];
+  }
   for (const vm of Object.values(stack.vms)) if (vm.ip && !stack.addresses[vm.ip.address]) vm.ip = undefined;
   return stack;
 }

@@ -76,7 +76,7 @@ class Sequence {
   /** Applies until the cloud holds the stack. False if a safeguard rightly stands in the way of that by now. */
   private async finish(stack: Stack, first: Result & { wasHit: boolean }): Promise<boolean> {
     let result = first;
-    for (let attempt = 1; result.wasHit || result.errors.length > 0; attempt++) {
+    for (let attempt = 1; result.wasHit || result.errors.length > 0 || lostItsDeviceName(result); attempt++) {
       if (!result.wasHit && result.plan.errors.length > 0) return false;
       if (!result.wasHit) {
         // The engine may give a taker the slot that its giver needs, and deletes an address before it updates its user.
@@ -143,6 +143,10 @@ class Sequence {
     }
   }
 }
+
+/** A disk that the same apply attached has taken the device name of one that was being replaced. */
+const lostItsDeviceName = ({ warnings }: Result) =>
+  /is not attached to .* again.*device ?name/is.test(showMessages(warnings));
 
 const lostAmong = (before, after) => Object.keys(before).filter((name) => before[name].id !== after[name]?.id);
 

@@ -1,9 +1,10 @@
 // Every apply in the other tests leans on these checks, so they must be able to fail.
 import { expect, test } from "vitest";
-import { optional } from "../../src/core/declare/field.ts";
 import { block, blocks, listOf, mapOf, setOf } from "../../src/core/declare/kind.ts";
+import { optional } from "../../src/core/declare/part.ts";
+import { shared } from "../../src/core/declare/unset.ts";
 import { SERVER_PICKS } from "../../src/core/value.ts";
-import { keepingInherited } from "../../src/resources/disk/methods.ts";
+import { keepingInherited } from "../../src/parts/disk/methods.ts";
 import { departures, fromEngine, revisions } from "./consistency.ts";
 
 const text = { shape: "scalar", type: "string" } as const;
@@ -16,8 +17,8 @@ const fields = {
   labels: optional(mapOf(text), ""),
   disk: optional(block({ type: optional(text, "") }), ""),
   nics: optional(blocks({ ip: optional(text, "") }), ""),
-  marks: optional(mapOf(text), "", { shared: { only: (key) => key.startsWith("their-") } }),
-  ssds: optional(blocks({ type: optional(text, "") }), "", { shared: {} }),
+  marks: optional(mapOf(text), "", { unset: shared({ only: (key) => key.startsWith("their-") }) }),
+  ssds: optional(blocks({ type: optional(text, "") }), "", { unset: shared() }),
   features: optional(listOf(text, { ordered: true }), "", { via: [keepingInherited] }),
 };
 

@@ -17,7 +17,7 @@ import {
   showPath,
   type Value,
 } from "../../src/core/value.ts";
-import { keepingInherited } from "../../src/resources/disk/methods.ts";
+import { keepingInherited } from "../../src/parts/disk/methods.ts";
 
 /** Each known planned value that the applied state does not hold, up to the equivalence that its kind declares. */
 export function departures(fields: Fields, planned: Attributes, applied: Attributes): string[] {
@@ -54,7 +54,7 @@ function compare(kind: Kind, planned: Value, applied: Value, scope: Scope, field
   if (kind.shape === "map") {
     const keys = (map: Value) => Object.keys(asObject(map)).sort();
     const isAdded = (key: string) =>
-      !keys(planned).includes(key) && field?.shared && field.shared.only?.(key) !== false;
+      !keys(planned).includes(key) && field?.unset.sharing && field.unset.sharing.only?.(key) !== false;
     const ours = keys(applied).filter((key) => !isAdded(key));
     if (!equal(keys(planned), ours)) return differs();
     return keys(planned).flatMap((key) =>
@@ -66,7 +66,7 @@ function compare(kind: Kind, planned: Value, applied: Value, scope: Scope, field
   const [wanted, held] = [asList(planned), asList(applied)];
   const between = (want: Value, have: Value, index: number) => compare(item, want, have, enter(scope, index));
   const inherits = field?.via?.includes(keepingInherited) === true;
-  const mayGrow = inherits || (kind.shape === "blocks" && field?.shared !== undefined);
+  const mayGrow = inherits || (kind.shape === "blocks" && field?.unset.sharing !== undefined);
   if (!inherits && (kind.shape === "list" ? kind.ordered : kind.type === "list")) {
     if (mayGrow ? held.length < wanted.length : held.length !== wanted.length) return differs();
     return wanted.flatMap((want, index) => between(want, held[index] ?? null, index));

@@ -1,9 +1,10 @@
 // A made-up resource with every shape of field, and a cloud in memory, so that these tests outlive any real schema.
 import { controls } from "../../src/core/declare/controls.ts";
-import { optional, output, required } from "../../src/core/declare/field.ts";
 import { block, blocks, listOf, mapOf, setOf } from "../../src/core/declare/kind.ts";
 import { method, replace } from "../../src/core/declare/method.ts";
+import { optional, output, required } from "../../src/core/declare/part.ts";
 import { bool, integer, text } from "../../src/core/declare/scalars.ts";
+import { resetTo } from "../../src/core/declare/unset.ts";
 import { InputError } from "../../src/core/diagnostic.ts";
 import { Activity } from "../../src/core/relations/activity.ts";
 import { Notes } from "../../src/core/relations/notes.ts";
@@ -13,7 +14,9 @@ import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
 
-const put = method("put", "live", ({ address, request }) => [{ name: "put", verb: "PUT", address, body: request }]);
+const put = method("put", "live", ({ address, later }) => [
+  { name: "put", verb: "PUT", address, body: later(({ request }) => request) },
+]);
 const [live, fixed] = [{ via: [put] }, { via: [replace] }];
 const address = ({ name }) => `widgets/${name}`;
 
@@ -26,7 +29,7 @@ export const widget = {
   fields: {
     name: required(text, "Its name.", fixed),
     size: optional(integer(), "Its size.", live),
-    shiny: optional(bool, "Whether it shines.", { ...live, unset: { reset: false } }),
+    shiny: optional(bool, "Whether it shines.", { ...live, unset: resetTo(false) }),
     secret: optional(text, "A secret.", { ...live, sensitive: true }),
     notes: optional(listOf(text), "Notes.", live),
     tags: optional(setOf(text), "Tags.", live),
@@ -45,7 +48,7 @@ export const widget = {
   address,
   label: ({ name }) => `"${name}"`,
   observe: async (value, reader) => (await reader.get(address(value))).body,
-  create: ({ address, request }) => ({ name: "insert", verb: "POST", address, body: request }),
+  create: ({ address, later }) => ({ name: "insert", verb: "POST", address, body: later(({ request }) => request) }),
   remove: ({ address }) => [{ name: "delete", verb: "DELETE", address }],
 };
 

@@ -95,7 +95,10 @@ describe("private bytes", () => {
   test("version 1 is read, and written back with the incumbent's keys", () => {
     const sample = readFileSync(new URL("samples/private-v1.json", import.meta.url));
     const opened = decodePrivate(sample);
-    expect(opened.memory).toMatchObject({ declared: ["name", "disk.image"], stop: { ours: true } });
+    expect(opened.memory).toMatchObject({
+      ownership: { declared: ["name", "disk.image"] },
+      findings: { stop: { ours: true } },
+    });
     expect(JSON.parse(encodePrivate(opened).toString())).toEqual(JSON.parse(sample.toString()));
   });
 

@@ -124,6 +124,17 @@ test("a disk attached by google_compute_attached_disk is left alone, and the two
   expect(direct.emulator.get(`${zone}/disks/one`)?.users).toHaveLength(1);
 });
 
+test("a claim on a disk ends once it is seen detached, so an attachment may take over", async ({ direct }) => {
+  seedCompute(direct.emulator);
+  await direct.converge(web({ attached_disk: [{ source: "one" }] }));
+  // The detach was made, but its run was killed before it stored anything.
+  const stored = structuredClone(direct.stored.get(VM));
+  await direct.converge(web());
+  direct.stored.set(VM, stored);
+  await direct.converge({ ...web(), "google_compute_attached_disk.one": { instance: ref(VM, "id"), disk: "one" } });
+  expect(direct.emulator.get(`${zone}/disks/one`)?.users).toHaveLength(1);
+});
+
 test("what ignore_changes hides does not become ours", async ({ direct }) => {
   seedCompute(direct.emulator);
   const attachment = { "google_compute_attached_disk.one": { instance: ref(VM, "id"), disk: "one" } };

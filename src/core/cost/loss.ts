@@ -1,4 +1,4 @@
-import { asObject, asText, type Json, openPath, type Path, showPath } from "../value.ts";
+import { asObject, asText, type FieldPath, type Json, openPath, showPath } from "../value.ts";
 
 /** Something that a change takes away. It is worded last, and no code reads the words back. */
 export interface Loss {
@@ -10,7 +10,7 @@ export interface Loss {
   /** The canonical form by which a config could name it. */
   id?: string;
   /** The field that holds it, if the server lent it and would pick another. */
-  path?: Path;
+  path?: FieldPath;
   count?: number;
 }
 

@@ -1,13 +1,18 @@
 import { LEVELS } from "../level.ts";
 import { type Attributes, textAt } from "../value.ts";
-import { type Fields, optional } from "./field.ts";
+import { type Fields, fieldOf } from "./field.ts";
 import { block } from "./kind.ts";
 import { record } from "./method.ts";
+import { output } from "./part.ts";
 import type { Resource } from "./resource.ts";
 import { duration, exactly, parseDuration } from "./scalars.ts";
+import { defaultTo } from "./unset.ts";
 
 export const levelKind = exactly(...LEVELS);
 export const deletionPolicyKind = exactly("DELETE", "PREVENT", "ABANDON");
+const POLICY_DOC = "PREVENT fails a plan that deletes it; ABANDON only forgets it.";
+/** For a data source that mirrors a resource's schema. */
+export const deletionPolicyField = output(deletionPolicyKind, POLICY_DOC, { api: {} });
 
 export type Action = "create" | "update" | "delete";
 const stateOnly = { api: {}, via: [record] };
@@ -16,16 +21,21 @@ const stateOnly = { api: {}, via: [record] };
 export function controls(timeouts: Partial<Record<Action, string>>): Fields {
   const limits = Object.entries(timeouts).map(([action, limit]) => [
     action,
-    { ...optional(duration, `How long a ${action} may take. Default: ${limit}.`, stateOnly), limit },
+    { ...fieldOf("optional", duration, `How long a ${action} may take. Default: ${limit}.`, stateOnly), limit },
   ]);
+  const cap = "The most that a change may cost. A plan that needs more fails.";
   return {
-    max_disruption: optional(levelKind, "The most that a change may cost. A plan that needs more fails.", stateOnly),
-    deletion_policy: optional(deletionPolicyKind, "PREVENT fails a plan that deletes it; ABANDON only forgets it.", {
+    max_disruption: fieldOf("optional", levelKind, cap, stateOnly),
+    deletion_policy: fieldOf("optional", deletionPolicyKind, POLICY_DOC, {
       ...stateOnly,
-      computed: true,
-      default: ({ world }) => world.defaults.deletion_policy || "DELETE",
+      unset: defaultTo(({ world }) => world.defaults.deletion_policy || "DELETE", { computed: true }),
     }),
-    timeouts: optional({ ...block(Object.fromEntries(limits)), bare: true }, "Time limits.", stateOnly),
+    timeouts: fieldOf(
+      "optional",
+      { ...block<Fields>(Object.fromEntries(limits)), bare: true },
+      "Time limits.",
+      stateOnly,
+    ),
   };
 }
 
@@ -47,5 +57,5 @@ export function undeletable(resource: Resource, state: Attributes): string | und
   if (state.deletion_policy === "PREVENT") {
     return 'Its deletion_policy is "PREVENT". To delete it, first apply deletion_policy = "DELETE" on its own.';
   }
-  return resource.protection?.(state);
+  return resource.deletion?.protection?.(state);
 }

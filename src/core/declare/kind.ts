@@ -1,90 +1,98 @@
-import type { Scope } from "../scope.ts";
-import type { Json, Primitive } from "../value.ts";
+import type { Site } from "../scope.ts";
+import type { Primitive } from "../value.ts";
 import type { Fields } from "./field.ts";
 
 /** A kind owns a value's type, validation, API encoding and equivalence. */
-export type Kind = Scalar | ListKind | MapKind | BlockKind | BlocksKind;
+export type Kind = AnyScalar | ListKind | MapKind | BlockKind | BlocksKind;
+export type AnyScalar = Scalar<Primitive, unknown>;
 
-export interface Scalar<T extends Primitive = Primitive> {
+/** `T` is its type in state, and `Api` in a request. `S` is what it needs to know of where it stands. */
+export interface Scalar<T extends Primitive = Primitive, Api = T, S extends Site = Site> {
   shape: "scalar";
   type: "string" | "number" | "bool";
   /** For the reference pages: which spellings are equal. */
   spelling?: string;
   /** The values of an enum. */
   choices?: readonly string[];
+  /** Zero or false is a setting of its own, not a way to say "unset". */
+  zeroCounts?: boolean;
   /** What would be accepted, if this value is not. */
   expects?(value: T): string | undefined;
   /** Two values are the same if their canonical forms are. */
-  canonical?(value: T, scope: Scope): Primitive;
-  selector?: Selector;
+  canonical?(value: T, site: S): Primitive;
+  selector?: Selector<S>;
   /** For a value that names something: why the API says that it is not there. */
-  absent?(value: T, scope: Scope): string | undefined;
+  absent?(value: T, site: S): string | undefined;
   /** It names an entry of one of Google's catalogues, which no apply can create. */
   fixedByGoogle?: boolean;
-  encode?(value: T, scope: Scope): Json;
-  decode?(json: Json, scope: Scope): T;
+  encode?(value: T, site: S): Api;
+  decode?(json: Api, site: S): T;
 }
 
 /** Text that describes a value instead of naming it, such as an image family. */
-export interface Selector {
+export interface Selector<S extends Site = Site> {
   is(text: string): boolean;
   /** Selectors with equal meanings are one selector. */
-  meaning?(text: string, scope: Scope): string;
+  meaning?(text: string, site: S): string;
   /** Whether the live value fits, or why that cannot be checked. */
-  matches(text: string, live: string, scope: Scope): boolean | { unsure: string };
+  matches(text: string, live: string, site: S): boolean | { unsure: string };
   /** Plan it as unknown, because a dependant would misuse the text. */
   hidden?: boolean;
 }
 
-export interface ListKind {
+export interface ListKind<Item = AnyScalar> {
   shape: "list";
   type: "list" | "set";
-  item: Scalar;
+  item: Item;
   ordered: boolean;
   max?: number;
 }
 
-export interface MapKind {
+export interface MapKind<Item = AnyScalar> {
   shape: "map";
-  item: Scalar;
+  item: Item;
   /** What would be accepted, if this key is not. */
   expectsKey?(key: string): string | undefined;
 }
 
 /** At most one block. An absent block and one with nothing set are the same. */
-export interface BlockKind {
+export interface BlockKind<F = Fields> {
   shape: "block";
-  fields: Fields;
+  fields: F;
   /** Terraform holds it as an object, not as a list of one. */
   bare?: boolean;
 }
 
-export interface BlocksKind {
+export interface BlocksKind<F = Fields> {
   shape: "blocks";
   type: "list" | "set";
-  fields: Fields;
+  fields: F;
   /** The fields that identify an entry. Without them, its position does. */
   key?: readonly string[];
   max?: number;
 }
 
-export const listOf = (item: Scalar, options?: Partial<Pick<ListKind, "ordered" | "max">>): ListKind => ({
+export const listOf = <Item extends AnyScalar>(
+  item: Item,
+  options?: Partial<Pick<ListKind, "ordered" | "max">>,
+): ListKind<Item> => ({ shape: "list", type: "list", item, ordered: false, ...options });
+
+export const setOf = <Item extends AnyScalar>(item: Item): ListKind<Item> => ({
   shape: "list",
-  type: "list",
+  type: "set",
   item,
   ordered: false,
-  ...options,
 });
-export const setOf = (item: Scalar): ListKind => ({ shape: "list", type: "set", item, ordered: false });
-export const mapOf = (item: Scalar, expectsKey?: MapKind["expectsKey"]): MapKind => ({
+
+export const mapOf = <Item extends AnyScalar>(item: Item, expectsKey?: MapKind["expectsKey"]): MapKind<Item> => ({
   shape: "map",
   item,
   expectsKey,
 });
-export const block = (fields: Fields): BlockKind => ({ shape: "block", fields });
-export const blocks = (fields: Fields, options?: Partial<Pick<BlocksKind, "type" | "key" | "max">>): BlocksKind => ({
-  shape: "blocks",
-  type: "list",
-  fields,
-  ...options,
-});
+
+export const block = <F>(fields: F): BlockKind<F> => ({ shape: "block", fields });
+
+export const blocks = <F>(
+  fields: F,
+  options?: Partial<Pick<BlocksKind, "type" | "max">> & { key?: readonly NoInfer<keyof F & string>[] },
+): BlocksKind<F> => ({ shape: "blocks", type: "list", fields, ...options });

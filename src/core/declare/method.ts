@@ -1,27 +1,58 @@
 import type { Loss } from "../cost/loss.ts";
 import type { Level } from "../level.ts";
 import type { Effect } from "../relations/relation.ts";
-import { rootScope, type Scope, type World } from "../scope.ts";
-import { type Attributes, isEmpty, type Json, type JsonObject, type Path, type Value } from "../value.ts";
+import type { Scope, Site } from "../scope.ts";
+import { type Attributes, type FieldPath, isEmpty, type Json, type Path, type Value } from "../value.ts";
 import type { Field } from "./field.ts";
+import type { Maybe } from "./state.ts";
+import type { Work } from "./work.ts";
 
-/** One field whose value is to change. */
-export interface Difference {
-  path: Path;
+/** One field whose value is to change. `V` is its type, and `Owner` that of the block around it. */
+export interface Difference<V = unknown, Owner = unknown, Context = unknown> {
+  path: FieldPath;
+  from: Maybe<V>;
+  to: Maybe<V>;
+  /** Where the old and the new value stand. */
+  before: Site<Owner, Context>;
+  after: Site<Owner, Context>;
+}
+
+/** The same, as the planner sees it. */
+export interface FieldDifference extends Difference {
   field: Field;
   from: Value;
   to: Value;
-  /** Where the old and the new value stand. */
   before: Scope;
   after: Scope;
 }
 
-export interface Change extends Difference {
+export interface Change extends FieldDifference {
   method: Method;
 }
 
-/** One request, as plain data. */
-export interface Call {
+/** What a call means for the plan. */
+export interface CallEffects {
+  /** By default, the worst level of the changes that it makes. */
+  level?: Level;
+  /** Lower goes first. By default `RANK.running`, or `RANK.stopped` for a restart. */
+  rank?: number;
+  /** The fields that it changes. By default, all that chose its method. */
+  paths?: readonly FieldPath[];
+  losses?: readonly Loss[];
+  /** Sentences for the warning. */
+  notes?: readonly string[];
+  /** Values that the server picks anew because of this call. */
+  unknownAfter?: readonly FieldPath[];
+  /** Values that the server takes back, such as an ephemeral IP. Undoing the call leaves them to the server. */
+  releases?: readonly FieldPath[];
+  /** For a step of a delete: what it does to another object. */
+  affects?: Effect;
+  /** No read shows that it was made, so it is made once in each attempt at a delete. */
+  once?: boolean;
+}
+
+/** One request. A plan has no bodies. */
+export interface Call<S = Attributes> extends Omit<CallEffects, "paths"> {
   /** The API's name for it, as plans print it. */
   name: string;
   verb: "POST" | "PUT" | "PATCH" | "DELETE";
@@ -31,64 +62,18 @@ export interface Call {
   body?: Json;
   /** In place of `body`, if each attempt needs another. */
   newBody?(): Json;
-  /** By default, the worst level of the changes that it makes. */
-  level?: Level;
-  /** Lower goes first. By default `RANK.running`, or `RANK.stopped` for a restart. */
-  rank?: number;
-  /** The fields that it changes. By default, all that chose its method. */
   paths?: readonly Path[];
-  losses?: readonly Loss[];
-  /** Sentences for the warning. */
-  notes?: readonly string[];
-  /** Values that the server picks anew because of this call. */
-  unsettles?: readonly Path[];
-  /** Values that are gone for good after this call. Undoing it leaves them to the server. */
-  forfeits?: readonly Path[];
-  /** For a step of a delete: what it does to another object. */
-  affects?: Effect;
   /** For a step of a delete: the call that takes it back, for the object itself or for its replacement. */
-  undo?(state: Attributes): Call;
-  /** No read shows that it was made, so it is made once in each attempt at a delete. */
-  once?: boolean;
+  undo?: (state: S) => Call<unknown>;
 }
 
 export const RANK = { running: 0, stopped: 100 } as const;
 
-/** What a method builds its calls from. */
-export interface Work {
-  /** The object's API address. */
-  address: string;
-  have: Attributes;
-  want: Attributes;
-  /** `want`'s scope. */
-  scope: Scope;
-  /** The API object as just read. Like the next two it is empty in a plan, which prints no bodies. */
-  live: JsonObject;
-  /** `have` and `want` in the API's form. */
-  current: JsonObject;
-  request: JsonObject;
-  /** Whether the config sets this, as opposed to the server having picked it. */
-  declares(path: Path): boolean;
-}
-
-/** The work of a plan, which builds no request bodies. */
-export const plannedWork = (
-  address: string,
-  have: Attributes,
-  want: Attributes,
-  world: World,
-  declares: Work["declares"],
-): Work => ({ address, have, want, scope: rootScope(world, want), live: {}, current: {}, request: {}, declares });
-
-export interface Condition {
-  /** For the reference pages; it completes "when …". */
-  says: string;
-  /** It must not hold where an unknown value leaves it open. */
-  holds(difference: Difference): boolean;
-}
-
-/** A method owns one way to change something. Methods that share `calls` are carried out together. */
-export interface Method {
+/**
+ * A method owns one way to change something. Methods that share `calls` are carried out together, once for each mount.
+ * `W` is the work that it needs, and `D` the differences that it can judge.
+ */
+export interface Method<W = Work, D = FieldDifference> {
   /** For the reference pages: the calls that it makes. */
   name: string;
   /**
@@ -99,49 +84,66 @@ export interface Method {
   effect: "call" | "replace" | "record" | "defer" | "ignore" | "refuse" | "descend";
   /** The worst that it can cost. */
   level: Level;
-  when?: Condition;
+  when?: {
+    /** For the reference pages; it completes "when …". */
+    says: string;
+    /** It must not hold where an unknown value leaves it open. */
+    holds: (difference: D) => boolean;
+  };
   /** A sentence for the user about this change. */
-  advice?(difference: Difference): string | undefined;
-  calls?(work: Work, changes: readonly Change[]): Call[];
+  advice?: (difference: D) => string | undefined;
+  calls?: (work: W, changes: readonly D[]) => Call<unknown>[];
 }
 
-export const method = (name: string, level: Level, calls: NonNullable<Method["calls"]>): Method => ({
-  name,
-  effect: "call",
-  level,
-  calls,
-});
+/** One that suits any field of any part. */
+export type AnywhereMethod = Method<unknown, Difference>;
 
-export const when = (says: string, holds: Condition["holds"], then: Method): Method => ({
-  ...then,
-  when: { says, holds },
-});
+export const method = <W, D = Difference>(
+  name: string,
+  level: Level,
+  calls: (work: W, changes: readonly D[]) => Call<unknown>[],
+): Method<W, D> => ({ name, effect: "call", level, calls });
 
-export const advising = (base: Method, advice: string | NonNullable<Method["advice"]>): Method => ({
-  ...base,
-  advice: typeof advice === "string" ? () => advice : advice,
-});
+export const when = <W, D>(
+  says: string,
+  holds: (difference: D) => boolean,
+  then: Method<W, NoInfer<D>>,
+): Method<W, D> => ({ ...then, when: { says, holds } });
 
-export const replace: Method = { name: "delete, then create", effect: "replace", level: "replace" };
-export const record: Method = { name: "no call; only state changes", effect: "record", level: "live" };
-export const defer: Method = { name: "no change; state follows at the next update", effect: "defer", level: "live" };
-export const ignore: Method = { name: "no change", effect: "ignore", level: "live" };
-export const refuse: Method = { name: "the plan fails", effect: "refuse", level: "live" };
+export const advising = <W, D = Difference>(
+  base: Method<W, NoInfer<D>>,
+  advice: string | ((difference: D) => string | undefined),
+): Method<W, D> => ({ ...base, advice: typeof advice === "string" ? () => advice : advice });
+
+export const replace: AnywhereMethod = { name: "delete, then create", effect: "replace", level: "replace" };
+export const record: AnywhereMethod = { name: "no call; only state changes", effect: "record", level: "live" };
+export const defer: AnywhereMethod = {
+  name: "no change; state follows at the next update",
+  effect: "defer",
+  level: "live",
+};
+export const ignore: AnywhereMethod = { name: "no change", effect: "ignore", level: "live" };
+export const refuse: AnywhereMethod = { name: "the plan fails", effect: "refuse", level: "live" };
 /** It does not apply to a list that changes length. */
-export const byField: Method = { name: "field by field", effect: "descend", level: "live" };
+export const byField: AnywhereMethod = { name: "field by field", effect: "descend", level: "live" };
 
-export const atCreation: Method = advising(
+/** Whether the object was imported and has had no update since. */
+export const wasImported = ({ after }: Difference): boolean => after.world.memory.ownership?.imported === true;
+
+/** State lacks what the API does not return, and after an import that does not mean "empty". */
+const isUnrecorded = (difference: Difference) => isEmpty(difference.from) && wasImported(difference);
+
+export const atCreation: AnywhereMethod = advising(
   { ...ignore, name: "no change; used only at creation" },
-  ({ from, after }) =>
-    isEmpty(from) && after.world.memory.imported
+  (difference) =>
+    isUnrecorded(difference)
       ? undefined
       : "It is used only when the object is created, so the new value has no effect until then.",
 );
 
-/** For a value that the API does not return. State lacks it after an import, and that does not mean "empty". */
-export const unlessUnrecorded: Method = when(
+export const unlessUnrecorded: AnywhereMethod = when(
   "the object was imported, and state has not recorded it",
-  ({ from, after }) => isEmpty(from) && after.world.memory.imported === true,
+  isUnrecorded,
   defer,
 );
 

@@ -18,7 +18,17 @@ export const integer = (min = 0, max = Number.MAX_SAFE_INTEGER): Scalar<number> 
 });
 
 /** An integer that JSON APIs carry as a string. */
-export const int64 = (min?: number, max?: number): Scalar<number> => ({ ...integer(min, max), encode: String });
+export const int64 = (min?: number, max?: number): Scalar<number, string> => ({
+  ...integer(min, max),
+  encode: String,
+  decode: Number,
+});
+
+/** The same kind, where zero or false is a setting of its own and not a way to say "unset". */
+export const countingZero = <K extends Scalar<number, unknown> | Scalar<boolean>>(kind: K): K => ({
+  ...kind,
+  zeroCounts: true,
+});
 
 export const matching = (pattern: RegExp, expected: string): Scalar<string> => ({
   ...text,
@@ -46,8 +56,8 @@ export const oneOf = (...choices: string[]): Scalar<string> => ({
 export const implying = (kind: Scalar<string>, implied: string): Scalar<string> => ({
   ...kind,
   spelling: `${kind.spelling ?? ""} Unset equals \`${implied}\`.`.trim(),
-  canonical(value, scope) {
-    const canonical = (spelt: string) => kind.canonical?.(spelt, scope) ?? spelt;
+  canonical(value, site) {
+    const canonical = (spelt: string) => kind.canonical?.(spelt, site) ?? spelt;
     return canonical(value) === canonical(implied) ? "" : canonical(value);
   },
 });

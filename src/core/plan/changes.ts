@@ -1,5 +1,5 @@
-import type { Field, Fields } from "../declare/field.ts";
-import { byField, type Change, type Difference, type Method, record, replace } from "../declare/method.ts";
+import { countsZero, type Field, type Fields } from "../declare/field.ts";
+import { byField, type Change, type FieldDifference, type Method, record, replace } from "../declare/method.ts";
 import { enterBoth, type Sides } from "../equivalence.ts";
 import { exceeds } from "../level.ts";
 import { ifKnown, rootScope, type World } from "../scope.ts";
@@ -10,6 +10,7 @@ import {
   equal,
   isEmpty,
   isUnknown,
+  type Path,
   SERVER_PICKS,
   showPath,
   type Value,
@@ -36,7 +37,7 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
     const to = isUnknown(want) ? want : (asObject(want)[name] ?? null);
     if (!differs(field, from, to) && !isForced(forced, [...parent.after.path, name])) return [];
 
-    const sides = enterBoth(parent, name, want, have);
+    const sides = enterBoth(parent, name, want, have, field);
     const difference = { path: sides.after.path, field, from, to, ...sides };
     const method = methodFor(difference);
     const { kind } = field;
@@ -49,18 +50,18 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
   });
 }
 
-function isForced(forced: readonly string[], path: Difference["path"]): boolean {
+function isForced(forced: readonly string[], path: Path): boolean {
   if (forced.length === 0) return false;
   const shown = showPath(path);
   return forced.some((field) => field === shown || field.startsWith(`${shown}.`) || field.startsWith(`${shown}[`));
 }
 
 function differs(field: Field, from: Value, to: Value): boolean {
-  if (isEmpty(from) && (to === SERVER_PICKS || (isEmpty(to) && !field.zeroCounts))) return false;
+  if (isEmpty(from) && (to === SERVER_PICKS || (isEmpty(to) && !countsZero(field)))) return false;
   return !equal(from, to);
 }
 
-function methodFor(difference: Difference): Method {
+function methodFor(difference: FieldDifference): Method {
   const { field, from, to } = difference;
   const applies = ({ effect, when }: Method) => {
     if (effect === "descend" && field.kind.shape === "blocks") {
@@ -68,7 +69,7 @@ function methodFor(difference: Difference): Method {
     }
     return when === undefined || ifKnown(() => when.holds(difference)) === true;
   };
-  const methods = field.via ?? [byField];
+  const methods: readonly Method[] = field.via ?? [byField];
   const chosen = methods.find(applies);
   // An ignored field differs only as part of something else that changes.
   if (chosen) return chosen.effect === "ignore" ? record : chosen;

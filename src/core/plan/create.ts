@@ -28,7 +28,7 @@ export function planCreate(resource: Resource, config: Attributes, world: World,
             successor: { id: id ?? "", cap: planned.max_disruption ?? null, config },
             cause: { requested: true },
           },
-          { ...world, memory: { managed: outgoing.managed } },
+          { ...world, memory: { findings: { managed: outgoing.managed } } },
           context,
         )
       : undefined;

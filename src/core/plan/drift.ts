@@ -70,7 +70,7 @@ export function driftBehind(
     const changes = changesBetween(fields, before, propose(fields, config, before, quiet).planned, quiet);
     return !changes.some((change) => change.method.effect === "replace" && overlap(change.path, path));
   };
-  const isDrift = (change: Change) => world.memory.drift?.some((record) => isCausedBy(change, record));
+  const isDrift = (change: Change) => world.memory.ownership?.drift?.some((record) => isCausedBy(change, record));
   return replacing.every(isDrift) ? replacing.map(({ path, from }) => ({ kind: "drift", path, now: show(from) })) : [];
 }
 

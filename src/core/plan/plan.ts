@@ -2,7 +2,7 @@ import type { Cost } from "../cost/cost.ts";
 import type { Change } from "../declare/method.ts";
 import type { Resource } from "../declare/resource.ts";
 import type { Diagnostic } from "../diagnostic.ts";
-import type { Memory } from "../memory.ts";
+import { type Memory, NO_INTENT } from "../memory.ts";
 import { withOwnership } from "../ownership.ts";
 import type { World } from "../scope.ts";
 import type { Attributes, Path } from "../value.ts";
@@ -54,6 +54,6 @@ function planDestroy(resource: Resource, state: Attributes | null, world: World,
     world,
     context,
   );
-  const intent = { level: "live" as const, selectors: [], hidden: [], removal };
+  const intent = { ...NO_INTENT, removal };
   return { ...nothing, steps, cost, memory: { ...memory, intent }, objections: announce() };
 }

@@ -2,7 +2,7 @@
 // later, so whatever would stop that create must stop the plan.
 import type { Loss } from "../cost/loss.ts";
 import { isAbandoned } from "../declare/controls.ts";
-import type { Kind, Scalar } from "../declare/kind.ts";
+import type { AnyScalar, Kind } from "../declare/kind.ts";
 import { isOnlyRecorded } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
@@ -25,14 +25,14 @@ export function idIfKnown(resource: Resource, value: Attributes): string | undef
 }
 
 /** What the plan of a replacement's create half must know of the old object. It reads the rest. */
-export function outgoingOf(resource: Resource, prior: Attributes, { managed }: Memory, planned = prior): Outgoing {
+export function outgoingOf(resource: Resource, prior: Attributes, { findings }: Memory, planned = prior): Outgoing {
   const id = resource.id(prior);
   const stays = planned === prior || idIfKnown(resource, planned) === id;
   const stored = filterKeys(prior, (name) => !isEmpty(prior[name]) && isOnlyRecorded(resource.fields[name]));
-  return { id, stays, stored, managed };
+  return { id, stays, stored, managed: findings?.managed };
 }
 
-type Visit = (kind: Scalar, value: string, scope: Scope) => Diagnostic | undefined;
+type Visit = (kind: AnyScalar, value: string, scope: Scope) => Diagnostic | undefined;
 
 function inTexts(kind: Kind, value: Value | undefined, scope: Scope, visit: Visit): Diagnostic[] {
   if (isEmpty(value)) return [];
@@ -51,7 +51,7 @@ function inTexts(kind: Kind, value: Value | undefined, scope: Scope, visit: Visi
       return Object.entries(kind.fields).flatMap(([name, field]) =>
         field.role === "output"
           ? []
-          : inTexts(field.kind, asObject(value)[name], enter(scope, name, asObject(value)), visit),
+          : inTexts(field.kind, asObject(value)[name], enter(scope, name, asObject(value), field), visit),
       );
   }
 }
@@ -98,7 +98,7 @@ export function checkReplacement(
       return refuse(`${showPath(place.path)} names "${value}", which this plan deletes.`, place.path);
     }
     const detail = `${showPath(place.path)} names "${value}", which goes away with the old ${resource.noun}, so the new one could not be created.`;
-    return refuse(`${detail} ${resource.keepAdvice ?? ""}`, place.path);
+    return refuse(`${detail} ${resource.replacement?.keepAdvice ?? ""}`, place.path);
   });
   if (problems.length > 0) return problems;
 
@@ -127,12 +127,16 @@ export function checkReplacement(
   return [
     ...held,
     ...(moves && old.stays ? [moved] : []),
-    ...(ifKnown(() => resource.checkReplacement?.(scope, old.losses)) ?? []),
+    ...(ifKnown(() => resource.replacement?.check?.(scope, old.losses)) ?? []),
   ];
 }
 
 function isNameTaken(resource: Resource, planned: Attributes, id: string, world: World, context: PlanContext): boolean {
-  if (resource.parent || context.isJournalled(id) || world.ask(resource.address(planned)).status !== "found") {
+  if (
+    resource.relations?.parent ||
+    context.isJournalled(id) ||
+    world.ask(resource.address(planned)).status !== "found"
+  ) {
     return false;
   }
   context.waitUntil(id, () => context.notes.isPlanned(id));

@@ -1,5 +1,6 @@
-import { applyRule, type Field, type Fields } from "../declare/field.ts";
-import type { BlockKind, BlocksKind, ListKind, MapKind, Scalar } from "../declare/kind.ts";
+import { countsZero, type Field, type Fields } from "../declare/field.ts";
+import type { AnyScalar, BlockKind, BlocksKind, ListKind, MapKind } from "../declare/kind.ts";
+import { applyRule } from "../declare/unset.ts";
 import { warning } from "../diagnostic.ts";
 import {
   canonicalOf,
@@ -42,7 +43,7 @@ export interface Proposal {
 }
 
 /** One field under way. `have` is undefined inside something that does not exist yet. */
-interface Site {
+interface Slot {
   field: Field;
   isSet: boolean;
   have: Value | undefined;
@@ -64,40 +65,43 @@ function proposeFields(
   owner: Attributes,
   prior: Attributes | undefined,
   sides: Sides,
-  found: Site["found"],
+  found: Slot["found"],
 ) {
   for (const [name, field] of Object.entries(fields)) {
     const have = prior && (prior[name] ?? null);
-    const inner = enterBoth(sides, name, owner, prior ?? null);
+    const inner = enterBoth(sides, name, owner, prior ?? null, field);
     const value = ifKnown(() => proposeField(field, owner[name] ?? null, have, inner, found));
     owner[name] = value === undefined ? UNKNOWN : value;
   }
   return owner;
 }
 
-function proposeField(field: Field, raw: Value, have: Value | undefined, sides: Sides, found: Site["found"]): Value {
+function proposeField(field: Field, raw: Value, have: Value | undefined, sides: Sides, found: Slot["found"]): Value {
   const scope = sides.after;
-  const prior = have === undefined ? null : sides.before.root;
+  const prior = have === undefined ? null : sides.before.owner;
   if (field.role === "output") {
     if (!field.derive) return have === undefined ? SERVER_PICKS : have;
-    const derived = field.derive(scope, prior);
+    const derived = field.derive(scope, prior) ?? null;
     return have !== undefined && isEmpty(derived) && isEmpty(have) ? have : derived;
   }
 
   let { value: want, isSet } = configured(field, raw, scope);
   if (!isSet) {
-    const fallback = field.default === undefined ? null : applyRule(field.default, scope, prior);
+    const { policy, computed, initial, reset } = field.unset;
+    const fallback = applyRule(initial, scope, prior);
     if (have === undefined) {
-      if (fallback === null) return field.computed || field.unset ? SERVER_PICKS : blankOf(field, raw);
+      const isServers = computed || policy === "keep" || policy === "reset";
+      if (fallback === null) return isServers ? SERVER_PICKS : blankOf(field, raw);
       want = fallback;
-    } else if (field.shared) want = null;
+    } else if (policy === "share") want = null;
     // Null was never recorded, so it is not known to differ from the default.
-    else if (field.unset === "keep" || have === null) return have;
-    else if (!field.unset) want = fallback;
-    else if (wasDeclared(field, isSet, scope)) want = applyRule(field.unset.reset, scope, prior);
+    else if (policy === "keep" || have === null) return have;
+    else if (policy !== "reset") want = fallback;
+    else if (wasDeclared(field, isSet, scope)) want = applyRule(reset, scope, prior);
     else {
-      const reset = isOwnershipUnknown(scope.world) ? applyRule(field.unset.reset, scope, prior) : undefined;
-      if (reset !== undefined && wouldReset(field, reset, have, sides)) warnOfKept([claim(scope)], scope);
+      if (isOwnershipUnknown(scope.world) && wouldReset(field, applyRule(reset, scope, prior), have, sides)) {
+        warnOfKept([claim(scope)], scope);
+      }
       return have;
     }
   }
@@ -124,29 +128,29 @@ function isIgnored(field: Field, from: Value, to: Value, sides: Sides): boolean 
   return ignoring !== undefined;
 }
 
-function proposeValue(want: Value, site: Site): Value {
-  const { kind } = site.field;
+function proposeValue(want: Value, slot: Slot): Value {
+  const { kind } = slot.field;
   switch (kind.shape) {
     case "scalar":
-      return proposeScalar(kind, want, site);
+      return proposeScalar(kind, want, slot);
     case "list":
-      return proposeList(kind, want, site);
+      return proposeList(kind, want, slot);
     case "map":
-      return proposeMap(kind, want, site);
+      return proposeMap(kind, want, slot);
     case "block":
-      return proposeBlock(kind, want, site);
+      return proposeBlock(kind, want, slot);
     case "blocks":
-      return proposeBlocks(kind, want, site);
+      return proposeBlocks(kind, want, slot);
   }
 }
 
 /** Where zero counts, a value that the API leaves out is not zero: it is the default, if there is one. */
-export function verdictOn(kind: Scalar, field: Field, want: Value, have: Value, sides: Sides) {
-  if (field.zeroCounts && have === null) return want === field.default ? "same" : "different";
+export function verdictOn(kind: AnyScalar, field: Field, want: Value, have: Value, sides: Sides) {
+  if (countsZero(field) && have === null) return want === field.unset.initial ? "same" : "different";
   return compare(kind, want, have, sides);
 }
 
-function proposeScalar(kind: Scalar, want: Value, { field, have, sides, found }: Site): Value {
+function proposeScalar(kind: AnyScalar, want: Value, { field, have, sides, found }: Slot): Value {
   const verdict = have === undefined ? "different" : verdictOn(kind, field, want, have, sides);
   const { path } = sides.after;
   if (isSelector(kind, want) && verdict !== "unchecked") {
@@ -157,33 +161,33 @@ function proposeScalar(kind: Scalar, want: Value, { field, have, sides, found }:
 }
 
 /** Of the entries that the config does not name, by key, those that belong to someone else. */
-function foreignAmong(unnamed: [string, Value][], { field, isSet, sides }: Site): [string, Value][] {
-  const { shared } = field;
+function foreignAmong(unnamed: [string, Value][], { field, isSet, sides }: Slot): [string, Value][] {
+  const { sharing: shared } = field.unset;
   const scope = sides.after;
   if (!shared || unnamed.length === 0) return [];
   const foreign = unnamed.filter(
     ([key]) => shared.only?.(key, scope) !== false && !wasDeclared(field, isSet, scope, key),
   );
-  if (shared.describe ? !scope.world.memory.declared : isOwnershipUnknown(scope.world)) {
+  if (shared.describe ? !scope.world.memory.ownership?.declared : isOwnershipUnknown(scope.world)) {
     const doubtful = foreign.filter(([key]) => !shared.isGoogles?.(key));
     warnOfKept(
-      doubtful.map(([key, entry]) => shared.describe?.(entry) ?? claim(scope, key)),
+      doubtful.map(([key, entry]) => shared.describe?.(entry as never) ?? claim(scope, key)),
       scope,
     );
   }
   return foreign;
 }
 
-function foreignEntries(kind: ListKind | BlocksKind, held: Value[], pairs: number[], site: Site): Value[] {
+function foreignEntries(kind: ListKind | BlocksKind, held: Value[], pairs: number[], slot: Slot): Value[] {
   const unnamed = held.flatMap((entry, index): [string, Value][] =>
-    pairs.includes(index) ? [] : [[keyOf(kind, entry, index, site.sides.before), entry]],
+    pairs.includes(index) ? [] : [[keyOf(kind, entry, index, slot.sides.before), entry]],
   );
-  return foreignAmong(unnamed, site).map(([, entry]) => entry);
+  return foreignAmong(unnamed, slot).map(([, entry]) => entry);
 }
 
 /** Whether the value would change if the config had declared it until now. */
 function wouldReset(field: Field, reset: Value, have: Value, { after, before }: Sides): boolean {
-  const world = { ...after.world, memory: { declared: [] }, report() {} };
+  const world = { ...after.world, memory: { ownership: { declared: [] } }, report() {} };
   const sides = { after: { ...after, world }, before: { ...before, world } };
   const { kind } = field;
   if (have !== false && isEmpty(have)) return false;
@@ -196,12 +200,12 @@ function wouldReset(field: Field, reset: Value, have: Value, { after, before }: 
   return !equal(planned, have) && !isIgnored(field, have, planned, sides);
 }
 
-function proposeList(kind: ListKind, want: Value, site: Site): Value {
-  const { have, sides, field } = site;
+function proposeList(kind: ListKind, want: Value, slot: Slot): Value {
+  const { have, sides, field } = slot;
   const wanted = itemsOf(kind, want);
   if (have === undefined) return wanted;
   // Once known, the list may keep its old spellings or order, which must not contradict this plan.
-  if (hasUnknown(wanted)) return kind.type === "set" && !kind.item.canonical && !field.shared ? wanted : UNKNOWN;
+  if (hasUnknown(wanted)) return kind.type === "set" && !kind.item.canonical && !field.unset.sharing ? wanted : UNKNOWN;
   const held = itemsOf(kind, have);
   if (kind.ordered) return sameSequence(kind, wanted, held, sides) ? have : wanted;
 
@@ -210,13 +214,13 @@ function proposeList(kind: ListKind, want: Value, site: Site): Value {
   const pairs = pair(kind, distinct, held, sides);
   const planned = [
     ...pairs.map((found, index) => held[found] ?? distinct[index] ?? null),
-    ...foreignEntries(kind, held, pairs, site),
+    ...foreignEntries(kind, held, pairs, slot),
   ];
   return !pairs.includes(-1) && planned.length === held.length ? have : planned;
 }
 
-function proposeMap(kind: MapKind, want: Value, site: Site): Value {
-  const { have, sides } = site;
+function proposeMap(kind: MapKind, want: Value, slot: Slot): Value {
+  const { have, sides } = slot;
   const planned = new Map<string, Value>();
   for (const [key, item] of Object.entries(asObject(want))) {
     const held = at(have, key);
@@ -224,41 +228,41 @@ function proposeMap(kind: MapKind, want: Value, site: Site): Value {
     planned.set(key, held != null && !isUnknown(item) && same(kind.item, item, held, sides) ? held : item);
   }
   const unnamed = Object.entries(asObject(have)).filter(([key]) => !planned.has(key));
-  for (const [key, item] of foreignAmong(unnamed, site)) planned.set(key, item);
+  for (const [key, item] of foreignAmong(unnamed, slot)) planned.set(key, item);
   const result = Object.fromEntries(planned);
   if (have !== undefined && equal(result, have ?? {})) return have;
   return want === null && planned.size === 0 ? null : result;
 }
 
-function proposeBlock(kind: BlockKind, want: Value, { have, sides, found }: Site): Value {
-  const inside = (prior: Attributes | undefined, into: Site["found"]) =>
+function proposeBlock(kind: BlockKind, want: Value, { have, sides, found }: Slot): Value {
+  const inside = (prior: Attributes | undefined, into: Slot["found"]) =>
     proposeFields(kind.fields, { ...asObject(want) }, prior, sides, into);
   if (have === undefined) return inside(undefined, found);
-  if (want === null) return isBlank(kind, have, sides.before) ? have : null;
+  if (want === null) return setsNothing(kind, have, sides.before) ? have : null;
   if (have !== null) return inside(asObject(have), found);
   const added = inside(undefined, found);
   // Once known it may prove blank, and then the block is gone, which a plan that showed it would not allow.
   if (hasUnknown(added, "config")) found.hidden.push({ path: sides.after.path, value: null });
-  return isBlank(kind, added, sides.after, true) ? null : added;
+  return setsNothing(kind, added, sides.after, true) ? null : added;
 }
 
 /** Whether a block sets nothing. In a config, a zero that counts is a setting. */
-export function isBlank(kind: BlockKind, value: Value, scope: Scope, isConfig = false): boolean {
+export function setsNothing(kind: BlockKind, value: Value, scope: Scope, isConfig = false): boolean {
   return Object.entries(kind.fields).every(([name, field]) => {
     const inner = at(value, name) ?? null;
     if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;
-    const place = enter(scope, name, asObject(value));
-    if (isUnknown(inner) || (isConfig && field.zeroCounts)) return false;
-    if (field.kind.shape === "block") return isBlank(field.kind, inner, place, isConfig);
+    const place = enter(scope, name, asObject(value), field);
+    if (isUnknown(inner) || (isConfig && countsZero(field))) return false;
+    if (field.kind.shape === "block") return setsNothing(field.kind, inner, place, isConfig);
     return field.kind.shape === "scalar" ? canonicalOf(field.kind, inner, place) === "" : isEmpty(inner);
   });
 }
 
-function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
-  const { have, sides, found } = site;
+function proposeBlocks(kind: BlocksKind, want: Value, slot: Slot): Value {
+  const { have, sides, found } = slot;
   const [wanted, held] = [asList(want), asList(have)];
   if (wanted.some(isUnknown)) return UNKNOWN;
-  const pairs = held.length === 0 ? wanted.map(() => -1) : pairKnown(kind, wanted, held, site);
+  const pairs = held.length === 0 ? wanted.map(() => -1) : pairKnown(kind, wanted, held, slot);
   if (!pairs) return UNKNOWN;
 
   const entries = wanted.map((entry, index) => {
@@ -271,20 +275,20 @@ function proposeBlocks(kind: BlocksKind, want: Value, site: Site): Value {
       found,
     );
   });
-  const planned = [...entries, ...foreignEntries(kind, held, pairs, site)];
+  const planned = [...entries, ...foreignEntries(kind, held, pairs, slot)];
   const unchanged =
     planned.length === held.length && entries.every((entry, index) => equal(entry, held[pairs[index] ?? -1]));
   return have !== undefined && unchanged ? have : planned;
 }
 
 /** An entry with an unknown key is new if no held entry of ours is left for it to be. Otherwise nothing can be planned. */
-function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], site: Site): number[] | undefined {
-  const { field, sides } = site;
+function pairKnown(kind: BlocksKind, wanted: Value[], held: Value[], slot: Slot): number[] | undefined {
+  const { field, sides } = slot;
   const known = wanted.filter((entry, index) => ifKnown(() => keyOf(kind, entry, index, sides.after)) !== undefined);
-  const pairs = pair(kind, known, held, sides, !field.redraws?.(sides.before.owner, sides.after.owner));
+  const pairs = pair(kind, known, held, sides, !field.reallocates?.(sides.before, sides.after));
   if (
     known.length < wanted.length &&
-    held.length > foreignEntries(kind, held, pairs, site).length + pairs.filter((found) => found >= 0).length
+    held.length > foreignEntries(kind, held, pairs, slot).length + pairs.filter((found) => found >= 0).length
   )
     return undefined;
   return wanted.map((entry) => pairs[known.indexOf(entry)] ?? -1);

@@ -13,7 +13,7 @@ import {
   SERVER_PICKS,
   type Value,
 } from "../value.ts";
-import { isBlank, verdictOn } from "./propose.ts";
+import { setsNothing, verdictOn } from "./propose.ts";
 
 /** One value as it was when planned, as planned, and as it is now. */
 interface Versions {
@@ -45,17 +45,17 @@ function rebaseFields(fields: Fields, versions: Versions, sides: Sides): Attribu
     const own = inside(versions, name);
     const neverSet = own.prior === null && typeof own.planned === "object" && isEmpty(own.planned);
     const untouched = (field.role === "output" && !field.via) || neverSet || equal(own.prior, own.planned);
-    const inner = enterBoth(sides, name, versions.planned, versions.live);
+    const inner = enterBoth(sides, name, versions.planned, versions.live, field);
     target[name] = untouched ? own.live : rebaseValue(field, own, inner);
   }
   return target;
 }
 
 function rebaseValue(field: Field, versions: Versions, sides: Sides): Value {
-  const { kind, shared } = field;
+  const { kind, unset } = field;
   const { prior, planned, live } = versions;
   // Unless any value of the server's stands, it was asked to pick anew, and has done so once the old value is gone.
-  if (isUnknown(planned)) return field.unset === "keep" || isEmpty(prior) || !equal(prior, live) ? live : SERVER_PICKS;
+  if (isUnknown(planned)) return unset.policy === "keep" || isEmpty(prior) || !equal(prior, live) ? live : SERVER_PICKS;
   switch (kind.shape) {
     case "scalar":
       return ifKnown(() => verdictOn(kind, field, planned, live, sides) !== "different") ? live : planned;
@@ -74,9 +74,9 @@ function rebaseValue(field: Field, versions: Versions, sides: Sides): Value {
       return equal(Object.fromEntries(target), live ?? {}) ? live : Object.fromEntries(target);
     }
     case "block": {
-      if (planned === null) return isBlank(kind, live, sides.before) ? live : null;
+      if (planned === null) return setsNothing(kind, live, sides.before) ? live : null;
       const target = rebaseFields(kind.fields, versions, sides);
-      return live === null && isBlank(kind, target, sides.after, true) ? null : target;
+      return live === null && setsNothing(kind, target, sides.after, true) ? null : target;
     }
     case "blocks": {
       if (kind.key) return rebaseEntries(kind, versions, sides);
@@ -85,7 +85,7 @@ function rebaseValue(field: Field, versions: Versions, sides: Sides): Value {
         const own = { prior: at(prior, index) ?? null, planned: entry, live: held ?? null };
         return held === undefined ? entry : rebaseFields(kind.fields, own, enterBoth(sides, index));
       });
-      const others = shared ? asList(live).slice(Math.max(entries.length, asList(prior).length)) : [];
+      const others = unset.sharing ? asList(live).slice(Math.max(entries.length, asList(prior).length)) : [];
       return [...entries, ...others];
     }
   }

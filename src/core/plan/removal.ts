@@ -14,19 +14,19 @@ import { type Attributes, at, type Value } from "../value.ts";
 import type { PlanContext } from "./context.ts";
 import { levelOf, type Step } from "./steps.ts";
 
-export interface Deletion {
+export interface DeletePlan {
   steps: Step[];
   blockers: Blocker[];
 }
 
 export const NO_CLAIMS: Claims = { isManaged: () => false, isWanted: () => false };
 
-export function deletionOf(resource: Resource, state: Attributes, world: World, claims: Claims): Deletion {
+export function deletionOf(resource: Resource, state: Attributes, world: World, claims: Claims): DeletePlan {
   if (isAbandoned(state)) return { steps: [], blockers: [] };
-  const work = { address: resource.address(state), have: state, scope: rootScope(world, state), ...claims };
+  const work = { address: resource.address(state), have: state, site: rootScope(world, state), ...claims };
   return {
     steps: resource.remove(work).map((call) => ({ level: "replace", paths: [], ...call })),
-    blockers: resource.blockers?.(work) ?? [],
+    blockers: resource.deletion?.blockers?.(work) ?? [],
   };
 }
 
@@ -51,7 +51,7 @@ export const claimsFrom = (answer: (key: string, ask: () => boolean) => boolean,
 export function claimsInNotes({ notes, waitUntil }: Pick<PlanContext, "notes" | "waitUntil">, world: World): Claims {
   return {
     isManaged(id, patient) {
-      if (world.memory.managed?.includes(id) || notes.isManaged(id)) return true;
+      if (world.memory.findings?.managed?.includes(id) || notes.isManaged(id)) return true;
       if (patient) waitUntil(id, () => notes.isManaged(id));
       return false;
     },
@@ -119,7 +119,7 @@ export function planRemoval(
       ...(cause.notes ?? []),
       ...own.notes,
       ...blockers.filter(({ by }) => stays(by)).map(({ reason }) => reason),
-      ...((successor && live && resource.adviseOnReplacement?.(rootScope(world, live), successor.config)) || []),
+      ...((successor && live && resource.replacement?.advise?.(rootScope(world, live), successor.config)) || []),
     ],
   };
   const subject = subjectOf(resource, state, successor?.cap);

@@ -1,8 +1,9 @@
-import { type Call, type Change, RANK, type Work } from "../declare/method.ts";
+import { type Call, type Change, RANK } from "../declare/method.ts";
 import type { PowerState, Resource } from "../declare/resource.ts";
 import { type Level, worstOf } from "../level.ts";
 import type { Memory } from "../memory.ts";
-import { type Attributes, type Path, UNKNOWN } from "../value.ts";
+import { type Attributes, type Path, showPath, UNKNOWN } from "../value.ts";
+import { type ObjectWork, workFor } from "./work.ts";
 
 /** A call in its place. The warning prints steps, and the executor runs them. */
 export interface Step extends Call {
@@ -15,7 +16,12 @@ export interface Step extends Call {
 }
 
 /** The calls for a set of changes, in order, with at most one stop, ending in the power state `wanted`. */
-export function stepsFor(resource: Resource, changes: readonly Change[], work: Work, wanted?: PowerState): Step[] {
+export function stepsFor(
+  resource: Resource,
+  changes: readonly Change[],
+  work: ObjectWork,
+  wanted?: PowerState,
+): Step[] {
   const steps = callsFor(changes, work).sort((a, b) => rankOf(a) - rankOf(b));
   const { power } = resource;
   if (!power) return steps;
@@ -27,7 +33,9 @@ export function stepsFor(resource: Resource, changes: readonly Change[], work: W
     return { ...step, needsStop, level: now === "stopped" ? "live" : step.level };
   });
   const move = (from: PowerState, to: PowerState, role: Step["power"], paths: Path[]): Step[] =>
-    from === to ? [] : power.calls(from, to, work).map((call) => ({ level: "live", ...call, paths, power: role }));
+    from === to
+      ? []
+      : power.calls(from, to, workFor(work)).map((call) => ({ level: "live", ...call, paths, power: role }));
 
   const asked = end === now ? [] : [[power.field]];
   const first = edits.findIndex(({ needsStop }) => needsStop);
@@ -42,17 +50,18 @@ export function stepsFor(resource: Resource, changes: readonly Change[], work: W
 
 const rankOf = ({ rank, level }: Step) => rank ?? (level === "restart" ? RANK.stopped : RANK.running);
 
-function callsFor(changes: readonly Change[], work: Work): Step[] {
-  const builders = new Set(changes.map(({ method }) => method.calls));
-  return [...builders].flatMap((build) => {
-    const own = changes.filter(({ method }) => method.calls === build);
-    const level = worstOf(own.map(({ method }) => method.level));
-    const paths = own.map(({ path }) => path);
-    return (build?.(work, own) ?? []).map((call) => ({
-      ...call,
-      level: call.level ?? level,
-      paths: call.paths ?? paths,
-    }));
+/** A method is asked once for all the changes that chose it within one mount. */
+function callsFor(changes: readonly Change[], work: ObjectWork): Step[] {
+  const mountOf = ({ after }: Change) => showPath(after.mount);
+  return [...new Set(changes.map(({ method }) => method.calls))].flatMap((build) => {
+    const all = changes.filter(({ method }) => method.calls === build);
+    return [...new Set(all.map(mountOf))].flatMap((mount) => {
+      const own = all.filter((change) => mountOf(change) === mount);
+      const level = worstOf(own.map(({ method }) => method.level));
+      const paths = own.map(({ path }) => path);
+      const calls = build?.(workFor(work, own), own) ?? [];
+      return calls.map((call) => ({ ...call, level: call.level ?? level, paths: call.paths ?? paths }));
+    });
   });
 }
 
@@ -68,5 +77,5 @@ export function wantedPower(
   if (!power) return undefined;
   const now = power.state(have);
   if (want[power.field] === UNKNOWN) return now === "stopped" ? "running" : "stopped";
-  return power.wanted(want) ?? (memory.stop?.ours && now === "stopped" ? "running" : now);
+  return power.wanted(want) ?? (memory.findings?.stop?.ours && now === "stopped" ? "running" : now);
 }

@@ -1,9 +1,9 @@
 import { adviceOn, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
 import { subjectOf, verdictOn } from "../cost/verdict.ts";
-import { type Change, plannedWork } from "../declare/method.ts";
-import { describe, type Resource } from "../declare/resource.ts";
+import type { Change } from "../declare/method.ts";
+import { describe, progressFieldOf, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
-import type { Intent, Memory } from "../memory.ts";
+import { type Intent, type Memory, NO_INTENT } from "../memory.ts";
 import { claim } from "../ownership.ts";
 import { objectionsTo } from "../relations/objections.ts";
 import {
@@ -25,6 +25,7 @@ import {
   hasUnknown,
   isEmpty,
   isUnknown,
+  type Path,
   put,
   SERVER_PICKS,
   showPath,
@@ -80,11 +81,18 @@ class UpdatePlanner {
     const { resource, world } = this;
     const proposal = propose(resource.fields, config, from, world);
     const { planned } = proposal;
-    const changes = changesBetween(resource.fields, from, planned, world, world.memory.unfinished);
+    const changes = changesBetween(resource.fields, from, planned, world, world.memory.unfinished?.fields);
     const replacing = changes.filter(({ method }) => method.effect === "replace");
     const refused = changes.find(({ method }) => method.effect === "refuse");
-    const declares = (path: Change["path"]) => !isEmpty(at(config, ...path));
-    const work = plannedWork(resource.address(from), from, planned, world, declares);
+    const declares = (path: Path) => !isEmpty(at(config, ...path));
+    const work = {
+      fields: resource.fields,
+      address: resource.address(from),
+      have: from,
+      want: planned,
+      world,
+      declares,
+    };
     const wanted = wantedPower(resource, from, planned, world.memory);
     const steps = replacing.length > 0 || refused ? [] : stepsFor(resource, changes, work, wanted);
     const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
@@ -108,7 +116,7 @@ class UpdatePlanner {
   /** A part of another object, such as an attachment, goes with it. If it names that one by `name`, no value shows it. */
   private parentIsReplaced(): RemovalRequest["cause"] | undefined {
     const { notes } = this.context;
-    const parent = this.resource.parent?.(this.prior);
+    const parent = this.resource.relations?.parent?.(this.prior);
     if (parent === undefined) return undefined;
     const removal = notes.removalOf(parent);
     if (!notes.isCreated(parent) && removal?.successor !== parent) return undefined;
@@ -188,7 +196,7 @@ class UpdatePlanner {
       for (const { path, method } of changes) if (method.effect === "defer") shown = put(shown, path, UNKNOWN);
     }
     // The second plan may find the links in place, and then keeps their stored values.
-    const { links } = this.resource;
+    const links = this.resource.relations?.links;
     return relinks && links && !this.context.mayBeApplying ? { ...shown, [links.field]: SERVER_PICKS } : shown;
   }
 
@@ -196,7 +204,8 @@ class UpdatePlanner {
   private brokenLinks(plain: Draft, wanted: string[]): string[] {
     const { resource, prior, world, context, id } = this;
     // An update that runs anyway makes such links from its own read, and must not differ from its first plan.
-    if (!resource.links || (context.mayBeApplying && !plain.isEmpty && !plain.refused)) return [];
+    const links = resource.relations?.links;
+    if (!links || (context.mayBeApplying && !plain.isEmpty && !plain.refused)) return [];
     const isOpen = hasUnknownLink(resource, this.config);
     const taken = context.notes
       .removalsAffecting(id)
@@ -206,10 +215,9 @@ class UpdatePlanner {
           .filter((key) => wanted.includes(key) || (isOpen && successor !== undefined)),
       );
     // Only an update records that a link is the config's own, as when it takes one over from an attachment.
-    const { declared } = world.memory;
-    const { field } = resource.links;
+    const declared = world.memory.ownership?.declared;
     const adopted = wanted.filter(
-      (key) => declared && !declared.includes(claim(enter(rootScope(world, prior), field), key)),
+      (key) => declared && !declared.includes(claim(enter(rootScope(world, prior), links.field), key)),
     );
     taken.push(...(plain.isEmpty ? adopted : []));
     if (taken.length > 0 || wanted.length === 0 || !context.mayBeApplying) return taken;
@@ -238,15 +246,16 @@ class UpdatePlanner {
   private remembering(planned: Attributes, intent: Partial<Intent>): Memory {
     const { memory } = this.world;
     const outgoing = outgoingOf(this.resource, this.prior, memory, planned);
-    return { ...memory, intent: { level: "live", selectors: [], hidden: [], outgoing, ...intent } };
+    return { ...memory, intent: { ...NO_INTENT, outgoing, ...intent } };
   }
 
   /** The values that the steps leave to the server, each with what it is now. */
   private leftToServer({ steps, planned, from }: Draft): Intent["hidden"] {
-    const { progressField } = this.resource;
-    const { unfinished, stop } = this.world.memory;
-    const paths = steps.flatMap(({ unsettles = [] }) => unsettles);
-    if (progressField && (unfinished?.length || stop?.ours) && steps.length > 0) paths.push([progressField]);
+    const progressField = progressFieldOf(this.resource);
+    const { unfinished, findings } = this.world.memory;
+    const paths: Path[] = steps.flatMap(({ unknownAfter = [] }) => unknownAfter);
+    if (progressField && (unfinished?.fields?.length || findings?.stop?.ours) && steps.length > 0)
+      paths.push([progressField]);
     return paths.flatMap((path) => {
       const value = at(planned, ...path);
       const exists = path.length === 1 || !isEmpty(asObject(at(planned, ...path.slice(0, -1))));
@@ -258,13 +267,14 @@ class UpdatePlanner {
   private announceLeftovers(steps: Step[]): void {
     const { memory, report } = this.world;
     const name = describe(this.resource, this.prior);
-    if (memory.stop?.ours && steps.some(({ power }) => power === "up")) {
+    if (memory.findings?.stop?.ours && steps.some(({ power }) => power === "up")) {
       const summary = `${name} is started by this change`;
       report(warning(summary, "An earlier apply stopped it for an update and ended before starting it again."));
     }
-    if (memory.unfinished?.length && steps.length > 0) {
+    const unfinished = memory.unfinished?.fields ?? [];
+    if (unfinished.length > 0 && steps.length > 0) {
       const summary = `${name} has an unfinished update, which is sent again`;
-      const detail = `An earlier update of ${memory.unfinished.join(", ")} did not succeed, although the API may show the new value.`;
+      const detail = `An earlier update of ${unfinished.join(", ")} did not succeed, although the API may show the new value.`;
       report(warning(summary, detail));
     }
   }

@@ -27,7 +27,7 @@ export interface Held {
 
 /** The object whose turn its work takes, and that holds what it uses. */
 export const holderOf = (resource: Resource, value: Attributes): string =>
-  resource.parent?.(value) ?? resource.id(value);
+  resource.relations?.parent?.(value) ?? resource.id(value);
 
 /** What `want` uses beyond `have`, and others hold now. */
 export function heldByOthers(resource: Resource, have: Attributes, want: Attributes, task: Task): Promise<Held[]> {

@@ -1,7 +1,7 @@
 // How objects hang on each other. Resources declare these relations, and the modules beside this one act on them.
 import type { Loss } from "../cost/loss.ts";
 import type { Level } from "../level.ts";
-import type { Path } from "../value.ts";
+import type { FieldPath } from "../value.ts";
 
 /** Another object, by its id and as messages name it. */
 export interface Neighbour {
@@ -21,7 +21,7 @@ export interface Use {
   /** As messages name it: "disk data". */
   title: string;
   /** The field that names it. */
-  path: Path;
+  path: FieldPath;
   /** Nobody else can have it at the same time. */
   exclusive: boolean;
   /**
@@ -51,11 +51,4 @@ export interface Blocker {
    * "unreadable": we may not look, and so cannot go on.
    */
   kind: "user" | "owner" | "unreadable";
-}
-
-/** A field whose entries link other objects in. Deleting such an object takes its entry away. */
-export interface Links {
-  field: string;
-  /** The fields of an entry that a new link takes over from the old one, unless the config sets them. */
-  kept: readonly string[];
 }

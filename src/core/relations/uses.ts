@@ -7,25 +7,25 @@ import type { Use } from "./relation.ts";
 export const keysOf = (uses: readonly Use[]): string[] => uses.map(({ key }) => key);
 
 export const usesOf = (resource: Resource, value: Attributes, world: World): Use[] =>
-  resource.uses?.(rootScope(world, value)) ?? [];
+  resource.relations?.uses(rootScope(world, value)) ?? [];
 
 /** What a config asks for. It may leave its project and zone out, so `placed` supplies them. */
 export function usesInConfig(resource: Resource, config: Attributes, placed: Attributes, world: World): Use[] {
-  if (!resource.uses) return [];
+  if (!resource.relations) return [];
   const place = locatingFields(resource);
   return usesOf(resource, { ...config, ...filterKeys(placed, (name) => place.includes(name)) }, world);
 }
 
 /** The uses that are entries of the resource's links. */
-export const linksAmong = ({ links }: Resource, uses: readonly Use[]): Use[] =>
-  uses.filter(({ path: [field] }) => field === links?.field);
+export const linksAmong = ({ relations }: Resource, uses: readonly Use[]): Use[] =>
+  uses.filter(({ path: [field] }) => field === relations?.links?.field);
 
-export const hasUnknownLink = ({ links }: Resource, config: Attributes): boolean =>
-  links !== undefined && hasUnknown(config[links.field], "config");
+export const hasUnknownLink = ({ relations }: Resource, config: Attributes): boolean =>
+  relations?.links !== undefined && hasUnknown(config[relations.links.field], "config");
 
 /** The state as it is once these links are gone. */
 export function withoutLinks(resource: Resource, state: Attributes, keys: readonly string[], world: World): Attributes {
-  const { links } = resource;
+  const links = resource.relations?.links;
   if (!links || keys.length === 0) return state;
   const gone = linksAmong(resource, usesOf(resource, state, world))
     .filter(({ key }) => keys.includes(key))
@@ -41,7 +41,7 @@ export function withKeptSettings(
   keys: readonly string[],
   world: World,
 ): Attributes {
-  const { links } = resource;
+  const links = resource.relations?.links;
   const entries = links && config[links.field];
   if (!links || !Array.isArray(entries)) return config;
   const held = linksAmong(resource, usesOf(resource, prior, world));

@@ -50,7 +50,7 @@ async function createInTurn(
   run: Runner,
   { activity }: Runtime,
 ) {
-  const named = { ...shown, ...resource.generate?.(shown) };
+  const named = { ...shown, ...resource.generate?.(shown) } as Attributes;
   const turn = holderOf(resource, named);
   const keys = await run(async (task) => {
     const { planned } = await targetOf(resource, named, request, task);
@@ -80,7 +80,7 @@ async function createInTurn(
   const { state, memory, diagnostics } = outcome;
   const detached = activity.detached.get(id) ?? [];
   activity.detached.delete(id);
-  if (!state || detached.length === 0 || memory.operation || hasErrors(diagnostics))
+  if (!state || detached.length === 0 || memory.unfinished?.operation || hasErrors(diagnostics))
     return { state, memory, diagnostics };
   return run(async (task) => ({
     state: await reattach(resource, state, detached, task),

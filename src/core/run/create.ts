@@ -4,7 +4,7 @@ import type { Call } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, diagnose, error, failedAs, isUnsettled, messageOf, warning } from "../diagnostic.ts";
 import { parseImportId } from "../import-id.ts";
-import { rootScope } from "../scope.ts";
+import { workFor } from "../plan/work.ts";
 import { type Attributes, asObject, filterKeys, showPaths } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { Edit } from "./edit.ts";
@@ -31,7 +31,7 @@ export async function create(
   const hash = createHash("sha256")
     .update(JSON.stringify([call.address, call.query, call.body]))
     .digest("hex");
-  const generated = resource.generate?.(target.planned);
+  const generated = resource.generate?.(target.planned) as Attributes | undefined;
   const id = generated ? journal.idOf(hash) : resource.id(target.planned);
   const entry = id === undefined ? undefined : journal.read(id, task.warn);
   const earlierId = entry?.request === hash ? entry.requestId : undefined;
@@ -45,18 +45,12 @@ export async function create(
 }
 
 function callFor(resource: Resource, { planned, declares }: Target, task: Task): Promise<Call> {
-  return task.compute({}, (world) =>
-    resource.create({
-      address: resource.address(planned),
-      have: {},
-      want: planned,
-      scope: rootScope(world, planned),
-      live: {},
-      current: {},
-      request: encode(resource.fields, planned, world),
-      declares,
-    }),
-  );
+  const { fields } = resource;
+  return task.compute({}, (world) => {
+    const api = { live: {}, current: {}, request: encode(fields, planned, world) };
+    const address = resource.address(planned);
+    return resource.create(workFor({ fields, address, have: {}, want: planned, world, declares, api }));
+  });
 }
 
 /** What became of a journalled attempt at the same request. */
@@ -137,7 +131,7 @@ class Creation {
       if (!operation || failedAs(cause, "exists")) return "another";
       return (await last.trace(this.call, requestId))?.made(live) ? "ours" : "another";
     };
-    return this.task.regardless(LAST_READ_LIMIT, look).catch(() => "unknown" as const);
+    return this.task.uncancellable(LAST_READ_LIMIT, look).catch(() => "unknown" as const);
   }
 
   /** Makes what a create cannot, such as an address's labels. The object is healthy, so no trouble here taints it. */
@@ -147,7 +141,9 @@ class Creation {
     let executor = new Executor(resource, planned);
     try {
       const first = await executor.observe(task);
-      executor = new Executor(resource, planned, { selectors: selectionsIn(first.have, intent.selectors) });
+      executor = new Executor(resource, planned, {
+        findings: { selectors: selectionsIn(first.have, intent.selectors) },
+      });
       executor.live = first.live;
       const power = () => resource.power?.wanted(planned);
       const announced = { level: "restart" } as const;
@@ -160,7 +156,7 @@ class Creation {
       }
       return this.holding(await executor.stateFrom(task, planned));
     } catch (cause) {
-      await task.regardless(LAST_READ_LIMIT, async (last) => executor.open?.attempt.locate(last));
+      await task.uncancellable(LAST_READ_LIMIT, async (last) => executor.open?.attempt.locate(last));
       const state = await this.lastRead();
       // Without an error, the engine would go on to delete the object that this one replaces.
       if (state === null) return this.failed(cause);
@@ -182,7 +178,7 @@ class Creation {
 
   private async unsettled(cause: unknown, attempt: Attempt): Promise<Created> {
     if (!failedAs(cause, "cancelled")) return this.stoppedWaiting(cause);
-    await this.task.regardless(LAST_READ_LIMIT, (last) => attempt.locate(last));
+    await this.task.uncancellable(LAST_READ_LIMIT, (last) => attempt.locate(last));
     if (!attempt.operation) return this.stoppedWaiting(cause);
     const detail = "The run was cancelled. The next plan waits for the creation to end.";
     this.task.warn(warning(`${this.name} is still being created`, detail));
@@ -194,7 +190,7 @@ class Creation {
     const { planned } = this.target;
     const executor = new Executor(this.resource, planned);
     return this.task
-      .regardless(LAST_READ_LIMIT, (last) => executor.observe(last).then(() => executor.stateFrom(last, planned)))
+      .uncancellable(LAST_READ_LIMIT, (last) => executor.observe(last).then(() => executor.stateFrom(last, planned)))
       .catch((cause) => (failedAs(cause, "missing") ? null : undefined));
   }
 
@@ -204,7 +200,8 @@ class Creation {
     const state = read ?? { ...asObject(withoutUnknowns(planned)), id: this.id };
     const selectors = selectionsIn(state, intent.selectors);
     this.task.runtime.journal.close(this.id);
-    return { state, memory: { operation, declared, selectors }, diagnostics: this.task.diagnostics };
+    const memory = { ownership: { declared }, unfinished: { operation }, findings: { selectors } };
+    return { state, memory, diagnostics: this.task.diagnostics };
   }
 
   /** With a state and an error the object would be tainted; with a warning, the one that it replaces would be deleted. */

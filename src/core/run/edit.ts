@@ -2,7 +2,7 @@ import { encode } from "../codec.ts";
 import { costOfSteps } from "../cost/cost.ts";
 import type { Loss } from "../cost/loss.ts";
 import { type Announcement, type Subject, subjectOf, verdictOn } from "../cost/verdict.ts";
-import type { Change, Work } from "../declare/method.ts";
+import type { Change } from "../declare/method.ts";
 import type { PowerState } from "../declare/resource.ts";
 import { Failure, Forbidden } from "../diagnostic.ts";
 import { exceeds, type Level } from "../level.ts";
@@ -10,7 +10,7 @@ import { changesBetween } from "../plan/changes.ts";
 import { rebase } from "../plan/rebase.ts";
 import { levelOf, type Step, stepsFor } from "../plan/steps.ts";
 import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
-import { rootScope, type World } from "../scope.ts";
+import type { World } from "../scope.ts";
 import { type Attributes, type Path, showPaths, startsWith } from "../value.ts";
 import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
 import type { Task } from "./task.ts";
@@ -81,16 +81,8 @@ export class Edit implements Job {
     const pathsOf = (list: Change[]) => list.map(({ path }) => path);
     if (skipped.length > 0 && !goal.lenient) throw harsher("replace", pathsOf(skipped), goal);
 
-    const work: Work = {
-      address: resource.address(have),
-      have,
-      want,
-      scope: rootScope(world, want),
-      live,
-      current: encode(fields, have, world),
-      request: encode(fields, want, world),
-      declares: goal.declares,
-    };
+    const api = { live, current: encode(fields, have, world), request: encode(fields, want, world) };
+    const work = { fields, address: resource.address(have), have, want, world, declares: goal.declares, api };
     const possible = changes.filter((change) => !skipped.includes(change));
     const steps = stepsFor(resource, possible, work, this.wanted).filter((step) => goal.only?.(step) ?? true);
     // If we have just started it, bringing it down again interrupts nothing.
@@ -115,7 +107,7 @@ export class Edit implements Job {
       return;
     }
     // What one of our own steps has just drawn, such as an ephemeral IP, is nobody's loss.
-    const ours = done.flatMap(({ paths, unsettles = [] }) => [...paths, ...unsettles]);
+    const ours = done.flatMap(({ paths, unknownAfter = [] }) => [...paths, ...unknownAfter]);
     const isOurs = ({ path }: Loss) => path !== undefined && ours.some((prefix) => startsWith(path, prefix));
     const cost = costOfSteps(resource, steps, want, written);
     const subject: Subject = subjectOf(resource, prior, planned.max_disruption ?? null);

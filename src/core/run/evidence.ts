@@ -9,7 +9,7 @@ import type { Journal } from "./ports.ts";
  * Call this whenever the engine plans a create. It has by then shown every object that it holds, unless it is
  * applying a plan from elsewhere. So if it was handed this one, it has lost it.
  */
-export function anticipate(resource: Resource, planned: Attributes, journal: Journal): void {
+export function reopenJournalEntry(resource: Resource, planned: Attributes, journal: Journal): void {
   const id = idIfKnown(resource, planned);
   if (id !== undefined) journal.reopen(id);
 }

@@ -55,7 +55,7 @@ export class Executor {
     public known: Attributes,
     readonly memory: Memory = {},
   ) {
-    this.unfinished = memory.unfinished ?? [];
+    this.unfinished = memory.unfinished?.fields ?? [];
   }
 
   /** The step whose end we have not seen. */

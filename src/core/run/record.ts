@@ -1,6 +1,6 @@
 import { withoutUnknowns } from "../codec.ts";
 import type { Resource } from "../declare/resource.ts";
-import type { Intent, Memory, Selection } from "../memory.ts";
+import { type Intent, type Memory, NO_INTENT, type Selection } from "../memory.ts";
 import { declaredBy } from "../ownership.ts";
 import {
   type Attributes,
@@ -43,7 +43,7 @@ export async function targetOf(
 ): Promise<Target> {
   const { memory } = request;
   const config = request.config ?? {};
-  const intent = memory.intent ?? { level: "live", hidden: [], selectors: [] };
+  const intent = memory.intent ?? NO_INTENT;
   // By now the config is known, so whatever the plan leaves open is for the server to pick.
   const open = asObject(withoutUnknowns(shown, SERVER_PICKS));
   const planned = intent.hidden.reduce((value, { path, value: actual }) => put(value, path, actual), open);

@@ -3,7 +3,7 @@ import { isAbandoned, undeletable } from "../declare/controls.ts";
 import { type Claims, describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, error, Failure, Forbidden, hasErrors, messageOf, warning } from "../diagnostic.ts";
 import type { Memory, PlannedRemoval } from "../memory.ts";
-import { claimsFrom, claimsInNotes, costOfDeletion, type Deletion, deletionOf, effectsOf } from "../plan/removal.ts";
+import { claimsFrom, claimsInNotes, costOfDeletion, type DeletePlan, deletionOf, effectsOf } from "../plan/removal.ts";
 import type { Step } from "../plan/steps.ts";
 import { PATIENCE, Wait } from "../relations/hand-over.ts";
 import type { Blocker } from "../relations/relation.ts";
@@ -44,11 +44,11 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
   } catch (cause) {
     // Only a read proves anything: a 404 may be about something else, and a delete that we lost may have worked.
     const isGone = async (last: Task) => !(await resource.observe(prior, last));
-    if (!(await task.regardless(LAST_READ_LIMIT, isGone).catch(() => false))) {
+    if (!(await task.uncancellable(LAST_READ_LIMIT, isGone).catch(() => false))) {
       const problems = await failure(cause, name, executor, task);
       return {
         state: prior,
-        memory: { ...memory, operation: executor.open?.attempt.operation },
+        memory: { ...memory, unfinished: { ...memory.unfinished, operation: executor.open?.attempt.operation } },
         diagnostics: [...task.diagnostics, ...problems],
       };
     }
@@ -58,7 +58,8 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
   return gone;
 }
 
-function isYounger({ birthField }: Resource, live: Attributes, prior: Attributes): boolean {
+function isYounger({ deletion }: Resource, live: Attributes, prior: Attributes): boolean {
+  const birthField = deletion?.birthField;
   return birthField !== undefined && Date.parse(asText(prior[birthField])) < Date.parse(asText(live[birthField]));
 }
 
@@ -120,7 +121,7 @@ class Delete implements Job {
     return claimsFrom((key, ask) => kept.includes(key) || ask(), { isManaged, isWanted: () => false });
   }
 
-  private begin({ steps, blockers }: Deletion, title: string, unheard: Diagnostic[], task: Task): void {
+  private begin({ steps, blockers }: DeletePlan, title: string, unheard: Diagnostic[], task: Task): void {
     const [id, successor] = [this.resource.id(this.prior), this.announced?.successor?.id];
     const effects = effectsOf(steps);
     task.runtime.notes.noteRemoval({ id, title, successor, capped: false, effects, blockers, begun: true });
@@ -136,7 +137,7 @@ async function failure(cause: unknown, name: string, executor: Executor, task: T
   const isDeleting = executor.open?.rest.length === 0;
   const mayHaveActed = executor.moves.some(({ step, result }) => step.undo && result !== "refused");
   const report =
-    mayHaveActed && !isDeleting ? await task.regardless(RESTORE_LIMIT, (patient) => undo(executor, patient)) : [];
+    mayHaveActed && !isDeleting ? await task.uncancellable(RESTORE_LIMIT, (patient) => undo(executor, patient)) : [];
   const made = executor.moves.filter(({ step, result }) => step.undo && result === "done").map(({ step }) => step.name);
   const standing =
     isDeleting && made.length > 0 ? [`The delete may yet succeed, so ${made.join(", ")} was not undone.`] : [];

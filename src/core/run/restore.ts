@@ -21,7 +21,7 @@ export async function restore(executor: Executor, owed: PowerState | undefined, 
   const { resource } = executor;
   const moves = [...executor.moves];
   if (!owed && !moves.some((move) => move.result !== "refused" && opens(move).length > 0)) return [];
-  return outer.regardless(RESTORE_LIMIT, async (task) => {
+  return outer.uncancellable(RESTORE_LIMIT, async (task) => {
     await executor.settle(task);
     const restoration = new Restoration(executor, moves, task);
     const whole = await restoration.closeGaps();
@@ -110,17 +110,17 @@ class Restoration {
     const first = this.done.findIndex(({ step }) => step.needsStop);
     if (first < 0) return [];
     const edits = this.done.slice(first).flatMap(({ step }) => (step.power ? [] : [step]));
-    return [...edits.flatMap(({ paths, unsettles = [] }) => [...paths, ...unsettles]), ...this.gaps];
+    return [...edits.flatMap(({ paths, unknownAfter = [] }) => [...paths, ...unknownAfter]), ...this.gaps];
   }
 
-  private get forfeited(): Path[] {
-    return this.done.flatMap(({ step }) => step.forfeits ?? []);
+  private get released(): Path[] {
+    return this.done.flatMap(({ step }) => step.releases ?? []);
   }
 
   /** Back to the values that `paths` had before the first step. It interrupts nothing, or it fails. */
   private undoing(paths: Path[], { have }: Reading): Goal {
     const lose = (value: Attributes, path: Path) => put(value, path, SERVER_PICKS);
-    const old = this.forfeited.reduce(lose, this.moves[0]?.before.have ?? have);
+    const old = this.released.reduce(lose, this.moves[0]?.before.have ?? have);
     const planned = paths
       .map((path) => reaching(have, path))
       .reduce((value, path) => put(value, path, at(old, ...path) ?? null), have);
@@ -128,7 +128,7 @@ class Restoration {
   }
 
   private named(paths: Path[]): string {
-    const anew = this.done.flatMap(({ step }) => (paths.some((path) => touches(step, path)) && step.forfeits) || []);
+    const anew = this.done.flatMap(({ step }) => (paths.some((path) => touches(step, path)) && step.releases) || []);
     return showPaths(paths) + (anew.length > 0 ? ` (${showPaths(anew)} is new)` : "");
   }
 }

@@ -51,7 +51,7 @@ export class Task implements Reader {
   }
 
   /** Work that must be done although this task was cancelled or has run out of time. */
-  regardless<T>(limit: Limit, work: (task: Task) => Promise<T>): Promise<T> {
+  uncancellable<T>(limit: Limit, work: (task: Task) => Promise<T>): Promise<T> {
     return Task.run({ ...this.runtime, signal: new AbortController().signal }, limit, true, work);
   }
 

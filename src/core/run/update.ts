@@ -1,7 +1,7 @@
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
-import type { Memory } from "../memory.ts";
+import { type Memory, type Ownership, type Stop, type Unfinished, withFindings } from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
@@ -39,7 +39,7 @@ export async function update(
 class Update {
   private readonly resource: Resource;
   /** The stop that we found the object in. */
-  private stop: Memory["stop"];
+  private stop: Stop | undefined;
   private edit: Edit | undefined;
 
   constructor(
@@ -50,7 +50,7 @@ class Update {
     private readonly task: Task,
   ) {
     this.resource = executor.resource;
-    this.stop = memory.stop;
+    this.stop = memory.findings?.stop;
   }
 
   async run(): Promise<Outcome> {
@@ -62,16 +62,13 @@ class Update {
     this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power });
     await executor.run(this.edit, task, first);
     const state = await executor.stateFrom(task, planned);
-    const selectors = selectionsIn(state, intent.selectors, this.memory.selectors);
+    const selectors = selectionsIn(state, intent.selectors, this.memory.findings?.selectors);
     // A stop that the config now asks for is no longer ours to undo.
     const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;
     const stop = found && { ...found, ours: found.ours && !resource.power?.wanted(planned) };
     const drift = rememberDrift(resource.fields, planned, state);
-    return {
-      state,
-      memory: { declared, selectors, stop, drift, managed: this.memory.managed },
-      diagnostics: task.diagnostics,
-    };
+    const { findings } = withFindings(this.memory, { selectors, stop });
+    return { state, memory: { ownership: { declared, drift }, findings }, diagnostics: task.diagnostics };
   }
 
   /**
@@ -104,7 +101,7 @@ class Update {
     const owed = wanted !== "stopped" && (this.stop?.ours || pauseIn(executor.moves)) ? wanted : undefined;
     const restoring = restore(executor, owed, task);
     const restored = await (owed ? task.runtime.activity.whileRecovering(restoring) : restoring);
-    const { state, isFresh, standing } = await task.regardless(LAST_READ_LIMIT, (reader) => this.reached(reader));
+    const { state, isFresh, standing } = await task.uncancellable(LAST_READ_LIMIT, (reader) => this.reached(reader));
     const summary = failedAs(cause, "cancelled") ? "Cancelled the update of" : "Could not update";
     const detail = [problem, ...restored, standing].join("\n");
     const path = cause instanceof InputError ? cause.path : undefined;
@@ -112,11 +109,9 @@ class Update {
     return {
       state: asObject(withoutUnknowns(executor.open ? keepingClaims(resource, state, executor.known) : state)),
       memory: {
-        ...this.memory,
-        ...this.ownership(),
-        ...this.leftovers(),
-        stop: isUp ? undefined : this.lastStop(),
-        drift: rememberDrift(resource.fields, executor.known, state, this.memory.drift),
+        ...withFindings(this.memory, { stop: isUp ? undefined : this.lastStop() }),
+        ownership: this.ownership(state),
+        unfinished: this.leftovers(),
       },
       diagnostics: [
         ...task.diagnostics,
@@ -131,8 +126,8 @@ class Update {
     const { resource, prior, memory } = this;
     this.stop = await resource.power?.lastStop(live, this.stop, this.task);
     // The plan showed the start, or it took the object to be up, as one made without a refresh does.
-    const expected = memory.stop?.ours || resource.power?.state(prior) !== "stopped";
-    return wantedPower(resource, have, this.target.planned, expected ? { stop: this.stop } : {});
+    const expected = memory.findings?.stop?.ours || resource.power?.state(prior) !== "stopped";
+    return wantedPower(resource, have, this.target.planned, expected ? { findings: { stop: this.stop } } : {});
   }
 
   /** Where the object stands after a failure. If it cannot be read, the last read has to do. */
@@ -154,23 +149,25 @@ class Update {
     }
   }
 
-  private lastStop(): Memory["stop"] {
+  private lastStop(): Stop | undefined {
     const pause = pauseIn(this.executor.moves);
     return pause ? this.resource.power?.ownStop(pause.before.live) : this.stop;
   }
 
   /** What was to be removed may still be there, so it stays ours. */
-  private ownership(): Memory {
-    const { declared, inherited = [] } = this.memory;
+  private ownership(state: Attributes): Ownership {
+    const { ownership = {} } = this.memory;
+    const { declared, inherited = [] } = ownership;
+    const drift = rememberDrift(this.resource.fields, this.executor.known, state, ownership.drift);
     const claims = [...new Set([...(declared ?? inherited), ...this.target.declared])];
-    return declared ? { declared: claims } : { inherited: claims };
+    return { ...ownership, drift, ...(declared ? { declared: claims } : { inherited: claims }) };
   }
 
   /** The success of the operation will clear `unfinished`, so it is kept only if it covers all of that. */
-  private leftovers(): Memory {
+  private leftovers(): Unfinished {
     const { open, unfinished } = this.executor;
     const covered = unfinished.every((field) => open?.step.paths.map(showPath).includes(field));
-    return { unfinished, operation: covered ? open?.attempt.operation : undefined };
+    return { fields: unfinished, operation: covered ? open?.attempt.operation : undefined };
   }
 }
 

@@ -1,6 +1,7 @@
 // What GKE's pools and operations say about themselves.
 import { Failure } from "../../core/diagnostic.ts";
 import { asList, at, type Json, type JsonObject, textAt } from "../../core/value.ts";
+import type { NodePool } from "../types.ts";
 
 /** The counts appear one by one as the work goes on. */
 function nodesOf(operation: JsonObject) {
@@ -40,7 +41,7 @@ export function containerFailure(operation: JsonObject): Failure | undefined {
 }
 
 /** What is wrong with a pool, if GKE reports it as broken. */
-export function troubleOf({ status, statusMessage, conditions }: JsonObject): string | undefined {
+export function troubleOf({ status, statusMessage, conditions }: NodePool): string | undefined {
   if (status !== "ERROR" && status !== "RUNNING_WITH_ERROR") return undefined;
-  return `Its status is ${status}. ${messagesOf([textAt(statusMessage)], asList(conditions))}`.trim();
+  return `Its status is ${status}. ${messagesOf([statusMessage ?? ""], (conditions ?? []) as Json[])}`.trim();
 }

@@ -1,10 +1,11 @@
-import type { FieldOptions } from "../../core/declare/field.ts";
 import type { Scalar } from "../../core/declare/kind.ts";
-import { advising, type Difference, ignore, replace, when } from "../../core/declare/method.ts";
+import { advising, type Difference, ignore, type Method, replace, when } from "../../core/declare/method.ts";
+import type { Maybe } from "../../core/declare/state.ts";
 import { InputError } from "../../core/diagnostic.ts";
-import { ifKnown, knownText, type Scope } from "../../core/scope.ts";
+import { ifKnown, knownText, type Site } from "../../core/scope.ts";
 import { asText, isUnknown, type JsonObject, textAt } from "../../core/value.ts";
-import { projectId, projectOf } from "../place.ts";
+import { placeOf, projectId, projectOf } from "../place.ts";
+import type { Disk, Image } from "../types.ts";
 import { addressOfLink, relativePath, selfLink } from "./link.ts";
 
 /** Where a name without a project is sought after the object's own project, by a word in it. First match wins. */
@@ -36,13 +37,13 @@ const FULL = /^(?:projects\/(\w[\w.:-]*)\/)?global\/images\/(family\/)?(\w[\w-]*
 const SHORT = /^(?:(\w[\w.:-]*)\/)?(\w[\w-]*)$/;
 
 /** What a spelling could mean, in the order in which the incumbent tries them. */
-function candidatesOf(spelling: string, scope: Scope): Candidate[] {
+function candidatesOf(spelling: string, site: Site): Candidate[] {
   const full = FULL.exec(relativePath(spelling));
-  if (full) return [{ project: full[1] ?? projectOf(scope.root), family: Boolean(full[2]), name: asText(full[3]) }];
+  if (full) return [{ project: full[1] ?? projectOf(placeOf(site)), family: Boolean(full[2]), name: asText(full[3]) }];
   const [, prefix, name] = SHORT.exec(spelling) ?? [];
   if (!name) return [];
   const known = PUBLIC_PROJECTS.find(([word]) => name.includes(word))?.[1];
-  const projects = prefix && prefix !== "family" ? [prefix] : [projectOf(scope.root), ...(known ? [known] : [])];
+  const projects = prefix && prefix !== "family" ? [prefix] : [projectOf(placeOf(site)), ...(known ? [known] : [])];
   const forms = prefix === "family" ? [true] : [false, true];
   return projects.flatMap((project) => forms.map((family) => ({ project, family, name })));
 }
@@ -52,11 +53,11 @@ const isConcrete = (spelling: string) => FULL.test(relativePath(spelling)) && !s
 /** The first candidate that exists, with the image that it gives today. */
 function locate(
   spelling: string,
-  scope: Scope,
+  site: Site,
 ): (Candidate & { image: JsonObject }) | { missing: boolean; message: string } {
-  const candidates = candidatesOf(spelling, scope);
+  const candidates = candidatesOf(spelling, site);
   for (const candidate of candidates) {
-    const answer = scope.world.ask(addressOfLink(pathOf(candidate)));
+    const answer = site.world.ask(addressOfLink(pathOf(candidate)));
     if (answer.status === "found") return { ...candidate, image: answer.body };
     if (answer.status === "forbidden") return { missing: false, message: answer.message };
   }
@@ -64,24 +65,24 @@ function locate(
 }
 
 /** The image that a spelling gives today. */
-export function findImage(spelling: string, scope: Scope): JsonObject | undefined {
-  const found = locate(spelling, scope);
-  return "image" in found ? found.image : undefined;
+export function findImage(spelling: string, site: Site): Image | undefined {
+  const found = locate(spelling, site);
+  return "image" in found ? (found.image as Image) : undefined;
 }
 
-const notFound = (spelling: string, message: string, { path }: Scope) =>
+const notFound = (spelling: string, message: string, { path }: Site) =>
   new InputError(`Cannot find the image or image family "${spelling}"`, message, path);
 
-function matches(spelling: string, live: string, scope: Scope): boolean | { unsure: string } {
-  const [held] = candidatesOf(live, scope);
-  const candidates = candidatesOf(spelling, scope).filter(({ project }) => projectId(project, scope) === held?.project);
+function matches(spelling: string, live: string, site: Site): boolean | { unsure: string } {
+  const [held] = candidatesOf(live, site);
+  const candidates = candidatesOf(spelling, site).filter(({ project }) => projectId(project, site) === held?.project);
   if (candidates.some(({ family, name }) => !family && name === held?.name)) return true;
-  if (held ? candidates.length === 0 : scope.world.memory.declared) return false;
+  if (held ? candidates.length === 0 : site.world.memory.ownership?.declared) return false;
 
-  const answer = held && scope.world.ask(addressOfLink(pathOf(held)));
+  const answer = held && site.world.ask(addressOfLink(pathOf(held)));
   const heldFamily = answer?.status === "found" ? textAt(answer.body, "family") : "";
   if (heldFamily) return candidates.some(({ family, name }) => family && name === heldFamily);
-  const wanted = held && locate(spelling, scope);
+  const wanted = held && locate(spelling, site);
   if (wanted && "image" in wanted && !wanted.family) return false;
   if (!answer) return { unsure: "the disk does not say which image it came from" };
   return {
@@ -98,12 +99,12 @@ export const image: Scalar<string> = {
     FULL.test(relativePath(value)) || SHORT.test(value)
       ? undefined
       : "an image or family, such as debian-cloud/debian-12 or projects/PROJECT/global/images/NAME",
-  canonical(value, scope) {
-    const [only] = isConcrete(value) ? candidatesOf(value, scope) : [];
-    return only ? pathOf({ ...only, project: projectId(only.project, scope) }) : value;
+  canonical(value, site) {
+    const [only] = isConcrete(value) ? candidatesOf(value, site) : [];
+    return only ? pathOf({ ...only, project: projectId(only.project, site) }) : value;
   },
-  absent(value, scope) {
-    const found = locate(value, scope);
+  absent(value, site) {
+    const found = locate(value, site);
     if ("missing" in found) return found.missing ? found.message : undefined;
     const state = textAt(found.image, "deprecated", "state");
     return ["OBSOLETE", "DELETED"].includes(state)
@@ -113,16 +114,16 @@ export const image: Scalar<string> = {
   selector: {
     is: (value) => !isConcrete(value),
     matches,
-    meaning(value, scope) {
-      const [first, second] = candidatesOf(value, scope);
-      const found = second ? locate(value, scope) : first;
-      return found && "name" in found ? pathOf({ ...found, project: projectId(found.project, scope) }) : value;
+    meaning(value, site) {
+      const [first, second] = candidatesOf(value, site);
+      const found = second ? locate(value, site) : first;
+      return found && "name" in found ? pathOf({ ...found, project: projectId(found.project, site) }) : value;
     },
   },
-  encode(value, scope) {
-    const [first, second] = candidatesOf(value, scope);
-    const found = second ? locate(value, scope) : first;
-    if (found && "message" in found) throw notFound(value, found.message, scope);
+  encode(value, site) {
+    const [first, second] = candidatesOf(value, site);
+    const found = second ? locate(value, site) : first;
+    if (found && "message" in found) throw notFound(value, found.message, site);
     return found ? pathOf(found) : value;
   },
 };
@@ -145,7 +146,7 @@ function adviseOnImage({ from, to, after }: Difference): string | undefined {
   return stillFits === false ? undefined : `${NAME_THE_FAMILY} (image = "${family}").`;
 }
 
-export const imageMethods: FieldOptions["via"] = [
+export const imageMethods: readonly Method<unknown, Difference>[] = [
   when(
     "the disk no longer says which image it came from",
     ({ from }) => from === null,
@@ -158,7 +159,7 @@ export const imageMethods: FieldOptions["via"] = [
 ];
 
 /** A disk loses its `sourceImage` when the image is deleted. State then keeps the link, or says "not known". */
-export function readSourceImage(disk: JsonObject, { owner }: Scope, isBootDisk = false) {
+export function readSourceImage(disk: Disk, { owner }: Site<{ image: Maybe<string> }>, isBootDisk = false) {
   if (disk.sourceImage) return disk.sourceImage;
   if (isConcrete(asText(owner.image))) return asText(owner.image);
   const otherSource = disk.sourceSnapshot ?? disk.sourceSnapshotId ?? disk.sourceDisk ?? disk.sourceInstantSnapshot;

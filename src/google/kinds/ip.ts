@@ -1,8 +1,8 @@
 import { isIP, SocketAddress } from "node:net";
 import type { Scalar } from "../../core/declare/kind.ts";
-import { text } from "../../core/declare/scalars.ts";
+import { oneOf, text } from "../../core/declare/scalars.ts";
 import { InputError } from "../../core/diagnostic.ts";
-import type { Scope } from "../../core/scope.ts";
+import type { Site } from "../../core/scope.ts";
 import { textAt } from "../../core/value.ts";
 import { addressOfLink, link } from "./link.ts";
 
@@ -36,9 +36,9 @@ export const ipRange: Scalar<string> = {
 function orReserved(literal: Scalar<string>): Scalar<string> {
   const reserved = link("addresses", { within: ["regions"] });
   const isLink = (value: string) => literal.expects?.(value) !== undefined;
-  const lookUp = (value: string, scope: Scope) => scope.world.ask(addressOfLink(reserved.expand(value, scope)));
-  const canonical = (value: string, scope: Scope) =>
-    isLink(value) ? value : (literal.canonical?.(value, scope) ?? value);
+  const lookUp = (value: string, site: Site) => site.world.ask(addressOfLink(reserved.expand(value, site)));
+  const canonical = (value: string, site: Site) =>
+    isLink(value) ? value : (literal.canonical?.(value, site) ?? value);
   return {
     ...text,
     spelling: "An address equals the name or link of the reserved address that holds it.",
@@ -47,26 +47,28 @@ function orReserved(literal: Scalar<string>): Scalar<string> {
       return fits ? undefined : "an IP address, or the name or link of a reserved address";
     },
     canonical,
-    absent: (value, scope) => (isLink(value) ? reserved.absent?.(value, scope) : undefined),
+    absent: (value, site) => (isLink(value) ? reserved.absent?.(value, site) : undefined),
     selector: {
       is: isLink,
       hidden: true,
-      meaning: (value, scope) => String(reserved.canonical?.(value, scope)),
-      matches(value, live, scope) {
-        const answer = lookUp(value, scope);
+      meaning: (value, site) => String(reserved.canonical?.(value, site)),
+      matches(value, live, site) {
+        const answer = lookUp(value, site);
         // After an apply of ours, a link that it did not record is a new one, and what is not there holds no IP.
-        if (answer.status === "missing" && scope.world.memory.declared) return false;
+        if (answer.status === "missing" && site.world.memory.ownership?.declared) return false;
         if (answer.status !== "found") return { unsure: answer.message };
-        return canonical(textAt(answer.body, "address"), scope) === canonical(live, scope);
+        return canonical(textAt(answer.body, "address"), site) === canonical(live, site);
       },
     },
-    encode(value, scope) {
+    encode(value, site) {
       if (!isLink(value)) return value;
-      const answer = lookUp(value, scope);
+      const answer = lookUp(value, site);
       if (answer.status === "found") return textAt(answer.body, "address");
-      throw new InputError(`Cannot find the reserved address "${value}"`, answer.message, scope.path);
+      throw new InputError(`Cannot find the reserved address "${value}"`, answer.message, site.path);
     },
   };
 }
 
 export const ipOrReserved = orReserved(ip);
+
+export const networkTier = oneOf("PREMIUM", "STANDARD", "FIXED_STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD");

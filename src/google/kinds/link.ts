@@ -1,9 +1,9 @@
 import type { Scalar } from "../../core/declare/kind.ts";
 import { text } from "../../core/declare/scalars.ts";
-import type { Scope } from "../../core/scope.ts";
+import type { Answer, Site } from "../../core/scope.ts";
 import { asText } from "../../core/value.ts";
 import { path } from "../address.ts";
-import { lastSegment, projectId, projectOf, regionOf, zoneOf } from "../place.ts";
+import { lastSegment, placeOf, projectId, projectOf, regionOf, zoneOf } from "../place.ts";
 
 export type Within = "global" | "regions" | "zones";
 
@@ -39,8 +39,17 @@ export function addressOfLink(link: string): string {
     .join("/")}`;
 }
 
+/** The API's answer about the object of a link. */
+export const askAbout = <T>(link: string, { world }: Site) => world.ask(addressOfLink(link)) as Answer<T>;
+
+/** The object, unless it is missing or we may not look. */
+export function lookUp<T>(link: string, site: Site): T | undefined {
+  const answer = link ? askAbout<T>(link, site) : undefined;
+  return answer?.status === "found" ? answer.body : undefined;
+}
+
 /** Being forbidden to look says nothing. */
-export function absenceOf(address: string, { world }: Scope): string | undefined {
+export function absenceOf(address: string, { world }: Site): string | undefined {
   const answer = world.ask(address);
   return answer.status === "missing" ? answer.message : undefined;
 }
@@ -50,31 +59,35 @@ const asV1 = (link: string) => link.replace(/\/compute\/[a-z0-9]+\/projects\//, 
 /** A link that the API returns, as the incumbent stores it. */
 export const selfLink: Scalar<string> = { ...text, decode: (json) => asV1(asText(json)) };
 
-export interface LinkOptions {
+export interface LinkOptions<S extends Site> {
   /** Where such objects live. The first is where a bare name is sought. */
   within: readonly [Within, ...Within[]];
   /** The project for a reference that names none. By default, the object's own. */
-  project?(scope: Scope): string;
+  project?(site: S): string;
   /** How state spells it. By default, as a full link. */
   stored?: "path";
 }
 
-export interface LinkKind extends Scalar<string> {
+export interface LinkKind<S extends Site = Site> extends Scalar<string, string, S> {
   /** The reference as a path from `projects/`, its gaps filled. */
-  expand(value: string, scope: Scope): string;
+  expand(value: string, site: S): string;
 }
 
-export function link(collection: string, options: LinkOptions): LinkKind {
+export function link<S extends Site = Site>(collection: string, options: LinkOptions<S>): LinkKind<S> {
   const [home] = options.within;
-  const spell = (value: string, scope: Scope, project: (written: string) => string) => {
+  const spell = (value: string, site: S, project: (written: string) => string) => {
     const reference = parseReference(value);
     if (!reference) return value;
-    const { within = home, name } = reference;
-    const owner = reference.project ?? (options.project?.(scope) || projectOf(scope.root));
-    const location = () => reference.location ?? (within === "zones" ? zoneOf : regionOf)(scope.root);
+    const { zone, location: own } = placeOf(site);
+    // A regional object has no zone to fill a gap with.
+    const isRegional =
+      home === "zones" && zone === undefined && own === undefined && options.within.includes("regions");
+    const { within = isRegional ? "regions" : home, name } = reference;
+    const owner = reference.project ?? (options.project?.(site) || projectOf(placeOf(site)));
+    const location = () => reference.location ?? (within === "zones" ? zoneOf : regionOf)(placeOf(site));
     return `projects/${project(owner)}/${within === "global" ? within : `${within}/${location()}`}/${collection}/${name}`;
   };
-  const expand = (value: string, scope: Scope) => spell(value, scope, (project) => project);
+  const expand = (value: string, site: S) => spell(value, site, (project) => project);
   return {
     ...text,
     spelling:
@@ -88,9 +101,9 @@ export function link(collection: string, options: LinkOptions): LinkKind {
       const place = { global: "global", regions: "regions/REGION", zones: "zones/ZONE" }[home];
       return fits ? undefined : `a name, or a link that ends in projects/PROJECT/${place}/${collection}/NAME`;
     },
-    canonical: (value, scope) => spell(value, scope, (project) => projectId(project, scope)),
+    canonical: (value, site) => spell(value, site, (project) => projectId(project, site)),
     expand,
-    absent: (value, scope) => absenceOf(addressOfLink(expand(value, scope)), scope),
+    absent: (value, site) => absenceOf(addressOfLink(expand(value, site)), site),
     encode: expand,
     decode: (json) => (options.stored === "path" ? relativePath(asText(json)) : asV1(asText(json))),
   };

@@ -1,6 +1,6 @@
-import type { FieldOptions } from "../../core/declare/field.ts";
 import { setOf } from "../../core/declare/kind.ts";
 import { text } from "../../core/declare/scalars.ts";
+import type { Maybe } from "../../core/declare/state.ts";
 import { asText, hasUnknown, UNKNOWN } from "../../core/value.ts";
 
 const NODE_BASICS = [
@@ -57,8 +57,10 @@ export const scopes = setOf({
       : `a scope's URL, or one of ${[...ALIASES.keys()].join(", ")}`,
 });
 
+type Scopes = Maybe<readonly Maybe<string>[]>;
+
 /** One alias may stand for several scopes, so the whole set is expanded before it is compared or sent. */
-export const expandScopes: NonNullable<FieldOptions["tidy"]> = (configured) => {
+export const expandScopes = (configured: Scopes): Scopes => {
   if (hasUnknown(configured)) return UNKNOWN;
   return Array.isArray(configured)
     ? [...new Set(configured.flatMap((scope) => expandScope(asText(scope))))]

@@ -30,6 +30,7 @@ const TYPES = new Map<string, { rules: Rule[]; like?: string }>([
   ["google_compute_instance_from_template", { rules: vmRules, like: VM }],
   ["google_compute_instance_from_machine_image", { rules: vmRules, like: VM }],
   ["google_compute_disk", { rules: [] }],
+  ["google_compute_region_disk", { rules: [] }],
   ["google_compute_attached_disk", { rules: [] }],
   ["google_compute_address", { rules: [] }],
   ["google_container_node_pool", { rules: poolRules("") }],

@@ -3,7 +3,7 @@ import { type Loss, type LossKind, loss } from "../../core/cost/loss.ts";
 import { type Attributes, asList, asText, at, isUnknown, textAt, type Value } from "../../core/value.ts";
 import { relativePath } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
-import { differs, isBlank } from "../plan-values.ts";
+import { differs, holdsOnlyZeros } from "../plan-values.ts";
 import { type Edit, type Effect, LIVE, type Rule, under } from "./rule.ts";
 
 const NIC = "network_interface.*.";
@@ -76,7 +76,7 @@ function moves(edit: Edit): Effect {
 }
 
 function changesPower({ to, before }: Edit): Effect {
-  if (isBlank(to) || to === "RUNNING" || to === before.current_status || isOff(before)) return LIVE;
+  if (holdsOnlyZeros(to) || to === "RUNNING" || to === before.current_status || isOff(before)) return LIVE;
   const outcome = isUnknown(to) ? "may be stopped" : `is ${to === "SUSPENDED" ? "suspended" : "stopped"}`;
   return { ...goesDown(before), notes: [`The VM ${outcome}.`] };
 }

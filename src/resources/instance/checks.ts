@@ -1,111 +1,105 @@
-import { type Diagnostic, error } from "../../core/diagnostic.ts";
-import { ifKnown, type Scope } from "../../core/scope.ts";
-import { invalid } from "../../core/validate.ts";
 import {
-  type Attributes,
-  asList,
-  asObject,
-  at,
-  isEmpty,
+  asText,
+  blocksOf,
+  type Diagnostic,
+  entryOf,
+  error,
+  type FieldPath,
+  fieldsOf,
+  ifKnown,
+  invalid,
   isUnknown,
-  type Path,
+  itemsOf,
   SERVER_PICKS,
-  showPath,
-  textAt,
-  type Value,
-} from "../../core/value.ts";
+  type Site,
+} from "../../core/declare/index.ts";
 import { diskLink, parseReference } from "../../google/kinds/link.ts";
 import { zoneOf } from "../../google/place.ts";
-import { checkMetadataSize, SCRIPT_KEY } from "./metadata.ts";
+import { atMostOne, isGiven } from "../../parts/common/checks.ts";
+import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
+import { checkMetadataSize, SCRIPT_KEY } from "../../parts/instance/metadata.ts";
+import { type Vm, vmField } from "./fields.ts";
 
-const isGiven = (value: Value | undefined) => !isEmpty(value) && !isUnknown(value);
+const oneKeyAtMost = (disk: KeyedDisk, where: FieldPath) =>
+  atMostOne(disk, ["disk_encryption_key_raw", "disk_encryption_key_rsa", "kms_key_self_link"], where);
 
-/** An error if more than one of these fields is set. */
-export function atMostOne(owner: Value | undefined, parent: Path, names: string[]): Diagnostic[] {
-  const given = names.filter((name) => isGiven(at(owner, name))).map((name) => [...parent, name]);
-  return given.length < 2
-    ? []
-    : [error("Conflicting arguments", `Set only one of ${given.map(showPath).join(" and ")}.`, given[1])];
-}
-
-const KEYS = ["disk_encryption_key_raw", "disk_encryption_key_rsa", "kms_key_self_link"];
-
-export function checkConfig(vm: Attributes): Diagnostic[] {
+export function checkVmConfig(vm: Vm): Diagnostic[] {
   const problems = [
     ...checkMetadataSize(vm),
-    ...atMostOne(vm.boot_disk, ["boot_disk"], KEYS),
-    ...asList(vm.attached_disk).flatMap((disk, index) => atMostOne(disk, ["attached_disk", index], KEYS)),
+    ...oneKeyAtMost(fieldsOf(vm.boot_disk), vmField("boot_disk")),
+    ...blocksOf(vm.attached_disk).flatMap((disk, index) => oneKeyAtMost(disk, vmField("attached_disk", index))),
   ];
-  for (const [index, gpu] of asList(vm.guest_accelerator).entries()) {
-    if (at(gpu, "type") !== "" || !isGiven(at(gpu, "count"))) continue;
+  for (const [index, gpu] of blocksOf(vm.guest_accelerator).entries()) {
+    if (gpu.type !== "" || !isGiven(gpu.count)) continue;
     problems.push(
-      invalid(["guest_accelerator", index, "type"], '""', "a model, such as nvidia-tesla-t4, or a count of 0"),
+      invalid(vmField("guest_accelerator", index, "type"), '""', "a model, such as nvidia-tesla-t4, or a count of 0"),
     );
   }
-  if (isGiven(vm.metadata_startup_script) && isGiven(at(vm.metadata, SCRIPT_KEY))) {
+  if (isGiven(vm.metadata_startup_script) && isGiven(entryOf(vm.metadata, SCRIPT_KEY))) {
     const detail = `Set only one of metadata_startup_script and metadata["${SCRIPT_KEY}"].`;
-    problems.push(error("Conflicting arguments", detail, ["metadata_startup_script"]));
+    problems.push(error("Conflicting arguments", detail, vmField("metadata_startup_script")));
   }
-  const { type, specific_reservation: reservation } = asObject(vm.reservation_affinity);
+  const { type, specific_reservation: reservation } = fieldsOf(vm.reservation_affinity);
   if (
     typeof type === "string" &&
     !isUnknown(reservation) &&
     (type.toUpperCase() === "SPECIFIC_RESERVATION") !== isGiven(reservation)
   ) {
     const detail = `The type is ${type}. Give specific_reservation with SPECIFIC_RESERVATION, and with no other type.`;
-    problems.push(error("Invalid reservation_affinity", detail, ["reservation_affinity"]));
+    problems.push(error("Invalid reservation_affinity", detail, vmField("reservation_affinity")));
   }
   return problems;
 }
 
-export function checkPlan(scope: Scope, prior: Attributes | null): Diagnostic[] {
-  const vm = scope.root;
-  const problems = checkAttachments(scope);
-  // An imported VM has both a source and parameters, so these hold only for a new one.
-  if (!prior) {
-    problems.push(
-      ...atMostOne(vm.boot_disk, ["boot_disk"], ["source", "initialize_params"]),
-      ...atMostOne(at(vm.boot_disk, "initialize_params"), ["boot_disk", "initialize_params"], ["image", "snapshot"]),
-      ...checkNewVm(scope),
-    );
-  }
-  if (
-    asList(vm.guest_accelerator).length > 0 &&
-    textAt(vm, "scheduling", "on_host_maintenance").toUpperCase() === "MIGRATE"
-  ) {
+export function checkVmPlan(site: Site<Vm>, prior: Vm | null): Diagnostic[] {
+  const vm = site.owner;
+  // An imported VM has both a source and parameters, so some checks hold only for a new one.
+  const problems = [...checkAttachments(site), ...(prior ? [] : checkCreation(vm))];
+  const migrates = asText(fieldsOf(vm.scheduling).on_host_maintenance).toUpperCase() === "MIGRATE";
+  if (itemsOf(vm.guest_accelerator).length > 0 && migrates) {
     const detail = 'A VM with GPUs cannot be migrated. Set scheduling.on_host_maintenance = "TERMINATE".';
-    problems.push(error("GPUs need another maintenance policy", detail, ["guest_accelerator"]));
+    problems.push(error("GPUs need another maintenance policy", detail, vmField("guest_accelerator")));
   }
   return problems;
 }
 
-function checkNewVm({ root: vm }: Scope): Diagnostic[] {
-  const problems: Diagnostic[] = [];
-  if (["source", "initialize_params"].every((name) => at(vm.boot_disk, name) === SERVER_PICKS)) {
+const FOR_SPOT = [
+  ["preemptible", true],
+  ["automatic_restart", false],
+] as const;
+
+function checkCreation(vm: Vm): Diagnostic[] {
+  const [boot, settings] = [fieldsOf(vm.boot_disk), fieldsOf(vm.scheduling)];
+  const problems = [
+    ...atMostOne(boot, ["source", "initialize_params"], vmField("boot_disk")),
+    ...atMostOne(fieldsOf(boot.initialize_params), ["image", "snapshot"], vmField("boot_disk", "initialize_params")),
+  ];
+  if (boot.source === SERVER_PICKS && boot.initialize_params === SERVER_PICKS) {
     problems.push(
-      error("The boot disk has no source", "Set boot_disk.source or boot_disk.initialize_params.", ["boot_disk"]),
+      error(
+        "The boot disk has no source",
+        "Set boot_disk.source or boot_disk.initialize_params.",
+        vmField("boot_disk"),
+      ),
     );
   }
-  if (textAt(vm.scheduling, "provisioning_model").toUpperCase() === "SPOT") {
-    const wrong = Object.entries({ preemptible: false, automatic_restart: true }).filter(
-      ([name, value]) => at(vm.scheduling, name) === value,
-    );
-    problems.push(
-      ...wrong.map(([name, value]) => invalid(["scheduling", name], String(value), `${!value} for a Spot VM`)),
-    );
-  }
-  return problems;
+  if (asText(settings.provisioning_model).toUpperCase() !== "SPOT") return problems;
+  const wrong = FOR_SPOT.filter(([name, needed]) => settings[name] === !needed);
+  return [
+    ...problems,
+    ...wrong.map(([name, needed]) => invalid(vmField("scheduling", name), String(!needed), `${needed} for a Spot VM`)),
+  ];
 }
 
-function checkAttachments(scope: Scope): Diagnostic[] {
+function checkAttachments(site: Site<Vm>): Diagnostic[] {
   const seen = new Set<string>();
-  return asList(scope.root.attached_disk).flatMap((disk, index) => {
-    const source = textAt(disk, "source");
-    const [link, zone] = ifKnown(() => [diskLink.expand(source, scope), zoneOf(scope.root)]) ?? [];
-    if (!source || !link) return [];
-    const { within, location } = parseReference(link) ?? {};
-    const expected = seen.has(link) ? "each disk once" : within === "zones" && location !== zone && `a disk in ${zone}`;
-    seen.add(link);
-    return expected ? [invalid(["attached_disk", index, "source"], JSON.stringify(source), expected)] : [];
+  return blocksOf(site.owner.attached_disk).flatMap((disk, index) => {
+    const source = asText(disk.source);
+    const [full, zone] = ifKnown(() => [diskLink.expand(source, site), zoneOf(site.owner)]) ?? [];
+    if (!source || !full) return [];
+    const { within, location } = parseReference(full) ?? {};
+    const expected = seen.has(full) ? "each disk once" : within === "zones" && location !== zone && `a disk in ${zone}`;
+    seen.add(full);
+    return expected ? [invalid(vmField("attached_disk", index, "source"), JSON.stringify(source), expected)] : [];
   });
 }

@@ -1,29 +1,22 @@
-import { type Loss, loss } from "../../core/cost/loss.ts";
-import type { Scope } from "../../core/scope.ts";
-import { type Attributes, asList, at, type Path, textAt } from "../../core/value.ts";
-import { reservationsOf } from "../../google/uses.ts";
+import { asText, blocksOf, type FieldPath, type Loss, loss, pathsIn, type Site } from "../../core/declare/index.ts";
+import { isReserved } from "../../google/uses.ts";
+import type { Vm } from "./fields.ts";
 
 export interface ExternalIp {
-  path: Path;
+  path: FieldPath;
   /** Empty while the VM is stopped, if it is ephemeral. */
   ip: string;
 }
 
-export const externalIpsOf = (vm: Attributes): ExternalIp[] =>
-  asList(vm.network_interface).flatMap((nic, index) =>
-    asList(at(nic, "access_config")).map((config, position) => ({
-      path: ["network_interface", index, "access_config", position, "nat_ip"],
-      ip: textAt(config, "nat_ip"),
+export const externalIpsOf = (vm: Vm): ExternalIp[] =>
+  blocksOf(vm.network_interface).flatMap(({ access_config }, index) =>
+    blocksOf(access_config).map(({ nat_ip }, position) => ({
+      path: pathsIn<Vm>()("network_interface", index, "access_config", position, "nat_ip"),
+      ip: asText(nat_ip),
     })),
   );
 
-/** Whether the IP outlives its use, or undefined if we may not look. Only the API knows: one can be reserved later. */
-export function isReserved(ip: string, scope: Scope): boolean | undefined {
-  const reservations = reservationsOf(ip, scope);
-  return reservations && reservations.length > 0;
-}
-
-export function lossOfIp({ ip, path }: ExternalIp, scope: Scope): Loss {
-  const reserved = isReserved(ip, scope);
+export function lossOfIp({ ip, path }: ExternalIp, site: Site): Loss {
+  const reserved = isReserved(ip, site);
   return reserved ? loss("reservedIpUse", ip) : loss("ephemeralIp", ip, { certain: reserved === false, path });
 }

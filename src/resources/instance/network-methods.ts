@@ -1,149 +1,138 @@
-import { loss } from "../../core/cost/loss.ts";
-import { camelCase } from "../../core/declare/field.ts";
-import { type Call, type Change, type Method, method, type Work } from "../../core/declare/method.ts";
-import { InputError } from "../../core/diagnostic.ts";
-import { type Level, worstOf } from "../../core/level.ts";
 import {
-  type Attributes,
-  asList,
-  asObject,
+  advising,
   asText,
-  at,
+  type Call,
+  type CallEffects,
+  type Difference,
   equal,
-  filterKeys,
+  fieldsOf,
+  firstOf,
+  hasUnknown,
+  InputError,
   isEmpty,
   isUnknown,
-  type JsonObject,
-  type Path,
-  textAt,
-  type Value,
-} from "../../core/value.ts";
-import { post } from "../../google/collection.ts";
-import { addressOfLink, relativePath } from "../../google/kinds/link.ts";
-import { isReserved, lossOfIp } from "./external-ips.ts";
+  itemsOf,
+  knownText,
+  loss,
+  type Maybe,
+  method,
+  replace,
+  type Sending,
+  type TableFor,
+  type WorkOn,
+  when,
+} from "../../core/declare/index.ts";
+import { vmCall } from "../../google/calls.ts";
+import { askAbout, relativePath } from "../../google/kinds/link.ts";
+import type { AccessConfig, NetworkInterface, Subnetwork } from "../../google/types.ts";
+import { isReserved } from "../../google/uses.ts";
+import { isMoving, type Joined, type networkInterface } from "../../parts/instance/network.ts";
+import { lossOfIp } from "./external-ips.ts";
 import { RANKS } from "./ranks.ts";
 
-/** One interface's share of the work. */
-interface Nic {
-  work: Work;
-  changes: Change[];
-  have: Attributes;
-  want: Attributes;
-  live: JsonObject;
-  request: JsonObject;
-  pathOf(...rest: Path): Path;
-  declares(...rest: Path): boolean;
-  call(name: string, body: JsonObject | undefined, rest?: Partial<Call>): Call;
-  patch(body: JsonObject, rest?: Partial<Call>): Call;
-}
+type NicWork = WorkOn<typeof networkInterface>;
 
-function perInterface(name: string, level: Level, calls: (nic: Nic) => Call[]): Method {
-  return method(name, level, (work, all) =>
-    [...new Set(all.map(({ path }) => path[1] ?? 0))].flatMap((index) => {
-      const changes = all.filter(({ path }) => path[1] === index);
-      const live = asObject(at(work.live, "networkInterfaces", index));
-      const pathOf = (...rest: Path) => ["network_interface", index, ...rest];
-      const call: Nic["call"] = (callName, body, rest) =>
-        post(work.address, callName, body, {
-          level: worstOf(changes.map((change) => change.method.level)),
-          paths: changes.map(({ path }) => path),
-          ...rest,
-          query: { networkInterface: asText(live.name), ...rest?.query },
-        });
-      return calls({
-        work,
-        changes,
-        have: asObject(at(work.have, ...pathOf())),
-        want: asObject(at(work.want, ...pathOf())),
-        live,
-        request: asObject(at(work.request, "networkInterfaces", index)),
-        pathOf,
-        declares: (...rest) => work.declares(pathOf(...rest)),
-        call,
-        patch: (body, rest) =>
-          call("updateNetworkInterface", { ...body, fingerprint: live.fingerprint }, { verb: "PATCH", ...rest }),
-      });
-    }),
-  );
-}
+const onInterface = ({ later }: NicWork) => ({ networkInterface: later(({ live }) => live.name) });
 
-export const isMoving = (have: Attributes, want: Attributes): boolean =>
-  ["network", "subnetwork"].some((name) => !equal(have[name], want[name]));
+/** `edit` fills the body in, so that the compiler checks each name in it. */
+function patch(
+  work: NicWork,
+  edit: (body: NetworkInterface, api: Sending<NetworkInterface>) => void,
+  effects: CallEffects,
+) {
+  const body = work.later((api) => {
+    const edits: NetworkInterface = {};
+    edit(edits, api);
+    return { ...edits, fingerprint: api.live.fingerprint };
+  });
+  return vmCall(work.address, "updateNetworkInterface", { verb: "PATCH", query: onInterface(work), body, ...effects });
+}
 
 /** What the config does not set is left out, so that the server picks it to suit the new subnetwork. */
-export const moveInterface = perInterface("updateNetworkInterface", "restart", (nic) => {
-  const { request, have, declares, pathOf } = nic;
-  const subnetwork = declares("subnetwork") ? request.subnetwork : undefined;
-  const body = {
-    network: declares("network") || !subnetwork ? request.network : networkOf(asText(subnetwork), nic),
-    subnetwork,
-    networkIP: declares("network_ip") ? request.networkIP : undefined,
-    aliasIpRanges: asList(nic.live.aliasIpRanges),
+const moveInterface = method("updateNetworkInterface", "restart", (work: NicWork) => {
+  const { have, want, path } = work;
+  const sets = (name: "network" | "subnetwork" | "network_ip" | "ipv6_address") => work.declares(path(name));
+  const open = (["network", "subnetwork", "network_ip", "ipv6_address"] as const).filter((name) => !sets(name));
+  const keepsIp = sets("network_ip") && equal(have.network_ip, want.network_ip);
+  const move = (body: NetworkInterface, { request, live }: Sending<NetworkInterface>) => {
+    const subnetwork = sets("subnetwork") ? request.subnetwork : undefined;
+    body.network = sets("network") || !subnetwork ? request.network : networkOf(subnetwork, work);
+    body.subnetwork = subnetwork;
+    body.networkIP = sets("network_ip") ? request.networkIP : undefined;
+    body.aliasIpRanges = live.aliasIpRanges ?? [];
   };
-  const open = ["network", "subnetwork", "network_ip", "ipv6_address"].filter((name) => !declares(name));
-  if (open.includes("subnetwork")) open.push("subnetwork_project");
-  const keepsIp = declares("network_ip") && equal(have.network_ip, nic.want.network_ip);
-  const losses = keepsIp ? [] : [loss("internalIp", asText(have.network_ip))];
-  return [nic.patch(body, { rank: RANKS.reshape, unsettles: open.map((name) => pathOf(name)), losses })];
+  return [
+    patch(work, move, {
+      rank: RANKS.reshape,
+      unknownAfter: [...open.map((name) => path(name)), ...(sets("subnetwork") ? [] : [path("subnetwork_project")])],
+      losses: keepsIp ? [] : [loss("internalIp", asText(have.network_ip))],
+    }),
+  ];
 });
 
 /** The API wants the matching network. If we may not read the subnetwork, it is left to infer that. */
-function networkOf(subnetwork: string, { work, pathOf }: Nic): string | undefined {
-  const answer = work.scope.world.ask(addressOfLink(subnetwork));
+function networkOf(subnetwork: string, { after, path }: NicWork): string | undefined {
+  const answer = askAbout<Subnetwork>(subnetwork, after);
   if (answer.status === "missing")
-    throw new InputError("Cannot find the subnetwork", answer.message, pathOf("subnetwork"));
-  return answer.status === "found" ? relativePath(textAt(answer.body, "network")) : undefined;
+    throw new InputError("Cannot find the subnetwork", answer.message, path("subnetwork"));
+  return answer.status === "found" ? relativePath(answer.body.network ?? "") : undefined;
 }
 
 const EXTERNAL_IPV6_PREFIX = 96;
-const STACK_OUTPUTS = ["ipv6_address", "internal_ipv6_prefix_length", "ipv6_access_type"];
+const STACK_OUTPUTS = ["ipv6_address", "internal_ipv6_prefix_length", "ipv6_access_type"] as const;
 
 /** Settings of the interface that are patched on a running VM. */
-export const patchInterface = perInterface("updateNetworkInterface", "interrupt", (nic) => {
-  const { changes, have, want, request, declares, pathOf } = nic;
-  const names = changes.map(({ path }) => String(path[2]));
-  const body: JsonObject = Object.fromEntries(names.map(camelCase).map((key) => [key, request[key]]));
-  if (names.includes("ipv6_access_config")) {
-    body.ipv6AccessConfig = undefined;
-    body.ipv6AccessConfigs = asList(request.ipv6AccessConfigs).map((config) => ({
-      ...(at(config, "externalIpv6") && { externalIpv6PrefixLength: EXTERNAL_IPV6_PREFIX }),
-      ...asObject(config),
+const patchInterface = method("updateNetworkInterface", "interrupt", (work: NicWork) => {
+  const { have, want, declares, path, changes } = work;
+  const [restacks, newAccess] = [changes(path("stack_type")), changes(path("ipv6_access_config"))];
+  const [newAddress, newPrefix] = [changes(path("ipv6_address")), changes(path("internal_ipv6_prefix_length"))];
+  const edit = (body: NetworkInterface, { request }: Sending<NetworkInterface>) => {
+    // Google's own client sends IPv6 settings only along with the stack type.
+    if (restacks || newAccess || newAddress || newPrefix) body.stackType = request.stackType;
+    if (newAddress) body.ipv6Address = request.ipv6Address;
+    if (newPrefix) body.internalIpv6PrefixLength = request.internalIpv6PrefixLength;
+    if (changes(path("igmp_query"))) body.igmpQuery = request.igmpQuery;
+    if (!newAccess) return;
+    const usual: AccessConfig = { externalIpv6PrefixLength: EXTERNAL_IPV6_PREFIX };
+    body.ipv6AccessConfigs = (request.ipv6AccessConfigs ?? []).map((config) => ({
+      ...(config.externalIpv6 && usual),
+      ...config,
     }));
-  }
-  // Google's own client sends IPv6 settings only along with the stack type.
-  if (names.some((name) => name.includes("ipv6"))) body.stackType = request.stackType;
-  const restacked = names.includes("stack_type");
-  const dropsIpv6 = restacked && asText(want.stack_type).toUpperCase() !== "IPV4_IPV6";
-  const replaced = (name: string, ...within: Path) =>
-    dropsIpv6 || names.includes(name) ? textAt(have, name, ...within) : "";
-  const lost = [replaced("ipv6_address"), replaced("ipv6_access_config", 0, "external_ipv6")].filter(Boolean);
+  };
+  const dropsIpv6 = restacks && asText(want.stack_type).toUpperCase() !== "IPV4_IPV6";
+  const lost = [
+    dropsIpv6 || newAddress ? asText(have.ipv6_address) : "",
+    dropsIpv6 || newAccess ? asText(firstOf(have.ipv6_access_config).external_ipv6) : "",
+  ].filter(Boolean);
   return [
-    nic.patch(body, {
+    patch(work, edit, {
       level: lost.length > 0 ? "interrupt" : "live",
-      losses: lost.map((ip) => loss("ipv6", ip)),
+      losses: lost.map((address) => loss("ipv6", address)),
       rank: isMoving(have, want) && !dropsIpv6 ? RANKS.afterMove : undefined,
-      unsettles: restacked ? STACK_OUTPUTS.filter((name) => !declares(name)).map((name) => pathOf(name)) : [],
+      unknownAfter: restacks ? STACK_OUTPUTS.map((name) => path(name)).filter((field) => !declares(field)) : [],
     }),
   ];
 });
 
 /** The API cannot add and remove ranges in one call. Ranges that stay are in both calls, so they never go away. */
-export const setAliasRanges = perInterface("updateNetworkInterface", "interrupt", (nic) => {
-  const { have, want, request } = nic;
-  const [held, wanted] = [asList(have.alias_ip_range), asList(want.alias_ip_range)];
-  const among = (list: Value[]) => (range: Value) => list.some((other) => equal(range, other));
+const setAliasRanges = method("updateNetworkInterface", "interrupt", (work: NicWork) => {
+  const { have, want } = work;
+  const [held, wanted] = [itemsOf(have.alias_ip_range), itemsOf(want.alias_ip_range)];
+  const among = (list: readonly unknown[]) => (range: unknown) => list.some((other) => equal(range, other));
   const removed = held.filter((range) => !among(wanted)(range));
-  const ranges = asList(request.aliasIpRanges);
-  const removal = nic.patch(
-    { aliasIpRanges: ranges.filter((_, index) => among(held)(wanted[index] ?? null)) },
-    {
-      level: "interrupt",
-      rank: RANKS.release,
-      losses: removed.map((range) => loss("aliasRange", textAt(range, "ip_cidr_range"))),
-    },
-  );
-  const addition = nic.patch(
-    { aliasIpRanges: ranges },
+  const sending =
+    (isSent: (range: unknown) => boolean) =>
+    (body: NetworkInterface, { request }: Sending<NetworkInterface>) => {
+      body.aliasIpRanges = (request.aliasIpRanges ?? []).filter((_, index) => isSent(wanted[index]));
+    };
+  const removal = patch(work, sending(among(held)), {
+    level: "interrupt",
+    rank: RANKS.release,
+    losses: removed.map((range) => loss("aliasRange", asText(fieldsOf(range).ip_cidr_range))),
+  });
+  const addition = patch(
+    work,
+    sending(() => true),
     { level: "live", rank: isMoving(have, want) ? RANKS.afterMove : undefined },
   );
   const adds = isUnknown(want.alias_ip_range) || !wanted.every(among(held));
@@ -151,44 +140,107 @@ export const setAliasRanges = perInterface("updateNetworkInterface", "interrupt"
 });
 
 /** An external IP cannot be edited: the old one is deleted and the new one added. */
-export const swapAccess = perInterface("deleteAccessConfig, addAccessConfig", "interrupt", (nic) => {
-  const { have, want, live, request, declares, pathOf, work } = nic;
-  const calls: Call[] = [];
+const swapAccess = method("deleteAccessConfig, addAccessConfig", "interrupt", (work: NicWork) => {
+  const { address, have, want, after, declares, path, later } = work;
+  const [ipPath, tierPath] = [path("access_config", 0, "nat_ip"), path("access_config", 0, "network_tier")];
+  const calls: Call<unknown>[] = [];
   if (!isEmpty(have.access_config)) {
-    const ip = textAt(have, "access_config", 0, "nat_ip");
-    const query = { accessConfig: textAt(live, "accessConfigs", 0, "name") };
-    const path = pathOf("access_config", 0, "nat_ip");
-    const losses = ip ? [lossOfIp({ ip, path }, work.scope)] : [];
-    const forfeits = ip && isReserved(ip, work.scope) ? [] : [path];
+    const old = asText(firstOf(have.access_config).nat_ip);
     calls.push(
-      nic.call("deleteAccessConfig", undefined, { query, level: "interrupt", rank: RANKS.release, losses, forfeits }),
+      vmCall(address, "deleteAccessConfig", {
+        query: { ...onInterface(work), accessConfig: later(({ live }) => live.accessConfigs?.[0]?.name ?? "") },
+        level: "interrupt",
+        rank: RANKS.release,
+        losses: old ? [lossOfIp({ ip: old, path: ipPath }, after)] : [],
+        releases: old && isReserved(old, after) ? [] : [ipPath],
+      }),
     );
   }
   if (!isEmpty(want.access_config)) {
-    const keys = { nat_ip: "natIP", network_tier: "networkTier" };
-    const open = Object.entries(keys).filter(([name]) => !declares("access_config", 0, name));
-    const body = filterKeys(
-      asObject(at(request, "accessConfigs", 0)),
-      (key) => !open.some(([, unset]) => unset === key),
-    );
-    calls.push(
-      nic.call("addAccessConfig", body, {
-        level: "live",
-        unsettles: open.map(([name]) => pathOf("access_config", 0, name)),
-      }),
-    );
+    const body = later(({ request }) => {
+      const config = { ...request.accessConfigs?.[0] };
+      if (!declares(ipPath)) config.natIP = undefined;
+      if (!declares(tierPath)) config.networkTier = undefined;
+      return config;
+    });
+    const unknownAfter = [ipPath, tierPath].filter((field) => !declares(field));
+    calls.push(vmCall(address, "addAccessConfig", { query: onInterface(work), body, level: "live", unknownAfter }));
   }
   return calls;
 });
 
 /** Sets the reverse DNS name of an external IPv4 or IPv6 address. */
-export const setPointer = perInterface("updateAccessConfig", "live", ({ changes, want, live, call }) =>
-  changes.map(({ path }) => {
-    const isV6 = path[2] === "ipv6_access_config";
-    const held = at(live, isV6 ? "ipv6AccessConfigs" : "accessConfigs", 0);
-    const publicPtrDomainName = textAt(want, ...path.slice(2));
-    const pointer = isV6 ? { publicPtrDomainName } : { setPublicPtr: publicPtrDomainName !== "", publicPtrDomainName };
-    const body = { name: at(held, "name"), type: at(held, "type"), ...pointer };
-    return call("updateAccessConfig", body, { paths: [path], rank: RANKS.afterPatch });
+const setPointer = method("updateAccessConfig", "live", (work: NicWork) =>
+  (["access_config", "ipv6_access_config"] as const).flatMap((list) => {
+    const field = work.path(list, 0, "public_ptr_domain_name");
+    if (!work.changes(field)) return [];
+    const isV6 = list === "ipv6_access_config";
+    const publicPtrDomainName = asText(
+      firstOf<{ public_ptr_domain_name: Maybe<string> }>(work.want[list]).public_ptr_domain_name,
+    );
+    const body = work.later(({ live }) => {
+      const { name, type } = (isV6 ? live.ipv6AccessConfigs : live.accessConfigs)?.[0] ?? {};
+      return { name, type, setPublicPtr: isV6 ? undefined : publicPtrDomainName !== "", publicPtrDomainName };
+    });
+    return [
+      vmCall(work.address, "updateAccessConfig", {
+        query: onInterface(work),
+        body,
+        paths: [field],
+        rank: RANKS.afterPatch,
+      }),
+    ];
   }),
 );
+
+const isV6Only = (stack: Maybe<string>) => knownText(stack).toUpperCase() === "IPV6_ONLY";
+
+const moveWithNewIp = advising(moveInterface, ({ after }: Difference<unknown, Joined>) =>
+  hasUnknown(after.owner.subnetwork)
+    ? "If the subnetwork proves unchanged, a new network_ip needs a replacement, and this apply fails before any call."
+    : undefined,
+);
+
+export const interfaceChanges: TableFor<typeof networkInterface> = {
+  subnetwork_project: moveInterface,
+  network: moveInterface,
+  subnetwork: moveInterface,
+  network_ip: [
+    when(
+      "the interface moves to another subnetwork too",
+      ({ before, after }) => isMoving(before.owner, after.owner),
+      moveWithNewIp,
+    ),
+    advising(replace, "The API cannot change an internal IP within its subnetwork."),
+  ],
+  access_config: {
+    fields: { nat_ip: swapAccess, network_tier: swapAccess, public_ptr_domain_name: setPointer },
+    otherwise: swapAccess,
+  },
+  alias_ip_range: setAliasRanges,
+  stack_type: [
+    when(
+      "neither the old nor the new value is IPV6_ONLY",
+      ({ from, to }) => !isV6Only(from) && !isV6Only(to),
+      patchInterface,
+    ),
+    replace,
+  ],
+  ipv6_access_config: {
+    fields: {
+      network_tier: patchInterface,
+      external_ipv6: patchInterface,
+      external_ipv6_prefix_length: patchInterface,
+      name: patchInterface,
+      public_ptr_domain_name: setPointer,
+    },
+    otherwise: patchInterface,
+  },
+  ipv6_address: patchInterface,
+  internal_ipv6_prefix_length: patchInterface,
+  igmp_query: { ...patchInterface, level: "live" },
+  nic_type: replace,
+  queue_count: replace,
+  network_attachment: replace,
+  vlan: replace,
+};

@@ -1,16 +1,28 @@
-import { loss } from "../../core/cost/loss.ts";
-import type { Call, Work } from "../../core/declare/method.ts";
-import type { Power, PowerState, Reader } from "../../core/declare/resource.ts";
-import { failedAs, messageOf, warning } from "../../core/diagnostic.ts";
-import { isPauseRequest } from "../../core/run/request-id.ts";
-import { asList, asText, type JsonObject, type Path, textAt } from "../../core/value.ts";
+import {
+  asText,
+  type Call,
+  type FieldPath,
+  failedAs,
+  isPauseRequest,
+  itemsOf,
+  loss,
+  messageOf,
+  type Power,
+  type PowerState,
+  type Reader,
+  warning,
+} from "../../core/declare/index.ts";
 import { listAll, withQuery } from "../../google/address.ts";
 import { operationsOf } from "../../google/api/compute-operations.ts";
-import { post } from "../../google/collection.ts";
+import { vmCall } from "../../google/calls.ts";
 import { addressOfLink, diskLink } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
-import { disksOf, lockedDisksOf, suppliedKeyOf } from "./disk-keys.ts";
-import { externalIpsOf, isReserved, lossOfIp } from "./external-ips.ts";
+import type { compute, Instance } from "../../google/types.ts";
+import { isReserved } from "../../google/uses.ts";
+import type { InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
+import { isLocked, suppliedKeyOf } from "../../parts/instance/disk-keys.ts";
+import { externalIpsOf, lossOfIp } from "./external-ips.ts";
+import { disksOf, type Vm, type VmWork, vmField } from "./fields.ts";
 
 const STOPPED = ["TERMINATED", "STOPPED", "STOPPING", "PENDING_STOP", "DEPROVISIONING"];
 const SETTLED = ["RUNNING", "TERMINATED", "STOPPED", "SUSPENDED"];
@@ -21,78 +33,83 @@ function stateOf(status: string): PowerState {
 }
 
 /** An ephemeral IP is released when the VM goes down, and a new one is drawn when it comes up. */
-function ephemeralIps({ have, scope }: Work) {
-  return externalIpsOf(have).filter(({ ip }) => ip !== "" && isReserved(ip, scope) !== true);
-}
+const ephemeralIps = ({ have, after }: VmWork) =>
+  externalIpsOf(have).filter(({ ip }) => ip !== "" && isReserved(ip, after) !== true);
 
-const unsettledBy = (work: Work): Path[] => [
-  ["current_status"],
-  ["cpu_platform"],
+const changedByPower = ({ have, after, declares }: VmWork): FieldPath[] => [
+  vmField("current_status"),
+  vmField("cpu_platform"),
   // Where we may not look, the config decides, so that a look-up which fails only once changes no plan.
-  ...externalIpsOf(work.have)
-    .filter(({ ip, path }) => ip === "" || !(isReserved(ip, work.scope) ?? work.declares(path)))
+  ...externalIpsOf(have)
+    .filter(({ ip, path }) => ip === "" || !(isReserved(ip, after) ?? declares(path)))
     .map(({ path }) => path),
 ];
 
-function down(name: "stop" | "suspend", from: PowerState, work: Work): Call {
-  const hasLocalSsd = from !== "stopped" && asList(work.have.scratch_disk).length > 0;
-  const losses = [
-    ...ephemeralIps(work).map((external) => lossOfIp(external, work.scope)),
-    ...(hasLocalSsd ? [loss("localSsd")] : []),
-    ...(from === "suspended" ? [loss("memory")] : []),
-  ];
-  return post(work.address, name, undefined, {
+function down(name: "stop" | "suspend", from: PowerState, work: VmWork): Call<unknown> {
+  const hasLocalSsd = itemsOf(work.have.scratch_disk).length > 0;
+  return vmCall(work.address, name, {
     level: from === "stopped" ? "live" : "restart",
-    query: asList(work.have.scratch_disk).length > 0 ? { discardLocalSsd: "true" } : {},
-    losses,
-    unsettles: unsettledBy(work),
+    query: hasLocalSsd ? { discardLocalSsd: "true" } : {},
+    losses: [
+      ...ephemeralIps(work).map((external) => lossOfIp(external, work.after)),
+      ...(hasLocalSsd && from !== "stopped" ? [loss("localSsd")] : []),
+      ...(from === "suspended" ? [loss("memory")] : []),
+    ],
+    unknownAfter: changedByPower(work),
   });
 }
 
-function start(work: Work): Call {
-  const disks = disksOf(work.want).flatMap((disk) => {
-    const diskEncryptionKey = suppliedKeyOf(disk);
-    return diskEncryptionKey ? [{ source: diskLink.expand(asText(disk.source), work.scope), diskEncryptionKey }] : [];
-  });
-  const rest = { unsettles: unsettledBy(work) };
+function start(work: VmWork): Call<unknown> {
+  const disks = disksOf(work.want)
+    .filter(suppliedKeyOf)
+    .map((disk) => {
+      const unlocked: compute.Schema$CustomerEncryptionKeyProtectedDisk = {
+        source: diskLink.expand(asText(disk.source), work.after),
+        diskEncryptionKey: suppliedKeyOf(disk),
+      };
+      return unlocked;
+    });
+  const unknownAfter = changedByPower(work);
   return disks.length > 0
-    ? post(work.address, "startWithEncryptionKey", { disks }, rest)
-    : post(work.address, "start", undefined, rest);
+    ? vmCall(work.address, "startWithEncryptionKey", { body: { disks }, unknownAfter })
+    : vmCall(work.address, "start", { unknownAfter });
 }
+
+const timeOf = (moment: string | null | undefined) => Date.parse(moment ?? "") || 0;
 
 /**
  * Whether the stop that the VM is in was the stop of one of our restarts. The operation log outlives any machine.
  * Undefined if it holds no stop since the VM last started: a guest shutdown or a preemption is none, and entries expire.
  */
-async function stoppedByUs(vm: JsonObject, reader: Reader): Promise<boolean | undefined> {
+async function stoppedByUs(vm: Instance, reader: Reader): Promise<boolean | undefined> {
   const log = withQuery(operationsOf(addressOfLink(asText(vm.selfLink))), { filter: `targetId eq ${asText(vm.id)}` });
-  const time = (source: JsonObject, key: string) => Date.parse(textAt(source, key)) || 0;
-  const last = (await listAll(log, reader))
+  const last = (await listAll<compute.Schema$Operation>(log, reader))
     .filter(({ targetId }) => targetId === vm.id)
-    .filter((operation) => !operation.error && /stop$/i.test(textAt(operation, "operationType")))
-    .filter((operation) => time(operation, "insertTime") >= time(vm, "lastStartTimestamp"))
-    .sort((a, b) => time(a, "insertTime") - time(b, "insertTime"))
+    .filter((operation) => !operation.error && /stop$/i.test(operation.operationType ?? ""))
+    .filter(({ insertTime }) => timeOf(insertTime) >= timeOf(vm.lastStartTimestamp))
+    .sort((a, b) => timeOf(a.insertTime) - timeOf(b.insertTime))
     .at(-1);
-  return last && isPauseRequest(textAt(last, "clientOperationId"));
+  return last && isPauseRequest(last.clientOperationId ?? "");
 }
 
 /** A stop is named by the run that it ends, and by its own time, which the VM shows only once it is down. */
-const runOf = (vm: JsonObject) => `${asText(vm.lastStartTimestamp)}/`;
+const runOf = (vm: Instance) => `${asText(vm.lastStartTimestamp)}/`;
 
-export const power: Power = {
+export const power: Power<Vm, InstanceWithDisk> = {
   field: "desired_status",
+  progressField: "current_status",
   state: ({ current_status }) => stateOf(asText(current_status)),
   isChanging: ({ current_status }) => !SETTLED.includes(asText(current_status)),
   wanted: ({ desired_status }) => (asText(desired_status) ? stateOf(asText(desired_status).toUpperCase()) : undefined),
 
   calls(from, to, work) {
     if (to === "stopped") return [down("stop", from, work)];
-    if (from === "suspended") return [post(work.address, "resume", undefined, { unsettles: unsettledBy(work) })];
+    if (from === "suspended") return [vmCall(work.address, "resume", { unknownAfter: changedByPower(work) })];
     return [...(from === "stopped" ? [start(work)] : []), ...(to === "suspended" ? [down("suspend", from, work)] : [])];
   },
 
   forbidsRestart(vm) {
-    const [locked] = lockedDisksOf(vm);
+    const locked = disksOf(vm).find(isLocked);
     if (locked)
       return `It could not be started again: the config lacks the key of disk ${lastSegment(asText(locked.source))}.`;
     if (vm.allow_stopping_for_update) return undefined;

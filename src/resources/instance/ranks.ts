@@ -1,4 +1,4 @@
-import { RANK } from "../../core/declare/method.ts";
+import { RANK } from "../../core/declare/index.ts";
 
 /** The order of a VM's calls. Whatever would make a later call invalid goes away first. */
 export const RANKS = {

@@ -1,44 +1,55 @@
-import { optional, output } from "../../core/declare/field.ts";
-import { mapOf } from "../../core/declare/kind.ts";
-import type { DataSource } from "../../core/declare/resource.ts";
-import { text } from "../../core/declare/scalars.ts";
-import { error, Failure } from "../../core/diagnostic.ts";
-import { asText, isEmpty } from "../../core/value.ts";
+import {
+  asText,
+  defineDataSource,
+  deletionPolicyField,
+  error,
+  Failure,
+  isEmpty,
+  mapOf,
+  optional,
+  output,
+  part,
+  text,
+} from "../../core/declare/index.ts";
 import { link, parseReference } from "../../google/kinds/link.ts";
-import { lookedUp, placeOf } from "../../google/lookup.ts";
 import { locationKind, nameKind, projectKind } from "../../google/place.ts";
-import { instance } from "./instance.ts";
+import { locate, lookedUp } from "../../parts/common/lookup.ts";
+import type { InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
+import { instances, virtualMachine, vmField } from "./fields.ts";
+import { instance, observeVm } from "./instance.ts";
 
-const NOT_LOOKED_UP = ["timeouts", "max_disruption"];
-const allLabels = output(mapOf(text), "Every label.", { api: "labels" });
+const everyLabel = output(mapOf(text), "Every label.", { api: "labels" });
+const { fields } = virtualMachine;
 
-export const instanceSource: DataSource = {
+const foundVm = part<InstanceWithDisk & { $place: { project: string }; $id: string }>()({
+  ...lookedUp(fields, Object.keys(fields) as (keyof typeof fields)[]),
+  deletion_policy: deletionPolicyField,
+  project: optional(projectKind, "The project. Default: the link's, or the provider's.", { api: "$place.project" }),
+  zone: optional(locationKind, "The zone. Default: the link's, or the provider's."),
+  name: optional(nameKind, "The name."),
+  self_link: optional(link("instances", { within: ["zones"] }), "The link, in place of the name."),
+  id: output(text, "The path.", { api: "$id" }),
+  labels: everyLabel,
+  terraform_labels: everyLabel,
+});
+
+export const instanceSource = defineDataSource(foundVm, {
   type: instance.type,
   doc: "Looks a VM up by name or link.",
-  fields: {
-    ...lookedUp(
-      instance.fields,
-      Object.keys(instance.fields).filter((name) => !NOT_LOOKED_UP.includes(name)),
-    ),
-    project: optional(projectKind, "The project. Default: the link's, or the provider's.", { api: "$place.project" }),
-    zone: optional(locationKind, "The zone. Default: the link's, or the provider's."),
-    name: optional(nameKind, "The name."),
-    self_link: optional(link("instances", { within: ["zones"] }), "The link, in place of the name."),
-    id: output(text, "The path.", { api: "$id" }),
-    labels: allLabels,
-    terraform_labels: allLabels,
-  },
   check: ({ name, self_link }) =>
     isEmpty(name) && isEmpty(self_link)
-      ? [error("Cannot tell which VM is meant", "Set name or self_link.", ["name"])]
+      ? [error("Cannot tell which VM is meant", "Set name or self_link.", vmField("name"))]
       : [],
 
   async find(config, reader) {
-    const linked = parseReference(asText(config.self_link));
-    const given = { project: linked?.project ?? config.project ?? null, zone: linked?.location ?? config.zone ?? null };
-    const place = placeOf({ ...given, name: linked?.name ?? config.name ?? null }, "zone", reader.defaults);
-    const vm = await instance.observe(place, reader);
-    if (!vm) throw new Failure("missing", `There is no VM ${instance.id(place)}.`);
-    return { ...vm, $place: place, $id: instance.id(place) };
+    const {
+      project = config.project,
+      location = config.zone,
+      name = config.name,
+    } = parseReference(asText(config.self_link)) ?? {};
+    const place = locate({ project, zone: location, name }, "zone", reader);
+    const [vm, $id] = [await observeVm(place, reader), instances.members.id(place)];
+    if (!vm) throw new Failure("missing", `There is no VM ${$id}.`);
+    return { ...vm, $place: place, $id };
   },
-};
+});

@@ -1,53 +1,81 @@
-import { amend } from "../../core/codec.ts";
-import { camelCase } from "../../core/declare/field.ts";
 import {
   advising,
-  type Call,
+  amend,
   type Difference,
+  entryOf,
+  fieldsOf,
+  isEmpty,
+  type Known,
+  type Level,
+  type Maybe,
   type Method,
   method,
   record,
+  recordOf,
+  type Sending,
   unlessUnrecorded,
-  type Work,
   when,
-} from "../../core/declare/method.ts";
-import type { Level } from "../../core/level.ts";
-import { asObject, at, filterKeys, isEmpty, isObject, type JsonObject } from "../../core/value.ts";
+} from "../../core/declare/index.ts";
+import { vmUpdate } from "../../google/calls.ts";
+import type { Instance } from "../../google/types.ts";
+import type { Vm, VmWork } from "./fields.ts";
 import { RANKS } from "./ranks.ts";
 
 /** `instances.update` replaces the whole VM, so it is sent as just read, with `edits`, and under a ceiling. */
-export function updateCall({ address, live }: Work, level: Level, edits: JsonObject): Call {
-  return {
-    name: "update",
+export function updateCall({ address, later }: VmWork, level: Level, edits: (api: Sending<Instance>) => Instance) {
+  return vmUpdate(address, "update", {
     verb: "PUT",
-    address,
     query: { mostDisruptiveAllowedAction: level === "restart" ? "RESTART" : "REFRESH" },
-    body: { ...filterKeys(live, (key) => !key.startsWith("$")), ...edits },
+    body: later((api): Instance => {
+      const { $bootDisk: _, ...vm } = api.live;
+      return { ...vm, ...edits(api) };
+    }),
     ...(level === "restart" && { rank: RANKS.reshape }),
-  };
-}
-
-function updating(level: Level): Method {
-  return method("update", level, (work, changes) => {
-    const { live, current, request } = work;
-    const edits = changes.map(({ path: [field = ""] }) => {
-      const key = camelCase(String(field));
-      // Tags that the API never returns are sent whole.
-      if (key === "params") return [key, request.params];
-      return [key, isObject(request[key]) ? amend(live[key], current[key], request[key]) : request[key]];
-    });
-    return [updateCall(work, level, Object.fromEntries(edits))];
   });
 }
 
-/** Only for fields that have no narrower method. */
+type Edit = (api: Sending<Instance>, edits: Instance) => void;
+
+const whole =
+  <Key extends keyof Instance>(key: Key): Edit =>
+  ({ request }, edits) => {
+    edits[key] = request[key];
+  };
+
+const amended =
+  <Key extends "advancedMachineFeatures" | "networkPerformanceConfig" | "reservationAffinity">(key: Key): Edit =>
+  ({ live, current, request }, edits) => {
+    edits[key] = request[key] && amend(live[key], current[key], request[key]);
+  };
+
+/** The fields that have no narrower method. */
+const EDITS = [
+  ["description", whole("description")],
+  ["advanced_machine_features", amended("advancedMachineFeatures")],
+  ["network_performance_config", amended("networkPerformanceConfig")],
+  ["reservation_affinity", amended("reservationAffinity")],
+  ["can_ip_forward", whole("canIpForward")],
+  // The API never returns these, so they cannot be amended.
+  ["params", whole("params")],
+] as const;
+
+const updating = (level: Level) =>
+  method("update", level, (work: VmWork) => [
+    updateCall(work, level, (api) => {
+      const edits: Instance = {};
+      for (const [name, edit] of EDITS) if (work.changes(work.path(name))) edit(api, edits);
+      return edits;
+    }),
+  ]);
+
 export const updateLive = updating("live");
 export const updateStopped = updating("restart");
 
-const tagsIn = (params: Difference["to"]) => at(params, "resource_manager_tags");
+type Params = Known<Vm["params"]>;
+const tagsIn = (params: Maybe<Params>) => fieldsOf(params).resource_manager_tags;
 
-function adviseOnDroppedTags({ from, to }: Difference): string | undefined {
-  const dropped = Object.keys(asObject(tagsIn(from))).filter((key) => at(tagsIn(to), key) == null);
+function adviseOnDroppedTags({ from, to }: Difference<Params>): string | undefined {
+  const dropped = Object.keys(recordOf(tagsIn(from))).filter((key) => entryOf(tagsIn(to), key) == null);
   if (dropped.length === 0) return undefined;
   return (
     `The Compute API documents no way to unbind a Resource Manager tag, so ${dropped.join(", ")} may stay bound. ` +
@@ -56,7 +84,7 @@ function adviseOnDroppedTags({ from, to }: Difference): string | undefined {
 }
 
 /** The API ignores an empty map, and never says which tags are bound. */
-export const bindTags: Method[] = [
+export const bindTags: Method<VmWork, Difference<Params>>[] = [
   advising(
     unlessUnrecorded,
     "The VM was imported, so its Resource Manager tags are taken to be bound as configured, and are not sent.",

@@ -1,32 +1,32 @@
-import type { Use } from "../../core/relations/relation.ts";
-import { enter, knownText, type Scope } from "../../core/scope.ts";
-import { asList, asObject, at, isUnknown, type Path } from "../../core/value.ts";
+import { asText, blocksOf, type FieldPath, fieldsOf, firstOf, type Site, type Use } from "../../core/declare/index.ts";
 import { diskUse, ipUse } from "../../google/uses.ts";
-import { subnetworkOfInterface } from "./network.ts";
+import { type Joined, subnetworkOfInterface } from "../../parts/instance/network.ts";
+import { type Vm, vmField } from "./fields.ts";
 
 /** The id of an interface's subnetwork, unless the server is to pick it. */
-export function subnetworkOf(scope: Scope, index: number): string | undefined {
-  const nic = asObject(at(scope.root, "network_interface", index));
-  const name = isUnknown(nic.subnetwork) ? "" : knownText(nic.subnetwork);
-  const inside = enter(enter(enter(scope, "network_interface"), index), "subnetwork", nic);
-  return name ? String(subnetworkOfInterface.canonical?.(name, inside)) : undefined;
+export function subnetworkIdOf(nic: Joined, site: Site): string | undefined {
+  const name = asText(nic.subnetwork);
+  return name ? String(subnetworkOfInterface.canonical?.(name, { ...site, owner: nic })) : undefined;
 }
 
 /** A VM's disks and IPs. */
-export function usesOfVm(scope: Scope): Use[] {
-  const vm = scope.root;
-  const disk = (...where: Path) => {
-    const { source, mode, force_attach: forced } = asObject(at(vm, ...where));
-    return diskUse(source, { mode, forced }, [...where, "source"], scope);
-  };
-  const ip = (subnetwork: () => string | undefined, ...where: Path) =>
-    ipUse(at(vm, ...where), subnetwork, where, scope);
+export function usesOfVm(site: Site<Vm>): Use[] {
+  const vm = site.owner;
+  const disk = (
+    { source, mode, force_attach }: Record<"source" | "mode" | "force_attach", unknown>,
+    where: FieldPath,
+  ) => diskUse(source, { mode, forced: force_attach }, where, site);
   return [
-    disk("boot_disk"),
-    ...asList(vm.attached_disk).map((_, index) => disk("attached_disk", index)),
-    ...asList(vm.network_interface).flatMap((_, index) => [
-      ip(() => subnetworkOf(scope, index), "network_interface", index, "network_ip"),
-      ip(() => "", "network_interface", index, "access_config", 0, "nat_ip"),
+    disk(fieldsOf(vm.boot_disk), vmField("boot_disk", "source")),
+    ...blocksOf(vm.attached_disk).map((entry, index) => disk(entry, vmField("attached_disk", index, "source"))),
+    ...blocksOf(vm.network_interface).flatMap((nic, index) => [
+      ipUse(nic.network_ip, () => subnetworkIdOf(nic, site), vmField("network_interface", index, "network_ip"), site),
+      ipUse(
+        firstOf(nic.access_config).nat_ip,
+        () => "",
+        vmField("network_interface", index, "access_config", 0, "nat_ip"),
+        site,
+      ),
     ]),
   ].filter((use) => use !== undefined);
 }

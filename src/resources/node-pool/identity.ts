@@ -1,14 +1,36 @@
 import { randomBytes } from "node:crypto";
-import { type FieldOptions, type Fields, optional, output, required } from "../../core/declare/field.ts";
-import type { Scalar } from "../../core/declare/kind.ts";
-import { type Difference, defer, replace, when } from "../../core/declare/method.ts";
-import { matching, text } from "../../core/declare/scalars.ts";
-import { InputError } from "../../core/diagnostic.ts";
-import { knownText } from "../../core/scope.ts";
-import { type Attributes, asText, isEmpty } from "../../core/value.ts";
+import {
+  asText,
+  type Difference,
+  defer,
+  InputError,
+  isEmpty,
+  keepLive,
+  knownText,
+  type Maybe,
+  matching,
+  optional,
+  output,
+  pathsIn,
+  replace,
+  required,
+  type Scalar,
+  type Site,
+  text,
+  when,
+} from "../../core/declare/index.ts";
 import { path } from "../../google/address.ts";
 import { absenceOf, relativePath } from "../../google/kinds/link.ts";
-import { lastSegment, locationKind, projectField, projectOf, zoneOf } from "../../google/place.ts";
+import {
+  lastSegment,
+  locationKind,
+  type Place,
+  projectKind,
+  projectOf,
+  settingsOf,
+  zoneOf,
+} from "../../google/place.ts";
+import { PROJECT_DOC, projectOptions } from "../../parts/common/collection.ts";
 
 const CLUSTER_PATH = /^projects\/([^/]+)\/(?:locations|zones)\/([^/]+)\/clusters\/[a-z][-a-z0-9]*$/;
 
@@ -18,7 +40,10 @@ export function placeInCluster(cluster: string): { project?: string; location?: 
   return { project, location };
 }
 
-const cluster: Scalar<string> = {
+/** The fields that say which pool it is. */
+export type PoolName = Place & Record<"cluster" | "name_prefix", Maybe<string>>;
+
+const clusterKind: Scalar<string, string, Site<PoolName>> = {
   ...text,
   spelling: "A name, an id or a link. The last two also decide `project` and `location`.",
   expects: (value) =>
@@ -27,61 +52,70 @@ const cluster: Scalar<string> = {
       : "a cluster's name, or projects/PROJECT/locations/LOCATION/clusters/NAME",
   // The rest of a link is compared as `project` and `location`.
   canonical: lastSegment,
-  absent: (_, scope) => absenceOf(`container/${clusterId(scope.root)}`, scope),
+  absent: (_, site) => absenceOf(`container/${clusterId(site.owner)}`, site),
 };
 
 const decidedByCluster =
-  (part: "project" | "location"): FieldOptions["tidy"] =>
-  (configured, { owner }) =>
-    placeInCluster(knownText(owner.cluster))[part] ?? configured;
+  (name: "project" | "location") =>
+  (configured: Maybe<string>, { owner }: Site<PoolName>) =>
+    placeInCluster(knownText(owner.cluster))[name] ?? configured;
 
-export const clusterId = (pool: Attributes): string =>
+export const clusterId = (pool: PoolName): string =>
   path`projects/${projectOf(pool)}/locations/${zoneOf(pool)}/clusters/${lastSegment(knownText(pool.cluster))}`;
 
 /** Until a name is generated, the prefix stands in for it. */
-export const poolId = (pool: Attributes): string =>
+export const poolId = (pool: PoolName): string =>
   clusterId(pool) + path`/nodePools/${asText(pool.name) || `${asText(pool.name_prefix)}*`}`;
 
 /** As long as the incumbent's, and like those it sorts by time. */
-export function generateName({ name, name_prefix }: Attributes): Attributes | undefined {
+export function generateName({ name, name_prefix }: PoolName): { name: string } | undefined {
   if (asText(name)) return undefined;
   const time = new Date().toISOString().replace(/\D/g, "");
   return { name: `${asText(name_prefix) || "terraform-"}${time}0${randomBytes(4).toString("hex")}` };
 }
 
 const LETTERS = "lower-case letters, digits and hyphens, starting with a letter";
-const alreadyFits = ({ from, to, before }: Difference) =>
-  isEmpty(from) && asText(before.root.name).startsWith(knownText(to));
+const alreadyFits = ({ from, to, before }: Difference<string, PoolName>) =>
+  isEmpty(from) && asText(before.owner.name).startsWith(knownText(to));
 
-export const identityFields: Fields = {
-  project: { ...projectField, tidy: decidedByCluster("project") },
+function defaultLocation({ world }: Site) {
+  const { location, region } = settingsOf(world);
+  if (location || region) return location || region;
+  const detail = "Set location here, give the cluster's id as cluster, or set the provider's region or zone.";
+  throw new InputError("No location is set", detail, pathsIn<PoolName>()("location"));
+}
+
+export const identityFields = {
+  project: optional(projectKind, PROJECT_DOC, { ...projectOptions, tidy: decidedByCluster("project") }),
   location: optional(locationKind, "The cluster's zone or region. Default: the provider's region, else its zone.", {
-    api: { read: (_, { root }) => zoneOf(root) },
-    unset: "keep",
+    api: { read: (_: unknown, { owner }: Site<PoolName>) => zoneOf(owner) },
+    unset: keepLive({ initial: defaultLocation }),
     tidy: decidedByCluster("location"),
-    default({ world: { defaults } }) {
-      const location = defaults.location || defaults.region;
-      if (location) return location;
-      const detail = "Set location here, give the cluster's id as cluster, or set the provider's region or zone.";
-      throw new InputError("No location is set", detail, ["location"]);
-    },
-    via: [replace],
   }),
   // After the place, which must see it as configured: the plan keeps the old spelling of an unchanged name.
-  cluster: required(cluster, "The cluster that it belongs to.", { api: {}, via: [replace] }),
+  cluster: required(clusterKind, "The cluster that it belongs to.", { api: {} }),
   name: optional(
     matching(/^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/, `1 to 40 ${LETTERS} and not ending with a hyphen`),
     "The name. Default: a generated one.",
-    { unset: "keep", via: [replace] },
+    { unset: keepLive() },
   ),
   name_prefix: optional(
     matching(/^[a-z][-a-z0-9]{0,13}$/, `1 to 14 ${LETTERS}, since 26 more are added`),
     "The start of a generated name.",
     {
-      api: { read: (_, { owner }) => asText(owner.name_prefix) },
-      unset: "keep",
-      via: [when("state has no prefix, and the name starts with this one", alreadyFits, defer), replace],
+      api: { read: (_: unknown, { owner }: Site<PoolName>) => asText(owner.name_prefix) },
+      unset: keepLive(),
     },
   ),
-  id: output(text, "The path, which import accepts.", { api: { read: (_, { root }) => poolId(root) } }),
+  id: output(text, "The path, which import accepts.", {
+    api: { read: (_: unknown, { owner }: Site<PoolName>) => poolId(owner) },
+  }),
+};
+
+export const identityChanges = {
+  project: replace,
+  location: replace,
+  cluster: replace,
+  name: replace,
+  name_prefix: [when("state has no prefix, and the name starts with this one", alreadyFits, defer), replace],
 };

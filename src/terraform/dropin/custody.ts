@@ -40,7 +40,8 @@ export const theirBytes = ({ theirs }: Custody): Uint8Array | undefined =>
   Object.keys(theirs).length > 0 ? Buffer.from(JSON.stringify(theirs)) : undefined;
 
 /** Steady made its last change, so its config then set no argument that Steady does not model. */
-export const isOurs = ({ memory, forwarded }: Custody): boolean => !forwarded && memory.declared !== undefined;
+export const isOurs = ({ memory, forwarded }: Custody): boolean =>
+  !forwarded && memory.ownership?.declared !== undefined;
 
 /** What stays true once the upstream has changed the object. Who owns which entry is worked out again, as on adoption. */
-export const afterTheirChange = ({ selectors, stop, managed }: Memory): Memory => ({ selectors, stop, managed });
+export const afterTheirChange = ({ findings }: Memory): Memory => ({ findings });

@@ -2,7 +2,7 @@
 import { InputError, messageOf, warning } from "../../core/diagnostic.ts";
 import type { Step } from "../../core/plan/steps.ts";
 import { type Attributes, at, isUnknown, showPath } from "../../core/value.ts";
-import { differs, isBlank } from "../../provider/plan-values.ts";
+import { differs, holdsOnlyZeros } from "../../provider/plan-values.ts";
 import type { Reply, Request } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import { checkMove } from "../stored.ts";
@@ -171,12 +171,13 @@ export class Router implements ResourceHandlers {
   private mayBeTheirs(custody: Custody, prior: Attributes): boolean {
     if (custody.forwarded) return true;
     if (isOurs(custody)) return false;
-    return extrasIn(this.own.fit, prior).some(({ member, value }) => member.settable && !isBlank(value));
+    return extrasIn(this.own.fit, prior).some(({ member, value }) => member.settable && !holdsOnlyZeros(value));
   }
 
   /** The state for the upstream to work from. While Steady had the object nobody read its extras, so they are read now. */
   private async priorFor({ typeName, prior, identity }: Request<"PlanResourceChange">, custody: Custody) {
-    const isStale = this.hasExtras && custody.memory.declared !== undefined && !this.circumstances.forwardsAll();
+    const isStale =
+      this.hasExtras && custody.memory.ownership?.declared !== undefined && !this.circumstances.forwardsAll();
     if (!isStale || !open(prior)) return prior;
     const read = await this.forward.ReadResource({ typeName, state: prior, identity, private: theirBytes(custody) });
     const problem = read.diagnostics?.find(isError);

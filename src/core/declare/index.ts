@@ -1,0 +1,85 @@
+// All that parts and resources may use of the core. Nothing here reads a value by a string that the compiler cannot check.
+import * as codec from "../codec.ts";
+import * as diagnostic from "../diagnostic.ts";
+import { pair } from "../equivalence.ts";
+import { claim } from "../ownership.ts";
+import type { Site } from "../scope.ts";
+import * as validation from "../validate.ts";
+import { asList, type FieldPath, isUnknown, type JsonObject } from "../value.ts";
+import type { Difference, FieldDifference } from "./method.ts";
+
+export { countOf, type Loss, loss } from "../cost/loss.ts";
+export { type Diagnostic, Failure, failedAs, messageOf } from "../diagnostic.ts";
+export { type Level, worstOf } from "../level.ts";
+export { isOwnershipUnknown, warnOfKept } from "../ownership.ts";
+export type { Blocker, Holder, Neighbour, Use } from "../relations/relation.ts";
+export { isPauseRequest } from "../run/request-id.ts";
+export { ifKnown, knownText, requireKnown, type Site } from "../scope.ts";
+export {
+  asText,
+  equal,
+  type FieldPath,
+  filterKeys,
+  hasUnknown,
+  isEmpty,
+  isUnknown,
+  mapValues,
+  SERVER_PICKS,
+  showPath,
+  UNKNOWN,
+} from "../value.ts";
+export { deletionPolicyField } from "./controls.ts";
+export { defineDataSource, defineResource } from "./define.ts";
+export { UNSEEN } from "./field.ts";
+export { type BlockKind, block, blocks, listOf, mapOf, type Scalar, setOf } from "./kind.ts";
+export {
+  type AnywhereMethod,
+  advising,
+  atCreation,
+  type Call,
+  type CallEffects,
+  type Difference,
+  defer,
+  ignore,
+  type Method,
+  method,
+  RANK,
+  record,
+  refuse,
+  replace,
+  unlessUnrecorded,
+  wasImported,
+  when,
+} from "./method.ts";
+export { mount, mountEach, type Table, type TableFor, type WorkOn } from "./mount.ts";
+export { asOutput, type Declared, optional, output, type Part, part, required } from "./part.ts";
+export type { Power, PowerState, Reader, RemovalWork } from "./resource.ts";
+export * from "./scalars.ts";
+export * from "./state.ts";
+export { clear, defaultTo, keepLive, resetTo, shared } from "./unset.ts";
+export type { Later, Sending, Work } from "./work.ts";
+
+type Report = (summary: string, detail: string, path?: FieldPath) => diagnostic.Diagnostic;
+export const error: Report = diagnostic.error;
+export const warning: Report = diagnostic.warning;
+export const invalid: (path: FieldPath, shown: string, expected: string) => diagnostic.Diagnostic = validation.invalid;
+export const InputError: new (summary: string, detail: string, path?: FieldPath) => Error = diagnostic.InputError;
+
+/** `live` with the edit from `before` to `after`, so that a write of the whole object keeps what Steady does not model. */
+export const amend = <T extends object>(
+  live: T | null | undefined,
+  before: T | null | undefined,
+  after: T | null | undefined,
+) => codec.amend(live as JsonObject, before as JsonObject, after as JsonObject) as T;
+
+/** Whether the config declared this field, or this entry of it, at the last apply. */
+export const wasDeclared = ({ world }: Site, path: FieldPath, key?: string): boolean =>
+  world.memory.ownership?.declared?.includes(claim({ path }, key)) === true;
+
+/** Whether the old list has every entry of the new one, in any spelling. */
+export function hasEveryEntry(difference: Difference): boolean {
+  const { field, from, to, ...sides } = difference as FieldDifference;
+  const { kind } = field;
+  if (isUnknown(to) || (kind.shape !== "list" && kind.shape !== "blocks")) return false;
+  return !pair(kind, asList(to), asList(from), sides).includes(-1);
+}

@@ -1,0 +1,20 @@
+// Google's own types for its API objects. Only types are imported, so nothing of those packages is shipped.
+import type { compute_v1 as compute } from "@googleapis/compute";
+import type { container_v1 as container } from "@googleapis/container";
+
+export type { compute, container };
+
+export type AccessConfig = compute.Schema$AccessConfig;
+export type Address = compute.Schema$Address;
+export type AttachedDisk = compute.Schema$AttachedDisk;
+export type Disk = compute.Schema$Disk;
+export type Image = compute.Schema$Image;
+export type Instance = compute.Schema$Instance;
+export type InstanceGroupManager = compute.Schema$InstanceGroupManager;
+export type NetworkInterface = compute.Schema$NetworkInterface;
+export type Scheduling = compute.Schema$Scheduling;
+export type Subnetwork = compute.Schema$Subnetwork;
+
+export type NodeConfig = container.Schema$NodeConfig;
+export type NodePool = container.Schema$NodePool;
+export type UpdateNodePool = container.Schema$UpdateNodePoolRequest;

@@ -1,0 +1,96 @@
+import {
+  asText,
+  defer,
+  entryOf,
+  filterKeys,
+  isOwnershipUnknown,
+  isUnknown,
+  type Maybe,
+  mapOf,
+  method,
+  optional,
+  output,
+  record,
+  recordOf,
+  type Site,
+  text,
+  UNKNOWN,
+  type Work,
+  warnOfKept,
+  wasImported,
+  when,
+} from "../../core/declare/index.ts";
+import { diskCall } from "../../google/calls.ts";
+import { labelMap } from "../../google/kinds/labels.ts";
+import { settingsOf } from "../../google/place.ts";
+import type { Disk } from "../../google/types.ts";
+
+type Labels = Maybe<Readonly<Record<string, Maybe<string>>>>;
+type Labelled = Record<"labels" | "terraform_labels" | "effective_labels", Labels> & {
+  label_fingerprint: Maybe<string>;
+};
+type LabelledObject = Pick<Disk, "labels" | "labelFingerprint">;
+
+const setLabels = method("setLabels", "live", ({ address, later, path }: Work<Labelled, LabelledObject>) => [
+  diskCall(address, "setLabels", {
+    body: later(({ request, live }) => ({ labels: request.labels ?? {}, labelFingerprint: live.labelFingerprint })),
+    unknownAfter: [path("label_fingerprint")],
+  }),
+]);
+
+/** The live labels whose keys this field held before. State older than `terraform_labels` has only `labels`. */
+const ownLabels =
+  (name: "labels" | "terraform_labels") =>
+  ({ labels }: LabelledObject, { owner }: Site<Labelled>) =>
+    filterKeys(labels ?? {}, (key) => entryOf(owner[name] ?? owner.labels, key) != null);
+
+const attributionOf = (engine: string) => `goog-${engine}-provisioned`;
+
+/** Whether a provider has marked the object as one that a resource manages. */
+export const isAttributed = ({ labels }: LabelledObject): boolean =>
+  ["terraform", "pulumi"].some((engine) => entryOf(labels, attributionOf(engine)) === "true");
+
+function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null) {
+  const settings = settingsOf(world);
+  const { default_labels: defaults, add_terraform_attribution_label: attribute } = settings;
+  const strategy = settings.terraform_attribution_label_addition_strategy;
+  if ([owner.labels, defaults, attribute, strategy].some(isUnknown)) return UNKNOWN;
+  const attribution = attributionOf(asText(settings.engine) || "terraform");
+  const due = !prior || strategy === "PROACTIVE" || entryOf(prior.effective_labels, attribution) != null;
+  return {
+    ...filterKeys(recordOf(defaults), (key) => entryOf(defaults, key) !== null),
+    ...(attribute !== false && due && { [attribution]: "true" }),
+    ...recordOf(owner.labels),
+  };
+}
+
+function allLabels(site: Site<Labelled>, prior: Labelled | null) {
+  const ours = site.owner.terraform_labels;
+  if (isUnknown(ours)) return UNKNOWN;
+  const others = filterKeys(recordOf(prior?.effective_labels), (key) => entryOf(prior?.terraform_labels, key) == null);
+  if (isOwnershipUnknown(site.world)) {
+    const doubtful = Object.keys(others).filter((key) => !key.startsWith("goog-") && entryOf(ours, key) == null);
+    warnOfKept(
+      doubtful.map((key) => `labels[${JSON.stringify(key)}]`),
+      site,
+    );
+  }
+  return { ...others, ...recordOf(ours) };
+}
+
+/** The incumbent's three label maps. Only `effective_labels` is sent; the others say which labels are ours. */
+export const labelFields = {
+  labels: optional(labelMap, "Labels. Those that others add are kept; a change is made through `effective_labels`.", {
+    api: { read: ownLabels("labels") },
+  }),
+  terraform_labels: output(mapOf(text), "`labels`, with the provider's default and attribution labels.", {
+    api: { read: ownLabels("terraform_labels") },
+    derive: managedLabels,
+  }),
+  effective_labels: output(mapOf(text), "Every label, whoever added it.", { api: "labels", derive: allLabels }),
+  label_fingerprint: output(text, "The fingerprint of the labels."),
+};
+
+const ownershipOnly = [when("the object was imported and has had no update", wasImported, defer), record];
+
+export const labelChanges = { labels: ownershipOnly, terraform_labels: ownershipOnly, effective_labels: setLabels };

@@ -1,0 +1,109 @@
+import {
+  asText,
+  type Blocker,
+  type Call,
+  type Diagnostic,
+  error,
+  fieldsOf,
+  isUnknown,
+  itemsOf,
+  loss,
+  pathsIn,
+  type RemovalWork,
+  showPath,
+} from "../../core/declare/index.ts";
+import { path } from "../../google/address.ts";
+import { deleteCall, snapshotCall, vmCall } from "../../google/calls.ts";
+import { addressOfLink, askAbout, relativePath } from "../../google/kinds/link.ts";
+import { lastSegment, projectOf } from "../../google/place.ts";
+import type { AttachedDisk, Instance } from "../../google/types.ts";
+import { attachmentsOf, levelOfDetach, neighbourAt } from "../../google/uses.ts";
+import { suppliedKey } from "../common/keys.ts";
+import type { DiskState } from "./fields.ts";
+
+/** A name has 63 characters at most, and the time takes 16. */
+const LONGEST_PREFIX = 47;
+const prefixOf = (disk: DiskState) => asText(disk.create_snapshot_before_destroy_prefix) || asText(disk.name);
+
+export function checkSnapshotName(disk: DiskState): Diagnostic[] {
+  if (disk.create_snapshot_before_destroy !== true || isUnknown(disk.create_snapshot_before_destroy_prefix)) return [];
+  if (prefixOf(disk).length <= LONGEST_PREFIX) return [];
+  const where = pathsIn<DiskState>()("create_snapshot_before_destroy_prefix");
+  const detail = `"${prefixOf(disk)}" is too long to start a snapshot's name. Set a prefix of at most ${LONGEST_PREFIX} characters.`;
+  return [error(`Invalid value for ${showPath(where)}`, detail, where)];
+}
+
+/** As the API spells it, with the project's id even if the config gave its number. */
+const idOf = (disk: DiskState) => relativePath(asText(disk.self_link));
+
+const keyOf = ({ disk_encryption_key: key }: DiskState) =>
+  suppliedKey(fieldsOf(key).raw_key, fieldsOf(key).rsa_encrypted_key);
+
+/** Each VM that has the disk, with its attachments. `problem` is set if we may not read the VM. */
+function usersOf({ have, site }: RemovalWork<DiskState>) {
+  return itemsOf(have.users).map((link) => {
+    const answer = askAbout<Instance>(asText(link), site);
+    const vm = answer.status === "found" ? answer.body : undefined;
+    const problem = answer.status === "forbidden" ? answer.message : undefined;
+    return { user: neighbourAt(asText(link)), vm, problem, attachments: attachmentsOf(vm, idOf(have)) };
+  });
+}
+
+export function blockersOfDisk(work: RemovalWork<DiskState>): Blocker[] {
+  const keys = [idOf(work.have)];
+  return usersOf(work).flatMap(({ user: by, problem, attachments }): Blocker[] => {
+    if (problem) {
+      return [
+        { by, keys, kind: "unreadable", reason: `${by.title} has it, and cannot be read to detach it: ${problem}` },
+      ];
+    }
+    const reason =
+      `${by.title} boots from it, so that VM must be deleted first. If it is to be replaced along with the disk, ` +
+      "it must name the disk by id or self_link.";
+    return attachments.some(({ boot }) => boot) ? [{ by, keys, kind: "owner", reason }] : [];
+  });
+}
+
+/** A disk is detached first, so that its snapshot misses no write. */
+export function removeDisk(work: RemovalWork<DiskState>): Call<DiskState>[] {
+  const { address, have } = work;
+  const [id, name] = [idOf(have), asText(have.name)];
+  const detach = usersOf(work).flatMap(({ user, vm, problem, attachments }) => {
+    const [holder, level] = [addressOfLink(user.id), levelOfDetach(vm)];
+    const held: AttachedDisk[] = problem ? [{}] : attachments.filter(({ boot }) => !boot);
+    return held.map(({ deviceName, mode, autoDelete, interface: bus }) => ({
+      ...vmCall(holder, "detachDisk", {
+        query: { deviceName: deviceName ?? "" },
+        level,
+        losses: [loss("attachment", lastSegment(user.id))],
+        affects: { on: user, keys: [id], losses: [loss("diskUse", name)], level },
+      }),
+      undo: (disk: DiskState) =>
+        vmCall(holder, "attachDisk", {
+          body: { source: id, deviceName, mode, autoDelete, interface: bus, diskEncryptionKey: keyOf(disk) },
+        }),
+    }));
+  });
+  const snapshot = have.create_snapshot_before_destroy ? [takeSnapshot(have)] : [];
+  return [
+    ...detach,
+    ...snapshot,
+    deleteCall(address, [loss(snapshot.length > 0 ? "snapshottedData" : "diskData", name)]),
+  ];
+}
+
+/** By prefix, the last second that has gone into a name. Snapshots are global, and disks may share a name or a prefix. */
+const lastSeconds = new Map<string, number>();
+
+function newSnapshotName(prefix: string): string {
+  const second = Math.max(Math.floor(Date.now() / 1000), (lastSeconds.get(prefix) ?? 0) + 1);
+  lastSeconds.set(prefix, second);
+  return `${prefix}-${new Date(second * 1000).toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}`;
+}
+
+const takeSnapshot = (disk: DiskState) =>
+  snapshotCall(path`compute/projects/${projectOf(disk)}/global/snapshots`, () => newSnapshotName(prefixOf(disk)), {
+    sourceDisk: idOf(disk),
+    sourceDiskEncryptionKey: keyOf(disk),
+    snapshotEncryptionKey: keyOf(disk),
+  });

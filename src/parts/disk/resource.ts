@@ -1,0 +1,62 @@
+// How a disk behaves as a resource of its own, zonal or regional.
+
+import {
+  advising,
+  atCreation,
+  fieldsOf,
+  pathsIn,
+  record,
+  replace,
+  type Site,
+  unlessUnrecorded,
+  when,
+} from "../../core/declare/index.ts";
+import { imageMethods } from "../../google/kinds/image.ts";
+import type { Disk } from "../../google/types.ts";
+import { SUPPLIED_KEY_ADVICE } from "../common/keys.ts";
+import { labelChanges } from "../common/labels.ts";
+import type { DiskState } from "./fields.ts";
+import { diskMethods, grows, keepingInherited } from "./methods.ts";
+import { blockersOfDisk, removeDisk } from "./removal.ts";
+import { checkSourceSize } from "./source-size.ts";
+
+const change = diskMethods(
+  (_: unknown, own) => own,
+  (live: Disk) => live,
+);
+
+export const diskChanges = {
+  description: advising(
+    replace,
+    "The API cannot edit a description. To keep the data, leave the description as it is.",
+  ),
+  type: replace,
+  size: [when("it grows", grows, change.resize), advising(replace, "A disk cannot shrink.")],
+  image: imageMethods,
+  snapshot: [unlessUnrecorded, replace],
+  source_disk: replace,
+  provisioned_iops: change.tune,
+  provisioned_throughput: change.tune,
+  access_mode: change.tune,
+  physical_block_size_bytes: replace,
+  licenses: [keepingInherited, replace],
+  guest_os_features: [keepingInherited, replace],
+  async_primary_disk: replace,
+  source_image_encryption_key: atCreation,
+  source_snapshot_encryption_key: atCreation,
+  ...labelChanges,
+  create_snapshot_before_destroy: record,
+  create_snapshot_before_destroy_prefix: record,
+};
+
+export const diskMembers = {
+  version: 0,
+  identityVersion: 1,
+  timeouts: { create: "20m", update: "20m", delete: "20m" },
+  remove: removeDisk,
+  deletion: { birthField: "creation_timestamp", blockers: blockersOfDisk },
+  replacement: {
+    advise: ({ owner }: Site<DiskState>) => (fieldsOf(owner.disk_encryption_key).sha256 ? [SUPPLIED_KEY_ADVICE] : []),
+    check: (site: Site<DiskState>) => checkSourceSize(site.owner, pathsIn<DiskState>()("size"), site),
+  },
+} as const;

@@ -1,0 +1,120 @@
+// What an update of a pool needs to know of that pool, wherever the pool is declared.
+import {
+  asText,
+  type CallEffects,
+  countOf,
+  type FieldPath,
+  fieldsOf,
+  isEmpty,
+  itemsOf,
+  type Later,
+  loss,
+  type Maybe,
+  RANK,
+  type Site,
+  type Work,
+} from "../../core/declare/index.ts";
+import { askAt } from "../../google/address.ts";
+import { type Body, poolUpdate } from "../../google/calls.ts";
+import { addressOfLink } from "../../google/kinds/link.ts";
+import type { InstanceGroupManager, NodePool, UpdateNodePool } from "../../google/types.ts";
+
+/** The order of a pool's calls. What governs a roll goes before it, and a feature goes before what needs it. */
+export const POOL_RANKS = {
+  settings: RANK.running - 10,
+  /** After autoscaling is switched off. */
+  size: RANK.running + 10,
+  zones: RANK.running + 20,
+  dependantOff: RANK.stopped - 20,
+  featureOff: RANK.stopped - 10,
+  machine: RANK.stopped,
+  feature: RANK.stopped + 10,
+  dependant: RANK.stopped + 20,
+} as const;
+
+export type Pace = { strategy: Maybe<string> } & Record<"max_surge" | "max_unavailable", Maybe<number>>;
+
+export interface PoolContext {
+  /** The pool's API address. */
+  address: () => string;
+  nodesPerZone: Maybe<number>;
+  zones: Maybe<readonly Maybe<string>[]>;
+  /** The links of its instance group managers. */
+  groups: Maybe<readonly Maybe<string>[]>;
+  pace: Pace;
+  /** The outputs that list its groups, which change when GKE makes new ones. */
+  groupFields: readonly FieldPath[];
+}
+
+/** The pool before and after an update, and its etag as just read. */
+export interface PoolUpdate {
+  had: PoolContext;
+  gets: PoolContext;
+  site: Site;
+  etag: Later<string | null | undefined>;
+}
+
+export const updateOf = ({
+  before,
+  after,
+  later,
+}: Pick<Work<unknown, unknown, PoolContext, Pick<NodePool, "etag">>, "later"> &
+  Record<"before" | "after", Site<unknown, PoolContext>>): PoolUpdate => ({
+  had: before.context(),
+  gets: after.context(),
+  site: after,
+  etag: later(({ parent }) => parent.etag),
+});
+
+export const isBlueGreen = ({ strategy }: Pace): boolean => asText(strategy).toUpperCase() === "BLUE_GREEN";
+
+export const liveUpdate = <B = never>(
+  { gets, etag }: PoolUpdate,
+  what: string,
+  body: Body<B, UpdateNodePool>,
+  effects?: CallEffects,
+) => poolUpdate<B>(gets.address(), what, etag, body, effects);
+
+/** An update that re-creates every node. */
+export function rollingUpdate<B = never>(
+  update: PoolUpdate,
+  what: string,
+  body: Body<B, UpdateNodePool>,
+  effects?: CallEffects,
+) {
+  const { pace, groupFields } = update.gets;
+  return liveUpdate<B>(update, what, body, {
+    rank: POOL_RANKS.feature,
+    ...effects,
+    losses: [loss("pods")],
+    notes: [`Each update that re-creates nodes rolls through ${sizeOf(update)}, ${paceOf(pace)}.`],
+    unknownAfter: [...(effects?.unknownAfter ?? []), ...(isBlueGreen(pace) ? groupFields : [])],
+  });
+}
+
+/** Resizing goes first, so a roll meets the new size. Otherwise the groups tell it, as zones may differ. */
+function sizeOf({ had, gets: { nodesPerZone, zones }, site }: PoolUpdate): string {
+  if (typeof nodesPerZone !== "number" || !Array.isArray(zones)) return "all nodes";
+  const even = zones.length < 2 || nodesPerZone !== had.nodesPerZone || zones.length !== itemsOf(had.zones).length;
+  return countOf((even ? undefined : nodesOf(had.groups, site)) ?? nodesPerZone * zones.length, "node");
+}
+
+/** The nodes that a pool has in all its zones, if its groups can be read. */
+export function nodesOf(links: PoolContext["groups"], site: Site): number | undefined {
+  const groups = itemsOf(links).map((url) => askAt<InstanceGroupManager>(addressOfLink(asText(url)), site));
+  const sizes = groups.flatMap((group) => (group.status === "found" ? Number(group.body.targetSize ?? 0) : []));
+  return sizes.length > 0 && sizes.length === groups.length ? sizes.reduce((sum, size) => sum + size) : undefined;
+}
+
+function paceOf(pace: Pace): string {
+  if (isBlueGreen(pace)) return "under the BLUE_GREEN strategy, although GKE uses surge for most kinds of change";
+  return typeof pace.max_surge === "number" && typeof pace.max_unavailable === "number"
+    ? `with max_surge = ${pace.max_surge} and max_unavailable = ${pace.max_unavailable}`
+    : "under the pool's upgrade settings";
+}
+
+/** A feature goes off before the machine type changes, and on after it. */
+export const rankOfSwitch = (
+  to: Maybe<{ enabled: Maybe<boolean> }>,
+  [off, on]: readonly [number, number] = [POOL_RANKS.featureOff, POOL_RANKS.feature],
+) => (isEmpty(fieldsOf(to).enabled) ? off : on);

@@ -1,0 +1,85 @@
+import {
+  block,
+  blocks,
+  bool,
+  countingZero,
+  defaultTo,
+  integer,
+  itemsOf,
+  keepLive,
+  type Maybe,
+  optional,
+  required,
+  resetTo,
+  type Site,
+} from "../../core/declare/index.ts";
+import type { container, NodePool } from "../../google/types.ts";
+import { choice, fraction, seconds } from "../node-config/kinds.ts";
+
+type Draining = container.Schema$NodeDrainConfig;
+
+const kept = { unset: keepLive() };
+
+/** How GKE repairs, upgrades and drains the nodes. */
+export const upkeepFields = {
+  management: optional(
+    block({
+      auto_repair: optional(bool, "Re-create nodes that fail their health checks.", { unset: defaultTo(true) }),
+      auto_upgrade: optional(bool, "Hand the nodes' version to GKE.", { unset: defaultTo(true) }),
+    }),
+    "What GKE does unasked.",
+    { unset: resetTo({}) },
+  ),
+  upgrade_settings: optional(
+    block({
+      strategy: optional(choice("SURGE", "BLUE_GREEN"), "How nodes are re-created.", { unset: defaultTo("SURGE") }),
+      max_surge: optional(countingZero(integer()), "How many nodes a surge may add.", kept),
+      max_unavailable: optional(countingZero(integer()), "How many nodes a surge may take away.", kept),
+      blue_green_settings: optional(
+        block({
+          node_pool_soak_duration: optional(seconds, "How long the old nodes stay once all are drained.", kept),
+          standard_rollout_policy: required(
+            block({
+              batch_node_count: optional(integer(), "The nodes in a batch.", kept),
+              batch_percentage: optional(fraction, "The share of the nodes in a batch.", kept),
+              batch_soak_duration: optional(seconds, "The pause after each batch.", kept),
+            }),
+            "The batches in which old nodes are drained.",
+          ),
+        }),
+        "Settings for the BLUE_GREEN strategy.",
+        {
+          ...kept,
+          api: {
+            read: ({ strategy, blueGreenSettings }: container.Schema$UpgradeSettings) =>
+              strategy === "BLUE_GREEN" ? blueGreenSettings : null,
+            write: "blueGreenSettings",
+          },
+        },
+      ),
+    }),
+    "The pace of whatever re-creates nodes. A change is made before any roll of the same apply.",
+    { unset: resetTo({ max_surge: 1, max_unavailable: 0 }) },
+  ),
+  node_drain_config: optional(
+    blocks({
+      respect_pdb_during_node_pool_deletion: optional(bool, "Honour disruption budgets when the pool is deleted.", {
+        unset: defaultTo(false),
+      }),
+    }),
+    "How nodes are drained. At most one block.",
+    {
+      api: {
+        // GKE may leave out a config that holds only defaults.
+        read: (
+          { nodeDrainConfig }: NodePool,
+          { owner }: Site<{ node_drain_config: Maybe<readonly unknown[]> }>,
+        ): Draining[] => (nodeDrainConfig ? [nodeDrainConfig] : itemsOf(owner.node_drain_config).map(() => ({}))),
+        write(body: NodePool, configs: Draining[]) {
+          body.nodeDrainConfig = configs[0];
+        },
+      },
+      unset: resetTo([{}]),
+    },
+  ),
+};

@@ -1,0 +1,126 @@
+import {
+  advising,
+  block,
+  blocksOf,
+  bool,
+  defaultTo,
+  fieldsOf,
+  implying,
+  isEmpty,
+  keepLive,
+  listOf,
+  type Maybe,
+  matching,
+  mount,
+  mountEach,
+  oneOf,
+  optional,
+  output,
+  part,
+  pathsIn,
+  replace,
+  required,
+  resetTo,
+  type Site,
+  type State,
+  type StateOf,
+  setOf,
+  type TableFor,
+  text,
+  type WorkOn,
+} from "../../core/declare/index.ts";
+import { policyLink } from "../../google/kinds/link.ts";
+import { nameKind } from "../../google/place.ts";
+import type { Instance } from "../../google/types.ts";
+import { paramsField, zonalCollection } from "../../parts/common/collection.ts";
+import { keyFields, kmsKeyField } from "../../parts/common/keys.ts";
+import { labelFields } from "../../parts/common/labels.ts";
+import { bootDiskField, type InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
+import { dataDiskFields } from "../../parts/instance/data-disks.ts";
+import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
+import { machineFields } from "../../parts/instance/machine.ts";
+import { metadataFields } from "../../parts/instance/metadata.ts";
+import { networkInterface } from "../../parts/instance/network.ts";
+import { type Hardware, scheduling } from "../../parts/instance/scheduling.ts";
+import { serviceAccountField } from "../../parts/instance/service-account.ts";
+import { interfaceChanges } from "./network-methods.ts";
+import { schedulingChanges } from "./scheduling-methods.ts";
+
+export const instances = zonalCollection<Instance>("instances");
+
+const hardwareOf = ({ owner }: Site<State<typeof machineFields>>): Hardware => ({
+  machineType: owner.machine_type,
+  accelerators: owner.guest_accelerator,
+  confidential: owner.confidential_instance_config,
+});
+
+const { kms_key_service_account, sha256 } = keyFields;
+
+export const virtualMachine = part<InstanceWithDisk>()({
+  ...instances.fields,
+  instance_id: output(text, "The number that the API gave it.", { api: "id" }),
+  description: optional(text, "Free text."),
+  hostname: optional(
+    matching(/^[^.\s]+(\.[^.\s]+)+\.?$/, "a fully qualified name, such as web.example.com"),
+    "A fully qualified name for the guest.",
+  ),
+  ...machineFields,
+  scheduling: optional(
+    mount(scheduling, { via: schedulingChanges, context: hardwareOf }),
+    "How it is placed, maintained and ended.",
+    {
+      unset: resetTo({}, { initial: {} }),
+    },
+  ),
+  boot_disk: bootDiskField,
+  ...dataDiskFields,
+  network_interface: required(
+    mountEach(networkInterface, {
+      via: interfaceChanges,
+      otherwise: advising(replace, "The API cannot change the number of interfaces."),
+    }),
+    "The interfaces, in order.",
+    { api: "networkInterfaces" },
+  ),
+  can_ip_forward: optional(bool, "Let it send and receive packets for other addresses.", { unset: defaultTo(false) }),
+  tags: optional(setOf(nameKind), "Network tags, which firewall rules match.", { api: "tags.items" }),
+  tags_fingerprint: output(text, "The fingerprint of the tags.", { api: "tags.fingerprint" }),
+  ...labelFields,
+  ...metadataFields,
+  service_account: serviceAccountField,
+  resource_policies: optional(listOf(policyLink, { max: 1 }), "A schedule or placement policy."),
+  params: paramsField,
+  instance_encryption_key: optional(
+    block({ kms_key_self_link: kmsKeyField(keepLive()), kms_key_service_account, sha256 }),
+    "The key for suspended memory and local SSDs.",
+  ),
+  key_revocation_action_type: optional(
+    implying(oneOf("STOP", "NONE"), "NONE"),
+    "What to do when its KMS key is revoked.",
+  ),
+  deletion_protection: optional(bool, "Refuse to delete or replace it.", { unset: defaultTo(false) }),
+  desired_status: optional(
+    oneOf("RUNNING", "TERMINATED", "SUSPENDED"),
+    "The power state to hold. Default: leave it as it is.",
+    {
+      api: {
+        read: ({ status }: Instance, { owner }: Site<{ desired_status: Maybe<string> }>) =>
+          isEmpty(owner.desired_status) ? null : status,
+      },
+    },
+  ),
+  current_status: output(text, "The power state.", { api: "status" }),
+  allow_stopping_for_update: optional(bool, "Allow changes that need a restart.", { api: {} }),
+});
+
+export type Vm = StateOf<typeof virtualMachine>;
+export type VmWork = WorkOn<typeof virtualMachine>;
+/** The entries of a VM's table that some of its methods fill. */
+export type VmChanges<Names extends keyof TableFor<typeof virtualMachine>> = Pick<
+  TableFor<typeof virtualMachine>,
+  Names
+>;
+
+export const vmField = pathsIn<Vm>();
+
+export const disksOf = (vm: Vm): KeyedDisk[] => [fieldsOf(vm.boot_disk), ...blocksOf(vm.attached_disk)];

@@ -1,0 +1,89 @@
+import {
+  amend,
+  asText,
+  atCreation,
+  countOf,
+  type Difference,
+  hasUnknown,
+  ignore,
+  itemsOf,
+  loss,
+  type Maybe,
+  method,
+  requireKnown,
+  type Site,
+  when,
+} from "../../core/declare/index.ts";
+import { poolCall } from "../../google/calls.ts";
+import { liveUpdate, nodesOf, POOL_RANKS } from "../../parts/node-config/roll.ts";
+import { GROUP_FIELDS, updateOfPool } from "./context.ts";
+import type { Pool, PoolChanges, PoolWork } from "./fields.ts";
+
+type Resize = Difference<number, Pool>;
+type Move = Difference<readonly Maybe<string>[]>;
+
+const setAutoscaling = method("setAutoscaling", "live", ({ address, later }: PoolWork) => [
+  poolCall(address, "setAutoscaling", {
+    body: later(({ live, current, request }) => ({
+      autoscaling: request.autoscaling
+        ? amend(live.autoscaling, current.autoscaling, request.autoscaling)
+        : { enabled: false },
+    })),
+  }),
+]);
+
+const poolGrows = ({ from, to }: Resize) => typeof to === "number" && to >= Number(from);
+
+const setSize = method("setSize", "live", ({ address }: PoolWork, changes: readonly Resize[]) =>
+  changes.map((change) => {
+    const { from, to } = change;
+    const count = typeof from === "number" && typeof to === "number" ? from - to : undefined;
+    const losses = poolGrows(change) ? [] : [loss("someNodes", "", { count, certain: count !== undefined })];
+    return poolCall(address, "setSize", { body: { nodeCount: Number(to) }, rank: POOL_RANKS.size, losses });
+  }),
+);
+
+const isAutoscaled = ({ after }: Resize) => requireKnown(after.owner.autoscaling) != null;
+
+const zonesLeft = ({ from, to }: Move) => itemsOf(from).filter((zone) => !itemsOf(to).includes(zone));
+
+// GKE applies other fields of the same request only to the new nodes, so this goes alone.
+const setZones = method("update(locations)", "live", (work: PoolWork, changes: readonly Move[]) =>
+  changes.map((change) =>
+    liveUpdate(
+      updateOfPool(work),
+      "locations",
+      work.later(({ request }) => ({ locations: request.locations })),
+      {
+        rank: POOL_RANKS.zones,
+        unknownAfter: GROUP_FIELDS,
+        losses: hasUnknown(change.to)
+          ? [loss("zoneNodes", "", { certain: false })]
+          : zonesLeft(change).map((zone) => loss("zoneNodes", asText(zone))),
+      },
+    ),
+  ),
+);
+
+export const sizeChanges: PoolChanges<"autoscaling" | "initial_node_count" | "node_count" | "node_locations"> = {
+  autoscaling: setAutoscaling,
+  initial_node_count: atCreation,
+  node_count: [
+    when("the pool is autoscaled", isAutoscaled, ignore),
+    when("it grows", poolGrows, setSize),
+    { ...setSize, level: "interrupt" },
+  ],
+  node_locations: [
+    when("zones are only added", (change: Move) => !hasUnknown(change.to) && zonesLeft(change).length === 0, setZones),
+    { ...setZones, level: "interrupt" },
+  ],
+};
+
+/** The autoscaler may have grown the pool far beyond the size that its config starts it at. */
+export function adviseOnSize(old: Site<Pool>, config: Pool): string[] {
+  const perZone = config.initial_node_count ?? config.node_count ?? 0;
+  const zones = itemsOf(config.node_locations).length || itemsOf(old.owner.node_locations).length;
+  const now = nodesOf(old.owner.instance_group_urls, old);
+  if (typeof perZone !== "number" || now === undefined || perZone * zones >= now) return [];
+  return [`It has ${countOf(now, "node")} now, and the new pool starts with ${perZone * zones}.`];
+}

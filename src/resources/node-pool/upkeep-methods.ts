@@ -1,0 +1,73 @@
+import { amend, fieldsOf, isUnknown, method, type Sending, valueAt } from "../../core/declare/index.ts";
+import { poolCall } from "../../google/calls.ts";
+import type { container, NodePool } from "../../google/types.ts";
+import { isBlueGreen, liveUpdate, POOL_RANKS } from "../../parts/node-config/roll.ts";
+import { updateOfPool } from "./context.ts";
+import { type PoolWork, poolField } from "./fields.ts";
+
+const setManagement = method("setManagement", "live", ({ address, later }: PoolWork) => [
+  poolCall(address, "setManagement", {
+    body: later(({ request }) => ({ management: request.management })),
+    rank: POOL_RANKS.settings,
+  }),
+]);
+
+export const BLUE_GREEN = poolField("upgrade_settings", "blue_green_settings");
+export const BY_COUNT = poolField(
+  "upgrade_settings",
+  "blue_green_settings",
+  "standard_rollout_policy",
+  "batch_node_count",
+);
+export const BY_SHARE = poolField(
+  "upgrade_settings",
+  "blue_green_settings",
+  "standard_rollout_policy",
+  "batch_percentage",
+);
+export const SURGE = [
+  poolField("upgrade_settings", "max_surge"),
+  poolField("upgrade_settings", "max_unavailable"),
+] as const;
+
+/** GKE takes only the settings of the chosen strategy, and only one way to size a batch. */
+function upgradeSettingsOf(
+  { want, declares }: PoolWork,
+  { live, current, request }: Sending<NodePool>,
+): container.Schema$UpgradeSettings {
+  const settings = amend(live.upgradeSettings, current.upgradeSettings, request.upgradeSettings);
+  if (!isBlueGreen(fieldsOf(want.upgrade_settings))) {
+    const { maxSurge = 0, maxUnavailable = 0 } = settings;
+    // A pool that leaves blue-green has neither, and one of them must be positive.
+    return { strategy: settings.strategy, maxSurge: maxSurge || (maxUnavailable ? 0 : 1), maxUnavailable };
+  }
+  const { blueGreenSettings } = settings;
+  if (!blueGreenSettings?.standardRolloutPolicy) return { strategy: "BLUE_GREEN", blueGreenSettings };
+  const standardRolloutPolicy = { ...blueGreenSettings.standardRolloutPolicy };
+  if (declares(BY_COUNT)) delete standardRolloutPolicy.batchPercentage;
+  else if (declares(BY_SHARE)) delete standardRolloutPolicy.batchNodeCount;
+  return { strategy: "BLUE_GREEN", blueGreenSettings: { ...blueGreenSettings, standardRolloutPolicy } };
+}
+
+const setUpgradeSettings = method("update(upgradeSettings)", "live", (work: PoolWork) => {
+  const { have, want, declares, later } = work;
+  const [had, gets] = [fieldsOf(have.upgrade_settings), fieldsOf(want.upgrade_settings)];
+  const follows = isBlueGreen(had) === isBlueGreen(gets) && !isUnknown(gets.strategy) ? [] : [...SURGE, BLUE_GREEN];
+  const resized = [BY_COUNT, BY_SHARE].some((field) => declares(field) && !valueAt(have, field));
+  const unknownAfter = [...follows, ...(resized ? [BY_COUNT, BY_SHARE] : [])].filter((field) => !declares(field));
+  const body = later((api) => ({ upgradeSettings: upgradeSettingsOf(work, api) }));
+  return [liveUpdate(updateOfPool(work), "upgradeSettings", body, { rank: POOL_RANKS.settings, unknownAfter })];
+});
+
+const setDraining = method("update(nodeDrainConfig)", "live", (work: PoolWork) => {
+  const body = work.later(({ live, current, request }) => ({
+    nodeDrainConfig: amend(live.nodeDrainConfig, current.nodeDrainConfig, request.nodeDrainConfig),
+  }));
+  return [liveUpdate(updateOfPool(work), "nodeDrainConfig", body, { rank: POOL_RANKS.settings })];
+});
+
+export const upkeepChanges = {
+  management: setManagement,
+  upgrade_settings: setUpgradeSettings,
+  node_drain_config: setDraining,
+};

@@ -1,0 +1,78 @@
+import {
+  asText,
+  type Diagnostic,
+  defineResource,
+  hasUnknown,
+  ifKnown,
+  invalid,
+  itemsOf,
+  listOf,
+  part,
+  pathsIn,
+  replace,
+  required,
+  type StateOf,
+} from "../../core/declare/index.ts";
+import { selfLink } from "../../google/kinds/link.ts";
+import { lastSegment, regionOf, replicaZoneKind } from "../../google/place.ts";
+import type { Disk } from "../../google/types.ts";
+import { atMostOne } from "../../parts/common/checks.ts";
+import { regionalCollection } from "../../parts/common/collection.ts";
+import { keyFields, suppliedKeysChanges } from "../../parts/common/keys.ts";
+import {
+  accessFields,
+  basicFields,
+  encryptionFields,
+  featureFields,
+  sourceIdFields,
+  tunedFields,
+  usageFields,
+} from "../../parts/disk/fields.ts";
+import { checkSnapshotName } from "../../parts/disk/removal.ts";
+import { diskChanges, diskMembers } from "../../parts/disk/resource.ts";
+
+const collection = regionalCollection<Disk>("disks");
+const { raw_key, rsa_encrypted_key, kms_key_self_link: kms_key_name, kms_key_service_account, sha256 } = keyFields;
+
+const regionalDisk = part<Disk>()({
+  ...collection.fields,
+  replica_zones: required(listOf({ ...replicaZoneKind, decode: selfLink.decode }), "The two zones that hold it."),
+  ...basicFields,
+  ...sourceIdFields,
+  ...tunedFields,
+  ...accessFields,
+  ...featureFields,
+  ...encryptionFields(
+    { raw_key, rsa_encrypted_key, kms_key_name, sha256 },
+    { raw_key, rsa_encrypted_key, kms_key_name, kms_key_service_account, sha256 },
+    { raw_key, sha256 },
+  ),
+  ...usageFields,
+});
+
+type RegionalDisk = StateOf<typeof regionalDisk>;
+
+function checkZones(disk: RegionalDisk): Diagnostic[] {
+  const region = ifKnown(() => regionOf(disk));
+  if (!region || hasUnknown(disk.replica_zones)) return [];
+  const zones = [...new Set(itemsOf(disk.replica_zones).map((zone) => lastSegment(asText(zone))))];
+  if (zones.length === 2 && zones.every((zone) => zone.startsWith(`${region}-`))) return [];
+  return [invalid(pathsIn<RegionalDisk>()("replica_zones"), JSON.stringify(zones), `two zones of ${region}`)];
+}
+
+export const regionDisk = defineResource(regionalDisk, {
+  ...collection.members,
+  ...diskMembers,
+  type: "google_compute_region_disk",
+  doc: "A persistent disk or Hyperdisk that is replicated to two zones of a region.",
+  noun: "Regional disk",
+  via: {
+    ...collection.via,
+    ...diskChanges,
+    replica_zones: replace,
+    disk_encryption_key: { fields: { ...suppliedKeysChanges, kms_key_name: replace } },
+  },
+  check: checkSnapshotName,
+  checkPlan: ({ owner }, prior) =>
+    prior ? [] : [...checkZones(owner), ...atMostOne(owner, ["image", "snapshot", "source_disk"])],
+});
