@@ -5,7 +5,7 @@ import { expectExactlyListed, groupUnset, unlisted } from "./listed.ts";
 
 const at = (path: string, incumbent, steady) => ({ address: "google_compute_address.a", path, incumbent, steady });
 
-test("a difference that the page does not list is reported, and so is a listed one that does not occur", () => {
+test("a difference that is not listed is reported, and so is a listed one that does not occur", () => {
   expect(unlisted("object", [at("ipVersion", undefined, "IPV4"), at("purpose", "A", "B")])).toEqual([
     'google_compute_address.a purpose: incumbent "A", Steady "B" (and 0 more)',
   ]);

@@ -1,25 +1,19 @@
-// The deliberate differences are the rows of a table in the migration page.
-import { readFileSync } from "node:fs";
+// Holds the differences that a comparison finds against the deliberate ones.
 import { expect } from "vitest";
 import { type Difference, isBlank } from "./compare.ts";
+import { type Aspect, DELIBERATE } from "./deliberate.ts";
 import { typeOf } from "./schema.ts";
 
-export type Aspect = "schema" | "request" | "object" | "state";
 export interface Found extends Difference {
   /** Such as "google_compute_disk.data". */
   address: string;
 }
 
-const PAGE = readFileSync(new URL("../../../docs/migration.md", import.meta.url), "utf8");
-const quoted = (cell: string) => [...cell.matchAll(/`([^`]+)`/g)].map(([, text]) => text);
-
-/** Each as "type path". A row is: where, types, paths, reason. */
+/** Each as "type path". */
 function listed(aspect: Aspect): string[] {
-  return PAGE.split("\n").flatMap((line) => {
-    const [, where = "", types = "", paths = "", reason = ""] = line.split("|").map((cell) => cell.trim());
-    if (!where.split(", ").includes(aspect) || !reason) return [];
-    return quoted(types).flatMap((type) => quoted(paths).map((path) => `${type} ${path}`));
-  });
+  return DELIBERATE.filter(({ aspects }) => aspects.includes(aspect)).flatMap(({ types, paths }) =>
+    types.flatMap((type) => paths.map((path) => `${type} ${path}`)),
+  );
 }
 
 /** Null in the incumbent and empty in Steady is one difference, wherever it occurs. The reverse could break an output. */

@@ -1,0 +1,140 @@
+// Where Steady differs from the incumbent on purpose. docs/migration.md tells users of each entry.
+export type Aspect = "schema" | "request" | "object" | "state";
+
+/** Every one of its paths must differ for every one of its types, in each of its aspects. */
+interface Deliberate {
+  aspects: Aspect[];
+  types: string[];
+  /** Attributes or API fields. "*" stands for any that is null in the incumbent and empty in Steady. */
+  paths: string[];
+  reason: string;
+}
+
+export const DELIBERATE: Deliberate[] = [
+  {
+    aspects: ["schema"],
+    types: [
+      "google_compute_instance",
+      "google_compute_disk",
+      "google_compute_attached_disk",
+      "google_compute_address",
+      "google_container_node_pool",
+    ],
+    paths: ["max_disruption"],
+    reason: "Only Steady has it",
+  },
+  {
+    aspects: ["schema"],
+    types: ["google_compute_instance"],
+    paths: ["network_interface.access_config.max_items", "network_interface.ipv6_access_config.max_items"],
+    reason: "The API takes one of each per interface, so a second fails at validation instead of at apply",
+  },
+  {
+    aspects: ["request"],
+    types: ["google_compute_disk"],
+    paths: ["zone"],
+    reason: "The path names the zone, so Steady leaves it out of the body",
+  },
+  {
+    aspects: ["request"],
+    types: ["google_compute_address"],
+    paths: ["region"],
+    reason: "The path names the zone, so Steady leaves it out of the body",
+  },
+  {
+    aspects: ["request"],
+    types: ["google_compute_address"],
+    paths: ["labels"],
+    reason: "The API drops labels sent with the insert. Both providers set them afterwards",
+  },
+  {
+    aspects: ["request"],
+    types: ["google_container_node_pool"],
+    paths: ["nodePool.config"],
+    reason: "With no `node_config`, Steady leaves the OAuth scopes to GKE. hashicorp/google sends GKE's defaults",
+  },
+  {
+    aspects: ["request"],
+    types: ["google_container_node_pool"],
+    paths: ["nodePool.config.shieldedInstanceConfig.enableIntegrityMonitoring"],
+    reason: "Steady sends a declared false. hashicorp/google omits it",
+  },
+  {
+    aspects: ["request", "object"],
+    types: ["google_compute_address"],
+    paths: ["ipVersion"],
+    reason: 'Steady sends a declared "IPV4". hashicorp/google omits it, as it is the default',
+  },
+  {
+    aspects: ["state"],
+    types: ["google_compute_address"],
+    paths: ["ip_version"],
+    reason: 'Holds a declared "IPV4", because it was sent',
+  },
+  {
+    aspects: ["state"],
+    types: [
+      "google_compute_instance",
+      "google_compute_disk",
+      "google_compute_attached_disk",
+      "google_compute_address",
+      "google_container_node_pool",
+      "data.google_compute_image",
+      "data.google_compute_instance",
+    ],
+    paths: ["*"],
+    reason: "Where hashicorp/google stores null for something unset, Steady may store the empty value",
+  },
+  {
+    aspects: ["state"],
+    types: ["google_compute_instance", "data.google_compute_instance"],
+    paths: ["network_interface.ipv6_access_type"],
+    reason: 'Steady reads it. hashicorp/google always stores ""',
+  },
+  {
+    aspects: ["state"],
+    types: ["google_compute_instance"],
+    paths: ["advanced_machine_features"],
+    reason: "Steady keeps a declared block of zeros. hashicorp/google drops it, and plans to add it for ever",
+  },
+  {
+    aspects: ["state"],
+    types: ["google_compute_instance"],
+    paths: ["instance_encryption_key.kms_key_self_link"],
+    reason: "Steady stores the key without the version that the API appends, as both do for a VM's disks",
+  },
+  {
+    aspects: ["state"],
+    types: ["data.google_compute_instance"],
+    paths: ["attached_disk.kms_key_self_link"],
+    reason: "Steady stores the key without the version that the API appends, as both do for a VM's disks",
+  },
+  {
+    aspects: ["state"],
+    types: ["data.google_compute_instance"],
+    paths: [
+      "advanced_machine_features",
+      "boot_disk.disk_encryption_service_account",
+      "confidential_instance_config",
+      "description",
+      "effective_labels",
+      "instance_encryption_key",
+      "network_performance_config",
+      "reservation_affinity",
+      "resource_policies",
+    ],
+    reason: "Steady reads them. hashicorp/google leaves them empty",
+  },
+  {
+    aspects: ["state"],
+    types: ["data.google_compute_address"],
+    paths: ["users"],
+    reason: "Steady reads it. hashicorp/google leaves it empty",
+  },
+  {
+    aspects: ["state"],
+    types: ["google_container_node_pool"],
+    paths: ["node_config.kubelet_config.cpu_cfs_quota"],
+    reason: "Null where GKE omits it, which means true. hashicorp/google stores false",
+  },
+];
