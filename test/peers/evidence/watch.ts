@@ -1,10 +1,9 @@
 // A set-up file: a test file fails if Steady or an emulator of its process departs from Discovery.
-import { existsSync } from "node:fs";
 import { afterAll, expect, vi } from "vitest";
-import { outside } from "./outside.ts";
+import { whyMissing } from "./outside.ts";
 import { traffic } from "./traffic.ts";
 
-if (existsSync(outside("discovery"))) {
+if (!whyMissing("discovery")) {
   vi.doMock("../../../src/emulator/index.ts", async (importOriginal) => {
     const original = await importOriginal();
     return { ...original, startEmulator: traffic.watching(original.startEmulator) };

@@ -1,16 +1,14 @@
 // Real VMs, as Google's API returned them to other projects. The recordings are not in this repository.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { expect } from "vitest";
 import { test } from "../../support/index.ts";
+import { outside, whyMissing } from "../evidence/outside.ts";
 import { expectGeneratedConfigHolds } from "./importing.ts";
-
-const RECORDINGS = fileURLToPath(new URL("../../../../shared/recordings", import.meta.url));
 
 /** A log has placeholders for names. Each log gets a project of its own, as they all use the same ones. */
 function bodiesIn(file: string, index: number): unknown[] {
-  const text = () => readFileSync(join(RECORDINGS, file), "utf8");
+  const text = () => readFileSync(join(outside("recordings"), file), "utf8");
   if (file.endsWith(".json")) return [JSON.parse(text())];
   if (!file.endsWith(".log") || !file.includes("/compute/")) return [];
   const filled = text()
@@ -29,7 +27,7 @@ const pathOf = (link: string) => link.slice(link.indexOf("projects/"));
 
 /** The last recorded form of each VM whose disks were recorded too, and those disks. */
 function readRecordings() {
-  const files = readdirSync(RECORDINGS, { recursive: true, encoding: "utf8" }).sort();
+  const files = readdirSync(outside("recordings"), { recursive: true, encoding: "utf8" }).sort();
   const objects = new Map(
     files
       .flatMap(bodiesIn)
@@ -44,8 +42,9 @@ function readRecordings() {
 test.for(["terraform", "tofu"] as const)(
   "under %s, each recorded VM and its disks import and plan empty",
   async (engine, { open, skip }) => {
-    if (!existsSync(RECORDINGS)) {
-      console.warn("Skipped the recorded VMs: there is no ../shared/recordings beside this repository.");
+    const reason = whyMissing("recordings");
+    if (reason) {
+      console.warn(`Skipped the recorded VMs: ${reason}`);
       skip();
     }
     const { vms, disks } = readRecordings();
