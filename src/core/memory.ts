@@ -111,6 +111,10 @@ export interface PlannedRemoval {
   successor?: { id: string; cap: string };
   /** What the delete leaves in place because the rest of the config claims it. */
   kept: string[];
+  /** Settings of the new config that the delete obeys, although the old state lacks them. */
+  precautions?: Attributes;
+  /** The provider's cap under which the plan judged what the delete does to its neighbours. Empty if there was none. */
+  providerCap?: string;
 }
 
 export const withFindings = (memory: Memory, findings: Findings): Memory => ({
@@ -193,6 +197,8 @@ export const openRemoval = ({
   shown,
   successor,
   kept,
+  precautions,
+  providerCap,
 }: JsonObject): Whole<PlannedRemoval> => ({
   level: openLevel(level),
   losses: asList(losses).flatMap(openLoss),
@@ -200,4 +206,6 @@ export const openRemoval = ({
   shown: shown === true,
   successor: isObject(successor) ? { id: asText(successor.id), cap: asText(successor.cap) } : undefined,
   kept: texts(kept) ?? [],
+  precautions: isObject(precautions) ? (precautions as Attributes) : undefined,
+  providerCap: typeof providerCap === "string" ? providerCap : undefined,
 });

@@ -21,6 +21,8 @@ export interface ConnectOptions extends ClientContext {
   sharedConfig?: boolean;
   /** Where the provider processes of one run share their notes. */
   runsFolder?: string;
+  /** Whether the config may make the engine replace an object whose own plan shows no reason to. */
+  hasTriggers?: () => boolean;
 }
 
 /** Makes no request: credentials are first used when one is needed. */
@@ -31,7 +33,7 @@ export function connect(config: Attributes, options: ConnectOptions): Connection
   return {
     cloud: new GoogleCloud(openClient(config, options)),
     journal: openJournal(options.env, options.workspace),
-    notes: new Notes(options.runsFolder ? openBoard(options.runsFolder) : undefined),
+    notes: new Notes(options.runsFolder ? openBoard(options.runsFolder) : undefined, options.hasTriggers),
     activity: new Activity(),
     defaults: { ...defaultsOf(given), allowed_by_variable: parseAllowances(options.env[ALLOW_VARIABLE] ?? "") },
     diagnostics: options.sharedConfig ? [] : [...unusedIn(config), ...idleIn(config, given)],

@@ -6,6 +6,7 @@ import { type Diagnostic, hasErrors, InputError } from "../core/diagnostic.ts";
 import type { Connection, Journal, Runtime } from "../core/run/ports.ts";
 import { type Attributes, asText } from "../core/value.ts";
 import type { Log } from "./log.ts";
+import { configHasTriggers } from "./triggers.ts";
 
 /** How a session reaches the world outside. */
 export interface Backend {
@@ -18,6 +19,7 @@ export interface Backend {
       log(line: string): void;
       sharedConfig?: boolean;
       runsFolder?: string;
+      hasTriggers?(): boolean;
     },
   ): Connection & { diagnostics: Diagnostic[] };
   openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal;
@@ -50,7 +52,8 @@ export class Session {
       workspace: workspaceOf(env),
       userAgent,
       log,
-      runsFolder: resolve(env.TF_DATA_DIR || ".terraform", "steady-runs"),
+      runsFolder: resolve(dataFolderOf(env), "steady-runs"),
+      hasTriggers: () => configHasTriggers(dataFolderOf(env)),
     });
     const progress = (status: string) => this.log("info", status);
     this.configured = { ...connection, signal: this.cancellation.signal, log, progress, importHint };
@@ -103,11 +106,13 @@ export class Session {
 
 const keyOf = (resource: Resource, config: Attributes) => `${asText(config.project)} ${describe(resource, config)}`;
 
+const dataFolderOf = (env: NodeJS.ProcessEnv) => env.TF_DATA_DIR || ".terraform";
+
 /** The protocol does not name the workspace, so we look where the CLI does. */
 export function workspaceOf(env: NodeJS.ProcessEnv): string {
   if (env.TF_WORKSPACE) return env.TF_WORKSPACE;
   try {
-    return readFileSync(join(env.TF_DATA_DIR || ".terraform", "environment"), "utf8").trim() || "default";
+    return readFileSync(join(dataFolderOf(env), "environment"), "utf8").trim() || "default";
   } catch {
     return "default";
   }

@@ -3,6 +3,7 @@
 import { describe, type Resource } from "../declare/resource.ts";
 import type { Diagnostic } from "../diagnostic.ts";
 import { exceeds, isLevel, type Level } from "../level.ts";
+import { ifKnown } from "../scope.ts";
 import { type Attributes, asText, hasUnknown, isUnknown, type Value } from "../value.ts";
 import { allowedFor } from "./allow.ts";
 import type { Cost, Obstacle } from "./cost.ts";
@@ -13,7 +14,7 @@ import { wordRefusal, wordWarnings } from "./wording.ts";
 export interface Subject {
   /** As messages name it: `VM "web" in us-central1-a`. */
   title: string;
-  /** What `allow` can match: its name, if it has one, and its id. */
+  /** What `allow` can match: its name, if it has one, and its id. Then those of what it is a part of. */
   names: string[];
   /** Its own `max_disruption`. */
   cap: Value;
@@ -49,9 +50,14 @@ export interface Verdict {
   diagnostics: Diagnostic[];
 }
 
+/** The name and the id of another object. */
+export const namesOf = (id: string | undefined): string[] => (id ? [id.slice(id.lastIndexOf("/") + 1), id] : []);
+
 export const subjectOf = (resource: Resource, state: Attributes, cap = state.max_disruption ?? null): Subject => ({
   title: describe(resource, state),
-  names: [asText(state.name), asText(state.id)].filter(Boolean),
+  names: [asText(state.name), asText(state.id), ...namesOf(ifKnown(() => resource.relations?.parent?.(state)))].filter(
+    Boolean,
+  ),
   cap,
 });
 

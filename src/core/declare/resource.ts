@@ -73,6 +73,8 @@ export interface Deletion<S> {
   birthField?: keyof S & string;
   /** Why the object may not be deleted. */
   protection?: (state: S) => string | undefined;
+  /** Settings that make its delete safer. A replacement under the same name obeys those that only its config has yet. */
+  precautions?: readonly (keyof S & string)[];
   /** The other objects that stand in the way. */
   blockers?: (work: RemovalWork<S>) => Blocker[];
   /** The ids of the objects that the API would delete along with it, as far as its state shows. */

@@ -1,6 +1,8 @@
 // Checks that come before anything is taken down. An engine deletes the old object first and asks for the new one
 // later, so whatever would stop that create must stop the plan.
+import { allowedFor, approval } from "../cost/allow.ts";
 import type { Loss } from "../cost/loss.ts";
+import { namesOf } from "../cost/verdict.ts";
 import { isAbandoned } from "../declare/controls.ts";
 import type { AnyScalar, Kind } from "../declare/kind.ts";
 import { isOnlyRecorded } from "../declare/method.ts";
@@ -108,17 +110,20 @@ export function checkReplacement(
       refuse(`${id} exists already, so the new one could not be created. Choose another name, or import that one.`),
     ];
   }
+  const names = namesOf(old.id);
+  const isApproved = allowedFor(names, world.defaults, { exactly: true }) === "replace";
   const self = abandoned ? "" : old.id;
   const held = usesOf(resource, planned, world).flatMap((use) =>
     (ifKnown(() => use.holders(true)) ?? [])
       .filter(({ id: holder, key }) => holder !== self && !givesUp(holder, key, context))
-      .map(({ title }) =>
-        refuse(
-          `${title} has ${use.title}, so the new ${resource.noun} could not get it, and the old one would be gone. ` +
-            "If this apply is to free it, apply that first, with -target.",
-          use.path,
-        ),
-      ),
+      .map(({ id: holder, title }) => {
+        const risk = `${title} has ${use.title}, so the new ${resource.noun} could not get it, and the old one would be gone.`;
+        if (context.notes.isPlanned(holder)) return refuse(risk, use.path);
+        // The engine may plan the holder only after this object.
+        if (isApproved) return warning(`${describe(resource, planned)} needs what another object has`, risk, use.path);
+        const advice = `If this apply is to free it, apply that first, with -target, or set ${approval(names[0] ?? old.id, "replace", world.defaults)}`;
+        return refuse(`${risk} ${advice}`, use.path);
+      }),
   );
   const moved = warning(
     `The replacement of ${old.id} is created elsewhere`,

@@ -10,7 +10,7 @@ import type { Notes, Removal } from "../relations/notes.ts";
 import { objectionsOfNeighbours, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
 import { rootScope, type World } from "../scope.ts";
-import { type Attributes, at, type Value } from "../value.ts";
+import { type Attributes, asText, at, filterKeys, isEmpty, isUnknown, type Value } from "../value.ts";
 import type { PlanContext } from "./context.ts";
 import { levelOf, type Step } from "./steps.ts";
 
@@ -85,6 +85,16 @@ const DELETES_IN_FULL = 10;
 export const isBrief = ({ outcome, level }: Cost, notes: Notes): boolean =>
   outcome === "delete" && level !== "live" && notes.countDelete() > DELETES_IN_FULL;
 
+const addedPrecautions = ({ deletion }: Resource, state: Attributes, config: Attributes): Attributes =>
+  filterKeys(
+    config,
+    (name) =>
+      deletion?.precautions?.includes(name) === true &&
+      isEmpty(state[name]) &&
+      !isEmpty(config[name]) &&
+      !isUnknown(config[name]),
+  );
+
 export function planRemoval(
   resource: Resource,
   { state, successor, cause }: RemovalRequest,
@@ -98,14 +108,20 @@ export function planRemoval(
   const known = { ...claimsInNotes(context, world), ...(successor && { isWanted: NO_CLAIMS.isWanted }) };
   const claims = claimsFrom((key, ask) => ask() && Boolean(kept.add(key)), known);
   const live = isAbandoned(state) ? state : context.reread(state);
-  const { steps, blockers } = live ? deletionOf(resource, live, world, claims) : { steps: [], blockers: [] };
+  const id = resource.id(state);
+  const added = addedPrecautions(resource, state, successor?.config ?? {});
+  // Under another name the new one may be created first, and then the engine hands the delete nothing of this plan.
+  const precautions = successor?.id === id ? added : {};
+  const { steps, blockers } = live
+    ? deletionOf(resource, { ...live, ...precautions }, world, claims)
+    : { steps: [], blockers: [] };
+  const unheeded = Object.keys(added).filter((name) => !(name in precautions));
 
   // A neighbour that goes too loses nothing by this.
   const stays = ({ id }: { id: string }) => notes.removalOf(id) === undefined;
   const felt = steps.filter(({ affects }) => !affects || stays(affects.on));
   const guarded = undeletable(resource, state) || !live ? state : live;
   const own = costOfDeletion(resource, guarded, felt, successor !== undefined);
-  const id = resource.id(state);
   const relinks =
     successor?.id === id && live ? felt.flatMap(({ affects, undo }) => (affects && undo?.(live)) || []) : [];
   const cost: Cost = {
@@ -118,6 +134,9 @@ export function planRemoval(
     notes: [
       ...(cause.notes ?? []),
       ...own.notes,
+      ...unheeded.map(
+        (name) => `${name} is set only on the new one, so this delete goes without it. Apply it on its own first.`,
+      ),
       ...blockers.filter(({ by }) => stays(by)).map(({ reason }) => reason),
       ...((successor && live && resource.replacement?.advise?.(rootScope(world, live), successor.config)) || []),
     ],
@@ -129,6 +148,8 @@ export function planRemoval(
     requested: cause.requested === true,
     shown: !(successor && cause.requested),
     kept: [...kept],
+    ...(Object.keys(precautions).length > 0 && { precautions }),
+    ...(effectsOf(felt).length > 0 && { providerCap: asText(defaults.max_disruption) }),
     ...(successor && { successor: { id: successor.id, cap: typeof subject.cap === "string" ? subject.cap : "" } }),
   };
 
@@ -137,6 +158,7 @@ export function planRemoval(
       id,
       title: subject.title,
       successor: successor?.id,
+      requested: removal.requested,
       capped: isCapped(cost, defaults),
       effects: effectsOf(steps),
       blockers,

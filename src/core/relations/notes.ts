@@ -10,6 +10,8 @@ export interface Removal {
   title: string;
   /** The id of its replacement, which is empty if that is not known yet. Absent if there is none. */
   successor?: string;
+  /** The engine asks for it, and no edited argument does. */
+  requested?: boolean;
   /** Whether the caps of its neighbours govern it. */
   capped: boolean;
   effects: Effect[];
@@ -51,7 +53,11 @@ export class Notes {
   private casualty: string | undefined;
   private deletes = 0;
 
-  constructor(private readonly board = NO_BOARD) {}
+  /** `hasTriggers` says whether the config may have the engine replace an object that its plan shows as staying. */
+  constructor(
+    private readonly board = NO_BOARD,
+    readonly hasTriggers = () => false,
+  ) {}
 
   /** `outgoing` is absent if the object is gone. */
   noteRefresh(outgoing: Outgoing | undefined): void {

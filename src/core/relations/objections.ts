@@ -1,9 +1,12 @@
 // A delete against the object that it affects. Either may be planned first, so whichever comes second makes this check.
+import { allowedFor, approval } from "../cost/allow.ts";
 import { costAt } from "../cost/cost.ts";
-import { verdictOn } from "../cost/verdict.ts";
+import { namesOf, verdictOn } from "../cost/verdict.ts";
 import { type Diagnostic, error, warning } from "../diagnostic.ts";
-import type { Attributes } from "../value.ts";
+import type { PlannedRemoval } from "../memory.ts";
+import { type Attributes, asText } from "../value.ts";
 import type { Notes, Removal, Staying } from "./notes.ts";
+import type { Effect } from "./relation.ts";
 
 /** Why the object `id`, which stays, rules the removal out. */
 export function objectionsTo(
@@ -21,7 +24,18 @@ export function objectionsTo(
     ({ by, kind, keys }) =>
       by.id === id && (kind === "owner" || (kind === "user" && (successor === removal.id || isWanted(keys)))),
   );
-  if (blocker) return [error(`${title} cannot be ${verb} while ${subject.title} stays`, blocker.reason)];
+  if (blocker) {
+    const summary = `${title} cannot be ${verb} while ${subject.title} stays`;
+    const advice = `If you pass -replace for ${subject.title} too, set ${approval(subject.names[0] ?? id, "replace", defaults)}`;
+    if (successor !== removal.id && isWanted(blocker.keys)) return [error(summary, blocker.reason)];
+    // The engine tells of -replace or a trigger only after this plan has passed.
+    const mayGoToo =
+      (removal.requested && successor !== undefined) ||
+      allowedFor(subject.names, defaults, { exactly: true }) === "replace" ||
+      notes.hasTriggers();
+    const risk = `Unless this plan shows ${subject.title} as replaced, the apply fails before it deletes this object.`;
+    return [mayGoToo ? warning(summary, `${blocker.reason}\n${risk}`) : error(summary, `${blocker.reason}\n${advice}`)];
+  }
 
   return removal.effects
     .filter(({ on }) => on.id === id)
@@ -43,6 +57,26 @@ export function objectionsOfNeighbours(removal: Removal, run: { notes: Notes; de
   return [...ids].flatMap((id) => {
     const staying = run.notes.stayingOf(id);
     return staying ? objectionsTo(removal, id, staying, run) : [];
+  });
+}
+
+/**
+ * A saved plan may be applied under another cap than it was made under. The neighbours' own caps are not known by then,
+ * so the provider's stands for them.
+ */
+export function objectionsOfNewCap(
+  planned: PlannedRemoval,
+  title: string,
+  effects: readonly Effect[],
+  defaults: Attributes,
+): Diagnostic[] {
+  const { providerCap, requested } = planned;
+  if (providerCap === undefined || providerCap === asText(defaults.max_disruption)) return [];
+  return effects.flatMap(({ on, level, losses }) => {
+    const neighbour = { title: on.title, names: namesOf(on.id), cap: null };
+    const cost = costAt("interrupt", level, { losses, requested, notes: [`Caused by: the delete of ${title}`] });
+    const { refusals, diagnostics } = verdictOn(neighbour, cost, { defaults });
+    return refusals.length > 0 ? diagnostics : [];
   });
 }
 

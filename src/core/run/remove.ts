@@ -6,6 +6,7 @@ import type { Memory, PlannedRemoval } from "../memory.ts";
 import { claimsFrom, claimsInNotes, costOfDeletion, type DeletePlan, deletionOf, effectsOf } from "../plan/removal.ts";
 import type { Step } from "../plan/steps.ts";
 import { PATIENCE, Wait } from "../relations/hand-over.ts";
+import { objectionsOfNewCap } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
 import type { World } from "../scope.ts";
 import { type Attributes, asText } from "../value.ts";
@@ -84,7 +85,7 @@ class Delete implements Job {
     const { resource, prior, announced } = this;
     const deletion = await task.compute(
       this.memory,
-      (world) => deletionOf(resource, have, world, this.claims(world, task)),
+      (world) => deletionOf(resource, { ...have, ...announced?.precautions }, world, this.claims(world, task)),
       {
         quiet: true,
       },
@@ -99,6 +100,8 @@ class Delete implements Job {
     const subject = subjectOf(resource, prior, successor?.cap);
     const { diagnostics } = verdictOn(subject, cost, { defaults: task.defaults, announced });
     if (hasErrors(diagnostics)) throw new Forbidden(diagnostics);
+    const objections = announced ? objectionsOfNewCap(announced, subject.title, effectsOf(steps), task.defaults) : [];
+    if (objections.length > 0) throw new Forbidden(objections);
     this.blockers = deletion.blockers;
     if (!this.hasBegun) this.begin(deletion, subject.title, announced?.shown ? [] : diagnostics, task);
     return steps;

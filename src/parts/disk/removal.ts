@@ -58,8 +58,8 @@ export function blockersOfDisk(work: RemovalWork<DiskState>): Blocker[] {
       ];
     }
     const reason =
-      `${by.title} boots from it, so that VM must be deleted first. If it is to be replaced along with the disk, ` +
-      "it must name the disk by id or self_link.";
+      `${by.title} boots from it, so that VM must be deleted or replaced too. A VM that names the disk ` +
+      "by id or self_link is replaced along with it.";
     return attachments.some(({ boot }) => boot) ? [{ by, keys, kind: "owner", reason }] : [];
   });
 }

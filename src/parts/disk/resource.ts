@@ -54,7 +54,11 @@ export const diskMembers = {
   identityVersion: 1,
   timeouts: { create: "20m", update: "20m", delete: "20m" },
   remove: removeDisk,
-  deletion: { birthField: "creation_timestamp", blockers: blockersOfDisk },
+  deletion: {
+    birthField: "creation_timestamp",
+    blockers: blockersOfDisk,
+    precautions: ["create_snapshot_before_destroy", "create_snapshot_before_destroy_prefix"],
+  },
   replacement: {
     advise: ({ owner }: Site<DiskState>) => (fieldsOf(owner.disk_encryption_key).sha256 ? [SUPPLIED_KEY_ADVICE] : []),
     check: (site: Site<DiskState>) => checkSourceSize(site.owner, pathsIn<DiskState>()("size"), site),
