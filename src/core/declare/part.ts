@@ -102,7 +102,7 @@ export interface Mounted<Context, Host, Parent> {
 
 export type Checked<F, Api, Context> = [Problems<F, Api, Api, Context>] extends [never]
   ? unknown
-  : { problem: `${Problems<F, Api, Api, Context> & string}` };
+  : Record<Problems<F, Api, Api, Context> & string, never>;
 
 type CamelCase<Name> = Name extends `${infer Head}_${infer Rest}`
   ? `${Head}${Capitalize<CamelCase<Rest>>}`
