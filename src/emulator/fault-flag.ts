@@ -1,12 +1,18 @@
-import { errorPresets } from "./faults.ts";
+import { errorPresets, namesRead } from "./faults.ts";
+import { stepsOf } from "./field-edits.ts";
+import { canBePartial } from "./partial-list.ts";
 import type { Method } from "./router.ts";
-import type { Effect, Fault } from "./types.ts";
+import type { Effect, Fault, Json } from "./types.ts";
 
 const FAIL_OPERATION = "fail-operation";
+const FIELD_EDITS = ["drop-field", "rewrite-field"];
 const dashed = (name: string) => name.replace(/[A-Z]/g, "-$&").toLowerCase();
 // The effects that hold something are left out: nothing on a command line could release them.
 const effects = new Map<string, Effect>(
-  [...errorPresets, ...(["lostReply", "reset", "cutBody"] as const)].map((effect) => [dashed(effect), effect]),
+  [...errorPresets, ...(["lostReply", "reset", "cutBody", "lag", "partialList"] as const)].map((effect) => [
+    dashed(effect),
+    effect,
+  ]),
 );
 const CONDITIONS = ["method", "target", "nth", "times"];
 const FAILURE_SETTINGS = ["code", "message", "keep"];
@@ -31,30 +37,66 @@ function readSettings(parts: string[], accepted: string[]): Map<string, string> 
   return settings;
 }
 
+function jsonOrText(text: string | undefined): Json | undefined {
+  try {
+    return text && JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function parseFieldEdit(text: string, methods: Method[]): Fault {
+  // `to` takes the rest of the text, since JSON has commas of its own.
+  const [head = "", to] = text.split(/,\s*(to=.*)/s);
+  const [name, ...parts] = [...head.split(","), ...(to ? [to] : [])].map((part) => part.trim());
+  const drops = name === "drop-field";
+  const settings = readSettings(parts, ["field", "method", "target", ...(drops ? [] : ["to"])]);
+  const [field, method] = [settings.get("field"), settings.get("method")];
+  if (!field) throw new Error("It needs a field, as in field=scheduling.preemptible.");
+  stepsOf(field);
+  const reads = methods.filter(({ id }) => /\.(get|list|aggregatedList)$/.test(id));
+  if (method !== undefined && !reads.some(({ id }) => namesRead(method, id))) {
+    throw new Error(`"${method}" is neither a read nor a collection, such as instances.get or instances.`);
+  }
+  const effect = drops ? { dropField: field } : { rewriteField: field, to: jsonOrText(settings.get("to")) };
+  return { effect, method, target: settings.get("target") };
+}
+
 function parse(text: string, methods: Method[]): Fault {
   const [name = "", ...parts] = text.split(",").map((part) => part.trim());
+  if (FIELD_EDITS.includes(name)) return parseFieldEdit(text, methods);
   const preset = effects.get(name);
   if (!preset && name !== FAIL_OPERATION) {
-    throw new Error(`It must begin with one of ${[...effects.keys(), FAIL_OPERATION].join(", ")}.`);
+    throw new Error(`It must begin with one of ${[...effects.keys(), FAIL_OPERATION, ...FIELD_EDITS].join(", ")}.`);
   }
-  const settings = readSettings(parts, preset ? CONDITIONS : [...CONDITIONS, ...FAILURE_SETTINGS]);
+  const lags = preset === "lag";
+  const needsOperation = lags || !preset;
+  const settings = readSettings(parts, [
+    ...CONDITIONS,
+    ...(preset ? [] : FAILURE_SETTINGS),
+    ...(lags ? ["reads"] : []),
+  ]);
+  const reads = count("reads", settings.get("reads"));
   const method = settings.get("method");
   const keep = settings.has("keep");
   const hit = methods.filter(({ id }) => method === undefined || `.${id}`.endsWith(`.${method}`));
   if (hit.length === 0) throw new Error(`The emulator has no method "${method}". One looks like instances.setTags.`);
-  if (!preset && !hit.some(({ mutating }) => mutating)) throw new Error(`${method} starts no operation.`);
+  if (needsOperation && !hit.some(({ mutating }) => mutating)) throw new Error(`${method} starts no operation.`);
+  if (preset === "partialList" && !hit.some(({ id }) => canBePartial(id))) {
+    throw new Error(`${method} is not a list that can be partial.`);
+  }
   if (keep && !hit.every(({ id }) => id.startsWith("container."))) {
     throw new Error("keep needs a method of GKE, as in method=nodePools.update.");
   }
   return {
-    effect: preset ?? {
+    effect: (reads ? { lag: reads } : preset) ?? {
       failOperation: settings.get("code") ?? "INTERNAL_ERROR",
       message: settings.get("message"),
       keep,
     },
     method,
     // Without this, reads would count towards `nth`.
-    mutating: preset ? undefined : true,
+    mutating: needsOperation ? true : undefined,
     target: settings.get("target"),
     nth: count("nth", settings.get("nth")),
     times: count("times", settings.get("times")),

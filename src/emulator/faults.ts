@@ -1,6 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import { busy, CLUSTER_IS_CHANGING } from "./container/errors.ts";
 import { ApiError, badRequest, notFound, notReady, staleFingerprint } from "./errors.ts";
-import type { Call, Effect, ErrorPreset, Fault, InjectedFault } from "./types.ts";
+import { dropping, rewriting } from "./field-edits.ts";
+import { canBePartial } from "./partial-list.ts";
+import { type Lag, Reader } from "./reader.ts";
+import type { Call, Effect, ErrorPreset, Fault, InjectedFault, JsonObject, ReadEdit } from "./types.ts";
+import type { World } from "./world.ts";
+
+const DEFAULT_LAG = 2;
 
 const errorInfo = (reason: string) => [
   { "@type": "type.googleapis.com/google.rpc.ErrorInfo", reason, domain: "compute.googleapis.com" },
@@ -57,7 +64,13 @@ export const errorPresets = Object.keys(presets) as ErrorPreset[];
 export interface Interference {
   before?: "reset" | "hold" | ApiError;
   after?: "reset" | "hold" | "cut" | ApiError;
-  operation?: { failure?: { code: string; message: string; keep?: boolean }; heldUntil?: Promise<void> };
+  partial?: boolean;
+  operation?: {
+    failure?: { code: string; message: string; keep?: boolean };
+    heldUntil?: Promise<void>;
+    /** To be told, as the operation ends, of each object that it changed. */
+    lag?(path: string, before: JsonObject | undefined): void;
+  };
 }
 
 export interface Hit extends Interference {
@@ -65,7 +78,9 @@ export interface Hit extends Interference {
   released: Promise<void>;
 }
 
-function interference(effect: Effect, call: Call, released: Promise<void>): Interference {
+type RequestEffect = Exclude<Effect, ReadEdit | "lag" | { lag: number }>;
+
+function interference(effect: RequestEffect, call: Call, released: Promise<void>): Interference {
   if (typeof effect === "object") {
     if ("failOperation" in effect) {
       const { failOperation: code, keep } = effect;
@@ -91,6 +106,8 @@ function interference(effect: Effect, call: Call, released: Promise<void>): Inte
       return { before: "hold" };
     case "holdAfter":
       return { after: "hold" };
+    case "partialList":
+      return { partial: true };
     case "holdOperation":
       return { operation: { heldUntil: released } };
     default:
@@ -116,8 +133,23 @@ function matches(fault: Fault, call: Call): boolean {
   );
 }
 
+const isReadEdit = (effect: Effect): effect is ReadEdit =>
+  typeof effect === "object" && ("dropField" in effect || "rewriteField" in effect || "editRead" in effect);
+
+function editOf(effect: ReadEdit): (object: JsonObject) => void {
+  if ("dropField" in effect) return dropping(effect.dropField);
+  return "rewriteField" in effect ? rewriting(effect.rewriteField, effect.to) : effect.editRead;
+}
+
+/** Whether `method` names this read, or the collection that it reads. */
+export const namesRead = (method: string, id: string) =>
+  `.${id}`.endsWith(`.${method}`) || id.split(".").at(-2) === method;
+
 interface Armed {
   fault: Fault;
+  edit?: (object: JsonObject) => void;
+  /** The lags that it began. */
+  lags: Set<Lag>;
   seen: number;
   hits: number;
   arrival: ReturnType<typeof deferred<Call>>;
@@ -126,9 +158,16 @@ interface Armed {
 
 export class Faults {
   readonly #armed = new Set<Armed>();
+  readonly #lags = new Map<string, Lag>();
+  readonly #world: World;
+
+  constructor(world: World) {
+    this.#world = world;
+  }
 
   inject(fault: Fault): InjectedFault {
-    const armed: Armed = { fault, seen: 0, hits: 0, arrival: deferred(), release: deferred() };
+    const edit = isReadEdit(fault.effect) ? editOf(fault.effect) : undefined;
+    const armed: Armed = { fault, edit, lags: new Set(), seen: 0, hits: 0, arrival: deferred(), release: deferred() };
     this.#armed.add(armed);
     return {
       arrived: armed.arrival.promise,
@@ -137,6 +176,7 @@ export class Faults {
       },
       release: () => {
         this.#armed.delete(armed);
+        for (const [path, lag] of this.#lags) if (armed.lags.has(lag)) this.#lags.delete(path);
         armed.release.resolve();
       },
     };
@@ -145,22 +185,65 @@ export class Faults {
   clear(): void {
     for (const armed of this.#armed) armed.release.resolve();
     this.#armed.clear();
+    this.#lags.clear();
   }
 
-  /** Every fault counts the request, and the oldest that is due hits it. */
+  /** Every fault counts the request. The oldest that is due hits it, and so does the oldest lag. */
   hit(call: Call): Hit | undefined {
     let hit: Hit | undefined;
+    let lagging: Hit | undefined;
     for (const armed of this.#armed) {
       const { nth = 1, times = 1, effect } = armed.fault;
-      if (!matches(armed.fault, call)) continue;
+      if (isReadEdit(effect) || !matches(armed.fault, call)) continue;
+      if (effect === "partialList" && !canBePartial(call.id)) continue;
       armed.seen += 1;
-      if (hit || armed.seen < nth || armed.hits >= times) continue;
+      if (armed.seen < nth || armed.hits >= times) continue;
       const released = armed.release.promise;
-      const stages = interference(effect, call, released);
-      if (stages.operation && !call.mutating) continue;
+      const announce = () => armed.arrival.resolve(call);
+      if (effect === "lag" || (typeof effect === "object" && "lag" in effect)) {
+        if (lagging || !call.mutating) continue;
+        const lag = this.#lagging(armed, effect === "lag" ? DEFAULT_LAG : effect.lag);
+        lagging = { operation: { lag }, released, announce };
+      } else {
+        const stages = interference(effect, call, released);
+        if (hit || (stages.operation && !call.mutating)) continue;
+        hit = { ...stages, released, announce };
+      }
       armed.hits += 1;
-      hit = { ...stages, released, announce: () => armed.arrival.resolve(call) };
     }
-    return hit;
+    if (!hit || !lagging) return hit ?? lagging;
+    const both = [hit, lagging];
+    const announce = () => {
+      for (const each of both) each.announce();
+    };
+    return { ...hit, operation: { ...hit.operation, ...lagging.operation }, announce };
+  }
+
+  reader(call: Call): Reader {
+    return new Reader(this.#world, this.#lags, (object, collection, embedded) => {
+      let shown = object;
+      for (const armed of this.#armed) {
+        const { method, target = object.name } = armed.fault;
+        if (!armed.edit || target !== object.name) continue;
+        const named = method === collection || (method !== undefined && !embedded && namesRead(method, call.id));
+        if (!named && (method !== undefined || collection === "operations")) continue;
+        const copy = structuredClone(shown);
+        armed.edit(copy);
+        if (isDeepStrictEqual(copy, shown)) continue;
+        shown = copy;
+        armed.hits += 1;
+        armed.arrival.resolve(call);
+      }
+      return shown;
+    });
+  }
+
+  #lagging(armed: Armed, reads: number) {
+    return (path: string, before: JsonObject | undefined) => {
+      if (reads < 1 || !this.#armed.has(armed)) return;
+      const lag = { before, readsLeft: reads };
+      armed.lags.add(lag);
+      this.#lags.set(path, lag);
+    };
   }
 }

@@ -20,7 +20,7 @@ export type * from "./types.ts";
 export async function startEmulator(options: EmulatorOptions = {}): Promise<Emulator> {
   const world = new World(indexKeys);
   const operations = new Operations();
-  const faults = new Faults();
+  const faults = new Faults(world);
   const gke = new GkeOperations({ world, operations });
   const methods = [...computeMethods({ world, operations }), ...containerMethods(world, gke)];
   for (const text of options.faults ?? []) faults.inject(parseFault(text, methods));

@@ -11,15 +11,16 @@ export class Operations {
 
   /**
    * Calls `finish` when `heldUntil` resolves if given, else when the operation's time is up.
-   * It may be rehearsed before that, so it must change nothing but the world.
+   * It may be rehearsed before that, so it must change nothing but the world. `ended` is never rehearsed.
    */
-  run(path: string, finish: () => void, heldUntil?: Promise<void>): void {
+  run(path: string, finish: () => void, heldUntil?: Promise<void>, ended?: () => void): void {
     let timer: NodeJS.Timeout | undefined;
     const waiters = new Set<() => void>();
     const end = () => {
       if (!this.#running.delete(path)) return;
       clearTimeout(timer);
       finish();
+      ended?.();
       for (const wake of waiters) wake();
     };
     this.#running.set(path, { finish, end, waiters });

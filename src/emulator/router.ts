@@ -1,5 +1,6 @@
 import { ApiError, invalid } from "./errors.ts";
 import type { Interference } from "./faults.ts";
+import type { Reader } from "./reader.ts";
 import type { Call, JsonObject } from "./types.ts";
 
 export interface Request {
@@ -9,6 +10,8 @@ export interface Request {
   body: JsonObject | undefined;
   /** What an injected fault asks of the operation that this request starts. */
   operation: Interference["operation"];
+  /** Where a get or a list takes its objects from. */
+  reader: Reader;
   /** Adds to the call's entry in the log. */
   report(facts: Pick<Call, "operation" | "nodes">): void;
 }

@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError } from "./errors.ts";
 import type { Faults, Hit } from "./faults.ts";
+import { partialList } from "./partial-list.ts";
 import { partialResponse } from "./partial-response.ts";
 import { checkQuery, type Router } from "./router.ts";
 import { isRecord } from "./shape.ts";
@@ -97,14 +98,21 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
     if (body instanceof ApiError) throw body;
     checkQuery(route.method, call.query);
     const select = call.query.fields ? partialResponse(call.query.fields) : undefined;
-    const reply = await route.method.serve({
-      params: route.params,
-      query: call.query,
-      body,
-      operation: hit?.operation,
-      report: (facts) => Object.assign(call, facts),
-    });
-    return select ? select(reply) : reply;
+    const reader = service.faults.reader(call);
+    try {
+      const whole = await route.method.serve({
+        params: route.params,
+        query: call.query,
+        body,
+        operation: hit?.operation,
+        reader,
+        report: (facts) => Object.assign(call, facts),
+      });
+      const reply = hit?.partial ? partialList(call, whole) : whole;
+      return select ? select(reply) : reply;
+    } finally {
+      if (!hit?.partial) reader.count();
+    }
   };
 
   if (service.latencyMs > 0) await sleep(service.latencyMs, undefined, { ref: false });

@@ -123,7 +123,30 @@ export type Effect =
   /** The effect is made, and the reply waits for `release()`. */
   | "holdAfter"
   /** The request is answered, and its operation runs until `release()`. Mutations only. */
-  | "holdOperation";
+  | "holdOperation"
+  /**
+   * Once the call's operation is done, the next 2 reads of its object, by get or by list, show it as it was before the
+   * call. Mutations only. It acts beside any other fault on the same request.
+   */
+  | "lag"
+  /** The same, for this many reads. */
+  | { lag: number }
+  /** A list answers 200 without its items, and says that their zones cannot be reached. Not for GKE's node pools. */
+  | "partialList"
+  | ReadEdit;
+
+/**
+ * Writes are accepted as usual, and every read shows an edited copy of the object until `release()`. These act beside
+ * any other fault, oldest first. `method` may name a collection, such as "instances" or "nodePools", and must be given
+ * to reach operations. `target` also picks an object out of a list. `nth` and `times` do not apply.
+ *
+ * A path is dotted. It crosses a list by `*` or an index, and a map by `*` or a key, in which a dot is written `\.`.
+ */
+export type ReadEdit =
+  | { dropField: string }
+  /** Without `to`, a field that is present gets another value of its type. With `to`, it is set even if absent. */
+  | { rewriteField: string; to?: Json }
+  | { editRead: (object: JsonObject) => void };
 
 /** A request must meet every condition that is given. */
 export interface Fault {
@@ -141,7 +164,7 @@ export interface Fault {
 export interface InjectedFault {
   /** Resolves when the first request is hit, after its effect if the fault lets that be made. */
   arrived: Promise<Call>;
-  /** How many requests were hit so far. */
+  /** How many requests were hit so far. A `ReadEdit` counts the objects that it changed. */
   readonly hits: number;
   /** Lets go of whatever the fault holds, and ends the fault. */
   release(): void;

@@ -1,38 +1,9 @@
 import { expect, test } from "vitest";
-import { open } from "./client.ts";
+import { DEMO, gke, PLACE, POOL } from "./gke-client.ts";
 
-const PLACE = "projects/p/locations/us-central1-a";
-const DEMO = `${PLACE}/clusters/demo`;
-const POOL = `${DEMO}/nodePools/web`;
 const BIG = "projects/p/locations/us-central1/clusters/big";
 const DEPLOY_PATCH = { failOperation: "INTERNAL", message: "DeployPatch failed" };
 const metrics = (operation) => Object.fromEntries(operation.progress.metrics.map((m) => [m.name, m.intValue]));
-
-async function gke(pool = { initialNodeCount: 1 }) {
-  const { emulator, read: readCompute } = await open();
-  if (pool) emulator.add(POOL, pool);
-  const send = async (verb, path, body = undefined) => {
-    const request = { method: verb, headers: { authorization: "Bearer x" }, body: JSON.stringify(body) };
-    return (await fetch(`${emulator.url}/container/v1/${path}`, request)).json();
-  };
-  const read = (path) => send("GET", path);
-  const poll = (operation) => read(`projects/p/locations/${operation.zone}/operations/${operation.name}`);
-  const attempt = async (verb, path, body = undefined) => {
-    const operation = await send(verb, path, body);
-    expect(operation.error).toBeUndefined();
-    return poll(operation);
-  };
-  const change = async (verb, path, body = undefined) => {
-    const operation = await attempt(verb, path, body);
-    expect([operation.status, operation.error]).toEqual(["DONE", undefined]);
-    return emulator.mutations().at(-1).nodes;
-  };
-  const refusal = async (verb, path, body = undefined) => {
-    const { error } = await send(verb, path, body);
-    return `${error?.code} ${error?.status}: ${error?.message}`;
-  };
-  return { emulator, send, read, readCompute, poll, attempt, change, refusal };
-}
 
 test("a new pool reads back with GKE's defaults and its own entries, and without zero values", async () => {
   const { attempt, read, readCompute, emulator } = await gke(null);

@@ -130,6 +130,11 @@ test.each([
   ["unavailable,method=instances.halt", /no method "instances.halt"/],
   ["unavailable,times=0", /times must be a number from 1, or all/],
   ["unavailable,keep", /"keep" is not one of/],
+  ["lag,method=instances.get", /starts no operation/],
+  ["partial-list,method=nodePools.list", /not a list that can be partial/],
+  ["drop-field,method=instances", /needs a field/],
+  ["drop-field,field=a..b", /not a field's path/],
+  ["rewrite-field,field=a,method=instances.stop", /neither a read nor a collection/],
   ["fail-operation,method=instances.get", /starts no operation/],
   ["fail-operation,method=instances.stop,keep", /keep needs a method of GKE/],
 ])("the fault %s is refused", (fault, why) => expect(startEmulator({ faults: [fault] })).rejects.toThrow(why));

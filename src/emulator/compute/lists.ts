@@ -26,20 +26,27 @@ export function page(objects: JsonObject[], query: Record<string, string>, field
   const age = (object: JsonObject) => 9e15 - Date.parse(String(object.creationTimestamp ?? object.insertTime));
   const newestFirst = query.orderBy === "creationTimestamp desc";
 
+  const keyOf = (object: JsonObject) =>
+    `${newestFirst ? age(object) : ""}${object.name} ${object.zone ?? object.region}`;
+
   const found = objects
-    .map((object) => ({
-      object,
-      key: `${newestFirst ? age(object) : ""}${object.name} ${object.zone ?? object.region}`,
-    }))
+    .map((object) => ({ object, key: keyOf(object) }))
     .filter(({ object, key }) => key > after && test(object))
     .sort((a, b) => (a.key < b.key ? -1 : 1));
   const items = found.slice(0, size).map(({ object }) => object);
   const more = found.length > size && {
     nextPageToken: Buffer.from(`after ${found[size - 1]?.key}`).toString("base64url"),
   };
-  return { items, more };
+  const last = more ? found[size - 1]?.key : undefined;
+  const covers = (object: JsonObject) =>
+    keyOf(object) > after && (last === undefined || keyOf(object) <= last) && test(object);
+  return { items, more, covers };
 }
 
-export function listReply(path: string, kind: string, { items, more }: ReturnType<typeof page>): JsonObject {
+export function listReply(
+  path: string,
+  kind: string,
+  { items, more }: Omit<ReturnType<typeof page>, "covers">,
+): JsonObject {
   return { kind: `compute#${kind}List`, id: path, ...(items.length > 0 && { items }), ...more, selfLink: linkTo(path) };
 }

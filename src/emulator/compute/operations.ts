@@ -84,11 +84,11 @@ export function startOperation(
   const [earlier] = requestId ? world.find(keys.request(projectOf(subject.path), requestId)) : [];
   if (earlier) return world.need(earlier);
 
+  const before = world.get(subject.path);
   let failure = request.operation?.failure;
   let power: Power | undefined;
   try {
     power = world.rehearse(() => {
-      const before = world.get(subject.path);
       change.begin?.();
       change.finish();
       return powerChange(before, world.get(subject.path));
@@ -136,10 +136,12 @@ export function startOperation(
     });
   };
   const heldUntil = request.operation?.heldUntil;
+  const ended = () => request.operation?.lag?.(subject.path, before);
   if (change.instant && !heldUntil) {
     finish();
+    ended();
     return world.need(path);
   }
-  operations.run(path, finish, heldUntil);
+  operations.run(path, finish, heldUntil, ended);
   return accepted;
 }

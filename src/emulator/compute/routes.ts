@@ -1,4 +1,4 @@
-import { invalid, required } from "../errors.ts";
+import { invalid, notFound, required } from "../errors.ts";
 import { type Method, type Request, trueOrFalse } from "../router.ts";
 import { type MessageShape, message } from "../shape.ts";
 import type { JsonObject } from "../types.ts";
@@ -56,16 +56,23 @@ export function readMethods(world: World, { name, kind, fields }: Listed, level:
       id: `compute.${api}.get`,
       verb: "GET",
       path: `${path}/{name}`,
-      serve: ({ params }) => world.need(pathIn(world, params, name)),
+      serve({ params, reader }) {
+        const found = pathIn(world, params, name);
+        const object = reader.get(found);
+        if (!object) throw notFound(found);
+        return reader.show(object, name);
+      },
     },
     {
       id: `compute.${api}.list`,
       verb: "GET",
       path,
       query: listQuery,
-      serve({ params, query }) {
+      serve({ params, query, reader }) {
         const parent = `${scopeIn(world, params)}/${name}`;
-        return listReply(parent, kind, page(world.list(parent), query, fields));
+        const { items, more, covers } = page(reader.list(parent), query, fields);
+        reader.narrow(covers);
+        return listReply(parent, kind, { items: items.map((item) => reader.show(item, name)), more });
       },
     },
   ];
@@ -83,18 +90,19 @@ function aggregatedList(world: World, { name, kind, fields }: Listed, levels: Le
     verb: "GET",
     path: `${PROJECT}/aggregated/${name}`,
     query: { ...listQuery, includeAllScopes: trueOrFalse },
-    serve({ params, query }) {
+    serve({ params, query, reader }) {
       const root = parentOf(scopeIn(world, params));
-      const { items, more } = page(
-        scopes.flatMap((scope) => world.list(`${root}/${scope}/${name}`)),
+      const { items, more, covers } = page(
+        scopes.flatMap((scope) => reader.list(`${root}/${scope}/${name}`)),
         query,
         fields,
       );
+      reader.narrow(covers);
       const groups = scopes.map((scope) => {
         const found = items.filter((item) => String(item.selfLink).includes(`${root}/${scope}/`));
         const why = `There are no results for scope '${scope}' on this page.`;
         const warning = { code: "NO_RESULTS_ON_PAGE", message: why, data: [{ key: "scope", value: scope }] };
-        return [scope, found.length > 0 ? { [name]: found } : { warning }];
+        return [scope, found.length > 0 ? { [name]: found.map((item) => reader.show(item, name)) } : { warning }];
       });
       const id = `${root}/aggregated/${name}`;
       return {

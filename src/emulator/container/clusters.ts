@@ -2,6 +2,7 @@ import { checkLabels, checkName } from "../compute/checks.ts";
 import { zonesOf } from "../compute/locations.ts";
 import { openProject } from "../compute/projects.ts";
 import { digest } from "../compute/store.ts";
+import type { Source } from "../reader.ts";
 import type { Json, JsonObject } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
 import { failedPrecondition, missing, taken } from "./errors.ts";
@@ -61,7 +62,7 @@ export function openClusters(world: World, project: string): void {
 }
 
 /** The cluster at a path, or the one that a pool's path lies in. */
-export function needCluster(world: World, path: string): Cluster {
+export function needCluster(world: Source, path: string): Cluster {
   const cluster = world.get<Cluster>(clusterOf(path));
   if (!cluster) throw missing(publicPath(clusterOf(path)));
   return cluster;
@@ -85,12 +86,12 @@ export function setClusterLabels(
   world.put(path, { ...cluster, ...(labels && { resourceLabels: labels }), labelFingerprint: fingerprintOf(labels) });
 }
 
-export const poolsOf = (world: World, cluster: string) => world.list<Pool>(`${cluster}/nodePools`);
+export const poolsOf = (world: Source, cluster: string) => world.list<Pool>(`${cluster}/nodePools`);
 
 /** A cluster as it reads, with its pools. */
-export function describeCluster(world: World, path: string): JsonObject {
-  const cluster = needCluster(world, path);
-  const pools = poolsOf(world, path);
+export function describeCluster(world: World, path: string, source: Source = world): JsonObject {
+  const cluster = needCluster(source, path);
+  const pools = poolsOf(source, path);
   if (pools.length === 0) return cluster;
   return {
     ...cluster,

@@ -1,6 +1,7 @@
 import { EventEmitter } from "node:events";
 import { hasCapacity } from "../compute/instances/power.ts";
 import type { Cloud } from "../compute/operations.ts";
+import { pathOf } from "../compute/paths.ts";
 import type { Interference } from "../faults.ts";
 import type { JsonObject, NodeCounts, Refusal } from "../types.ts";
 import { nameOf } from "../world.ts";
@@ -85,6 +86,15 @@ export class GkeOperations {
       targetLink: numberedLink(target),
       startTime: new Date(time).toISOString(),
     };
+    const groups = (before?.instanceGroupUrls ?? []).map(pathOf).map((group) => [group, world.get(group)] as const);
+    const ended = () => {
+      fault?.lag?.(target, before);
+      // A pool's size is read from its groups.
+      for (const [group, was] of groups) {
+        const is = world.get(group);
+        if (is && is.targetSize !== was?.targetSize) fault?.lag?.(group, was);
+      }
+    };
     change.begin?.();
     this.#show(target, { status: STATUS_DURING[change.type] ?? "RECONCILING" });
     takeTurn(world, turn);
@@ -106,7 +116,7 @@ export class GkeOperations {
         ...(failure && failureFields(failure)),
       });
     };
-    operations.run(path, finish, fault?.heldUntil);
+    operations.run(path, finish, fault?.heldUntil, ended);
     return {
       reply: { ...accepted, status: "PENDING" },
       nodes,

@@ -1,5 +1,6 @@
 /** Makes, stores and removes pools. */
 import { digest } from "../compute/store.ts";
+import type { Source } from "../reader.ts";
 import { nameOf, type World } from "../world.ts";
 import { needCluster } from "./clusters.ts";
 import { missing, refused, taken } from "./errors.ts";
@@ -25,9 +26,9 @@ export const uuidOf = (value: unknown) =>
     .toString("hex", 0, 16)
     .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
 
-export function needPool(world: World, path: string): Pool {
+export function needPool(world: World, path: string, source: Source = world): Pool {
   needCluster(world, path);
-  const pool = world.get<Pool>(path);
+  const pool = source.get<Pool>(path);
   if (!pool) throw missing(`node pool "${nameOf(path)}" not found`);
   return pool;
 }

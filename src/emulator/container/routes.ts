@@ -1,5 +1,6 @@
 import { regions, zones } from "../compute/locations.ts";
 import { readMethods } from "../compute/routes.ts";
+import type { Reader } from "../reader.ts";
 import { anyValue, type Method, type Request } from "../router.ts";
 import { isRecord, type MessageShape, message } from "../shape.ts";
 import type { JsonObject } from "../types.ts";
@@ -48,41 +49,57 @@ const poolAt = (world: World, params: Request["params"], name = params.name) =>
   `${clusterAt(world, params)}/nodePools/${name}`;
 const listed = (key: string, items: JsonObject[]) => (items.length > 0 ? { [key]: items } : {});
 
+function readCluster(world: World, reader: Reader, path: string): JsonObject {
+  const cluster = { ...describeCluster(world, path, reader) };
+  if (Array.isArray(cluster.nodePools)) {
+    cluster.nodePools = cluster.nodePools.map((pool) => reader.show(pool as JsonObject, "nodePools", true));
+  }
+  return reader.show(cluster, "clusters");
+}
+
 function reads(world: World, operations: GkeOperations): Method[] {
-  const read = (id: string, tail: string, query: string[], serve: (params: Request["params"]) => JsonObject) => ({
-    ...method(id, "GET", tail, ({ params }) => serve(params)),
+  type Serve = (params: Request["params"], reader: Reader) => JsonObject;
+  const read = (id: string, tail: string, query: string[], serve: Serve) => ({
+    ...method(id, "GET", tail, ({ params, reader }) => serve(params, reader)),
     query: repeating(...query),
   });
   const places = (params: Request["params"]) =>
     (params.location === "-" ? [...regions, ...zones] : [params.location ?? ""]).map((location) =>
       locationOf(world, { ...params, location }),
     );
-  const clustersIn = (place: string) =>
-    world.list(`${place}/clusters`).map(({ name }) => describeCluster(world, `${place}/clusters/${name}`));
   return [
     read("getServerConfig", "/serverConfig", [], (params) => {
       locationOf(world, params);
       return serverConfig(world);
     }),
-    read("clusters.list", "/clusters", [], (params) => listed("clusters", places(params).flatMap(clustersIn))),
-    read("clusters.get", "/clusters/{name}", ["clusterId"], (params) =>
-      describeCluster(world, clusterAt(world, params)),
-    ),
-    read("clusters.nodePools.list", `${CLUSTER}/nodePools`, ["clusterId"], (params) => {
-      needCluster(world, clusterAt(world, params));
-      return listed("nodePools", poolsOf(world, clusterAt(world, params)));
+    read("clusters.list", "/clusters", [], (params, reader) => {
+      const clustersIn = (place: string) =>
+        world.list(`${place}/clusters`).map(({ name }) => readCluster(world, reader, `${place}/clusters/${name}`));
+      return listed("clusters", places(params).flatMap(clustersIn));
     }),
-    read("clusters.nodePools.get", POOL, ["clusterId", "nodePoolId"], (params) =>
-      needPool(world, poolAt(world, params)),
+    read("clusters.get", "/clusters/{name}", ["clusterId"], (params, reader) =>
+      readCluster(world, reader, clusterAt(world, params)),
     ),
-    read("operations.list", "/operations", [], (params) =>
-      listed(
+    read("clusters.nodePools.list", `${CLUSTER}/nodePools`, ["clusterId"], (params, reader) => {
+      needCluster(world, clusterAt(world, params));
+      const pools = poolsOf(reader, clusterAt(world, params));
+      return listed(
+        "nodePools",
+        pools.map((pool) => reader.show(pool, "nodePools")),
+      );
+    }),
+    read("clusters.nodePools.get", POOL, ["clusterId", "nodePoolId"], (params, reader) =>
+      reader.show(needPool(world, poolAt(world, params), reader), "nodePools"),
+    ),
+    read("operations.list", "/operations", [], (params, reader) => {
+      const found = places(params).flatMap((place) => world.list(`${place}/operations`));
+      return listed(
         "operations",
-        places(params).flatMap((place) => world.list(`${place}/operations`)),
-      ),
-    ),
-    read("operations.get", "/operations/{name}", ["operationId"], (params) =>
-      operations.poll(`${locationOf(world, params)}/operations/${params.name}`),
+        found.map((operation) => reader.show(operation, "operations")),
+      );
+    }),
+    read("operations.get", "/operations/{name}", ["operationId"], (params, reader) =>
+      reader.show(operations.poll(`${locationOf(world, params)}/operations/${params.name}`), "operations"),
     ),
   ];
 }
