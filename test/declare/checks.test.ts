@@ -47,6 +47,13 @@ const MISTAKES = [
     "seconds: required(integer()",
     "seconds has another type in the API",
   ],
+  [
+    "an option of a mapping",
+    "parts/common/keys.ts",
+    "mayBeOmitted: true",
+    "mayBeOmited: true",
+    "api has no option mayBeOmited",
+  ],
   ["a key of a request", "resources/instance/instance.ts", "fingerprint: live", "fingerprnt: live", "fingerprnt"],
   ["a key of a pool's update", "parts/node-config/methods.ts", 'rolling("flexStart"', 'rolling("flexStrt"', "flexStrt"],
   ["the name of a call", "parts/disk/methods.ts", 'diskCall(address, "resize"', 'diskCall(address, "resise"', "resise"],

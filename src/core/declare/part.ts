@@ -158,6 +158,9 @@ type Problems<F, Read, Write, Context> = {
         | (NonNullable<O> extends Options<K, Usable<Read>, Usable<Write>, Site<State<F>, Context>>
             ? never
             : `${Name}: an option reads what its block, its context or the API does not have`)
+        | (NonNullable<O> extends { api: infer Mapping extends object }
+            ? `${Name}: api has no option ${Exclude<keyof Mapping & string, "read" | "write" | "mayBeOmitted">}`
+            : never)
         | KindProblems<
             Name,
             K,

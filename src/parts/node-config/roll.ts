@@ -68,9 +68,12 @@ export const updateOf = ({
 
 export const isBlueGreen = ({ strategy }: Pace): boolean => asText(strategy).toUpperCase() === "BLUE_GREEN";
 
+/** What a plan calls an update: the request's key, or "machine" for the keys that share a request. */
+type Subject = keyof UpdateNodePool | "machine";
+
 export const liveUpdate = <B = never>(
   { gets, etag }: PoolUpdate,
-  what: string,
+  what: Subject,
   body: Body<B, UpdateNodePool>,
   effects?: CallEffects,
 ) => poolUpdate<B>(gets.address(), what, etag, body, effects);
@@ -78,7 +81,7 @@ export const liveUpdate = <B = never>(
 /** An update that re-creates every node. */
 export function rollingUpdate<B = never>(
   update: PoolUpdate,
-  what: string,
+  what: Subject,
   body: Body<B, UpdateNodePool>,
   effects?: CallEffects,
 ) {
