@@ -76,7 +76,7 @@ test.concurrent("a VM and its address pass to the real provider and back", async
   await initFrom(configure(workspace, config("e2-small", false)), real);
   succeeded(await workspace.apply());
   const { warnings, requests } = succeeded(await configure(workspace, config("e2-medium", true)).apply());
-  expect(summaries(warnings)).toEqual([
+  expect(summaries(warnings).toSorted()).toEqual([
     "Every object is left to hashicorp/google 7.33.0, because of prefer_regional_endpoints",
     `VM "vm" in ${ZONE} is restarted or stopped by this change (disruption: restart)`,
   ]);

@@ -61,11 +61,14 @@ test.concurrent("a generated name is replaced create-first, and a protected VM i
 });
 
 test.concurrent("replacing a VM's address does not replace the VM", async ({ stack }) => {
-  const program = (description) => `
-    const ip = new steady.compute.Address("ip", { name: "ip", description: "${description}" });
+  const program = (name, description) => `
+    const ip = new steady.compute.Address("ip", { name: "${name}", description: "${description}" });
     ${vm('name: "web", networkInterfaces: [{ network: "default", accessConfigs: [{ natIp: ip.address }] }]')}`;
-  await stack.up(program("old"));
-  expect((await stack.write(program("new")).run("preview")).actions).toEqual({ ip: "replace", web: "update" });
+  await stack.up(program("ip", "old"));
+  // Under its own name the old one would have to go first, while the VM still uses it.
+  const { errors } = await stack.write(program("ip", "new")).run("preview");
+  expect(errors[0].summary).toContain(`cannot be replaced while VM "web" in ${ZONE} stays`);
+  expect((await stack.up(program("ip2", "new"))).actions).toEqual({ ip: "replace", web: "update" });
 });
 
 test.concurrent("nothing is deleted for a successor that could not be made", async ({ stack }) => {
@@ -145,7 +148,11 @@ test.concurrent("VMs that others made are imported by command and by option, wit
     allowStoppingForUpdate: true, deletionPolicy: "PREVENT"`;
   const program = (option) =>
     `new steady.compute.Instance("one", ${JSON.stringify(inputs)}, { protect: true });\n${vm(written, option)}`;
-  expect(await stack.up(program(`import: "${VMS}/two"`))).toMatchObject({ actions: { web: "import" }, warnings: [] });
+  expect(await stack.up(program(`import: "${VMS}/two"`))).toMatchObject({
+    actions: { web: "import" },
+    // The inputs that `pulumi import` gave have no labels.
+    warnings: [{ summary: 'Keeping labels["team"] of "one"' }],
+  });
   expect((await stack.up(program(""), "--refresh")).actions).toEqual({});
   expect((await stack.run("destroy", "--exclude-protected")).errors[0].summary).toContain("may not be deleted");
   expect(emulator.mutations()).toEqual([]);
