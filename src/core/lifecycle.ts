@@ -16,7 +16,7 @@ import type { Journal, Outcome, Runtime } from "./run/ports.ts";
 import { refresh, withManaged } from "./run/read.ts";
 import type { ApplyRequest } from "./run/record.ts";
 import { type Limit, READ_LIMIT, Task } from "./run/task.ts";
-import type { Attributes } from "./value.ts";
+import { type Attributes, asText } from "./value.ts";
 
 export { validate } from "./validate.ts";
 export type { ApplyRequest, Outcome, Plan, PlanRequest, Runtime };
@@ -29,11 +29,18 @@ export function acknowledge(state: Attributes | null, journal: Journal): void {
   if (typeof state?.id === "string") journal.drop(state.id);
 }
 
+/** Without an object's own project, the provider's stands in. */
+const onBehalfOf = (object: Attributes | null, runtime: Runtime): Runtime => ({
+  ...runtime,
+  project: asText(object?.project) || asText(runtime.defaults.project),
+});
+
 export async function read(resource: Resource, state: Attributes, memory: Memory, runtime: Runtime): Promise<Outcome> {
   acknowledge(state, runtime.journal);
   try {
-    const fresh = memory.unfinished?.operation !== undefined;
-    const work = () => Task.run(runtime, READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
+    const fresh = memory.unfinished?.operation !== undefined || memory.unfinished?.creating === true;
+    const work = () =>
+      Task.run(onBehalfOf(state, runtime), READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
     const outcome = withManaged(resource, await runtime.activity.whilePlanning(work), runtime);
     runtime.notes.noteRefresh(outcome.state ? outgoingOf(resource, outcome.state, outcome.memory) : undefined);
     return outcome;
@@ -55,7 +62,9 @@ export async function plan(
       if (!prior && result.planned) reopenJournalEntry(resource, result.planned, runtime.journal);
       return { ...result, diagnostics: task.diagnostics };
     };
-    return await runtime.activity.whilePlanning(() => Task.run(runtime, READ_LIMIT, false, work));
+    return await runtime.activity.whilePlanning(() =>
+      Task.run(onBehalfOf(config?.project ? config : prior, runtime), READ_LIMIT, false, work),
+    );
   } catch (cause) {
     const diagnostics = [diagnose(`Could not plan ${describe(resource, prior ?? config ?? {})}`, cause)];
     return { planned: prior, memory, changes: [], steps: [], replace: [], objections: [], diagnostics };
@@ -69,7 +78,7 @@ export function needsWhatItHas(
   config: Attributes,
   runtime: Runtime,
 ): Promise<boolean> {
-  return Task.run(runtime, READ_LIMIT, false, (task) =>
+  return Task.run(onBehalfOf(prior, runtime), READ_LIMIT, false, (task) =>
     task.compute({}, (world) => {
       const held = usesOf(resource, prior, world);
       const id = resource.id(prior);
@@ -95,7 +104,7 @@ export async function apply(
   if (!subject) return { state: null, memory: {}, diagnostics: [] };
   acknowledge(prior, runtime.journal);
   try {
-    return await applyChange(resource, request, runtime, engineLimit);
+    return await applyChange(resource, request, onBehalfOf(subject, runtime), engineLimit);
   } catch (cause) {
     const { intent: _, ...kept } = memory;
     return {
@@ -124,7 +133,7 @@ export async function readData(
   runtime: Runtime,
 ): Promise<Omit<Outcome, "memory">> {
   try {
-    return await Task.run(runtime, READ_LIMIT, false, async (task) => {
+    return await Task.run(onBehalfOf(null, runtime), READ_LIMIT, false, async (task) => {
       const live = await source.find(config, task);
       const given = Object.fromEntries(Object.entries(config).filter(([, value]) => value !== null));
       const state = await task.compute({}, (world) => decode(source.fields, live, given, world));

@@ -1,4 +1,4 @@
-// What Steady keeps about an object beside its state. It never holds a secret.
+// What Steady keeps about an object beside its state. It never holds the value of a sensitive field.
 import { type Loss, openLoss } from "./cost/loss.ts";
 import { InputError } from "./diagnostic.ts";
 import { isLevel, type Level } from "./level.ts";
@@ -46,6 +46,17 @@ export interface Unfinished {
   fields?: string[];
   /** An operation that we stopped watching. The next read awaits it. */
   operation?: string;
+  /** The state is the plan of a create, which no read has followed yet. */
+  creating?: boolean;
+  suspected?: Suspected;
+}
+
+/** Values that changed outside of a finished apply, while the object's last update has not succeeded. */
+export interface Suspected {
+  /** That update. Absent while it cannot be looked up. */
+  operation?: string;
+  /** What they were. The update is ours only if the config asks for one of these changes. */
+  values: Overwritten[];
 }
 
 /** What Steady has found out, and could not always find out again. */
@@ -54,6 +65,16 @@ export interface Findings {
   stop?: Stop;
   /** The objects that the API would delete along with this one, and that a resource is known to manage. */
   managed?: string[];
+  baseline?: Discrepancy[];
+}
+
+/** A value that a successful write sent, and what came back. Null stands for none. */
+export interface Discrepancy {
+  path: Path;
+  declared: Value;
+  returned: Value;
+  /** They are entries of the unordered list at `path`. */
+  isEntry?: boolean;
 }
 
 /** The object's last stop, and whether we made it and still owe the start. */
@@ -147,7 +168,7 @@ export function openMemory(stored: Json | undefined): Memory {
         `${MEMORY_VERSION}. Upgrade Steady. The state was left as it is.`,
     );
   }
-  const { selectors, stop, drift, intent } = stored;
+  const { selectors, stop, drift, suspected, baseline, intent } = stored;
   const ownership: Whole<Ownership> = {
     declared: texts(stored.declared),
     inherited: texts(stored.inherited),
@@ -157,6 +178,10 @@ export function openMemory(stored: Json | undefined): Memory {
   const unfinished: Whole<Unfinished> = {
     fields: texts(stored.unfinished),
     operation: asText(stored.operation) || undefined,
+    creating: stored.creating ? true : undefined,
+    suspected: isObject(suspected)
+      ? { operation: asText(suspected.operation) || undefined, values: valuesAtPaths(suspected.values) }
+      : undefined,
   };
   const findings: Whole<Findings> = {
     selectors: selectors
@@ -168,9 +193,17 @@ export function openMemory(stored: Json | undefined): Memory {
       : undefined,
     stop: isObject(stop) ? { at: asText(stop.at), ours: stop.ours === true } : undefined,
     managed: texts(stored.managed),
+    baseline: baseline ? objects(baseline).map(openDiscrepancy) : undefined,
   };
   return { ownership, unfinished, findings, intent: isObject(intent) ? openIntent(intent) : undefined };
 }
+
+const openDiscrepancy = ({ path, declared = null, returned = null, isEntry }: JsonObject): Whole<Discrepancy> => ({
+  path: openPath(path),
+  declared: declared as Value,
+  returned: returned as Value,
+  isEntry: isEntry ? true : undefined,
+});
 
 function openIntent({ level, losses, hidden, selectors, outgoing, removal }: JsonObject): Whole<Intent> {
   return {

@@ -80,6 +80,19 @@ export function put(root: Attributes, path: Path, value: Value): Attributes {
   return asObject(replace(root, path));
 }
 
+/** The same, except that no value removes the key, and makes no block to hold it. */
+export function putOrRemove(root: Attributes, path: Path, value: Value | undefined): Attributes {
+  if (value != null) return put(root, path, value);
+  const [parent, key] = [path.slice(0, -1), path.at(-1)];
+  const owner = at(root, ...parent);
+  if (!isObject(owner) || at(root, ...path) == null) return root;
+  return put(
+    root,
+    parent,
+    filterKeys(owner, (name) => name !== key),
+  );
+}
+
 export const asText = (value: unknown): string => (typeof value === "string" ? value : "");
 export const textAt = (root: Tree, ...path: Path): string => asText(path.reduce<Tree>(child, root));
 
@@ -113,6 +126,8 @@ export const openPath = (stored: Json | undefined): FieldPath =>
   asList(stored).map((step) => (typeof step === "number" ? step : asText(step))) as Path as FieldPath;
 
 export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((step, index) => step === path[index]);
+
+export const overlap = (one: Path, other: Path): boolean => startsWith(one, other) || startsWith(other, one);
 
 export const showPaths = (paths: readonly Path[]): string => [...new Set(paths.map(showPath))].join(", ");
 

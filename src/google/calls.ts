@@ -25,7 +25,7 @@ interface Options<Params, B> extends CallEffects {
 
 /** A method whose name ends its URL, after `separator`. Without one, the verb says it all. */
 const methodsOf =
-  <Methods>(separator?: string) =>
+  <Methods>(separator?: string, usual?: CallEffects) =>
   <Name extends keyof Methods & string, B = never>(
     address: string,
     name: Name,
@@ -40,6 +40,7 @@ const methodsOf =
       Object.fromEntries(
         Object.entries(query).flatMap(([key, value]) => (typeof value === "string" ? [[key, value]] : [])),
       ),
+    ...usual,
     ...effects,
   });
 
@@ -84,7 +85,7 @@ export const poolCall = methodsOf<{
   setAutoscaling: container.Params$Resource$Projects$Locations$Clusters$Nodepools$Setautoscaling;
   setManagement: container.Params$Resource$Projects$Locations$Clusters$Nodepools$Setmanagement;
   setSize: container.Params$Resource$Projects$Locations$Clusters$Nodepools$Setsize;
-}>(":");
+}>(":", { ownLimit: { extraMs: 0 } });
 
 export const poolCreate = methodsOf<{
   create: container.Params$Resource$Projects$Locations$Clusters$Nodepools$Create;
@@ -126,5 +127,6 @@ export const poolUpdate = <B = never>(
   verb: "PUT",
   address,
   body: { ...body, etag } as unknown as Json,
+  ownLimit: { extraMs: 0 },
   ...effects,
 });

@@ -66,7 +66,13 @@ resources.push(
 );
 
 const pair = (blue, green) => ({
-  "google_pool_pair.both": { project: PROJECT, location: ZONE, name: "pair", blue: { node_config: blue }, green: { node_config: green } },
+  "google_pool_pair.both": {
+    project: PROJECT,
+    location: ZONE,
+    name: "pair",
+    blue: { node_config: blue },
+    green: { node_config: green },
+  },
 });
 
 async function adoptedPair(openDirect) {

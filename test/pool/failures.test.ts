@@ -42,7 +42,7 @@ test("polling starts quickly, backs off to a limit, and obeys poll_interval", as
     const client = {
       pollIntervalMs,
       pause: async (ms) => void pauses.push(ms),
-      send: async () => ({ status: 200, body: { status: pauses.length < 40 ? "RUNNING" : "DONE" } }),
+      poll: async () => ({ status: 200, body: { status: pauses.length < 40 ? "RUNNING" : "DONE" } }),
     };
     await new ContainerOperations(client).wait("container/op", undefined, { signal: new AbortController().signal });
     return pauses;

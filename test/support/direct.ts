@@ -96,7 +96,7 @@ function mortal(runtime: core.Runtime, kill: AbortSignal): core.Runtime {
       submit: async (call, requestId, watch) => cloud.submit(call, requestId, until(watch)),
       wait: async (operation, watch) => cloud.wait(operation, until(watch)),
       trace: async (call, requestId, watch) => cloud.trace(call, requestId, until(watch)),
-      lastUpdate: async (address, watch) => cloud.lastUpdate(address, until(watch)),
+      unfinishedUpdate: async (address, watch) => cloud.unfinishedUpdate(address, until(watch)),
     },
     journal: new Proxy(journal, {
       get: (_, method) => (kill.aborted ? () => undefined : journal[method].bind(journal)),

@@ -28,6 +28,8 @@ export interface FieldDifference extends Difference {
 
 export interface Change extends FieldDifference {
   method: Method;
+  /** A plan would keep the old value, so this differs only as part of something else. */
+  isIgnored?: boolean;
 }
 
 /** What a call means for the plan. */
@@ -49,6 +51,8 @@ export interface CallEffects {
   affects?: Effect;
   /** No read shows that it was made, so it is made once in each attempt at a delete. */
   once?: boolean;
+  /** The time limit starts anew for it, and is longer by the time that the call is told to wait. */
+  ownLimit?: { extraMs: number };
 }
 
 /** One request. A plan has no bodies. */

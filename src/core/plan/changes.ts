@@ -41,6 +41,7 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
     const difference = { path: sides.after.path, field, from, to, ...sides };
     const method = methodFor(difference);
     const { kind } = field;
+    if (method.effect === "ignore") return [{ ...difference, method: record, isIgnored: true }];
     if (method.effect !== "descend") return [{ ...difference, method }];
     if (kind.shape === "block") return changesIn(kind.fields, from, to, sides, forced);
     if (kind.shape !== "blocks") throw new Error(`${showPath(difference.path)} declares no method`);
@@ -71,8 +72,7 @@ function methodFor(difference: FieldDifference): Method {
   };
   const methods: readonly Method[] = field.via ?? [byField];
   const chosen = methods.find(applies);
-  // An ignored field differs only as part of something else that changes.
-  if (chosen) return chosen.effect === "ignore" ? record : chosen;
+  if (chosen) return chosen;
   // An unknown value left every condition open, so it gets the worst that it could need.
   const possible = methods.filter(({ effect }) => effect === "call" || effect === "replace");
   return possible.reduce((worst, next) => (exceeds(next.level, worst.level) ? next : worst), possible[0] ?? replace);

@@ -16,13 +16,13 @@ import {
   hasUnknown,
   isEmpty,
   isObject,
+  overlap,
   type Path,
   put,
-  startsWith,
   type Value,
 } from "../value.ts";
+import { proposeOnBaseline } from "./baseline.ts";
 import { changesBetween } from "./changes.ts";
-import { propose } from "./propose.ts";
 
 /** The oldest and the latest ones. A config may have been edited to match any of them. */
 const MOST_REMEMBERED = 20;
@@ -53,8 +53,6 @@ function overwrittenIn(fields: Fields, was: Attributes, now: Attributes, parent:
   });
 }
 
-const overlap = (one: Path, other: Path) => startsWith(one, other) || startsWith(other, one);
-
 /** An obstacle for each cause of a replacement, if drift explains them all. */
 export function driftBehind(
   fields: Fields,
@@ -67,7 +65,7 @@ export function driftBehind(
   const isCausedBy = ({ path }: Change, { path: drifted, value }: Overwritten) => {
     if (!overlap(path, drifted)) return false;
     const before = put(prior, drifted, value);
-    const changes = changesBetween(fields, before, propose(fields, config, before, quiet).planned, quiet);
+    const changes = changesBetween(fields, before, proposeOnBaseline(fields, config, before, quiet).planned, quiet);
     return !changes.some((change) => change.method.effect === "replace" && overlap(change.path, path));
   };
   const isDrift = (change: Change) => world.memory.ownership?.drift?.some((record) => isCausedBy(change, record));

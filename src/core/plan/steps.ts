@@ -65,6 +65,9 @@ function callsFor(changes: readonly Change[], work: ObjectWork): Step[] {
   });
 }
 
+export const isHarmless = ({ level, losses = [], power }: Step): boolean =>
+  level === "live" && losses.length === 0 && !power;
+
 export const levelOf = (steps: readonly Step[]): Level => worstOf(steps.map(({ level }) => level));
 
 /** The power state to end in: what the config asks for, else running if we stranded it, else as it is. */

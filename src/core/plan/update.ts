@@ -1,9 +1,10 @@
+import { asDeclared, baselineOf, warnOfDiscrepancies } from "../baseline.ts";
 import { adviceOn, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
 import { subjectOf, verdictOn } from "../cost/verdict.ts";
 import type { Change } from "../declare/method.ts";
 import { describe, progressFieldOf, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
-import { type Intent, type Memory, NO_INTENT } from "../memory.ts";
+import { type Intent, type Memory, NO_INTENT, withFindings } from "../memory.ts";
 import { claim } from "../ownership.ts";
 import { objectionsTo } from "../relations/objections.ts";
 import {
@@ -31,17 +32,19 @@ import {
   showPath,
   UNKNOWN,
 } from "../value.ts";
+import { type ProposalOnBaseline, proposeOnBaseline } from "./baseline.ts";
 import { changesBetween } from "./changes.ts";
 import type { PlanContext } from "./context.ts";
 import { driftBehind } from "./drift.ts";
 import type { Plan } from "./plan.ts";
 import { idIfKnown, outgoingOf } from "./preflight.ts";
-import { hide, type Proposal, propose } from "./propose.ts";
+import { hide } from "./propose.ts";
 import { planRemoval, type RemovalRequest } from "./removal.ts";
+import { withOwnUpdate } from "./resume.ts";
 import { type Step, stepsFor, wantedPower } from "./steps.ts";
 
 /** The differences between a state and a config, before they are judged. */
-interface Draft extends Proposal {
+interface Draft extends ProposalOnBaseline {
   from: Attributes;
   changes: Change[];
   replacing: Change[];
@@ -58,7 +61,7 @@ export function planUpdate(
   world: World,
   context: PlanContext,
 ): Plan {
-  const planner = new UpdatePlanner(resource, prior, config, world, context);
+  const planner = new UpdatePlanner(resource, prior, config, withOwnUpdate(resource, prior, config, world), context);
   const draft = planner.draft(prior, config);
   const cause = planner.causeOfReplacement(draft);
   return cause ? planner.replacement(draft, cause) : planner.update(draft);
@@ -79,7 +82,7 @@ class UpdatePlanner {
 
   draft(from: Attributes, config: Attributes): Draft {
     const { resource, world } = this;
-    const proposal = propose(resource.fields, config, from, world);
+    const proposal = proposeOnBaseline(resource.fields, config, from, world);
     const { planned } = proposal;
     const changes = changesBetween(resource.fields, from, planned, world, world.memory.unfinished?.fields);
     const replacing = changes.filter(({ method }) => method.effect === "replace");
@@ -162,6 +165,10 @@ class UpdatePlanner {
       const summary = `Cannot change ${showPath(refused.path)} of ${describe(resource, prior)}`;
       throw new InputError(summary, refused.method.advice?.(refused) ?? "", refused.path);
     }
+    const declared = draft.baseline.filter(
+      ({ path, declared }) => declared !== null && (at(this.config, ...path) ?? "") !== "",
+    );
+    warnOfDiscrepancies(describe(resource, prior), declared).forEach(world.report);
     if (draft.isEmpty) {
       const memory = this.remembering(prior, {});
       return { planned: prior, memory, changes: [], steps, replace: [], objections: this.stay(prior, keysOf(wants)) };
@@ -179,7 +186,7 @@ class UpdatePlanner {
     const intent = { level: cost.level, losses: cost.losses, selectors: draft.selectors, hidden };
     return {
       planned: this.shown(draft, hidden, broken.length > 0),
-      memory: this.remembering(planned, intent),
+      memory: withFindings(this.remembering(planned, intent), { baseline: draft.baseline }),
       changes,
       steps,
       replace: [],
@@ -222,7 +229,7 @@ class UpdatePlanner {
     taken.push(...(plain.isEmpty ? adopted : []));
     if (taken.length > 0 || wanted.length === 0 || !context.mayBeApplying) return taken;
     const now = context.recheck(prior);
-    const held = now ? keysOf(usesOf(resource, now, world)) : wanted;
+    const held = now ? keysOf(usesOf(resource, asDeclared(now, baselineOf(world.memory)), world)) : wanted;
     return wanted.filter((key) => !held.includes(key));
   }
 
@@ -274,7 +281,10 @@ class UpdatePlanner {
     const unfinished = memory.unfinished?.fields ?? [];
     if (unfinished.length > 0 && steps.length > 0) {
       const summary = `${name} has an unfinished update, which is sent again`;
-      const detail = `An earlier update of ${unfinished.join(", ")} did not succeed, although the API may show the new value.`;
+      const earlier = `An earlier update of ${unfinished.join(", ")}`;
+      const detail = memory.unfinished?.operation
+        ? `${earlier} has failed or is still running. The apply waits for it, and sends nothing if it succeeds.`
+        : `${earlier} did not succeed, although the API may show the new value.`;
       report(warning(summary, detail));
     }
   }

@@ -1,16 +1,20 @@
 import { createHash } from "node:crypto";
+import { warnOfDiscrepancies } from "../baseline.ts";
 import { encode, withoutUnknowns } from "../codec.ts";
 import type { Call } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, diagnose, error, failedAs, isUnsettled, messageOf, warning } from "../diagnostic.ts";
 import { parseImportId } from "../import-id.ts";
+import type { Findings, Unfinished } from "../memory.ts";
 import { workFor } from "../plan/work.ts";
-import { type Attributes, asObject, filterKeys, showPaths } from "../value.ts";
+import { type Attributes, asObject, filterKeys } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { Edit } from "./edit.ts";
 import { noteTakeOver } from "./evidence.ts";
 import { Executor } from "./executor.ts";
+import { readUntil } from "./lag.ts";
 import type { Outcome, Trace } from "./ports.ts";
+import { answersToInsert } from "./read-back.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
@@ -79,7 +83,9 @@ class Creation {
   async run(requestId: string | undefined): Promise<Created> {
     const { task } = this;
     const { trace, trouble } = requestId ? await this.inquire(requestId) : {};
-    const existing = await this.resource.observe(this.target.planned, task);
+    const hasSucceeded = trace?.operation !== undefined && !trouble;
+    const look = () => this.resource.observe(this.target.planned, task);
+    const existing = await readUntil(task, look, (live) => live !== undefined || !hasSucceeded);
     // A request whose end we have not seen may yet be carried out. Under the same id that happens only once.
     if (!existing) return this.insert(new Attempt(this.call, trace && !isUnsettled(trouble) ? undefined : requestId));
 
@@ -114,7 +120,8 @@ class Creation {
       if (isUnsettled(cause)) return this.unsettled(cause, attempt);
       const found = await this.leftBehind(cause, attempt);
       if (found === "ours") return this.tainted(cause);
-      if (found !== "unknown" || !attempt.operation) task.runtime.journal.drop(this.id);
+      // What a failed operation leaves behind may not show yet.
+      if (found === "another" || !attempt.operation) task.runtime.journal.drop(this.id);
       if (found === "another") return this.alreadyExists();
       if (found === "nothing" && (await task.backOff(cause, count)))
         return this.insert(new Attempt(this.call), count + 1);
@@ -129,7 +136,9 @@ class Creation {
       const live = await this.resource.observe(this.target.planned, last);
       if (!live) return "nothing";
       if (!operation || failedAs(cause, "exists")) return "another";
-      return (await last.trace(this.call, requestId))?.made(live) ? "ours" : "another";
+      const trace = await last.trace(this.call, requestId);
+      if (!trace) return "unknown";
+      return trace.made(live) ? "ours" : "another";
     };
     return this.task.uncancellable(LAST_READ_LIMIT, look).catch(() => "unknown" as const);
   }
@@ -140,21 +149,21 @@ class Creation {
     const { planned, declares, intent } = this.target;
     let executor = new Executor(resource, planned);
     try {
-      const first = await executor.observe(task);
+      const found = await readUntil(task, () => executor.find(task), Boolean);
+      const first = found && !resource.power?.isChanging(found.have) ? found : await executor.observeAtRest(task);
       executor = new Executor(resource, planned, {
         findings: { selectors: selectionsIn(first.have, intent.selectors) },
       });
       executor.live = first.live;
       const power = () => resource.power?.wanted(planned);
       const announced = { level: "restart" } as const;
-      const edit = new Edit(executor, { prior: {}, planned, announced, declares, power, lenient: true });
+      const edit = new Edit(executor, { prior: {}, planned, announced, declares, power, isNew: true });
       await executor.run(edit, task, first);
-      if (edit.skipped.length > 0) {
-        const fields = showPaths(edit.skipped.map(({ path }) => path));
-        const detail = `The API reports another value for ${fields}. Review the next plan with care.`;
-        task.warn(warning(`${name} was not created as planned`, detail));
-      }
-      return this.holding(await executor.stateFrom(task, planned));
+      const state = await executor.stateFrom(task, planned);
+      const baseline = await task.compute(executor.memory, (world) => edit.discrepanciesWith(state, world), {
+        quiet: true,
+      });
+      return this.holding(state, { baseline });
     } catch (cause) {
       await task.uncancellable(LAST_READ_LIMIT, async (last) => executor.open?.attempt.locate(last));
       const state = await this.lastRead();
@@ -164,7 +173,13 @@ class Creation {
         warning(`${name} was created, but is not finished`, `${messageOf(cause)}\nThe next plan shows what is left.`),
       );
       const { open } = executor;
-      return this.holding(state && open ? keepingClaims(resource, state, planned) : state, open?.attempt.operation);
+      const answers = (last: Task) =>
+        last.compute(executor.memory, (world) => state && answersToInsert(resource, planned, state, world), {
+          quiet: true,
+        });
+      const baseline = await task.uncancellable(LAST_READ_LIMIT, answers).catch(() => undefined);
+      const held = state && open ? keepingClaims(resource, state, planned) : state;
+      return this.holding(held, { operation: open?.attempt.operation, baseline });
     }
   }
 
@@ -182,7 +197,7 @@ class Creation {
     if (!attempt.operation) return this.stoppedWaiting(cause);
     const detail = "The run was cancelled. The next plan waits for the creation to end.";
     this.task.warn(warning(`${this.name} is still being created`, detail));
-    return this.holding(undefined, attempt.operation);
+    return this.holding(undefined, { operation: attempt.operation });
   }
 
   /** Null if the object is not there, and undefined if it cannot be read. */
@@ -195,12 +210,17 @@ class Creation {
   }
 
   /** Without a read, the plan stands in for the state until the next refresh. */
-  private holding(read: Attributes | undefined, operation?: string): Created {
+  private holding(read: Attributes | undefined, { operation, baseline = [] }: Unfinished & Findings = {}): Created {
     const { planned, declared, intent } = this.target;
     const state = read ?? { ...asObject(withoutUnknowns(planned)), id: this.id };
     const selectors = selectionsIn(state, intent.selectors);
     this.task.runtime.journal.close(this.id);
-    const memory = { ownership: { declared }, unfinished: { operation }, findings: { selectors } };
+    warnOfDiscrepancies(this.name, baseline).forEach(this.task.warn);
+    const memory = {
+      ownership: { declared },
+      unfinished: { operation, creating: read ? undefined : true },
+      findings: { selectors, baseline: baseline.length > 0 ? baseline : undefined },
+    };
     return { state, memory, diagnostics: this.task.diagnostics };
   }
 

@@ -1,3 +1,4 @@
+import { asDeclared, baselineOf, discrepanciesIn, isDisruptive } from "../baseline.ts";
 import { encode } from "../codec.ts";
 import { costOfSteps } from "../cost/cost.ts";
 import type { Loss } from "../cost/loss.ts";
@@ -6,13 +7,15 @@ import type { Change } from "../declare/method.ts";
 import type { PowerState } from "../declare/resource.ts";
 import { Failure, Forbidden } from "../diagnostic.ts";
 import { exceeds, type Level } from "../level.ts";
+import type { Discrepancy } from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rebase } from "../plan/rebase.ts";
-import { levelOf, type Step, stepsFor } from "../plan/steps.ts";
+import { isHarmless, levelOf, type Step, stepsFor } from "../plan/steps.ts";
 import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import type { World } from "../scope.ts";
 import { type Attributes, type Path, showPaths, startsWith } from "../value.ts";
 import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
+import { ReadBack, writerOf } from "./read-back.ts";
 import type { Task } from "./task.ts";
 
 /** The edit from `prior` to `planned`, to be made on whatever the object is now. */
@@ -25,8 +28,8 @@ export interface Goal {
   declares(path: Path): boolean;
   /** The power state to end in; by default, the one that it is in. It is not asked again once we have changed that. */
   power?(now: Reading): Promise<PowerState | undefined> | PowerState | undefined;
-  /** Leave what would take a restart or a replacement, instead of failing on it. */
-  lenient?: boolean;
+  /** The object has just been created as planned. What only harmful steps could change is the server's answer. */
+  isNew?: boolean;
   /** Leave the steps that this turns down. */
   only?(step: Step): boolean;
 }
@@ -35,8 +38,7 @@ export class Edit implements Job {
   readonly planned: Attributes;
   /** The power state that the goal asked for. */
   wanted: PowerState | undefined;
-  /** Changes that a lenient goal left unmade. */
-  skipped: Change[] = [];
+  readonly readBack: ReadBack;
   private want: Attributes = {};
   private handOver: Wait | undefined;
 
@@ -45,16 +47,18 @@ export class Edit implements Job {
     private readonly goal: Goal,
   ) {
     this.planned = goal.planned;
+    this.readBack = new ReadBack([...baselineOf(executor.memory)], goal.isNew === true);
   }
 
   async stepsLeft(now: Reading, moves: Move[], task: Task): Promise<Step[]> {
     const done = moves.filter(({ result }) => result === "done").map(({ step }) => step);
     // Until we change the power ourselves, a stop or a start by someone else stands.
     if (!done.some(({ power }) => power)) this.wanted = await this.goal.power?.(now);
-    return task.compute(this.executor.memory, (world) => this.plan(now, done, world), { quiet: true });
+    return task.compute(this.executor.memory, (world) => this.plan(now, moves, done, world), { quiet: true });
   }
 
   async waits(now: Reading, steps: Step[], task: Task): Promise<boolean> {
+    if (await this.readBack.waits(now, task)) return true;
     const pauses = steps.some(({ power }) => power === "pause");
     if (this.isInFlux(now, steps) || (pauses && task.runtime.activity.isRecovering)) {
       await task.sleep(POWER_POLL_MS);
@@ -69,21 +73,41 @@ export class Edit implements Job {
     return this.goal.written !== undefined && steps.length > 0 && this.awaitsHandOver(now, steps, task);
   }
 
-  private plan({ live, have }: Reading, done: Step[], world: World): Step[] {
+  /** Where `state` still differs from the goal. Once the job is done, those are the server's answers. */
+  discrepanciesWith(state: Attributes, world: World): Discrepancy[] {
+    const { fields } = this.executor.resource;
+    return discrepanciesIn(changesBetween(fields, state, this.targetFor(state, world).declared, world));
+  }
+
+  /** `want` is what a read should show. `declared` is what to send for that, where the server is known not to echo. */
+  private targetFor(live: Attributes, world: World) {
+    const { prior, planned } = this.goal;
+    const want = rebase(this.executor.resource.fields, { prior, planned, live }, world);
+    return { want, declared: asDeclared(want, baselineOf(this.executor.memory)) };
+  }
+
+  private plan({ live, have }: Reading, moves: Move[], done: Step[], world: World): Step[] {
     const { goal, executor } = this;
     const { resource } = executor;
     const { fields } = resource;
-    const want = rebase(fields, { prior: goal.prior, planned: goal.planned, live: have }, world);
-    const changes = changesBetween(fields, have, want, world, executor.unfinished);
-    const skipped = changes.filter(
-      ({ method }) => ["replace", "refuse"].includes(method.effect) || (goal.lenient && method.level === "restart"),
-    );
-    const pathsOf = (list: Change[]) => list.map(({ path }) => path);
-    if (skipped.length > 0 && !goal.lenient) throw harsher("replace", pathsOf(skipped), goal);
+    const { want, declared } = this.targetFor(have, world);
+    const isWritten = ({ path }: Change) => writerOf(path, moves) !== undefined;
+    const unmet = moves.length > 0 ? changesBetween(fields, have, declared, world).filter(isWritten) : [];
+    this.readBack.note(unmet, moves);
 
-    const api = { live, current: encode(fields, have, world), request: encode(fields, want, world) };
+    const changes = changesBetween(fields, have, want, world, executor.unfinished).filter((one) => !isWritten(one));
+    const impossible = changes.filter(({ method }) => ["replace", "refuse"].includes(method.effect));
+    if (impossible.length > 0 && !goal.isNew)
+      throw harsher(
+        "replace",
+        impossible.map(({ path }) => path),
+        goal,
+      );
+
+    const api = { live, current: encode(fields, have, world), request: encode(fields, declared, world) };
     const work = { fields, address: resource.address(have), have, want, world, declares: goal.declares, api };
-    const possible = changes.filter((change) => !skipped.includes(change));
+    const isHarmful = (change: Change) => isDisruptive(change) || !stepsFor(resource, [change], work).every(isHarmless);
+    const possible = goal.isNew ? changes.filter((change) => !isHarmful(change)) : changes;
     const steps = stepsFor(resource, possible, work, this.wanted).filter((step) => goal.only?.(step) ?? true);
     // If we have just started it, bringing it down again interrupts nothing.
     const started = done.some(({ power }) => power === "up");
@@ -93,7 +117,7 @@ export class Edit implements Job {
       done,
       world,
     );
-    [this.want, this.skipped] = [want, skipped];
+    this.want = want;
     return steps;
   }
 

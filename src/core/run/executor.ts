@@ -1,11 +1,12 @@
-import { decode } from "../codec.ts";
-import type { Resource } from "../declare/resource.ts";
-import { Failure, isUnsettled } from "../diagnostic.ts";
+import type { PowerState, Resource } from "../declare/resource.ts";
+import { Failure, failedAs, isUnsettled } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import type { Step } from "../plan/steps.ts";
 import { type Attributes, at, type JsonObject, type Path, put, showPath, showPaths } from "../value.ts";
 import { Attempt } from "./attempt.ts";
+import { Lag, readUntil } from "./lag.ts";
 import { newRequestId } from "./request-id.ts";
+import { stateOf } from "./state.ts";
 import type { Task } from "./task.ts";
 
 /** One read of an object, in the API's form and as state. */
@@ -48,6 +49,8 @@ export class Executor {
   readonly moves: Move[] = [];
   /** Fields to send even if a read shows them satisfied. */
   unfinished: string[];
+  /** The power state that a finished step has ended, until a read shows that. */
+  private leftPower: PowerState | undefined;
 
   /** `known` supplies what the API does not return. It follows the plan as steps succeed. */
   constructor(
@@ -73,7 +76,10 @@ export class Executor {
   }
 
   async observe(task: Task): Promise<Reading> {
-    const now = await this.find(task);
+    const isCurrent = (seen?: Reading) =>
+      !seen || !this.leftPower || this.resource.power?.state(seen.have) !== this.leftPower;
+    const now = await readUntil(task, () => this.find(task), isCurrent);
+    this.leftPower = undefined;
     if (!now) throw new Failure("missing", `The ${this.resource.noun} no longer exists.`);
     return now;
   }
@@ -90,29 +96,33 @@ export class Executor {
   /** The last read as state. */
   stateFrom(task: Task, previous: Attributes): Promise<Attributes> {
     const { resource, live = {}, memory } = this;
-    return task.compute(memory, (world) => decode(resource.fields, live, previous, world), { quiet: true });
+    return task.compute(memory, (world) => stateOf(resource, live, previous, world), { quiet: true });
   }
 
   /** `seen` spares the first read. */
   async run(job: Job, task: Task, seen?: Reading): Promise<void> {
     const first = this.moves.length;
-    let expected = Number.POSITIVE_INFINITY;
+    let [expected, lag] = [Number.POSITIVE_INFINITY, new Lag()];
     for (let failures = 0, now = seen ?? (await this.observe(task)); ; now = await this.observe(task)) {
       const steps = await job.stepsLeft(now, this.moves.slice(first), task);
       if (await job.waits(now, steps, task)) continue;
       const [step, ...rest] = steps;
       if (!step) return;
-      if (steps.length > expected) throw this.disagreement();
+      if (steps.length > expected) {
+        if (await lag.mayPass(task)) continue;
+        throw this.disagreement();
+      }
       task.watch.signal.throwIfAborted();
+      if (step.ownLimit) task.renew(step.ownLimit.extraMs);
       const attempt = new Attempt(step, newRequestId(step.power === "pause"));
       const move: Move = { step, attempt, before: now, rest, job, result: "open" };
       this.moves.push(move);
       try {
         await this.follow(move, attempt.run(task));
         if (!job.planned && rest.length === 0) return;
-        expected = rest.length;
+        [expected, lag] = [rest.length, new Lag()];
       } catch (cause) {
-        const goesOn = (await task.backOff(cause, ++failures)) || (await this.wasOvertaken(move, first, task));
+        const goesOn = (await task.backOff(cause, ++failures)) || (await this.wasOvertaken(move, cause, first, task));
         if (!goesOn) throw cause;
         expected = Number.POSITIVE_INFINITY;
       }
@@ -127,8 +137,9 @@ export class Executor {
   }
 
   /** Whether a step was refused because its work got done after our read, as by the operation of a killed run. */
-  private async wasOvertaken({ result, job, rest }: Move, first: number, task: Task): Promise<boolean> {
-    if (result !== "refused") return false;
+  private async wasOvertaken({ result, job, rest }: Move, cause: unknown, first: number, task: Task): Promise<boolean> {
+    // An operation whose target went away, as a VM does under a detach, has done nothing either.
+    if (result !== "refused" && !failedAs(cause, "missing")) return false;
     try {
       return (await job.stepsLeft(await this.observe(task), this.moves.slice(first), task)).length <= rest.length;
     } catch {
@@ -148,6 +159,7 @@ export class Executor {
       throw cause;
     }
     move.result = "done";
+    if (step.power) this.leftPower = this.resource.power?.state(move.before.have);
     for (const path of step.paths.filter((path) => !rest.some((later) => touches(later, path)))) {
       this.known = put(this.known, path, at(job.planned, ...path) ?? null);
       this.unfinished = this.unfinished.filter((field) => field !== showPath(path));

@@ -1,5 +1,5 @@
 // Runs the planner with what it asks of the API and of the run's other calls.
-import { decode } from "../codec.ts";
+
 import type { Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
 import type { Memory, Outgoing } from "../memory.ts";
@@ -8,6 +8,7 @@ import { type Plan, planChange } from "../plan/plan.ts";
 import { checkCatalogues } from "../plan/preflight.ts";
 import { Pending } from "../scope.ts";
 import type { Attributes } from "../value.ts";
+import { stateOf } from "./state.ts";
 import { type Limit, Task } from "./task.ts";
 
 export interface PlanRequest {
@@ -52,7 +53,9 @@ function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanC
     const get = (address: string) => task.runtime.cloud.get(address, { ...task.watch, fresh });
     // The refresh has given the warnings about this object.
     const live = await resource.observe(state, { defaults: task.defaults, get, warn() {} });
-    return live ? task.compute({}, (world) => decode(resource.fields, live, state, world), { quiet: true }) : null;
+    return live
+      ? task.compute(request.memory, (world) => stateOf(resource, live, state, world), { quiet: true })
+      : null;
   };
   const waitUntil = (topic: string, isDone: () => boolean, quietMs: number) => {
     // In a destroy the engine plans each object only after its dependants.

@@ -10,6 +10,8 @@ export interface Watch {
   /** Its reason is the `Failure` to throw. */
   signal: AbortSignal;
   progress?(status: string): void;
+  /** The project of the object that the work is for. A look-up elsewhere is made on its behalf. */
+  project?: string;
 }
 
 /** The API. Each method retries what may pass, and throws a `Failure` for the rest. */
@@ -22,8 +24,8 @@ export interface Cloud {
   wait(operation: string, watch: Watch): Promise<void>;
   /** Finds what became of a call. It must never give the operation of an older call. */
   trace(call: Call, requestId: string, watch: Watch): Promise<Trace | undefined>;
-  /** The latest operation that updated the object, if the API keeps such a log. */
-  lastUpdate(address: string, watch: Watch): Promise<string | undefined>;
+  /** The latest operation that updated the object, unless it has succeeded or the API keeps no such log. */
+  unfinishedUpdate(address: string, watch: Watch): Promise<string | undefined>;
 }
 
 export interface Trace {
@@ -66,6 +68,8 @@ export interface Runtime {
   signal: AbortSignal;
   log(line: string): void;
   progress?(status: string): void;
+  /** The project of the object that the call is about. */
+  project?: string;
   /** Scales the core's own pauses. Tests shorten them. */
   pace?: number;
   /** Tells the user how to import an object, in the engine's own terms. */

@@ -1,13 +1,19 @@
-import { decode } from "../codec.ts";
+import { asDeclared, baselineOf, stillUnmet } from "../baseline.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { failedAs, messageOf, warning } from "../diagnostic.ts";
-import { type Memory, withFindings } from "../memory.ts";
+import { type Memory, type Suspected, withFindings } from "../memory.ts";
 import { withOwnership, withoutLapsedClaims } from "../ownership.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
-import { type Attributes, showPath } from "../value.ts";
+import { type Attributes, equal } from "../value.ts";
+import { readUntil } from "./lag.ts";
 import type { Outcome, Runtime } from "./ports.ts";
-import type { Task } from "./task.ts";
+import { answersToInsert } from "./read-back.ts";
+import { stateOf } from "./state.ts";
+import { type Limit, Task } from "./task.ts";
+
+/** How long a refresh waits for an operation of ours. A pool's update may take hours. */
+const REFRESH_PATIENCE: Limit = { ms: 2 * 60_000, text: "2m" };
 
 export async function refresh(
   resource: Resource,
@@ -15,40 +21,66 @@ export async function refresh(
   remembered: Memory,
   task: Task,
 ): Promise<Outcome> {
-  const outcome = await readAs(resource, stored, await catchUp(resource, stored, remembered, task), task);
+  const outcome = await readAs(resource, stored, await catchUpBriefly(resource, stored, remembered, task), task);
   const { state, memory } = outcome;
-  if (!state || !resource.resendsFailedUpdates || remembered.unfinished?.operation || memory.ownership?.imported)
-    return outcome;
+  const isAccountedFor = remembered.unfinished?.operation || remembered.unfinished?.creating;
+  if (!state || !resource.resendsFailedUpdates || isAccountedFor || memory.ownership?.imported) return outcome;
+  const suspected = await suspectedUpdate(resource, stored, state, memory, task);
+  return { ...outcome, memory: { ...memory, unfinished: { ...memory.unfinished, suspected } } };
+}
 
-  // A killed run remembers nothing, so a value that changed may be one whose update is running, or has failed.
+/** A value that changed may be one whose update is running, or has failed. The plan decides whose update that is. */
+async function suspectedUpdate(
+  resource: Resource,
+  stored: Attributes,
+  state: Attributes,
+  memory: Memory,
+  task: Task,
+): Promise<Suspected | undefined> {
   const changes = await task.compute(memory, (world) => changesBetween(resource.fields, state, stored, world), {
     quiet: true,
   });
-  const changed = changes.filter(({ method }) => method.effect === "call").map(({ path }) => showPath(path));
-  if (changed.length === 0) return outcome;
-  const ending = await endOf(resource, stored, task, async () => {
-    const operation = await task.runtime.cloud.lastUpdate(resource.address(stored), task.watch);
-    if (operation) await task.wait(operation);
-  });
-  const fields = [...new Set([...(memory.unfinished?.fields ?? []), ...changed])];
-  return readAs(resource, stored, ending === "failed" ? { ...memory, unfinished: { fields } } : memory, task);
+  const changed = changes.filter(({ method }) => method.effect === "call").map(({ path, to }) => ({ path, value: to }));
+  const earlier = memory.unfinished?.suspected;
+  if (changed.length === 0 && !earlier) return undefined;
+  const joined = (older: Suspected["values"] = []) => [
+    ...older,
+    ...changed.filter(({ path }) => !older.some((known) => equal(known.path, path))),
+  ];
+  try {
+    const operation = await task.runtime.cloud.unfinishedUpdate(resource.address(stored), task.watch);
+    const values = joined((earlier?.operation ?? operation) === operation ? earlier?.values : []);
+    return operation && values.length > 0 ? { operation, values } : undefined;
+  } catch (cause) {
+    if (!failedAs(cause, "lost")) throw cause;
+    task.warn(
+      warning(`Cannot tell whether the last update of ${describe(resource, stored)} succeeded`, messageOf(cause)),
+    );
+    return { ...earlier, values: joined(earlier?.values) };
+  }
 }
 
-async function readAs(resource: Resource, stored: Attributes, memory: Memory, task: Task): Promise<Outcome> {
-  const live = await resource.observe(stored, task);
+async function readAs(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Outcome> {
+  const { creating, ...unfinished } = remembered.unfinished ?? {};
+  const isRunning = unfinished.operation !== undefined;
+  const look = () => resource.observe(stored, task);
+  const live = await readUntil(task, look, (seen) => seen !== undefined || !creating || isRunning);
+  // While its create runs, an object may be missing or half made.
+  if (creating && isRunning) return { state: stored, memory: remembered, diagnostics: task.diagnostics };
   if (!live) return { state: null, memory: {}, diagnostics: task.diagnostics };
-  const stop = await resource.power?.lastStop(live, memory.findings?.stop, task);
-  const result = await task.compute(withFindings(memory, { stop }), (world) => {
-    const state = decode(resource.fields, live, stored, world);
-    return { state, memory: withoutLapsedClaims(resource, state, withOwnership(resource, stored, world)) };
+
+  const stop = await resource.power?.lastStop(live, remembered.findings?.stop, task);
+  const { state, memory } = await task.compute(withFindings({ ...remembered, unfinished }, { stop }), (world) => {
+    const state = stateOf(resource, live, stored, world);
+    const known = creating
+      ? answersToInsert(resource, stored, state, world)
+      : stillUnmet(baselineOf(remembered), state);
+    const owned = withoutLapsedClaims(resource, asDeclared(state, known), withOwnership(resource, stored, world));
+    return { state, memory: withFindings(owned, { baseline: known.length > 0 ? known : undefined }) };
   });
   // What an import starts from is no state.
-  const drift = stored.id ? rememberDrift(resource.fields, stored, result.state, memory.ownership?.drift) : undefined;
-  return {
-    state: result.state,
-    memory: { ...result.memory, ownership: { ...result.memory.ownership, drift } },
-    diagnostics: task.diagnostics,
-  };
+  const drift = stored.id ? rememberDrift(resource.fields, stored, state, remembered.ownership?.drift) : undefined;
+  return { state, memory: { ...memory, ownership: { ...memory.ownership, drift } }, diagnostics: task.diagnostics };
 }
 
 /** Remembers which of the objects that would go with this one have a resource, as the run that deletes it may not see them. */
@@ -62,22 +94,41 @@ export function withManaged(resource: Resource, outcome: Outcome, { notes }: Run
 /** Awaits the operation that an earlier run stopped watching. Returns the memory to store from then on. */
 export async function catchUp(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Memory> {
   const { intent: _, ...memory } = remembered;
-  const { operation, ...rest } = memory.unfinished ?? {};
+  const { operation, creating, fields } = memory.unfinished ?? {};
   if (!operation) return memory;
-  const ending = await endOf(resource, stored, task, () => task.wait(operation));
-  return { ...memory, unfinished: ending === "succeeded" ? {} : rest };
-}
-
-async function endOf(resource: Resource, stored: Attributes, task: Task, wait: () => Promise<void>) {
   try {
-    await wait();
-    return "succeeded";
+    await task.wait(operation);
+    return { ...memory, unfinished: { creating } };
   } catch (cause) {
     if (failedAs(cause, "cancelled", "timeout")) throw cause;
     // Operations expire, so one that cannot be followed must not stand in the way for ever.
     const lost = failedAs(cause, "lost", "refused");
     const summary = `An earlier operation on ${describe(resource, stored)} ${lost ? "cannot be followed" : "did not succeed"}`;
     task.warn(warning(summary, messageOf(cause)));
-    return lost ? "unknown" : "failed";
+    return { ...memory, unfinished: { fields, creating: lost ? creating : undefined } };
   }
+}
+
+/** The same, except that an operation which goes on is left to the next apply. */
+async function catchUpBriefly(
+  resource: Resource,
+  stored: Attributes,
+  remembered: Memory,
+  outer: Task,
+): Promise<Memory> {
+  const { intent: _, ...memory } = remembered;
+  if (!memory.unfinished?.operation) return memory;
+  const limit = { ...REFRESH_PATIENCE, ms: REFRESH_PATIENCE.ms * (outer.runtime.pace ?? 1) };
+  return Task.run(outer.runtime, limit, true, async (task) => {
+    try {
+      return await catchUp(resource, stored, memory, task);
+    } catch (cause) {
+      if (!failedAs(cause, "timeout")) throw cause;
+      const detail = `The plan stopped waiting after ${limit.text}. An apply that changes the object waits for it.`;
+      task.warn(warning(`An earlier operation on ${describe(resource, stored)} is still running`, detail));
+      return memory;
+    } finally {
+      task.diagnostics.forEach(outer.warn);
+    }
+  });
 }

@@ -1,3 +1,4 @@
+import { asDeclared, baselineOf } from "../baseline.ts";
 import { withoutUnknowns } from "../codec.ts";
 import type { Resource } from "../declare/resource.ts";
 import { type Intent, type Memory, NO_INTENT, type Selection } from "../memory.ts";
@@ -47,7 +48,8 @@ export async function targetOf(
   // By now the config is known, so whatever the plan leaves open is for the server to pick.
   const open = asObject(withoutUnknowns(shown, SERVER_PICKS));
   const planned = intent.hidden.reduce((value, { path, value: actual }) => put(value, path, actual), open);
-  const declared = await task.compute(memory, (world) => declaredBy(resource, config, planned, world), { quiet: true });
+  const asked = asDeclared(planned, baselineOf(memory));
+  const declared = await task.compute(memory, (world) => declaredBy(resource, config, asked, world), { quiet: true });
   const declares = (path: Path) => !isEmpty(at(config, ...path)) && !isUnknown(at(planned, ...path));
   return { planned, intent, written: config, declared, declares };
 }

@@ -13,6 +13,7 @@ import { type Attributes, asText } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { wasTakenOver } from "./evidence.ts";
 import { Executor, type Job, type Move, type Reading } from "./executor.ts";
+import { readUntil } from "./lag.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
 import { RESTORE_LIMIT } from "./restore.ts";
@@ -42,6 +43,9 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
   const job = new Delete(resource, prior, memory, stored.intent?.removal, task);
   try {
     await executor.run(job, task, first);
+    // A replacement under the same name must not find the old object. The delete is done, whatever these reads meet.
+    const look = () => resource.observe(prior, { defaults: task.defaults, get: task.get, warn() {} });
+    if (executor.moves.length > 0) await readUntil(task, look, (live) => !live).catch(() => {});
   } catch (cause) {
     // Only a read proves anything: a 404 may be about something else, and a delete that we lost may have worked.
     const isGone = async (last: Task) => !(await resource.observe(prior, last));

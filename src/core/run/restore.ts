@@ -1,6 +1,6 @@
 import { describe, type Power, type PowerState } from "../declare/resource.ts";
 import { messageOf } from "../diagnostic.ts";
-import type { Step } from "../plan/steps.ts";
+import { isHarmless } from "../plan/steps.ts";
 import { type Attributes, at, type Path, put, SERVER_PICKS, showPaths } from "../value.ts";
 import { Edit, type Goal } from "./edit.ts";
 import { type Executor, type Move, type Reading, touches } from "./executor.ts";
@@ -31,8 +31,6 @@ export async function restore(executor: Executor, owed: PowerState | undefined, 
     return restoration.report;
   });
 }
-
-const isHarmless = ({ level, losses = [], power }: Step) => level === "live" && losses.length === 0 && !power;
 
 /** The fields that a move empties for a later step to fill. */
 const opens = ({ step, rest }: Move): Path[] =>

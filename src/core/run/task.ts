@@ -29,9 +29,11 @@ export class Task implements Reader {
     readonly runtime: Runtime,
     signal: AbortSignal,
     private readonly fresh: boolean,
+    /** Starts the time limit anew. */
+    readonly renew: (extraMs: number) => void,
   ) {
     this.defaults = runtime.defaults;
-    this.watch = { signal, progress: runtime.progress };
+    this.watch = { signal, progress: runtime.progress, project: runtime.project };
   }
 
   /** With `fresh`, no read is served from a cache. */
@@ -39,11 +41,16 @@ export class Task implements Reader {
     const control = new AbortController();
     const cancel = () => control.abort(new Failure("cancelled", "The run was cancelled."));
     const expire = () => control.abort(new Failure("timeout", `The time limit of ${limit.text} ran out.`));
-    const timer = setTimeout(expire, Math.min(limit.ms, LONGEST_TIMER_MS));
+    let timer: NodeJS.Timeout | undefined;
+    const renew = (extraMs: number) => {
+      clearTimeout(timer);
+      timer = setTimeout(expire, Math.min(limit.ms + extraMs, LONGEST_TIMER_MS));
+    };
+    renew(0);
     if (runtime.signal.aborted) cancel();
     runtime.signal.addEventListener("abort", cancel);
     try {
-      return await work(new Task(runtime, control.signal, fresh));
+      return await work(new Task(runtime, control.signal, fresh, renew));
     } finally {
       clearTimeout(timer);
       runtime.signal.removeEventListener("abort", cancel);

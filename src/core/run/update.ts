@@ -1,13 +1,14 @@
+import { asDeclared, baselineOf, discrepanciesIn, isAmong, isDisruptive, warnOfDiscrepancies } from "../baseline.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
-import { type Memory, type Ownership, type Stop, type Unfinished, withFindings } from "../memory.ts";
+import { type Discrepancy, type Memory, type Ownership, type Stop, type Unfinished, withFindings } from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
 import { wantedPower } from "../plan/steps.ts";
 import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
-import { type Attributes, asObject, put, showPath } from "../value.ts";
+import { type Attributes, asObject, at, equal, put, showPath } from "../value.ts";
 import { Edit } from "./edit.ts";
 import { Executor, type Reading } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
@@ -67,8 +68,38 @@ class Update {
     const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;
     const stop = found && { ...found, ours: found.ours && !resource.power?.wanted(planned) };
     const drift = rememberDrift(resource.fields, planned, state);
-    const { findings } = withFindings(this.memory, { selectors, stop });
+    const baseline = await this.answersIn(state, first.have, this.edit);
+    const { findings } = withFindings(this.memory, { selectors, stop, baseline: this.announced(baseline) });
     return { state, memory: { ownership: { declared, drift }, findings }, diagnostics: task.diagnostics };
+  }
+
+  /**
+   * What the server made of the planned values. A declared value that our calls changed on the side counts too, if only
+   * another restart could put it back.
+   */
+  private answersIn(state: Attributes, before: Attributes, edit: Edit): Promise<Discrepancy[]> {
+    const { resource, prior, executor } = this;
+    const { planned, declares } = this.target;
+    const wasInPlace = ({ path, declared, isEntry }: Discrepancy) =>
+      !isEntry && declares(path) && [prior, planned].every((values) => equal(at(values, ...path), declared));
+    return this.task.compute(
+      this.memory,
+      (world) => {
+        const undone = executor.moves.length > 0 ? changesBetween(resource.fields, state, before, world) : [];
+        return [
+          ...edit.discrepanciesWith(state, world),
+          ...discrepanciesIn(undone.filter(isDisruptive)).filter(wasInPlace),
+        ];
+      },
+      { quiet: true },
+    );
+  }
+
+  /** The baseline to store, with a warning about what is new in it. */
+  private announced(baseline: Discrepancy[]): Discrepancy[] | undefined {
+    const news = baseline.filter((found) => !isAmong(baselineOf(this.memory), found));
+    warnOfDiscrepancies(describe(this.resource, this.prior), news).forEach(this.task.warn);
+    return baseline.length > 0 ? baseline : undefined;
   }
 
   /**
@@ -80,7 +111,7 @@ class Update {
     return task.compute(
       this.memory,
       (world) => {
-        const held = keysOf(usesOf(resource, live, world));
+        const held = keysOf(usesOf(resource, asDeclared(live, baselineOf(this.memory)), world));
         const wanted = keysOf(linksAmong(resource, usesInConfig(resource, this.target.written, prior, world)));
         return withoutLinks(
           resource,
@@ -106,10 +137,11 @@ class Update {
     const detail = [problem, ...restored, standing].join("\n");
     const path = cause instanceof InputError ? cause.path : undefined;
     const isUp = isFresh && resource.power?.state(state) !== "stopped";
+    const baseline = this.announced(this.edit?.readBack.accepted ?? baselineOf(this.memory));
     return {
       state: asObject(withoutUnknowns(executor.open ? keepingClaims(resource, state, executor.known) : state)),
       memory: {
-        ...withFindings(this.memory, { stop: isUp ? undefined : this.lastStop() }),
+        ...withFindings(this.memory, { stop: isUp ? undefined : this.lastStop(), baseline }),
         ownership: this.ownership(state),
         unfinished: this.leftovers(),
       },

@@ -3,7 +3,7 @@ import { Failure, InputError, messageOf } from "../../core/diagnostic.ts";
 import type { Json } from "../../core/value.ts";
 import { unlessAborted } from "./abort.ts";
 import type { Tokens } from "./auth/tokens.ts";
-import { describeReply, type Passing, passingCause, type Reply, Setback } from "./errors.ts";
+import { describeReply, gapsIn, type Passing, passingCause, type Reply, Setback } from "./errors.ts";
 import { parseReply } from "./exchange.ts";
 import type { Secrets } from "./secrets.ts";
 import { NoReply, type Transport } from "./transport.ts";
@@ -34,12 +34,19 @@ export interface ApiRequest {
    * attempt. A reply from it stands for the lost one, and nothing more is sent.
    */
   recover?(): Promise<Reply | undefined>;
+  /** The caller has another way, so trouble with the server is not worth waiting out. */
+  optional?: boolean;
+  /** The project to bill, if not the one in the address. */
+  project?: string;
 }
 
 /** Rate limits and busy objects pass in their own time, so only the task's time limit ends those. */
 const ATTEMPTS: Record<Passing, number> = { rate: Infinity, busy: Infinity, server: 12, network: 12, unreachable: 12 };
 /** A server that has never answered is more likely a wrong address than a passing fault. */
 const ATTEMPTS_AT_FIRST_CONTACT = 5;
+const ATTEMPTS_AT_WHOLE_LIST = 4;
+const ATTEMPTS_AT_NEW_OPERATION = 9;
+const ATTEMPTS_AT_OLD_OPERATION = 3;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 15_000;
 /** Shorter, so that a caller gets its turn soon after the way is clear. */
@@ -86,7 +93,8 @@ export class Client {
         const count = (counts.get(passing) ?? 0) + 1;
         counts.set(passing, count);
         const limit = passing === "unreachable" && !this.answered ? ATTEMPTS_AT_FIRST_CONTACT : ATTEMPTS[passing];
-        if (count >= limit) throw new Failure("lost", `Gave up after ${count} attempts.`);
+        if (count >= limit || (request.optional && passing !== "rate"))
+          throw new Failure("lost", `Gave up after ${count} attempts.`);
         await this.pause(backoffMs(outcome, count), signal);
       }
     } catch (cause) {
@@ -99,6 +107,31 @@ export class Client {
       if (writes ? !history.unknown : !this.answered) throw cause;
       throw new Failure("lost", cause instanceof InputError ? `${cause.summary}. ${cause.message}` : messageOf(cause));
     }
+  }
+
+  /** Repeats a read while its reply is one that Google may soon correct. The last reply stands. */
+  private async sendUntil(
+    request: ApiRequest,
+    isSettled: (reply: Reply) => boolean,
+    attempts: number,
+    signal: AbortSignal,
+  ) {
+    for (let count = 1; ; count++) {
+      const reply = await this.send(request, signal);
+      if (isSettled(reply) || count >= attempts) return reply;
+      await this.pause(backoffMs(new Setback("server", ""), count), signal);
+    }
+  }
+
+  /** A list that stays partial has `gapsIn` it, and proves nothing by what it lacks. */
+  list(request: ApiRequest, signal: AbortSignal): Promise<Reply> {
+    return this.sendUntil(request, (reply) => !gapsIn(reply), request.optional ? 1 : ATTEMPTS_AT_WHOLE_LIST, signal);
+  }
+
+  /** Reads an operation. One that a call has just returned may be 404 for a while; an older one may have expired. */
+  poll(request: ApiRequest, isRecent: boolean, signal: AbortSignal): Promise<Reply> {
+    const attempts = isRecent ? ATTEMPTS_AT_NEW_OPERATION : ATTEMPTS_AT_OLD_OPERATION;
+    return this.sendUntil(request, ({ status }) => status !== 404, attempts, signal);
   }
 
   /** The provider's `poll_interval`, if it is set. */
@@ -119,7 +152,8 @@ export class Client {
     const { transport, tokens, secrets, requestTimeoutMs } = this.options;
     const { verb, address, holdsMs = 0 } = request;
     const body = request.body === undefined ? undefined : JSON.stringify(request.body, secrets.notice);
-    const headers = this.options.headers(decodeURIComponent(/\/projects\/([^/?]+)/.exec(address)?.[1] ?? ""));
+    const addressed = decodeURIComponent(/\/projects\/([^/?]+)/.exec(address)?.[1] ?? "");
+    const headers = this.options.headers(request.project || addressed);
     if (body) headers["content-type"] = "application/json";
     try {
       const token = await unlessAborted(tokens.get(), signal);

@@ -12,7 +12,7 @@ import { Reads } from "./reads.ts";
 interface Api extends Omit<Operations, "idempotency"> {
   /** Sends a call so that its work is done once, however many attempts that takes. */
   send(call: Call, requestId: string, watch: Watch): Promise<Reply>;
-  lastUpdate?(address: string, watch: Watch): Promise<string | undefined>;
+  unfinishedUpdate?(address: string, watch: Watch): Promise<string | undefined>;
 }
 
 function withRequestIds(client: Client, { idempotency, ...operations }: Operations): Api {
@@ -63,8 +63,8 @@ export class GoogleCloud implements Cloud {
     return this.apiOf(call.address).trace(call, requestId, watch);
   }
 
-  async lastUpdate(address: string, watch: Watch): Promise<string | undefined> {
-    return this.apiOf(address).lastUpdate?.(address, watch);
+  async unfinishedUpdate(address: string, watch: Watch): Promise<string | undefined> {
+    return this.apiOf(address).unfinishedUpdate?.(address, watch);
   }
 
   private apiOf(address: string): Api {

@@ -4,7 +4,7 @@ import type { Trace, Watch } from "../../core/run/ports.ts";
 import { asList, asObject, type JsonObject, textAt } from "../../core/value.ts";
 import { filtered, path } from "../address.ts";
 import type { Client } from "./client.ts";
-import { computeFailure, describeReply } from "./errors.ts";
+import { computeFailure, describeReply, gapsIn } from "./errors.ts";
 
 /** How one API runs long work. */
 export interface Operations {
@@ -33,10 +33,11 @@ export function computeOperations(client: Client): Operations {
     addressOf,
 
     async wait(address, first, { signal }) {
+      const request = { verb: "POST", address: `${address}/wait`, holdsMs: WAIT_HOLDS_MS };
       let operation = first;
       while (operation?.status !== "DONE") {
         const started = Date.now();
-        const reply = await client.send({ verb: "POST", address: `${address}/wait`, holdsMs: WAIT_HOLDS_MS }, signal);
+        const reply = await client.poll(request, operation !== undefined, signal);
         if (reply.status !== 200) throw new Failure("lost", `Could not follow the operation: ${describeReply(reply)}`);
         operation = reply.body;
         const rest = (client.pollIntervalMs ?? SHORTEST_ROUND_MS) - (Date.now() - started);
@@ -49,8 +50,9 @@ export function computeOperations(client: Client): Operations {
     async trace(call, requestId, { signal }) {
       const address = filtered(operationsOf(call.address), "clientOperationId", requestId);
       for (let query = {}; ; ) {
-        const reply = await client.send({ verb: "GET", address, query }, signal);
-        if (reply.status !== 200) throw new Failure("lost", `Could not list operations: ${describeReply(reply)}`);
+        const reply = await client.list({ verb: "GET", address, query }, signal);
+        const problem = reply.status === 200 ? gapsIn(reply) : describeReply(reply);
+        if (problem) throw new Failure("lost", `Could not list operations: ${problem}`);
         const items = asList(reply.body.items).map((item) => asObject(item));
         const operation = items.find(({ clientOperationId }) => clientOperationId === requestId);
         if (operation) {

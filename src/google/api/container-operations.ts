@@ -6,7 +6,7 @@ import { path } from "../address.ts";
 import { machineShape } from "../kinds/machine-type.ts";
 import type { Client } from "./client.ts";
 import { containerFailure, progressOf, troubleOf } from "./container-status.ts";
-import { describeReply, type Reply } from "./errors.ts";
+import { describeReply, gapsIn, type Reply } from "./errors.ts";
 
 const FIRST_POLL_MS = 100;
 const LONGEST_POLL_MS = 10_000;
@@ -45,6 +45,12 @@ function resembles(live: JsonObject, asked: JsonObject): boolean {
   );
 }
 
+class PartialList extends Failure {}
+
+function unlessPartial(cause: unknown): undefined {
+  if (!(cause instanceof PartialList)) throw cause;
+}
+
 /** GKE has no request id and no `wait`. A call is told from older ones by the pool's operations before it was sent. */
 export class ContainerOperations {
   /** By request id. Undefined while nothing can be told: the call is unsent, or listing is forbidden. */
@@ -54,11 +60,11 @@ export class ContainerOperations {
 
   async send(call: Call, requestId: string, { signal }: Watch): Promise<Reply> {
     this.earlier.set(requestId, undefined);
-    const before = await this.history(targetOf(call), signal);
+    const before = await this.history(targetOf(call), signal).catch(unlessPartial);
     this.earlier.set(requestId, before && new Set(before.map(({ name }) => textAt(name))));
     // A repeat is safe, as names are unique and updates set whole values. But it would roll the nodes twice.
     const recover = async () => {
-      const operation = await this.startedBy(call, requestId, signal);
+      const operation = await this.startedBy(call, requestId, signal).catch(unlessPartial);
       return operation && { status: 200, body: operation };
     };
     return this.client.send({ ...call, recover }, signal);
@@ -94,11 +100,12 @@ export class ContainerOperations {
     return { operation: this.addressOf(call, operation), made: (live) => resembles(live, asked) };
   }
 
-  async lastUpdate(address: string, { signal }: Watch): Promise<string | undefined> {
+  async unfinishedUpdate(address: string, { signal }: Watch): Promise<string | undefined> {
     const latest = (await this.history(address, signal))?.findLast(
       ({ operationType: type }) => !/^AUTO_/.test(`${type}`),
     );
-    return latest && isUpdate(latest) ? this.addressOf({ address }, latest) : undefined;
+    const hasSucceeded = latest?.status === "DONE" && !containerFailure(latest);
+    return latest && isUpdate(latest) && !hasSucceeded ? this.addressOf({ address }, latest) : undefined;
   }
 
   private async startedBy(call: Call, requestId: string, signal: AbortSignal): Promise<JsonObject | undefined> {
@@ -117,8 +124,10 @@ export class ContainerOperations {
 
   /** A pool's operations, oldest first. Undefined if they cannot be listed, which need not stop any work. */
   private async history(pool: string, signal: AbortSignal): Promise<JsonObject[] | undefined> {
-    const reply = await this.client.send({ verb: "GET", address: `${locationOf(pool)}/operations` }, signal);
+    const reply = await this.client.list({ verb: "GET", address: `${locationOf(pool)}/operations` }, signal);
     if (reply.status !== 200) return undefined;
+    const gaps = gapsIn(reply);
+    if (gaps) throw new PartialList("lost", gaps);
     return asList(reply.body.operations)
       .map((operation) => asObject(operation))
       .filter(({ targetLink }) => poolIn(textAt(targetLink)) === poolIn(pool))
@@ -140,7 +149,7 @@ export class ContainerOperations {
 
   /** An operation that has expired must not hold up every later read, but one that was just seen may still succeed. */
   private async read(address: string, ifAbsent: "missing" | "lost", signal: AbortSignal): Promise<JsonObject> {
-    const reply = await this.client.send({ verb: "GET", address }, signal);
+    const reply = await this.client.poll({ verb: "GET", address }, ifAbsent === "lost", signal);
     if (reply.status === 200) return reply.body;
     const kind = reply.status === 404 ? ifAbsent : "lost";
     throw new Failure(kind, `Could not follow the operation: ${describeReply(reply)}`);

@@ -38,7 +38,8 @@ const RATE_REASONS = [
 ];
 const BUSY_REASONS = ["resourceNotReady", "CLUSTER_ALREADY_HAS_OPERATION"];
 /** GKE gives many refusals the reason `failedPrecondition`. Without an ErrorInfo, only their documented wording differs. */
-const BUSY_WORDING = /incompatible operation|try again once it is done|currently being created, deleted, updated/i;
+const BUSY_WORDING =
+  /incompatible operation|try again once it(?: i|')s done|currently being created, deleted, updated/i;
 
 export function passingCause(reply: Reply): Passing | undefined {
   const { status, body } = reply;
@@ -52,6 +53,14 @@ export function passingCause(reply: Reply): Passing | undefined {
     return busy ? "busy" : undefined;
   }
   return status === 408 || (status >= 500 && status !== 501) ? "server" : undefined;
+}
+
+/** Why a list that was answered with 200 lacks some of its items, if it does. */
+export function gapsIn({ body }: Reply): string | undefined {
+  const places = [...asList(body.unreachables), ...asList(body.missingZones)];
+  const isPartial = places.length > 0 || ["UNREACHABLE", "PARTIAL_SUCCESS"].includes(textAt(body, "warning", "code"));
+  if (!isPartial) return undefined;
+  return `The API gave only part of the list: ${textAt(body, "warning", "message") || `${places.join(", ")} cannot be reached.`}`;
 }
 
 /** The parts of an ErrorInfo that say what is missing. */

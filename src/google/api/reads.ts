@@ -3,8 +3,8 @@ import type { Watch } from "../../core/run/ports.ts";
 import type { Answer } from "../../core/scope.ts";
 import type { JsonObject } from "../../core/value.ts";
 import { unlessAborted } from "./abort.ts";
-import type { Client } from "./client.ts";
-import { describeReply, isAbout } from "./errors.ts";
+import type { ApiRequest, Client } from "./client.ts";
+import { describeReply, gapsIn, isAbout } from "./errors.ts";
 import { Listing } from "./listing.ts";
 
 const LISTABLE =
@@ -22,9 +22,9 @@ export class Reads {
   constructor(private readonly client: Client) {}
 
   async get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
-    const { signal, fresh } = options;
-    if (fresh) return this.fetch(address, signal);
-    const listed = this.cache.has(address) ? undefined : await unlessAborted(this.listed(address, signal), signal);
+    const { signal, fresh, project } = options;
+    if (fresh) return this.fetch({ address, project }, signal);
+    const listed = this.cache.has(address) ? undefined : await unlessAborted(this.listed(address, options), signal);
     if (listed) return { status: "found", body: listed };
     const shared = this.cache.get(address);
     if (shared) {
@@ -34,9 +34,10 @@ export class Reads {
         return this.get(address, options);
       });
     }
-    const answer = this.fetch(address, signal);
+    const answer = this.fetch({ address, project }, signal);
     this.cache.set(address, answer);
-    answer.catch(() => this.cache.delete(address));
+    const forget = () => this.cache.delete(address);
+    answer.then((given) => "partial" in given && forget(), forget);
     return answer;
   }
 
@@ -49,8 +50,8 @@ export class Reads {
     return write.finally(forget);
   }
 
-  private async listed(address: string, signal: AbortSignal): Promise<JsonObject | undefined> {
-    const fetch = (page: string) => this.fetch(page, signal);
+  private async listed(address: string, { signal, project }: Watch): Promise<JsonObject | undefined> {
+    const fetch = (page: string) => this.fetch({ address: page, project, optional: true }, signal);
     const [, addresses, ip] = BY_IP.exec(address) ?? [];
     if (addresses && ip) {
       const all = this.collection(addresses);
@@ -73,8 +74,12 @@ export class Reads {
     return collection;
   }
 
-  private async fetch(address: string, signal: AbortSignal): Promise<Answer> {
-    const reply = await this.client.send({ verb: "GET", address }, signal);
+  private async fetch(request: Omit<ApiRequest, "verb">, signal: AbortSignal): Promise<Answer & { partial?: true }> {
+    const { address } = request;
+    const reply = await this.client.list({ ...request, verb: "GET" }, signal);
+    const gaps = gapsIn(reply);
+    // Like a 403, it leaves open what there is.
+    if (gaps) return { status: "forbidden", message: gaps, partial: true };
     if (reply.status === 200) return { status: "found", body: reply.body };
     const message = describeReply(reply);
     if (reply.status === 404) {

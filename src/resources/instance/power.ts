@@ -92,6 +92,9 @@ async function stoppedByUs(vm: Instance, reader: Reader): Promise<boolean | unde
   return last && isPauseRequest(last.clientOperationId ?? "");
 }
 
+/** Until a stop is this old, its absence from the log is not remembered as an answer. */
+const LOG_LAG_MS = 10 * 60_000;
+
 /** A stop is named by the run that it ends, and by its own time, which the VM shows only once it is down. */
 const runOf = (vm: Instance) => `${asText(vm.lastStartTimestamp)}/`;
 
@@ -124,12 +127,16 @@ export const power: Power<Vm, InstanceWithDisk> = {
     if (known?.at === at && !known.ours) return known;
     const remembered = known?.ours === true && known.at.startsWith(runOf(vm));
     try {
-      return { at, ours: (await stoppedByUs(vm, reader)) ?? remembered };
+      const ours = await stoppedByUs(vm, reader);
+      const mayShowLater = ours === undefined && Date.now() - timeOf(vm.lastStopTimestamp) < LOG_LAG_MS;
+      return mayShowLater && !remembered ? undefined : { at, ours: ours ?? remembered };
     } catch (cause) {
       if (!failedAs(cause, "refused")) throw cause;
       if (remembered) return { at, ours: true };
       const summary = `Cannot tell who stopped VM "${asText(vm.name)}"`;
-      reader.warn(warning(summary, `${messageOf(cause)}\nIf an interrupted apply did, start it yourself.`));
+      reader.warn(
+        warning(summary, `${messageOf(cause)}\nIf an interrupted apply did, a plan that can read the log starts it.`),
+      );
       return undefined;
     }
   },

@@ -125,7 +125,7 @@ function sharedWith(upstream: Upstream, cloud: Cloud): Cloud {
     submit: cloud.submit.bind(cloud),
     wait: cloud.wait.bind(cloud),
     trace: cloud.trace.bind(cloud),
-    lastUpdate: cloud.lastUpdate.bind(cloud),
+    unfinishedUpdate: cloud.unfinishedUpdate.bind(cloud),
   };
 }
 
