@@ -328,6 +328,9 @@ export const Image = message({
 
 export const Snapshot = message({
   ...copyOfDisk,
+  // Not a field of a snapshot, but the incumbent sends it with every one.
+  zone,
+  chainName: text,
   snapshotEncryptionKey: Key,
   snapshotType: oneOf("ARCHIVE", "STANDARD"),
 });

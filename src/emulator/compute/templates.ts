@@ -1,10 +1,12 @@
 /** Global instance templates, and the VMs made from them. */
 import { invalid, required } from "../errors.ts";
 import { type Infer, message, type Shape } from "../shape.ts";
+import { nameOf, parentOf } from "../world.ts";
 import type { Collection } from "./collection.ts";
+import { keys } from "./index-keys.ts";
 import { findMachineType } from "./machine-types.ts";
 import { linkTo, regionOf, scopeOf } from "./paths.ts";
-import { lookUp, type Subject } from "./references.ts";
+import { lookUp, resolve, type Subject } from "./references.ts";
 import { Instance, identityFields } from "./shapes.ts";
 
 const PROPERTIES = [
@@ -46,11 +48,21 @@ export const instanceTemplates: Collection<Template> = {
   },
 };
 
+/** A link may hold the template's id in place of its name, or after it as `?uniqueId=`. */
+function templateAt(subject: Subject, link: string): Template {
+  const field = "sourceInstanceTemplate";
+  const [named, uniqueId] = link.split("?uniqueId=");
+  const path = resolve(subject, field, named, "instanceTemplates");
+  const id = uniqueId ?? nameOf(path);
+  const byId = subject.world.find(keys.id(id)).find((found) => parentOf(found) === parentOf(path));
+  return lookUp<Template>(subject, field, byId ?? `${parentOf(path)}/${id}`, "instanceTemplates")[1];
+}
+
 /** A template has no zone, so it holds bare names where a VM holds links. The request's own fields win. */
 export function withTemplate(request: Instance, subject: Subject): Instance {
   const link = subject.query.sourceInstanceTemplate;
   if (!link) return request;
-  const [, { properties: base = {} }] = lookUp<Template>(subject, "sourceInstanceTemplate", link, "instanceTemplates");
+  const { properties: base = {} } = templateAt(subject, link);
   const zone = scopeOf(subject.path);
   const placed = (collection: string, name: string | undefined, scope = zone) =>
     name && !name.includes("/") ? `${scope}/${collection}/${name}` : name;

@@ -9,7 +9,7 @@ const DEFAULT_SCOPES =
   "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append"
     .split(" ")
     .map((scope) => `https://www.googleapis.com/auth/${scope}`);
-const ARM_SERIES = ["t2a", "c4a", "n4a"];
+const ARM_SERIES = ["t2a", "c4a", "n4a", "a4x"];
 const SANDBOX = { key: "sandbox.gke.io/runtime", value: "gvisor" };
 const GKE_IMAGES = "gke-node-images";
 

@@ -15,7 +15,8 @@ export function readAutoscaling(given: Pool["autoscaling"], pool: Pool): Pool["a
     throw refused("The total_*_node_count fields are mutually exclusive with the *_node_count fields.");
   }
   const most = maxNodeCount ?? totalMaxNodeCount ?? 0;
-  if (most < 1) throw refused("Node_pool_autoscaling.max_node_count must be greater than 0.");
+  // A maximum of 0 passes: the incumbent's acceptance tests create a pool with an empty `autoscaling` block.
+  if (most < 0) throw refused("Node_pool_autoscaling.max_node_count must not be negative.");
   checkRange("Node_pool_autoscaling.min_node_count", minNodeCount ?? totalMinNodeCount, 0, most);
   return { locationPolicy: pool.config?.spot || pool.config?.preemptible ? "ANY" : "BALANCED", ...given };
 }

@@ -18,8 +18,8 @@ export const textMap = dropping(strict.textMap, (value) => Object.keys(value).le
 export const listOf = <T>(item: Shape<T>) => dropping(strict.listOf(item), (value) => value.length === 0);
 export const texts = listOf(strict.text);
 
-/** The fields that read back even when false or 0. */
-export const kept = { flag: strict.flag, int32: strict.int32, int64: strict.int64 };
+/** The fields that read back even when false, 0 or unspecified. */
+export const kept = { flag: strict.flag, int32: strict.int32, int64: strict.int64, choice: strict.oneOf };
 
 /** An enum. The first name is its zero. */
 export const choice = (zero: string, ...names: string[]) =>

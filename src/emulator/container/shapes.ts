@@ -29,7 +29,8 @@ const networkConfig = message({
   createPodRange: flag,
   enablePrivateNodes: kept.flag,
   network: text,
-  networkPerformanceConfig: message({ totalEgressBandwidthTier: choice("TIER_UNSPECIFIED", "TIER_1") }),
+  // The incumbent's acceptance tests read TIER_UNSPECIFIED back.
+  networkPerformanceConfig: message({ totalEgressBandwidthTier: kept.choice("TIER_UNSPECIFIED", "TIER_1") }),
   networkTierConfig: output<JsonObject>(),
   podCidrOverprovisionConfig: message({ disable: flag }),
   podIpv4CidrBlock: text,

@@ -85,6 +85,60 @@ test.concurrent("the incumbent labels a cluster, and makes a VM from a template"
   expect(workspace.state("google_compute_instance_from_template.vm").machine_type).toBe("e2-small");
 }, 300_000);
 
+test.concurrent("the incumbent's snapshot, unique template link, forced boot disk and bare autoscaling settle", async ({
+  open,
+}) => {
+  const workspace = await open({ engine: "terraform", providers: INCUMBENT });
+  await workspace.converge(`
+    resource "google_compute_disk" "data" {
+      name = "data"
+      size = 10
+    }
+    resource "google_compute_snapshot" "copy" {
+      name        = "copy"
+      zone        = "us-central1-a"
+      source_disk = google_compute_disk.data.name
+      labels      = { team = "a" }
+    }
+    resource "google_compute_instance_template" "web" {
+      name         = "web"
+      machine_type = "e2-small"
+      disk { source_image = "debian-cloud/debian-12" }
+      network_interface { network = "default" }
+    }
+    resource "google_compute_instance_from_template" "vm" {
+      name                     = "vm"
+      source_instance_template = google_compute_instance_template.web.self_link_unique
+    }
+    resource "google_compute_instance" "forced" {
+      name         = "forced"
+      machine_type = "h3-standard-88"
+      boot_disk {
+        force_attach = true
+        initialize_params { image = "debian-cloud/debian-12" }
+      }
+      network_interface { network = "default" }
+    }
+    resource "google_container_node_pool" "web" {
+      name               = "web"
+      cluster            = "demo"
+      location           = "us-central1-a"
+      initial_node_count = 2
+      autoscaling {}
+      network_config {
+        network_performance_config { total_egress_bandwidth_tier = "TIER_UNSPECIFIED" }
+      }
+    }`);
+  await workspace.expectEmptyPlan();
+  const { emulator } = workspace;
+  const sent = (name) => emulator.mutations().find((call) => call.name === name).body;
+  expect(sent("createSnapshot")).toHaveProperty("zone");
+  expect(sent("create").nodePool.autoscaling).toMatchObject({ enabled: true, maxNodeCount: 0 });
+  expect(emulator.get(`projects/${PROJECT}/global/snapshots/copy`)).toMatchObject({ diskSizeGb: "10" });
+  expect((await workspace.destroy()).errors).toEqual([]);
+  expect(emulator.list(`projects/${PROJECT}/global/snapshots`)).toEqual([]);
+}, 300_000);
+
 test.concurrent("gcloud creates, updates and deletes a pool, and what it prints is a seed", async ({
   onTestFinished,
 }) => {

@@ -54,8 +54,9 @@ function claim(request: AttachedDisk, path: string, subject: Subject): Disk {
   const zones = (disk.replicaZones ?? [scopeOf(path)]).map(nameOf);
   if (!zones.includes(nameOf(scopeOf(subject.path))))
     throw invalid(`${FIELD}.source`, path, "The disk must be in the instance's zone.");
-  if (request.forceAttach && !disk.replicaZones)
-    throw invalid(`${FIELD}.forceAttach`, true, "Only a regional disk can be attached by force.");
+  // The incumbent's acceptance tests expect this wording, and that a disk made with the VM is exempt.
+  if (request.forceAttach && request.source && !disk.replicaZones)
+    throw invalid(`${FIELD}.forceAttach`, true, "Force attaching zonal disks is not supported.");
   checkKey(`${FIELD}.diskEncryptionKey`, path, disk.diskEncryptionKey, request.diskEncryptionKey);
   const readOnly = request.mode === "READ_ONLY";
   if (disk.accessMode === "READ_ONLY_MANY" && !readOnly)

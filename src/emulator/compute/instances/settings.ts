@@ -12,7 +12,9 @@ import { same } from "../store.ts";
 import { canonicalScheduling } from "./scheduling.ts";
 
 const ATTACHABLE_GPUS = /^nvidia-tesla-(t4|p4|p100|v100|k80)(-vws)?$/;
-const CONFIDENTIAL_SERIES = { SEV: ["n2d", "c2d", "c3d"], SEV_SNP: ["n2d"], TDX: ["c3", "a3"] };
+/** Only those of their types that come with local SSDs have any. */
+const NO_LOCAL_SSD = "e2 n4 n4a n4d c3 c3d c4 c4a c4d h3 h4d m4 t2a t2d".split(" ");
+const CONFIDENTIAL_SERIES = { SEV: ["n2d", "c2d", "c3d", "c4d"], SEV_SNP: ["n2d"], TDX: ["c3", "a3"] };
 
 /** The API promises no order for a set. This one is seldom the order sent, so a client that relies on it fails. */
 const backwards = <T>(items: T[], key: (item: T) => string) => items.toSorted((a, b) => (key(a) < key(b) ? 1 : -1));
@@ -200,11 +202,7 @@ export function checkFit(instance: Instance): void {
     throw misfit("confidentialInstanceConfig", `The machine type ${type.name} does not support ${technology}.`);
   }
   const localSsds = instance.disks?.filter((disk) => disk.type === "SCRATCH").length ?? 0;
-  if (
-    type.localSsds
-      ? localSsds !== type.localSsds
-      : localSsds > 0 && ["e2", "n4", "c3", "c3d", "c4", "c4a", "t2a", "t2d"].includes(type.series)
-  ) {
+  if (type.localSsds ? localSsds !== type.localSsds : localSsds > 0 && NO_LOCAL_SSD.includes(type.series)) {
     throw misfit("machineType", `This machine type cannot have ${localSsds} local SSDs.`);
   }
 }
