@@ -20,6 +20,19 @@ export class ApiError extends Error {
   }
 }
 
+/** A field of a request's body that no shape declares. */
+export class UnknownField extends ApiError {
+  readonly within: string;
+  readonly key: string;
+
+  constructor(within: string, key: string) {
+    const why = `Invalid JSON payload received. Unknown name "${key}" at '${within}': Cannot find field.`;
+    super(400, "invalid", why, { status: "INVALID_ARGUMENT" });
+    this.within = within;
+    this.key = key;
+  }
+}
+
 /** A failure that the API reports only through the operation, having accepted the request. */
 export class OperationError extends Error {
   readonly code: string;

@@ -5,6 +5,7 @@ import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiError } from "./errors.ts";
 import type { Faults, Hit } from "./faults.ts";
+import { ownUpToGap } from "./not-modelled.ts";
 import { partialList } from "./partial-list.ts";
 import { partialResponse } from "./partial-response.ts";
 import { checkQuery, type Router } from "./router.ts";
@@ -110,6 +111,8 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
       });
       const reply = hit?.partial ? partialList(call, whole) : whole;
       return select ? select(reply) : reply;
+    } catch (error) {
+      throw ownUpToGap(call.id, error);
     } finally {
       if (!hit?.partial) reader.count();
     }

@@ -1,4 +1,4 @@
-import { ApiError, invalid } from "./errors.ts";
+import { ApiError, invalid, UnknownField } from "./errors.ts";
 import type { JsonObject } from "./types.ts";
 
 /** Checks a part of a request's body, and returns it as the API would read it. Undefined means "not set". */
@@ -98,10 +98,7 @@ export function message<F extends Record<string, Shape<unknown>>>(
     if (!isRecord(value)) throw mistyped(field, "TYPE_MESSAGE");
     const result: Record<string, unknown> = {};
     for (const [key, entry] of Object.entries(value)) {
-      if (!Object.hasOwn(fields, key)) {
-        const why = `Invalid JSON payload received. Unknown name "${key}" at '${field}': Cannot find field.`;
-        throw new ApiError(400, "invalid", why, { status: "INVALID_ARGUMENT" });
-      }
+      if (!Object.hasOwn(fields, key)) throw new UnknownField(field, key);
       const read = entry === undefined ? undefined : fields[key]?.(entry, `${field}.${key}`);
       if (read !== undefined) result[key] = read;
     }

@@ -1,0 +1,101 @@
+/** The names of the request fields that Google has and the emulator lacks. A test holds them to Discovery. */
+
+/** By message. "field:Message" is a field that is modelled, and leads to a message that has some that are not. */
+export const UNMODELLED: Record<string, string> = {
+  AccessConfig: "securityPolicy",
+  AllocationSpecificSKUAllocationReservedInstanceProperties: "guestAccelerators localSsds locationHint",
+  AllocationSpecificSKUReservation: `
+    assuredCount inUseCount instanceProperties:AllocationSpecificSKUAllocationReservedInstanceProperties
+    sourceInstanceTemplate`,
+  AttachedDisk: "initializeParams:AttachedDiskInitializeParams",
+  AttachedDiskInitializeParams: "onUpdateAction",
+  ClusterUpdate: `
+    additionalPodRangesConfig desiredAdditionalIpRangesConfig desiredAddonsConfig
+    desiredAnonymousAuthenticationConfig desiredAuthenticatorGroupsConfig desiredAutoIpamConfig
+    desiredAutopilotClusterPolicyConfig desiredAutopilotWorkloadPolicyConfig desiredBinaryAuthorization
+    desiredClusterAutoscaling desiredCompliancePostureConfig desiredContainerdConfig desiredControlPlaneEgress
+    desiredControlPlaneEndpointsConfig desiredCostManagementConfig desiredDatabaseEncryption desiredDatapathProvider
+    desiredDefaultEnablePrivateNodes desiredDefaultSnatStatus desiredDisableL4LbFirewallReconciliation
+    desiredDnsConfig desiredEmulatedVersion desiredEnableCiliumClusterwideNetworkPolicy
+    desiredEnableFqdnNetworkPolicy desiredEnableMultiNetworking desiredEnablePrivateEndpoint desiredEnterpriseConfig
+    desiredFleet desiredGatewayApiConfig desiredGcfsConfig desiredIdentityServiceConfig desiredImage
+    desiredImageProject desiredInTransitEncryptionConfig desiredIntraNodeVisibilityConfig desiredK8sBetaApis
+    desiredL4ilbSubsettingConfig desiredLocations desiredLoggingConfig desiredLoggingService
+    desiredManagedMachineLearningDiagnosticsConfig desiredManagedOpentelemetryConfig
+    desiredMasterAuthorizedNetworksConfig desiredMasterVersion desiredMeshCertificates desiredMonitoringConfig
+    desiredMonitoringService desiredNetworkPerformanceConfig desiredNetworkTierConfig desiredNodeCreationConfig
+    desiredNodeKubeletConfig desiredNodePoolAutoConfigKubeletConfig desiredNodePoolAutoConfigLinuxNodeConfig
+    desiredNodePoolAutoConfigNetworkTags desiredNodePoolAutoConfigResourceManagerTags desiredNodePoolLoggingConfig
+    desiredNotificationConfig desiredParentProductConfig desiredPodAutoscaling desiredPrivateClusterConfig
+    desiredPrivateIpv6GoogleAccess desiredPrivilegedAdmissionConfig desiredRbacBindingConfig desiredReleaseChannel
+    desiredResourceUsageExportConfig desiredRollbackSafeUpgrade desiredSecretManagerConfig desiredSecretSyncConfig
+    desiredSecurityPostureConfig desiredServiceExternalIpsConfig desiredShieldedNodes desiredStackType
+    desiredUserManagedKeysConfig desiredVerticalPodAutoscaling desiredWorkloadIdentityConfig enableK8sBetaApis etag
+    gkeAutoUpgradeConfig removedAdditionalPodRangesConfig userManagedKeysConfig`,
+  Disk: `
+    asyncPrimaryDisk:DiskAsyncReplication asyncSecondaryDisks locationHint options resourceStatus
+    sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`,
+  DiskAsyncReplication: "consistencyGroupPolicy consistencyGroupPolicyId",
+  Image: "shieldedInstanceInitialState",
+  Instance: `
+    disks:AttachedDisk localSsdEncryptionMode networkInterfaces:NetworkInterface params:InstanceParams
+    scheduling:Scheduling sourceMachineImage sourceMachineImageEncryptionKey workloadIdentityConfig`,
+  InstanceParams: "requestValidForDuration",
+  InstanceProperties: `
+    disks:AttachedDisk localSsdEncryptionMode networkInterfaces:NetworkInterface resourceManagerTags
+    scheduling:Scheduling workloadIdentityConfig`,
+  InstanceTemplate: "properties:InstanceProperties region sourceInstance sourceInstanceParams",
+  InstantSnapshot: `
+    params region resourceStatus satisfiesPzi satisfiesPzs selfLinkWithId sourceInstantSnapshotGroup
+    sourceInstantSnapshotGroupId`,
+  Network: "IPv4Range firewallPolicy gatewayIPv4 networkProfile peerings routingConfig:NetworkRoutingConfig",
+  NetworkAttachment: "connectionEndpoints fingerprint selfLinkWithId",
+  NetworkInterface:
+    "accessConfigs:AccessConfig aliasIpv6Ranges enableVpcScopedDns ipv6AccessConfigs:AccessConfig serviceClassId",
+  NetworkRoutingConfig:
+    "bgpAlwaysCompareMed bgpInterRegionCost effectiveBgpAlwaysCompareMed effectiveBgpInterRegionCost",
+  Reservation: `
+    advancedDeploymentControl aggregateReservation commitment confidentialComputeType deleteAfterDuration
+    deleteAtTime deploymentType earlyAccessMaintenance enableEmergentMaintenance linkedCommitments params
+    protectionTier reservationSharingPolicy resourceMetadata resourcePolicies resourceStatus satisfiesPzs
+    schedulingType shareSettings specificReservation:AllocationSpecificSKUReservation`,
+  ResourcePolicy: `
+    groupPlacementPolicy:ResourcePolicyGroupPlacementPolicy resourceStatus
+    snapshotSchedulePolicy:ResourcePolicySnapshotSchedulePolicy workloadPolicy`,
+  ResourcePolicyGroupPlacementPolicy: "acceleratorTopologyMode gpuTopology",
+  ResourcePolicySnapshotSchedulePolicy: "snapshotProperties",
+  Scheduling: "exposeHostTopology gracefulShutdown locationHint preemptionNoticeDuration",
+  Snapshot: `
+    autoCreated creationSizeBytes downloadBytes guestFlush locationHint region snapshotGroupId snapshotGroupName
+    sourceDiskForRecoveryCheckpoint sourceInstantSnapshot sourceInstantSnapshotEncryptionKey sourceInstantSnapshotId
+    sourceSnapshotSchedulePolicy sourceSnapshotSchedulePolicyId storageBytes storageBytesStatus`,
+  StoragePool: "exapoolProvisionedCapacityGb params resourceStatus selfLinkWithId shareSettings",
+  Subnetwork: `
+    ipCollection ipv6CidrRange ipv6GceEndpoint logConfig:SubnetworkLogConfig reservedInternalRange resolveSubnetMask
+    role secondaryIpRanges:SubnetworkSecondaryRange state systemReservedExternalIpv6Ranges
+    systemReservedInternalIpv6Ranges utilizationDetails`,
+  SubnetworkLogConfig: "aggregationInterval filterExpr flowSampling metadata metadataFields",
+  SubnetworkSecondaryRange: "ipCollection ipVersion reservedInternalRange",
+  UpdateClusterRequest: "update:ClusterUpdate",
+};
+
+/** The methods that take each of those messages as their body. */
+export const BODY_OF: Record<string, string> = {
+  AccessConfig: "instances.addAccessConfig instances.updateAccessConfig",
+  AttachedDisk: "instances.attachDisk",
+  Disk: "disks.insert disks.update regionDisks.insert regionDisks.update",
+  Image: "images.insert",
+  Instance: "instances.insert instances.update",
+  InstanceTemplate: "instanceTemplates.insert",
+  InstantSnapshot: "instantSnapshots.insert",
+  Network: "networks.insert",
+  NetworkAttachment: "networkAttachments.insert",
+  NetworkInterface: "instances.addNetworkInterface instances.updateNetworkInterface",
+  Reservation: "reservations.insert",
+  ResourcePolicy: "resourcePolicies.insert",
+  Scheduling: "instances.setScheduling",
+  Snapshot: "disks.createSnapshot regionDisks.createSnapshot snapshots.insert",
+  StoragePool: "storagePools.insert",
+  Subnetwork: "subnetworks.insert",
+  UpdateClusterRequest: "clusters.update",
+};
