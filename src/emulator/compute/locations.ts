@@ -45,7 +45,13 @@ const autoRanges = new Map(
 );
 const zoneLetters: Record<string, string> = { "us-central1": "abcf", "us-east1": "bcd", "europe-west1": "bcd" };
 
+/** AI zones, whose names do not end in a single letter. */
+const aiZones = ["us-central1-ai1a", "europe-west4-ai1a", "us-south1-ai1b"];
+
 export const regions = [...autoRanges.keys()];
 export const autoRange = (region: string) => `10.${autoRanges.get(region)}.0.0/20`;
-export const zonesOf = (region: string) => [...(zoneLetters[region] ?? "abc")].map((letter) => `${region}-${letter}`);
+export const zonesOf = (region: string) => [
+  ...[...(zoneLetters[region] ?? "abc")].map((letter) => `${region}-${letter}`),
+  ...aiZones.filter((zone) => zone.startsWith(`${region}-`)),
+];
 export const zones = regions.flatMap(zonesOf);

@@ -13,7 +13,7 @@ export const clusterOf = (path: string) => path.split("/").slice(0, 7).join("/")
 export const isCluster = (path: string) => path.split("/").length === 7;
 export const isPool = (path: string) => /^([^/]+\/){7}nodePools\/[^/]+$/.test(path);
 export const isZone = (location: string) => zones.includes(location);
-export const regionIn = (path: string) => locationIn(path).replace(/-[a-z]$/, "");
+export const regionIn = (path: string) => locationIn(path).replace(/-(ai\d+)?[a-z]$/, "");
 
 export function locationPath(world: World, project: string, location: string): string {
   if (!isZone(location) && !regions.includes(location)) throw refused(`Location "${location}" does not exist.`);

@@ -1,0 +1,50 @@
+// Answers of Google's that a client would not expect. docs/emulator.md gives the evidence for each.
+import { expect, test } from "vitest";
+import { bootDisk, link, machineType, open, REGION, VM, ZONE } from "./client.ts";
+import { DEMO, gke, PLACE, POOL } from "./gke-client.ts";
+
+test("enableConfidentialCompute and the type SEV each read back as sent", async () => {
+  const { insert } = await open();
+  const configs = { flag: { enableConfidentialCompute: true }, type: { confidentialInstanceType: "SEV" } };
+  for (const [name, confidentialInstanceConfig] of Object.entries(configs)) {
+    const vm = await insert({ name, machineType: machineType("n2d-standard-2"), confidentialInstanceConfig });
+    expect(vm.confidentialInstanceConfig).toEqual(confidentialInstanceConfig);
+  }
+});
+
+test("a key without its padding is the same key", async () => {
+  const { emulator, change, read } = await open();
+  const rawKey = Buffer.alloc(32, "k").toString("base64");
+  await change(`${ZONE}/disks`, { name: "bare", diskEncryptionKey: { rawKey: rawKey.replace(/=$/, "") } });
+  const padded = emulator.add(`${ZONE}/disks/padded`, { diskEncryptionKey: { rawKey } });
+  expect((await read(`${ZONE}/disks/bare`)).diskEncryptionKey).toEqual({ sha256: padded.diskEncryptionKey.sha256 });
+});
+
+test("a VLAN interface comes and goes on a running VM, and a physical one does not", async () => {
+  const { emulator, change, refusal } = await open();
+  const { lastStartTimestamp } = emulator.add(VM);
+  const subnetwork = emulator.add(`${REGION}/subnetworks/app`, { ipCidrRange: "10.1.0.0/24" }).selfLink;
+  expect(await refusal(`${VM}/addNetworkInterface`, { subnetwork })).toMatch(/resource.vlan/);
+  await change(`${VM}/addNetworkInterface`, { subnetwork, vlan: 7, parentNicName: "nic0" });
+  expect(emulator.get(VM).networkInterfaces[1]).toMatchObject({ name: "nic0.7", vlan: 7, subnetwork });
+  expect(await refusal(`${VM}/deleteNetworkInterface?networkInterfaceName=nic0`)).toMatch(/Only a dynamic/);
+  await change(`${VM}/deleteNetworkInterface?networkInterfaceName=nic0.7`);
+  expect(emulator.get(VM)).toMatchObject({ networkInterfaces: [{ name: "nic0" }], lastStartTimestamp });
+});
+
+test("a pool keeps the strategy SHORT_LIVED, and gains no surge", async () => {
+  const { change, read } = await gke({ config: { flexStart: true } });
+  await change("PUT", POOL, { upgradeSettings: { strategy: "SHORT_LIVED" } });
+  expect((await read(POOL)).upgradeSettings).toEqual({ strategy: "SHORT_LIVED" });
+});
+
+test("an AI zone is a zone of its region, in both APIs", async () => {
+  const { emulator, change, read, readCompute } = await gke(null);
+  const zone = "projects/p/zones/us-central1-ai1a";
+  expect((await readCompute(zone)).region).toBe(link(REGION));
+  expect(emulator.add(`${zone}/instances/vm`).networkInterfaces[0].subnetwork).toContain(REGION);
+  await change("POST", `${DEMO}/nodePools`, { nodePool: { name: "web", locations: ["us-central1-ai1a"] } });
+  expect((await read(POOL)).instanceGroupUrls).toEqual([expect.stringContaining(zone)]);
+  const cluster = emulator.add("projects/p/locations/us-central1-ai1a/clusters/ai");
+  expect(cluster.networkConfig.subnetwork).toBe(`${REGION}/subnetworks/default`);
+});
