@@ -48,3 +48,15 @@ test("an AI zone is a zone of its region, in both APIs", async () => {
   const cluster = emulator.add("projects/p/locations/us-central1-ai1a/clusters/ai");
   expect(cluster.networkConfig.subnetwork).toBe(`${REGION}/subnetworks/default`);
 });
+
+test.each([
+  ["STANDARD", undefined],
+  ["ENHANCED", "ENHANCED"],
+])("the performance monitoring unit %s reads back as %s", async (performanceMonitoringUnit, read) => {
+  const { emulator, insert } = await open();
+  const advancedMachineFeatures = { performanceMonitoringUnit, enableNestedVirtualization: true };
+  const vm = await insert({ advancedMachineFeatures });
+  const pool = emulator.add(POOL, { config: { advancedMachineFeatures } });
+  const expected = { performanceMonitoringUnit: read, enableNestedVirtualization: true };
+  expect([vm.advancedMachineFeatures, pool.config.advancedMachineFeatures]).toEqual([expected, expected]);
+});

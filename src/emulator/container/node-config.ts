@@ -1,4 +1,5 @@
 /** What the server fills in, and adds, in a node's config. */
+import { echoedUnit } from "../compute/instances/settings.ts";
 import { bootDiskTypeOf, findMachineType, type MachineType } from "../compute/machine-types.ts";
 import { refused } from "./errors.ts";
 import { checkConfig } from "./node-checks.ts";
@@ -51,6 +52,7 @@ export function completeConfig(
 ): NodeConfig {
   const machine = machineOf(config, present);
   const accelerators = acceleratorsOf(config, machine?.gpus);
+  const features = config.advancedMachineFeatures;
   const gpu = accelerators?.[0]?.acceleratorType;
   const imageType = (config.imageType ?? "COS_CONTAINERD").toUpperCase();
   const hasIdentity = Boolean(cluster.workloadIdentityConfig?.workloadPool);
@@ -72,6 +74,10 @@ export function completeConfig(
     ...config,
     ...diskOf(config, machine),
     accelerators,
+    advancedMachineFeatures: features && {
+      ...features,
+      performanceMonitoringUnit: echoedUnit(features.performanceMonitoringUnit),
+    },
     imageType,
     nodeImageConfig:
       (config.nodeImageConfig?.imageProject ?? GKE_IMAGES) === GKE_IMAGES

@@ -114,6 +114,9 @@ function canonicalAffinity(affinity: Instance["reservationAffinity"]): Instance[
   return affinity?.consumeReservationType && affinity;
 }
 
+/** Google accepts the performance monitoring unit STANDARD, and leaves it out of reads. */
+export const echoedUnit = <T extends string>(unit: T | undefined) => (unit === "STANDARD" ? undefined : unit);
+
 function canonicalFeatures(features: Instance["advancedMachineFeatures"] = {}): Instance["advancedMachineFeatures"] {
   const field = "resource.advancedMachineFeatures";
   const { threadsPerCore, visibleCoreCount, turboMode } = features;
@@ -123,6 +126,7 @@ function canonicalFeatures(features: Instance["advancedMachineFeatures"] = {}): 
     throw invalid(`${field}.turboMode`, turboMode, "Must be ALL_CORE_MAX.");
   const result = {
     ...features,
+    performanceMonitoringUnit: echoedUnit(features.performanceMonitoringUnit),
     threadsPerCore: threadsPerCore || undefined,
     visibleCoreCount: visibleCoreCount || undefined,
   };
