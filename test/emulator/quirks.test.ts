@@ -60,3 +60,15 @@ test.each([
   const expected = { performanceMonitoringUnit: read, enableNestedVirtualization: true };
   expect([vm.advancedMachineFeatures, pool.config.advancedMachineFeatures]).toEqual([expected, expected]);
 });
+
+test("a Hyperdisk boot disk reads back initializeParams, which an update must not send", async () => {
+  const { emulator, insert, change, refusal } = await open();
+  const params = { diskType: `${ZONE}/diskTypes/hyperdisk-balanced`, diskSizeGb: 100, provisionedIops: 4000 };
+  const vm = await insert({ disks: [bootDisk(params)] });
+  const { initializeParams, ...disk } = vm.disks[0];
+  expect(initializeParams).toEqual({ provisionedIops: "4000", provisionedThroughput: "290" });
+  expect(await refusal(VM, { ...vm, description: "new" }, "PUT")).toMatch(/^400.*Provisioned IOPS cannot be specified/);
+  await change(VM, { ...vm, description: "new", disks: [disk] }, "PUT");
+  expect(emulator.get(VM)).toMatchObject({ description: "new", disks: [{ initializeParams }] });
+  expect((await insert({ name: "plain" })).disks[0]).not.toHaveProperty("initializeParams");
+});

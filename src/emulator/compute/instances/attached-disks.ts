@@ -114,6 +114,11 @@ function persistentDisk(instance: Instance, request: AttachedDisk, subject: Subj
     diskSizeGb: disk.sizeGb,
     guestOsFeatures: [...new Set(features)].map((type) => ({ type })),
     licenses: disk.licenses,
+    // Declared input only, yet Google returns it for a Hyperdisk boot disk.
+    initializeParams:
+      request.boot && nameOf(disk.type ?? "").startsWith("hyperdisk")
+        ? { provisionedIops: disk.provisionedIops, provisionedThroughput: disk.provisionedThroughput }
+        : undefined,
   };
 }
 

@@ -33,6 +33,15 @@ function replaceDisks(instance: Instance, requests: AttachedDisk[], subject: Sub
       path ? pathOf(disk.source) === path : disk.type === "SCRATCH" && disk.deviceName === deviceName,
     );
   });
+  const echoed = requests.findIndex((request, index) => existing[index] && request.initializeParams);
+  if (echoed >= 0) {
+    // Google reads them as the request for a new disk, of the default type.
+    const params = requests[echoed]?.initializeParams;
+    const why = params?.provisionedIops
+      ? "Provisioned IOPS cannot be specified with disk type pd-balanced."
+      : "Cannot be specified for a disk that is already attached.";
+    throw invalid(`resource.disks[${echoed}].initializeParams`, params?.provisionedIops ?? "", why);
+  }
   const added = requests.filter((_request, index) => !existing[index]);
   const comeOrGo = [...added, ...before.filter((disk) => !existing.includes(disk))];
   if (comeOrGo.some((disk) => disk.type === "SCRATCH"))
