@@ -72,3 +72,12 @@ test("a Hyperdisk boot disk reads back initializeParams, which an update must no
   expect(emulator.get(VM)).toMatchObject({ description: "new", disks: [{ initializeParams }] });
   expect((await insert({ name: "plain" })).disks[0]).not.toHaveProperty("initializeParams");
 });
+
+test("minNodeCpus changes only on a stopped VM", async () => {
+  const { emulator, change, refusal } = await open();
+  emulator.add(VM, { machineType: "n2-standard-8", scheduling: { minNodeCpus: 2 } });
+  expect(await refusal(`${VM}/setScheduling`, { minNodeCpus: 4 })).toMatch(/^400.*stopped.*minNodeCpus/);
+  await change(`${VM}/stop`);
+  await change(`${VM}/setScheduling`, { minNodeCpus: 4 });
+  expect(emulator.get(VM).scheduling.minNodeCpus).toBe(4);
+});

@@ -4,13 +4,7 @@ import type { Scheduling } from "../shapes.ts";
 import { same } from "../store.ts";
 
 /** The reference asks for a stopped VM, but the incumbent sets these on a running one. */
-const LIVE = [
-  "automaticRestart",
-  "onHostMaintenance",
-  "instanceTerminationAction",
-  "minNodeCpus",
-  "availabilityDomain",
-];
+const LIVE = ["automaticRestart", "onHostMaintenance", "instanceTerminationAction", "availabilityDomain"];
 
 function canonicalDuration(duration: Scheduling["maxRunDuration"]): Scheduling["maxRunDuration"] {
   return duration && { seconds: duration.seconds ?? "0", nanos: duration.nanos ?? 0 };
