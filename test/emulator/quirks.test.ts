@@ -81,3 +81,18 @@ test("minNodeCpus changes only on a stopped VM", async () => {
   await change(`${VM}/setScheduling`, { minNodeCpus: 4 });
   expect(emulator.get(VM).scheduling.minNodeCpus).toBe(4);
 });
+
+test("GKE alone sets a gVisor pool's label and taint", async () => {
+  const sandboxConfig = { type: "GVISOR" };
+  const { change, read, refusal } = await gke({ config: { sandboxConfig } });
+  const labels = { "sandbox.gke.io/runtime": "gvisor" };
+  const taints = [{ key: "sandbox.gke.io/runtime", value: "gvisor", effect: "NO_SCHEDULE" }];
+  expect((await read(POOL)).config).toMatchObject({ labels, taints });
+  const create = (config) => refusal("POST", `${DEMO}/nodePools`, { nodePool: { name: "other", config } });
+  expect(await create({ sandboxConfig, labels })).toMatch(/^400.*reserved for gke sandbox/);
+  expect(await create({ sandboxConfig, taints })).toMatch(/^400.*managed by GKE/);
+  expect(await refusal("PUT", POOL, { labels: { labels } })).toMatch(/^400.*reserved for gke sandbox/);
+  expect(await refusal("PUT", POOL, { taints: { taints } })).toMatch(/^400.*managed by GKE/);
+  await change("PUT", POOL, { labels: { labels: { a: "b" } }, taints: { taints: [] } });
+  expect((await read(POOL)).config).toMatchObject({ labels: { a: "b", ...labels }, taints });
+});

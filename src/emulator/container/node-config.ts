@@ -96,20 +96,33 @@ export function completeConfig(
   return complete;
 }
 
-/** GKE's own taints and labels. They are added once, so a later request that leaves them out removes them. */
+/** Only GKE may set the sandbox's label and taint. The wordings are those reported for a create. */
+export function checkNoSandboxEntries({ labels = {}, taints = [] }: NodeConfig): void {
+  if (SANDBOX.key in labels) throw refused(`Node label "${SANDBOX.key}" is reserved for gke sandbox.`);
+  if (taints.some(({ key }) => key === SANDBOX.key)) {
+    throw refused(`Node taints with key "${SANDBOX.key}" are managed by GKE and must not be manually specified.`);
+  }
+}
+
+/** No request may hold them, so they outlast every update. */
+export function withSandboxEntries(config: NodeConfig): NodeConfig {
+  if (config.sandboxConfig?.type !== "GVISOR") return config;
+  const others = (config.taints ?? []).filter(({ key }) => key !== SANDBOX.key);
+  return {
+    ...config,
+    labels: { ...config.labels, [SANDBOX.key]: SANDBOX.value },
+    taints: [...others, { ...SANDBOX, effect: "NO_SCHEDULE" }],
+  };
+}
+
+/** GKE's GPU and Arm taints are added once, so a later request that leaves them out removes them. */
 export function withOwnEntries(config: NodeConfig): NodeConfig {
-  const sandboxed = config.sandboxConfig?.type === "GVISOR";
   const arm =
     ARM_SERIES.includes(machineOf(config)?.series ?? "") && config.taintConfig?.architectureTaintBehavior !== "NONE";
   const own = [
     ...(config.accelerators ? [{ key: "nvidia.com/gpu", value: "present" }] : []),
     ...(arm ? [{ key: "kubernetes.io/arch", value: "arm64" }] : []),
-    ...(sandboxed ? [SANDBOX] : []),
   ].filter(({ key }) => !config.taints?.some((taint) => taint.key === key));
   const taints = [...(config.taints ?? []), ...own.map((taint) => ({ ...taint, effect: "NO_SCHEDULE" }))];
-  return {
-    ...config,
-    ...(taints.length > 0 && { taints }),
-    ...(sandboxed && { labels: { ...config.labels, [SANDBOX.key]: SANDBOX.value } }),
-  };
+  return withSandboxEntries({ ...config, ...(taints.length > 0 && { taints }) });
 }

@@ -6,7 +6,7 @@ import { needCluster } from "./clusters.ts";
 import { missing, refused, taken } from "./errors.ts";
 import { addGroup, removeGroups } from "./groups.ts";
 import { checkRange } from "./node-checks.ts";
-import { completeConfig, withOwnEntries } from "./node-config.ts";
+import { checkNoSandboxEntries, completeConfig, withOwnEntries } from "./node-config.ts";
 import { publicPath, selfLink } from "./paths.ts";
 import { newNetwork } from "./pool-network.ts";
 import {
@@ -52,6 +52,7 @@ export function createPool(world: World, path: string, request: Pool, status: st
   }
   if (world.get(path)) throw taken(publicPath(path));
   checkRange("initial_node_count", request.initialNodeCount, 0, MAX_NODES_PER_ZONE);
+  checkNoSandboxEntries(request.config ?? {});
   const version = nodeVersion(world, request.version, cluster.currentMasterVersion);
   const locations = readLocations(request.locations ?? cluster.locations ?? [], path);
   savePool(world, path, {

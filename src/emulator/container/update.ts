@@ -4,7 +4,7 @@ import type { World } from "../world.ts";
 import { needCluster } from "./clusters.ts";
 import { refused } from "./errors.ts";
 import { addGroup, countNodes, removeGroups, sizeOfGroup, zoneOfGroup } from "./groups.ts";
-import { completeConfig } from "./node-config.ts";
+import { checkNoSandboxEntries, completeConfig, withSandboxEntries } from "./node-config.ts";
 import { type NodeConfig, replaceable } from "./node-shapes.ts";
 import type { Change } from "./operations.ts";
 import { changedNetwork } from "./pool-network.ts";
@@ -26,6 +26,7 @@ const pick = (request: PoolUpdate, fields: object) =>
   Object.fromEntries(Object.entries(request).filter(([field]) => Object.hasOwn(fields, field)));
 
 function changedConfig(present: NodeConfig, request: PoolUpdate): NodeConfig {
+  checkNoSandboxEntries({ labels: request.labels?.labels, taints: request.taints?.taints });
   const config: NodeConfig = { ...present, ...pick(request, replaceable) };
   if (request.tags) config.tags = request.tags.tags;
   if (request.labels) config.labels = request.labels.labels;
@@ -39,7 +40,7 @@ function changedConfig(present: NodeConfig, request: PoolUpdate): NodeConfig {
   config.diskType = request.diskType ?? request.bootDisk?.diskType ?? present.diskType;
   const performance = config.diskType === present.diskType && present.bootDisk;
   config.bootDisk = { ...performance, diskType: undefined, sizeGb: undefined, ...request.bootDisk };
-  return config;
+  return withSandboxEntries(config);
 }
 
 /** A new zone gets as many nodes as the others have on average. */
