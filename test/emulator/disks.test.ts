@@ -96,3 +96,31 @@ test("a supplied key reads back as its hash and is needed again; a KMS key gains
   expect(emulator.get(DISK).diskEncryptionKey).toEqual({ kmsKeyName: `${kmsKeyName}/cryptoKeyVersions/1` });
   expect(JSON.stringify(emulator.calls.map((call) => call.reply))).not.toContain(key.rawKey);
 });
+
+test("the IOPS of a pd-extreme disk are fixed", async () => {
+  const { emulator, refusal } = await open();
+  emulator.add(DISK, { type: `${ZONE}/diskTypes/pd-extreme`, provisionedIops: 10_000 });
+  expect(await refusal(`${DISK}?paths=provisionedIops`, { provisionedIops: 20_000 }, "PATCH")).toMatch(/pd-extreme/);
+  expect(await refusal(`${DISK}?paths=sizeGb`, { sizeGb: 2000 }, "PATCH")).toMatch(/^400/);
+});
+
+test("a small Hyperdisk's size and IOPS change only together", async () => {
+  const { emulator, change, refusal } = await open();
+  expect(emulator.add(DISK, { type: `${ZONE}/diskTypes/hyperdisk-balanced`, sizeGb: 4 }).provisionedIops).toBe("2000");
+  const wanted = { sizeGb: "10", provisionedIops: "3000" };
+  const both = `${DISK}?paths=sizeGb&paths=provisionedIops`;
+  expect(await refusal(`${DISK}/resize`, { sizeGb: 10 })).toMatch(/IOPS cannot be smaller than 3000/);
+  expect(await refusal(`${DISK}?paths=provisionedIops`, wanted, "PATCH")).toMatch(/IOPS cannot be greater than 2000/);
+  await change(both, wanted, "PATCH");
+  expect(emulator.get(DISK)).toMatchObject(wanted);
+  expect(await refusal(both, { ...wanted, sizeGb: 9 }, "PATCH")).toMatch(/Disk size must be/);
+});
+
+test.each([
+  ["hyperdisk-balanced", { sizeGb: 5, provisionedIops: 2000 }, /smaller than 2500/],
+  ["hyperdisk-extreme", { sizeGb: 65, provisionedIops: 128 }, /smaller than 130/],
+  ["hyperdisk-ml", { sizeGb: 5000, provisionedThroughput: 400 }, /smaller than 600/],
+])("a new %s of %j is refused", async (type, fields, why) => {
+  const { refusal } = await open();
+  expect(await refusal(`${ZONE}/disks`, { name: "data", type: `${ZONE}/diskTypes/${type}`, ...fields })).toMatch(why);
+});

@@ -4,6 +4,7 @@ import { int64, message, output } from "../shape.ts";
 import { nameOf } from "../world.ts";
 import { checkName } from "./checks.ts";
 import { action, type Collection, create, setLabels } from "./collection.ts";
+import { withPerformanceLimits } from "./disk-performance.ts";
 import { storedKey } from "./encryption.ts";
 import { keys } from "./index-keys.ts";
 import { zonesOf } from "./locations.ts";
@@ -128,7 +129,7 @@ function createDisk(request: Disk, subject: Subject): Disk {
 
 const UPDATABLE = ["provisionedIops", "provisionedThroughput", "accessMode"] as const;
 
-export const disks: Collection<Disk> = {
+export const disks: Collection<Disk> = withPerformanceLimits({
   name: "disks",
   kind: "disk",
   apis: { zones: "disks", regions: "regionDisks" },
@@ -176,4 +177,4 @@ export const disks: Collection<Disk> = {
       },
     }),
   },
-};
+});
