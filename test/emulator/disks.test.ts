@@ -124,3 +124,17 @@ test.each([
   const { refusal } = await open();
   expect(await refusal(`${ZONE}/disks`, { name: "data", type: `${ZONE}/diskTypes/${type}`, ...fields })).toMatch(why);
 });
+
+test("a disk in use moves to another KMS key, and one without such a key gains none", async () => {
+  const { emulator, change, refusal } = await open();
+  const key = (name) => `projects/p/locations/global/keyRings/ring/cryptoKeys/${name}`;
+  const source = emulator.add(DISK, { diskEncryptionKey: { kmsKeyName: key("old") } }).selfLink;
+  emulator.add(VM);
+  await change(`${VM}/attachDisk`, { source });
+  await change(`${DISK}/updateKmsKey`, { kmsKeyName: key("new") });
+  await change(`${DISK}/updateKmsKey`, {});
+  const expected = { diskEncryptionKey: { kmsKeyName: key("new/cryptoKeyVersions/1") } };
+  expect([emulator.get(DISK), emulator.get(VM).disks[1]]).toMatchObject([expected, expected]);
+  expect(await refusal(`${DISK}/updateKmsKey`, expected.diskEncryptionKey)).toMatch(/not one of its versions/);
+  expect(await refusal(`${ZONE}/disks/vm/updateKmsKey`, { kmsKeyName: key("new") })).toMatch(/not protected/);
+});

@@ -4,6 +4,7 @@ import { int64, message, output } from "../shape.ts";
 import { nameOf } from "../world.ts";
 import { checkName } from "./checks.ts";
 import { action, type Collection, create, setLabels } from "./collection.ts";
+import { updateKmsKey } from "./disk-keys.ts";
 import { withPerformanceLimits } from "./disk-performance.ts";
 import { storedKey } from "./encryption.ts";
 import { keys } from "./index-keys.ts";
@@ -169,6 +170,7 @@ export const disks: Collection<Disk> = withPerformanceLimits({
         Object.assign(disk, performance(disk));
       },
     }),
+    updateKmsKey,
     createSnapshot: action(Snapshot, {
       query: { guestFlush: trueOrFalse },
       apply(disk, request, subject) {
