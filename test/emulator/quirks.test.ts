@@ -96,3 +96,19 @@ test("GKE alone sets a gVisor pool's label and taint", async () => {
   await change("PUT", POOL, { labels: { labels: { a: "b" } }, taints: { taints: [] } });
   expect((await read(POOL)).config).toMatchObject({ labels: { a: "b", ...labels }, taints });
 });
+
+test("a version may be listed by a channel alone, or by nothing", async () => {
+  const { emulator, change, read, refusal } = await gke();
+  const [rapid, deprecated] = ["1.35.4-gke.1500000", "1.34.4-gke.1047000"];
+  const config = await read(`${PLACE}/serverConfig`);
+  const listing = config.channels.filter(({ validVersions }) => validVersions.includes(rapid));
+  expect(listing).toMatchObject([{ channel: "RAPID" }]);
+  expect([...config.validNodeVersions, ...config.validMasterVersions]).not.toContain(rapid);
+  expect(JSON.stringify(config)).not.toContain(deprecated);
+  expect(await refusal("PUT", POOL, { nodeVersion: rapid })).toMatch(/unsupported/);
+  emulator.edit(DEMO, (cluster) => Object.assign(cluster, { releaseChannel: { channel: "REGULAR" } }));
+  for (const nodeVersion of [deprecated, rapid]) {
+    await change("PUT", POOL, { nodeVersion });
+    expect((await read(POOL)).version).toBe(nodeVersion);
+  }
+});

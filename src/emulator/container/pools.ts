@@ -53,7 +53,7 @@ export function createPool(world: World, path: string, request: Pool, status: st
   if (world.get(path)) throw taken(publicPath(path));
   checkRange("initial_node_count", request.initialNodeCount, 0, MAX_NODES_PER_ZONE);
   checkNoSandboxEntries(request.config ?? {});
-  const version = nodeVersion(world, request.version, cluster.currentMasterVersion);
+  const version = nodeVersion(world, request.version, cluster);
   const locations = readLocations(request.locations ?? cluster.locations ?? [], path);
   savePool(world, path, {
     ...request,

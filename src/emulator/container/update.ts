@@ -61,7 +61,7 @@ function apply(world: World, path: string, pool: Pool, request: PoolUpdate): voi
   const cluster = needCluster(world, path);
   Object.assign(pool, pick(request, poolSettings));
   if (request.upgradeSettings) pool.upgradeSettings = readUpgradeSettings(request.upgradeSettings);
-  if (request.nodeVersion) pool.version = nodeVersion(world, request.nodeVersion, cluster.currentMasterVersion);
+  if (request.nodeVersion) pool.version = nodeVersion(world, request.nodeVersion, cluster);
   if (request.nodeNetworkConfig) {
     pool.networkConfig = changedNetwork(path, pool.networkConfig ?? {}, request.nodeNetworkConfig);
   }
