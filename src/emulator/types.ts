@@ -219,6 +219,11 @@ export interface Emulator {
    * valid, and a control plane that would be older than its pool moves too.
    */
   autoUpgrade(path: string, version?: string): string;
+  /**
+   * Starts GKE's own upgrade of a pool: an UPGRADE_NODES operation, like the one of any update. At `finish()` the pool
+   * has the version, chosen as by `autoUpgrade`. With `fail` the operation ends in that error, and the pool keeps its own.
+   */
+  startAutoUpgrade(poolPath: string, options?: { version?: string; fail?: string }): Occupation;
   /** Starts an operation that is in the way: by default UPGRADE_MASTER on a cluster, UPGRADE_NODES on a pool. */
   occupy(path: string, options?: { type?: string; refusal?: Refusal }): Occupation;
 

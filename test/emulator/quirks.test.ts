@@ -112,3 +112,20 @@ test("a version may be listed by a channel alone, or by nothing", async () => {
     expect((await read(POOL)).version).toBe(nodeVersion);
   }
 });
+
+test.each([undefined, "Drain timed out"])(
+  "GKE's own upgrade is UPGRADE_NODES, and ends with the error %s",
+  async (fail) => {
+    const [before, version] = ["1.34.6-gke.1307000", "1.34.9-gke.1131000"];
+    const { emulator, read, refusal } = await gke({ initialNodeCount: 2, version: before });
+    const upgrade = emulator.startAutoUpgrade(POOL, { version, fail });
+    const [running] = (await read(`${PLACE}/operations`)).operations;
+    expect(running).toMatchObject({ name: upgrade.name, operationType: "UPGRADE_NODES", status: "RUNNING" });
+    expect(await read(POOL)).toMatchObject({ status: "RECONCILING", version: before });
+    expect(await refusal("POST", `${POOL}:setSize`, { nodeCount: 1 })).toMatch(/FAILED_PRECONDITION/);
+    upgrade.finish();
+    const done = await read(`${PLACE}/operations/${upgrade.name}`);
+    expect([done.status, done.error?.message]).toEqual(["DONE", fail]);
+    expect(await read(POOL)).toMatchObject({ status: "RUNNING", version: fail ? before : version });
+  },
+);

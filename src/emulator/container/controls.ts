@@ -1,18 +1,18 @@
 import { once } from "node:events";
 import { pathOf } from "../compute/paths.ts";
 import { retyped } from "../shape.ts";
-import type { Emulator, JsonObject } from "../types.ts";
+import type { Emulator, JsonObject, Occupation } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
 import { addCluster, describeCluster, needCluster, openClusters, poolsOf } from "./clusters.ts";
 import { addGroup, countNodes, putGroup, resizeGroup } from "./groups.ts";
-import type { GkeOperations } from "./operations.ts";
+import type { Change, GkeOperations } from "./operations.ts";
 import { clusterOf, isCluster, isPool, pathOfLink, projectIn, selfLink } from "./paths.ts";
 import { createPool, editPool, needPool, removePool, savePool } from "./pools.ts";
 import { type Cluster, Pool } from "./shapes.ts";
 import { compareVersions, DEFAULT_VERSION, nextPatch, publishVersion } from "./versions.ts";
 
 export type ObjectControls = Pick<Emulator, "add" | "get" | "list" | "edit" | "remove">;
-type PoolControls = Pick<Emulator, "nodeCount" | "autoscale" | "autoUpgrade" | "occupy">;
+type PoolControls = Pick<Emulator, "nodeCount" | "autoscale" | "autoUpgrade" | "startAutoUpgrade" | "occupy">;
 
 function open(world: World, link: string): string {
   const path = pathOfLink(world, link);
@@ -94,8 +94,24 @@ export function gkeObjects(world: World): ObjectControls {
   };
 }
 
+/** Picks an upgrade's version, makes it valid, and brings the control plane up to it. */
+function prepareUpgrade(world: World, path: string, wanted: string | undefined): string {
+  const cluster = needCluster(world, path);
+  const master = cluster.currentMasterVersion ?? DEFAULT_VERSION;
+  const version = wanted ?? nextPatch(isPool(path) ? (needPool(world, path).version ?? master) : master);
+  publishVersion(world, version);
+  if (compareVersions(version, master) > 0) world.put(clusterOf(path), { ...cluster, currentMasterVersion: version });
+  return version;
+}
+
 /** Does what GKE's own controllers do. */
 export function poolControls(world: World, operations: GkeOperations): PoolControls {
+  const hold = (path: string, change: Change, message?: string): Occupation => {
+    const failure = message === undefined ? undefined : { code: "INTERNAL", message };
+    const { reply, end } = operations.start(path, change, { heldUntil: new Promise(() => {}), failure });
+    const name = String(reply.name);
+    return { name, refused: once(operations.refusals, name).then(() => {}), finish: end };
+  };
   return {
     nodeCount: (link) => countNodes(world, needPool(world, open(world, link))),
     autoscale(link, perZone) {
@@ -107,22 +123,22 @@ export function poolControls(world: World, operations: GkeOperations): PoolContr
     autoUpgrade: (link, wanted) =>
       world.atomically(() => {
         const path = openObject(world, link);
-        const cluster = needCluster(world, path);
-        const master = cluster.currentMasterVersion ?? DEFAULT_VERSION;
-        const version = wanted ?? nextPatch(isPool(path) ? (needPool(world, path).version ?? master) : master);
-        publishVersion(world, version);
-        if (compareVersions(version, master) > 0)
-          world.put(clusterOf(path), { ...cluster, currentMasterVersion: version });
+        const version = prepareUpgrade(world, path, wanted);
         if (isPool(path)) savePool(world, path, { ...needPool(world, path), version });
         return version;
+      }),
+    startAutoUpgrade: (link, { version: wanted, fail } = {}) =>
+      world.atomically(() => {
+        const path = openObject(world, link);
+        needPool(world, path);
+        const version = prepareUpgrade(world, path, wanted);
+        const finish = () => savePool(world, path, { ...needPool(world, path), version });
+        return hold(path, { type: "UPGRADE_NODES", recreates: true, counted: true, finish }, fail);
       }),
     occupy(link, { type, refusal } = {}) {
       const path = openObject(world, link);
       if (isPool(path)) needPool(world, path);
-      const change = { type: type ?? (isPool(path) ? "UPGRADE_NODES" : "UPGRADE_MASTER"), refusal, finish() {} };
-      const { reply, end } = operations.start(path, change, { heldUntil: new Promise(() => {}) });
-      const name = String(reply.name);
-      return { name, refused: once(operations.refusals, name).then(() => {}), finish: end };
+      return hold(path, { type: type ?? (isPool(path) ? "UPGRADE_NODES" : "UPGRADE_MASTER"), refusal, finish() {} });
     },
   };
 }
