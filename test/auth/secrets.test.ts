@@ -7,7 +7,7 @@ import type { Effect, Emulator } from "../../src/emulator/index.ts";
 import { dataSources, resources } from "../../src/provider/catalogue.ts";
 import { provider } from "../../src/provider/settings.ts";
 import { VM, vm } from "../scenarios/parts.ts";
-import { type Body, PROJECT, ZONE } from "../support/index.ts";
+import { type Body, PROJECT, REGION, ZONE } from "../support/index.ts";
 import { json, KEYS, refuse, test } from "./site.ts";
 
 type Path = (string | number)[];
@@ -51,6 +51,7 @@ function setUp(emulator: Emulator, type: string, name: string, rawKey: string): 
       attached_disk: [{ source: "data" }],
     }),
     google_compute_disk: { name: "web", ...source },
+    google_compute_region_disk: { name: "web", replica_zones: [ZONE, `${REGION}-b`], ...source },
   };
   return configs[type] ?? expect.fail(`Add a config for ${type} here.`);
 }
