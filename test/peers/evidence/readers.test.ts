@@ -71,6 +71,16 @@ const READERS = [
     state: (disk) => ({ size: Number(disk.sizeGb), type: last(disk.type), effective_labels: disk.labels ?? {} }),
   },
   {
+    type: "google_compute_region_disk",
+    link: /\/regions\/[^/]+\/disks\/[^/]+$/,
+    atLeast: 1,
+    state: (disk) => ({
+      size: Number(disk.sizeGb),
+      type: last(disk.type),
+      replica_zones: disk.replicaZones.map((zone) => zone.replace("/beta/", "/v1/")),
+    }),
+  },
+  {
     type: "google_compute_address",
     link: /\/regions\/[^/]+\/addresses\/[^/]+$/,
     atLeast: 10,

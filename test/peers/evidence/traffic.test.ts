@@ -9,6 +9,7 @@ const CALLED = {
   "compute.addresses": "insert setLabels delete",
   "compute.disks": "insert resize update setLabels addResourcePolicies removeResourcePolicies delete",
   "compute.images": "get getFromFamily list",
+  "compute.regionDisks": "insert resize update setLabels delete",
   "compute.snapshots": "insert",
   "compute.zoneOperations": "list wait",
   "compute.instances": [
@@ -26,6 +27,7 @@ if (available("checking Steady's requests and the emulator's replies", "discover
   vi.stubEnv("STEADY_RUNS", "1");
   await import("../../properties/vm.test.ts");
   await import("../../properties/storage.test.ts");
+  await import("../../properties/region-disk.test.ts");
   await import("../../pool/properties.test.ts");
   await import("../../scenarios/direct.test.ts");
   await import("../../e2e/lifecycle.test.ts");

@@ -47,6 +47,7 @@ const of =
 const { name: _, ...smallVm } = vm("", { allow_stopping_for_update: true });
 const instance = of("google_compute_instance", smallVm);
 const disk = of("google_compute_disk", { size: 20 });
+const regionDisk = of("google_compute_region_disk", { size: 200, replica_zones: [ZONE, `${REGION}-b`] });
 const address = of("google_compute_address", {});
 const attachment = of("google_compute_attached_disk", { instance: "host", disk: "d5" });
 const pool = of("google_container_node_pool", { cluster: "main", location: ZONE, node_count: 2 });
@@ -144,6 +145,13 @@ export const CASES: Record<string, Case> = {
 
   "disk-grows": disk({}, { size: 30 }, both("live", "size")),
   "disk-shrinks": disk({}, { size: 10 }, both("replace", "size")),
+  "twin-grows": regionDisk({}, { size: 300 }, both("live", "size")),
+  "twin-moves": regionDisk({}, { replica_zones: [ZONE, `${REGION}-c`] }, both("replace")),
+  "twin-reordered": regionDisk(
+    {},
+    { replica_zones: [`${REGION}-b`, ZONE] },
+    { theirs: "replace", ours: null, mark: "phantom" },
+  ),
   "address-text": address({}, { description: "new" }, both("replace", "description")),
   "address-labels": address({}, { labels: { team: "a" } }, both("live", "labels")),
   attachment: attachment({}, { device_name: "data" }, both("replace", "device_name")),

@@ -16,6 +16,7 @@ export const DELIBERATE: Deliberate[] = [
     types: [
       "google_compute_instance",
       "google_compute_disk",
+      "google_compute_region_disk",
       "google_compute_attached_disk",
       "google_compute_address",
       "google_container_node_pool",
@@ -37,9 +38,15 @@ export const DELIBERATE: Deliberate[] = [
   },
   {
     aspects: ["request"],
-    types: ["google_compute_address"],
+    types: ["google_compute_region_disk", "google_compute_address"],
     paths: ["region"],
-    reason: "The path names the zone, so Steady leaves it out of the body",
+    reason: "The path names the region, so Steady leaves it out of the body",
+  },
+  {
+    aspects: ["request"],
+    types: ["google_compute_region_disk"],
+    paths: ["replicaZones"],
+    reason: "Steady sends a zone's own path. hashicorp/google puts `global/` before `zones/`",
   },
   {
     aspects: ["request"],
@@ -76,6 +83,7 @@ export const DELIBERATE: Deliberate[] = [
     types: [
       "google_compute_instance",
       "google_compute_disk",
+      "google_compute_region_disk",
       "google_compute_attached_disk",
       "google_compute_address",
       "google_container_node_pool",
@@ -90,6 +98,12 @@ export const DELIBERATE: Deliberate[] = [
     types: ["google_compute_instance", "data.google_compute_instance"],
     paths: ["network_interface.ipv6_access_type"],
     reason: 'Steady reads it. hashicorp/google always stores ""',
+  },
+  {
+    aspects: ["state"],
+    types: ["google_compute_region_disk"],
+    paths: ["source_image_encryption_key.sha256"],
+    reason: 'Steady reads it, as both do for a zonal disk. hashicorp/google stores ""',
   },
   {
     aspects: ["state"],

@@ -40,6 +40,7 @@ function compare(addresses: string[], view: (estate: Estate, address: string) =>
 const CREATORS = {
   google_compute_instance: "instances.insert",
   google_compute_disk: "disks.insert",
+  google_compute_region_disk: "regionDisks.insert",
   google_compute_address: "addresses.insert",
   google_compute_attached_disk: "instances.attachDisk",
   google_container_node_pool: "nodePools.create",
@@ -107,6 +108,7 @@ test("both destroy all that they made", async () => {
     succeeded(await workspace.destroy());
     expect(workspace.instances()).toEqual({});
     expect(ids.filter((id) => emulator.get(id))).toEqual([]);
-    expect(emulator.list(inGlobal("snapshots")).filter(({ name }) => name.startsWith("last-"))).toHaveLength(1);
+    const taken = emulator.list(inGlobal("snapshots")).flatMap(({ name }) => /^(final|last)-/.exec(name)?.[1] ?? []);
+    expect(taken.sort()).toEqual(["final", "last"]);
   });
 });

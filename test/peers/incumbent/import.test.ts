@@ -34,6 +34,12 @@ const FORMS: Record<string, string[]> = {
     `${ZONE}/bare`,
     "bare",
   ],
+  "google_compute_region_disk.twin": [
+    `projects/${PROJECT}/regions/${REGION}/disks/twin`,
+    `${PROJECT}/${REGION}/twin`,
+    `${REGION}/twin`,
+    "twin",
+  ],
   "google_compute_address.bare": [
     `projects/${PROJECT}/regions/${REGION}/addresses/bare`,
     `${PROJECT}/${REGION}/bare`,
@@ -56,6 +62,7 @@ const IDENTITIES = {
     { project: PROJECT, name: "bare" },
     { name: "bare" },
   ],
+  "google_compute_region_disk.twin": [{ project: PROJECT, region: REGION, name: "twin" }, { name: "twin" }],
   "google_compute_address.bare": [{ project: PROJECT, region: REGION, name: "bare" }, { name: "bare" }],
 };
 /** For those whose config refers to other resources. */

@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { INCUMBENT, ref, STEADY, test, ZONE } from "../../support/index.ts";
 import { OLDER_INCUMBENT } from "../../support/setup-peers.ts";
-import { address, disk } from "./configs/storage.ts";
+import { address, disk, regionDisk } from "./configs/storage.ts";
 import { IMAGE } from "./configs/surroundings.ts";
 import { vm } from "./configs/vms.ts";
 
@@ -10,6 +10,7 @@ const CONFIG = {
   ...address("web"),
   ...disk("data", { image: IMAGE, labels }),
   ...disk("guest", { size: 10 }),
+  ...regionDisk("twin", { labels }),
   ...vm("web", {
     labels,
     tags: ["http"],

@@ -1,7 +1,7 @@
 // Modules pass "", 0, null and empty blocks for what their caller left out.
 import { blankPools } from "../../../pool/configs.ts";
 import { type Body, type Config, ref } from "../../../support/index.ts";
-import { address, disk } from "./storage.ts";
+import { address, disk, regionDisk } from "./storage.ts";
 import { IMAGE } from "./surroundings.ts";
 import { vm } from "./vms.ts";
 
@@ -76,6 +76,13 @@ export const BLANKS: Config = {
   }),
   ...disk("nulls-disk", { size: 10, ...all(null, "description image type labels zone") }),
   ...disk("empty-disk", { size: 10, params: {}, disk_encryption_key: { kms_key_self_link: null } }),
+  ...regionDisk("blank-twin", {
+    ...all("", "description image snapshot source_disk access_mode region project"),
+    ...all(0, "provisioned_iops provisioned_throughput"),
+    labels: {},
+    licenses: [],
+  }),
+  ...regionDisk("nulls-twin", all(null, "description image size type labels region")),
   ...address("blank", {
     ...all("", "address description purpose network subnetwork network_tier ip_version ipv6_endpoint_type region"),
     prefix_length: 0,

@@ -2,7 +2,7 @@ import { fullPools } from "../../../pool/configs.ts";
 import type { Config } from "../../../support/index.ts";
 import { BLANKS } from "./blanks.ts";
 import { SOURCES } from "./sources.ts";
-import { ADDRESSES, DISKS } from "./storage.ts";
+import { ADDRESSES, DISKS, REGION_DISKS } from "./storage.ts";
 import { VMS } from "./vms.ts";
 
 /** Sets every argument. It is one config, because the incumbent is slow to launch. */
@@ -10,6 +10,7 @@ export const EVERYTHING: Config = {
   provider: { default_labels: { owner: "ops" } },
   ...VMS,
   ...DISKS,
+  ...REGION_DISKS,
   ...ADDRESSES,
   ...Object.assign({}, ...Object.values(fullPools)),
   ...SOURCES,

@@ -13,6 +13,9 @@ import {
 } from "./surroundings.ts";
 
 export const disk = (name: string, body: Body = {}): Config => ({ [`google_compute_disk.${name}`]: { name, ...body } });
+export const regionDisk = (name: string, body: Body = {}): Config => ({
+  [`google_compute_region_disk.${name}`]: { name, replica_zones: [ZONE, `${REGION}-b`], ...body },
+});
 export const address = (name: string, body: Body = {}): Config => ({
   [`google_compute_address.${name}`]: { name, ...body },
 });
@@ -85,6 +88,60 @@ export const DISKS: Config = {
     instance: ref("google_compute_instance.host", "id"),
     disk: ref("google_compute_disk.lodger", "id"),
     depends_on: ["google_compute_attached_disk.full"],
+  },
+};
+
+export const REGION_DISKS: Config = {
+  ...regionDisk("twin"),
+  ...regionDisk("twin-data", {
+    project: PROJECT,
+    region: REGION,
+    replica_zones: [`${API}projects/${PROJECT}/zones/${REGION}-f`, `projects/${PROJECT}/zones/${ZONE}`],
+    description: "Most arguments",
+    type: "pd-ssd",
+    size: 20,
+    labels: { team: "web" },
+    physical_block_size_bytes: 16384,
+    licenses: [`${API}projects/debian-cloud/global/licenses/debian-12-bookworm`],
+    guest_os_features: [{ type: "GVNIC" }, { type: "UEFI_COMPATIBLE" }],
+    create_snapshot_before_destroy: true,
+    create_snapshot_before_destroy_prefix: "final-",
+    deletion_policy: "DELETE",
+    timeouts,
+  }),
+  ...regionDisk("twin-hyper", {
+    type: "hyperdisk-balanced-high-availability",
+    size: 50,
+    access_mode: "READ_WRITE_SINGLE",
+    provisioned_iops: 3100,
+    provisioned_throughput: 150,
+    disk_encryption_key: { kms_key_name: KMS_KEY },
+  }),
+  ...regionDisk("twin-of-raw-image", {
+    image: inGlobal("images/raw"),
+    source_image_encryption_key: raw,
+    disk_encryption_key: raw,
+  }),
+  ...regionDisk("twin-of-rsa-image", {
+    image: inGlobal("images/rsa"),
+    source_image_encryption_key: { rsa_encrypted_key: WRAPPED_KEY },
+    disk_encryption_key: { rsa_encrypted_key: WRAPPED_KEY },
+  }),
+  ...regionDisk("twin-of-kms-image", {
+    image: API + inGlobal("images/kms"),
+    source_image_encryption_key: { kms_key_name: KMS_KEY, kms_key_service_account: ACCOUNT },
+  }),
+  ...regionDisk("twin-of-family", { image: IMAGE }),
+  ...regionDisk("twin-of-snapshot", { snapshot: "raw", source_snapshot_encryption_key: raw }),
+  ...regionDisk("twin-clone", { source_disk: inZone("disks/original") }),
+  ...regionDisk("twin-secondary", {
+    async_primary_disk: { disk: `projects/${PROJECT}/regions/us-east1/disks/primary` },
+  }),
+  ...regionDisk("twin-guest", { type: "pd-balanced", size: 10 }),
+  "google_compute_attached_disk.regional": {
+    instance: ref("google_compute_instance.host", "id"),
+    disk: ref("google_compute_region_disk.twin-guest", "id"),
+    depends_on: ["google_compute_attached_disk.plain"],
   },
 };
 

@@ -45,6 +45,10 @@ export function surround(emulator: Emulator): void {
   add(inZone("instantSnapshots/instant"));
   add(inRegion("disks/mirrored"), { replicaZones: REPLICA_ZONES, type: inRegion("diskTypes/pd-balanced") });
   add(`projects/${PROJECT}/zones/us-east1-b/disks/primary`, { sizeGb: "20" });
+  add(`projects/${PROJECT}/regions/us-east1/disks/primary`, {
+    sizeGb: "200",
+    replicaZones: ["zones/us-east1-b", "zones/us-east1-c"],
+  });
   add(inZone("storagePools/pool"));
   add(inZone("reservations/held"));
   add(inRegion("resourcePolicies/nightly"), { snapshotSchedulePolicy: {} });

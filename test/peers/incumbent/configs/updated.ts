@@ -24,6 +24,8 @@ export const EDITS: Config = {
   "google_compute_instance.guarded": { deletion_protection: false },
   "google_compute_disk.data": { size: 30, labels: { team: "db" } },
   "google_compute_disk.hyper": { provisioned_iops: 3200 },
+  "google_compute_region_disk.twin-data": { size: 30, labels: { team: "db" } },
+  "google_compute_region_disk.twin-hyper": { provisioned_iops: 3200 },
   "google_compute_address.external": { labels: { team: "db" } },
   "google_container_node_pool.tenant": { node_count: 2, management: { auto_repair: false } },
   "google_container_node_pool.windows": {
