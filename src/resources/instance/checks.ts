@@ -12,13 +12,16 @@ import {
   itemsOf,
   SERVER_PICKS,
   type Site,
+  warning,
 } from "../../core/declare/index.ts";
 import { diskLink, parseReference } from "../../google/kinds/link.ts";
-import { zoneOf } from "../../google/place.ts";
+import { labelOf, regionOfLocation, zoneOf } from "../../google/place.ts";
+import { neighbourAt } from "../../google/uses.ts";
 import { atMostOne, isGiven } from "../../parts/common/checks.ts";
 import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
 import { checkMetadataSize, SCRIPT_KEY } from "../../parts/instance/metadata.ts";
 import { type Vm, vmField } from "./fields.ts";
+import { existingDisks } from "./uses.ts";
 
 const oneKeyAtMost = (disk: KeyedDisk, where: FieldPath) =>
   atMostOne(disk, ["disk_encryption_key_raw", "disk_encryption_key_rsa", "kms_key_self_link"], where);
@@ -54,7 +57,7 @@ export function checkVmConfig(vm: Vm): Diagnostic[] {
 export function checkVmPlan(site: Site<Vm>, prior: Vm | null): Diagnostic[] {
   const vm = site.owner;
   // An imported VM has both a source and parameters, so some checks hold only for a new one.
-  const problems = [...checkAttachments(site), ...(prior ? [] : checkCreation(vm))];
+  const problems = [...checkAttachments(site), ...announceForce(site), ...(prior ? [] : checkCreation(vm))];
   const migrates = asText(fieldsOf(vm.scheduling).on_host_maintenance).toUpperCase() === "MIGRATE";
   if (itemsOf(vm.guest_accelerator).length > 0 && migrates) {
     const detail = 'A VM with GPUs cannot be migrated. Set scheduling.on_host_maintenance = "TERMINATE".';
@@ -98,8 +101,28 @@ function checkAttachments(site: Site<Vm>): Diagnostic[] {
     const [full, zone] = ifKnown(() => [diskLink.expand(source, site), zoneOf(site.owner)]) ?? [];
     if (!source || !full) return [];
     const { within, location } = parseReference(full) ?? {};
-    const expected = seen.has(full) ? "each disk once" : within === "zones" && location !== zone && `a disk in ${zone}`;
+    const isElsewhere = location !== (within === "zones" ? zone : regionOfLocation(zone ?? ""));
+    const expected = seen.has(full) ? "each disk once" : isElsewhere && `a disk in ${zone}`;
     seen.add(full);
     return expected ? [invalid(vmField("attached_disk", index, "source"), JSON.stringify(source), expected)] : [];
+  });
+}
+
+/** Only the disk is asked who has it: force is for when the other VM's zone does not answer. */
+function announceForce(site: Site<Vm>): Diagnostic[] {
+  const { name, zone } = site.owner;
+  const isThisVm = (user: string) => {
+    const other = parseReference(user);
+    return other?.name === name && other?.location === ifKnown(() => zoneOf({ zone }));
+  };
+  return existingDisks(site, ({ force_attach }) => force_attach === true).flatMap(({ disk, where }) => {
+    const users = disk.users ?? [];
+    if (disk.accessMode?.endsWith("_MANY") || users.some(isThisVm)) return [];
+    const detail =
+      "force_attach does not wait for that VM to let go, and that VM's max_disruption does not stop it. " +
+      "If its config still names the disk, remove it there, or its next apply tries to attach the disk again.";
+    return users.map((user) =>
+      warning(`VM ${labelOf(site.owner)} takes disk ${disk.name} from ${neighbourAt(user).title}`, detail, where),
+    );
   });
 }

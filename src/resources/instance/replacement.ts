@@ -7,6 +7,7 @@ import {
   type FieldPath,
   fieldsOf,
   firstOf,
+  itemsOf,
   knownText,
   type Loss,
   SERVER_PICKS,
@@ -15,12 +16,12 @@ import {
   showPath,
 } from "../../core/declare/index.ts";
 import { diskLink, lookUp } from "../../google/kinds/link.ts";
-import { lastSegment } from "../../google/place.ts";
+import { lastSegment, regionOf, zoneOf } from "../../google/place.ts";
 import { rangeWithout, reservationFor } from "../../google/uses.ts";
 import { checkSourceSize } from "../../parts/disk/source-size.ts";
 import type { networkInterface } from "../../parts/instance/network.ts";
 import { type Vm, vmField } from "./fields.ts";
-import { subnetworkIdOf } from "./uses.ts";
+import { existingDisks, subnetworkIdOf } from "./uses.ts";
 
 export const KEEP_THE_DISK = "To keep the boot disk, first apply boot_disk.auto_delete = false on its own.";
 
@@ -36,10 +37,22 @@ export const checkNewVm = (site: Site<Vm>, losses: readonly Loss[]): Diagnostic[
   ),
   ...blocksOf(site.owner.network_interface).flatMap((nic, index) => checkIps(nic, index, site)),
   ...checkBootDisk(site, losses),
+  ...checkDiskZones(site),
 ];
 
+function checkDiskZones(site: Site<Vm>): Diagnostic[] {
+  return existingDisks(site).flatMap(({ disk, where }) => {
+    const [zone, zones] = [zoneOf(site.owner), (disk.replicaZones ?? [disk.zone ?? ""]).map(lastSegment)];
+    if (zones.includes(zone)) return [];
+    const detail =
+      `${showPath(where)} must be a disk in ${zone}, and ${disk.name} is only in ${zones.join(" and ")}. ` +
+      "If this plan replaces the disk too, refer to its id or self_link.";
+    return refusal(site, detail, where);
+  });
+}
+
 function checkBootDisk(site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] {
-  const { auto_delete, source } = fieldsOf(site.owner.boot_disk);
+  const { auto_delete, source, initialize_params } = fieldsOf(site.owner.boot_disk);
   const old = losses.find(({ kind }) => kind === "bootDisk");
   if (old && auto_delete === false) {
     const detail = `The config says to keep the boot disk, but the old VM is still set to delete it. ${KEEP_THE_DISK}`;
@@ -47,7 +60,9 @@ function checkBootDisk(site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] {
   }
   if (source !== SERVER_PICKS) return [];
   // A new boot disk is named after its VM.
-  const disk = String(diskLink.canonical?.(knownText(site.owner.name), site));
+  const isRegional = itemsOf(fieldsOf(initialize_params).replica_zones).length > 0;
+  const place = isRegional ? `regions/${regionOf(site.owner)}/disks/` : "";
+  const disk = String(diskLink.canonical?.(place + knownText(site.owner.name), site));
   if (old?.id === disk || !lookUp(disk, site)) return [];
   const detail =
     `The disk ${lastSegment(disk)} stays, so the new VM cannot make its own of that name: the API would reuse the old ` +

@@ -1,4 +1,6 @@
-import { asText, blocksOf, type FieldPath, fieldsOf, firstOf, type Site, type Use } from "../../core/declare/index.ts";
+import { asText, blocksOf, fieldsOf, firstOf, ifKnown, type Site, type Use } from "../../core/declare/index.ts";
+import { diskLink, lookUp } from "../../google/kinds/link.ts";
+import type { Disk } from "../../google/types.ts";
 import { diskUse, ipUse } from "../../google/uses.ts";
 import { type Joined, subnetworkOfInterface } from "../../parts/instance/network.ts";
 import { type Vm, vmField } from "./fields.ts";
@@ -9,16 +11,34 @@ export function subnetworkIdOf(nic: Joined, site: Site): string | undefined {
   return name ? String(subnetworkOfInterface.canonical?.(name, { ...site, owner: nic })) : undefined;
 }
 
+function disksOfVm(vm: Vm) {
+  return [
+    { ...fieldsOf(vm.boot_disk), where: vmField("boot_disk", "source") },
+    ...blocksOf(vm.attached_disk).map((entry, index) => ({
+      ...entry,
+      where: vmField("attached_disk", index, "source"),
+    })),
+  ];
+}
+
+/** The entries whose disk exists already, each with that disk. */
+export function existingDisks(site: Site<Vm>, only: (entry: { force_attach: unknown }) => boolean = () => true) {
+  return disksOfVm(site.owner)
+    .filter(only)
+    .flatMap(({ source, where }) => {
+      const disk =
+        asText(source) && ifKnown(() => lookUp<Disk>(String(diskLink.canonical?.(asText(source), site)), site));
+      return disk ? [{ disk, where }] : [];
+    });
+}
+
 /** A VM's disks and IPs. */
 export function usesOfVm(site: Site<Vm>): Use[] {
   const vm = site.owner;
-  const disk = (
-    { source, mode, force_attach }: Record<"source" | "mode" | "force_attach", unknown>,
-    where: FieldPath,
-  ) => diskUse(source, { mode, forced: force_attach }, where, site);
   return [
-    disk(fieldsOf(vm.boot_disk), vmField("boot_disk", "source")),
-    ...blocksOf(vm.attached_disk).map((entry, index) => disk(entry, vmField("attached_disk", index, "source"))),
+    ...disksOfVm(vm).map(({ source, mode, force_attach: forced, where }) =>
+      diskUse(source, { mode, forced }, where, site),
+    ),
     ...blocksOf(vm.network_interface).flatMap((nic, index) => [
       ipUse(nic.network_ip, () => subnetworkIdOf(nic, site), vmField("network_interface", index, "network_ip"), site),
       ipUse(

@@ -13,9 +13,10 @@ import {
   required,
   type StateOf,
 } from "../../core/declare/index.ts";
-import { selfLink } from "../../google/kinds/link.ts";
+import { parseReference, selfLink } from "../../google/kinds/link.ts";
 import { lastSegment, regionOf, replicaZoneKind } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
+import { neighbourAt } from "../../google/uses.ts";
 import { atMostOne } from "../../parts/common/checks.ts";
 import { regionalCollection } from "../../parts/common/collection.ts";
 import { keyFields, suppliedKeysChanges } from "../../parts/common/keys.ts";
@@ -52,12 +53,23 @@ const regionalDisk = part<Disk>()({
 
 type RegionalDisk = StateOf<typeof regionalDisk>;
 
+const zonesOf = ({ replica_zones }: RegionalDisk) => itemsOf(replica_zones).map((zone) => lastSegment(asText(zone)));
+
 function checkZones(disk: RegionalDisk): Diagnostic[] {
   const region = ifKnown(() => regionOf(disk));
   if (!region || hasUnknown(disk.replica_zones)) return [];
-  const zones = [...new Set(itemsOf(disk.replica_zones).map((zone) => lastSegment(asText(zone))))];
-  if (zones.length === 2 && zones.every((zone) => zone.startsWith(`${region}-`))) return [];
+  const zones = zonesOf(disk);
+  if (zones.length === 2 && zones[0] !== zones[1] && zones.every((zone) => zone.startsWith(`${region}-`))) return [];
   return [invalid(pathsIn<RegionalDisk>()("replica_zones"), JSON.stringify(zones), `two zones of ${region}`)];
+}
+
+/** This is no refusal, since the same plan may move the VM too, or take the disk out of its config. */
+function strandedUsers({ users }: RegionalDisk, config: RegionalDisk): string[] {
+  if (hasUnknown(config.replica_zones)) return [];
+  return itemsOf(users)
+    .map(asText)
+    .filter((user) => !zonesOf(config).includes(parseReference(user)?.location ?? ""))
+    .map((user) => `${neighbourAt(user).title} cannot attach the new one, which has no replica in that zone.`);
 }
 
 export const regionDisk = defineResource(regionalDisk, {
@@ -71,6 +83,10 @@ export const regionDisk = defineResource(regionalDisk, {
     ...diskChanges,
     replica_zones: replace,
     disk_encryption_key: { fields: { ...suppliedKeysChanges, kms_key_name: replace } },
+  },
+  replacement: {
+    ...diskMembers.replacement,
+    advise: (old, config) => [...diskMembers.replacement.advise(old), ...strandedUsers(old.owner, config)],
   },
   check: checkSnapshotName,
   checkPlan: ({ owner }, prior) =>
