@@ -53,6 +53,17 @@ test("replica zones make a regional disk, which can be taken by force", async ()
   expect(emulator.get(source)).toMatchObject({ users: [link(other)], type: link(`${REGION}/diskTypes/pd-standard`) });
 });
 
+test("a region has disk types of its own", async () => {
+  const { read, refusal } = await open();
+  const type = await read(`${REGION}/diskTypes/pd-ssd`);
+  expect(type).toMatchObject({ kind: "compute#diskType", region: link(REGION) });
+  expect(await read(`${REGION}/diskTypes`)).toMatchObject({
+    kind: "compute#regionDiskTypeList",
+    items: expect.arrayContaining([type]),
+  });
+  expect(await refusal(`${REGION}/diskTypes/pd-sdd`, undefined, "GET")).toMatch(/^404/);
+});
+
 test("performance is set only on the types that have it, and only by path", async () => {
   const { emulator, change, refusal } = await open();
   expect(await refusal(`${ZONE}/disks`, { name: "data", provisionedIops: 4000 })).toMatch(/pd-standard/);

@@ -13,6 +13,8 @@ import { digest } from "./store.ts";
 
 interface Catalogue {
   kind: string;
+  /** What its methods and its list are named after, if not the kind. */
+  api?: string;
   parent: string;
   names: string[];
   /** Undefined if there is no such object. */
@@ -52,6 +54,16 @@ const catalogues: Catalogue[] = [
     },
   },
   {
+    kind: "diskType",
+    api: "regionDiskType",
+    parent: "regions/{region}/diskTypes",
+    names: [...diskTypes.keys()],
+    describe(path) {
+      const type = diskTypes.get(nameOf(path));
+      return type && { region: linkTo(scopeOf(path)), defaultDiskSizeGb: String(type.blankGb) };
+    },
+  },
+  {
     kind: "machineType",
     parent: "zones/{zone}/machineTypes",
     names: machineTypes.map((type) => type.name),
@@ -83,25 +95,25 @@ function objectAt({ kind, describe }: Catalogue, path: string): JsonObject {
 
 export function catalogueMethods(world: World): Method[] {
   const methods = catalogues.flatMap((catalogue): Method[] => {
-    const { kind, parent, names } = catalogue;
+    const { kind, api = kind, parent, names } = catalogue;
     const parentIn = (params: Record<string, string>) =>
       `${scopeIn(world, params).replace(/\/global$/, "")}/${nameOf(parent)}`;
     return [
       {
-        id: `compute.${kind}s.get`,
+        id: `compute.${api}s.get`,
         verb: "GET",
         path: `${PROJECT}/${parent}/{name}`,
         serve: ({ params }) => objectAt(catalogue, `${parentIn(params)}/${params.name}`),
       },
       {
-        id: `compute.${kind}s.list`,
+        id: `compute.${api}s.list`,
         verb: "GET",
         path: `${PROJECT}/${parent}`,
         query: listQuery,
         serve({ params, query }) {
           const path = parentIn(params);
           const objects = names.map((name) => objectAt(catalogue, `${path}/${name}`));
-          return listReply(path, kind, page(objects, query, objects.flatMap(Object.keys)));
+          return listReply(path, api, page(objects, query, objects.flatMap(Object.keys)));
         },
       },
     ];
