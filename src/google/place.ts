@@ -4,7 +4,8 @@ import { type Maybe, pathsIn } from "../core/declare/state.ts";
 import { InputError } from "../core/diagnostic.ts";
 import { knownText, rootOf, type Site } from "../core/scope.ts";
 import { asText, isUnknown, textAt } from "../core/value.ts";
-import { path } from "./address.ts";
+import { askAt, path } from "./address.ts";
+import type { compute } from "./types.ts";
 
 export const lastSegment = (link: string): string => link.slice(link.lastIndexOf("/") + 1);
 
@@ -68,6 +69,13 @@ export const locationKind: Scalar<string> = {
 /** A zone that a regional disk is replicated to. */
 export const replicaZoneKind: Scalar<string> = {
   ...locationKind,
+  fixedByGoogle: true,
+  absent(zone, site) {
+    const [project, region] = [projectOf(placeOf(site)), regionOf(placeOf(site))];
+    const answer = askAt<compute.Schema$Region>(path`compute/projects/${project}/regions/${region}`, site);
+    const zones = answer.status === "found" ? answer.body.zones?.map(lastSegment) : undefined;
+    return zones && !zones.includes(lastSegment(zone)) ? `${region} has the zones ${zones.join(", ")}.` : undefined;
+  },
   encode: (zone, site) => (zone.includes("/") ? zone : `projects/${projectOf(placeOf(site))}/zones/${zone}`),
 };
 

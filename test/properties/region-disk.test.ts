@@ -64,7 +64,11 @@ checkProperties({
       removal: "n/a",
     },
     { field: "description", values: ["one", "two"], level: "replace" },
-    { field: "type", values: [anyLink(`${region}/diskTypes/pd-ssd`), "pd-balanced"], level: "replace" },
+    {
+      field: "type",
+      values: [anyLink(`${region}/diskTypes/pd-ssd`), spelt(`${zone}/diskTypes/pd-balanced`, "pd-balanced")],
+      level: "replace",
+    },
     { field: "size", values: [200, 300, 250], level: ["live", "replace"], removal: "keeps" },
     { field: "image", values: imageValues, ...fixed },
     { field: "snapshot", values: [anyLink(`${project}/global/snapshots/one`), "two"], ...fixed },

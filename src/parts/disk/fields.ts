@@ -19,7 +19,8 @@ import {
   text,
 } from "../../core/declare/index.ts";
 import { image, readSourceImage } from "../../google/kinds/image.ts";
-import { catalogued, diskLink, link, selfLink, snapshotLink } from "../../google/kinds/link.ts";
+import { catalogued, diskLink, type LinkKind, link, selfLink, snapshotLink } from "../../google/kinds/link.ts";
+import { lastSegment } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
 import type { keyFields } from "../common/keys.ts";
 import { labelFields } from "../common/labels.ts";
@@ -27,10 +28,19 @@ import { labelFields } from "../common/labels.ts";
 /** Where a disk came from stays true when the config stops saying it, so that never replaces the disk. */
 export const ORIGIN = keepLive({ initial: "", computed: false });
 
+const anyDiskType = catalogued("diskTypes");
+
+/** The API takes only a type of the disk's own zone or region, so the place in a link is set aside. */
+const diskType: LinkKind = {
+  ...anyDiskType,
+  absent: (type, site) => anyDiskType.absent?.(lastSegment(type), site),
+  encode: (type, site) => anyDiskType.expand(lastSegment(type), site),
+};
+
 export const basicFields = {
   disk_id: output(text, "The number that the API gave it.", { api: "id" }),
   description: optional(text, "Free text."),
-  type: optional(catalogued("diskTypes"), "The disk type.", { unset: defaultTo("pd-standard") }),
+  type: optional(diskType, "The disk type.", { unset: defaultTo("pd-standard") }),
   size: optional(int64(1), "The size in GB. Default: the source's, or 500.", { api: "sizeGb", unset: keepLive() }),
   image: optional(image, "The image or image family to start from.", {
     api: {

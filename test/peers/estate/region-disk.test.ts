@@ -83,12 +83,14 @@ describe.concurrent("a regional disk", () => {
     expect(workspace.emulator.list(`projects/${PROJECT}/global/snapshots`)).toMatchObject([{ diskSizeGb: "200" }]);
   });
 
-  test("with zones that cannot hold it fails the plan, before the old one goes", async ({ workspace }) => {
+  test("with zones or a type that cannot hold it fails the plan, before the old one goes", async ({ workspace }) => {
     await workspace.converge(twin());
     for (const replica_zones of [[ZONE], [ZONE, zone], [ZONE, B, C], [ZONE, "us-east1-b"]]) {
       await expectRefusal(workspace, twin({ replica_zones, type: "pd-ssd" }), ["replica_zones", "two zones of"]);
     }
     await expectRefusal(workspace, twin({ region: "us-east1" }), ["two zones of us-east1"]);
+    await expectRefusal(workspace, twin({ replica_zones: [ZONE, `${REGION}-z`] }), [`${REGION} has the zones`]);
+    await expectRefusal(workspace, twin({ type: "pd-sdd" }), ['Cannot find "pd-sdd"']);
     // As in every unordered list, a repeated entry counts once.
     await workspace.converge(twin({ replica_zones: [ZONE, C, C] }));
     expect(workspace.emulator.get(PATH).replicaZones).toHaveLength(2);
