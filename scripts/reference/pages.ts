@@ -90,9 +90,11 @@ function named({ path, field }: Entry): string {
   return `\`${path}\` (${traits.filter(Boolean).join(", ")})`;
 }
 
-function meaningOf({ doc, kind }: Field): string {
-  const choices = kind.shape === "scalar" ? kind.choices : "item" in kind ? kind.item.choices : undefined;
-  return choices ? `${doc} One of ${choices.map((choice) => `\`${choice}\``).join(", ")}.` : doc;
+function meaningOf({ doc, kind, quirk }: Field): string {
+  const scalar = kind.shape === "scalar" ? kind : "item" in kind ? kind.item : undefined;
+  const names = scalar?.choices?.map((choice) => `\`${choice}\``).join(", ");
+  const choices = names && (scalar?.doubts ? `One of ${names}, or a newer value.` : `One of ${names}.`);
+  return [doc, choices, quirk?.says].filter(Boolean).join(" ");
 }
 
 function spellingOf(kind: Kind): string {

@@ -37,6 +37,14 @@ export const isDisruptive = ({ method }: Change): boolean =>
   method.effect === "refuse" || exceeds(method.level, "interrupt");
 
 function within(field: Field, declared: Value, returned: Value, sides: Sides): Discrepancy[] {
+  const found = unexplainedWithin(field, declared, returned, sides);
+  const { quirk } = field;
+  const isUsual = (one: Discrepancy) =>
+    quirk?.explains(declared, returned) || (one.isEntry && quirk?.explains(one.declared, one.returned));
+  return found.map((one) => (isUsual(one) ? { ...one, isUsual: true } : one));
+}
+
+function unexplainedWithin(field: Field, declared: Value, returned: Value, sides: Sides): Discrepancy[] {
   const { kind } = field;
   const { path } = sides.after;
   const isBlank = (value: Value) => isEmpty(value) && !(countsZero(field) && value !== null);
@@ -134,7 +142,8 @@ export const isAmong = (known: readonly Discrepancy[], one: Discrepancy): boolea
   );
 
 /** It names no value, since only the engine knows which are sensitive. */
-export function warnOfDiscrepancies(title: string, found: readonly Discrepancy[]): Diagnostic[] {
+export function warnOfDiscrepancies(title: string, all: readonly Discrepancy[]): Diagnostic[] {
+  const found = all.filter(({ isUsual }) => !isUsual);
   const [first] = found;
   if (!first) return [];
   const listing = (what: string, some: Discrepancy[]) =>

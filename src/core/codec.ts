@@ -163,7 +163,8 @@ function decodeValue(kind: Kind, json: Json | undefined, last: Value | undefined
       if (isEmpty(json) && last === null) return null;
       return mapValues(asObject(json), (item) => decodeScalar(kind.item, item, scope));
     case "block":
-      if (json === undefined && !(isObject(last) && Object.values(last).every(isEmpty))) return null;
+      // The API leaves out a block that sets nothing. State keeps it, since an expression may index into it.
+      if (json === undefined && !isObject(last)) return null;
       return decodeFields(kind.fields, asObject(json), asObject(last), scope);
     case "blocks": {
       const entry = (index: number, previous: Value | undefined) =>

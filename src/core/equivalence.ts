@@ -1,8 +1,19 @@
-import type { Field } from "./declare/field.ts";
-import type { AnyScalar, BlocksKind, ListKind } from "./declare/kind.ts";
+import { countsZero, type Field } from "./declare/field.ts";
+import type { AnyScalar, BlockKind, BlocksKind, ListKind } from "./declare/kind.ts";
 import { warning } from "./diagnostic.ts";
 import { enter, knownText, type Scope } from "./scope.ts";
-import { asList, asObject, asText, isEmpty, isUnknown, type Primitive, showPath, type Value } from "./value.ts";
+import {
+  asList,
+  asObject,
+  asText,
+  at,
+  isEmpty,
+  isUnknown,
+  type Primitive,
+  SERVER_PICKS,
+  showPath,
+  type Value,
+} from "./value.ts";
 
 /** The two sides of a comparison: what is asked for, and what is there. */
 export interface Sides {
@@ -119,4 +130,16 @@ export function itemsOf(kind: ListKind, list: Value | undefined): Value[] {
 
 export function sameSequence(kind: ListKind, wanted: Value[], held: Value[], sides: Sides): boolean {
   return wanted.length === held.length && wanted.every((item, at) => same(kind.item, item, held[at] ?? null, sides));
+}
+
+/** Whether a block sets nothing. In a config, a zero that counts is a setting. */
+export function setsNothing(kind: BlockKind, value: Value, scope: Scope, isConfig = false): boolean {
+  return Object.entries(kind.fields).every(([name, field]) => {
+    const inner = at(value, name) ?? null;
+    if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;
+    const place = enter(scope, name, asObject(value), field);
+    if (isUnknown(inner) || (isConfig && countsZero(field))) return false;
+    if (field.kind.shape === "block") return setsNothing(field.kind, inner, place, isConfig);
+    return field.kind.shape === "scalar" ? canonicalOf(field.kind, inner, place) === "" : isEmpty(inner);
+  });
 }

@@ -75,6 +75,8 @@ export interface Discrepancy {
   returned: Value;
   /** They are entries of the unordered list at `path`. */
   isEntry?: boolean;
+  /** A known quirk explains it. */
+  isUsual?: boolean;
 }
 
 /** The object's last stop, and whether we made it and still owe the start. */
@@ -198,11 +200,18 @@ export function openMemory(stored: Json | undefined): Memory {
   return { ownership, unfinished, findings, intent: isObject(intent) ? openIntent(intent) : undefined };
 }
 
-const openDiscrepancy = ({ path, declared = null, returned = null, isEntry }: JsonObject): Whole<Discrepancy> => ({
+const openDiscrepancy = ({
+  path,
+  declared = null,
+  returned = null,
+  isEntry,
+  isUsual,
+}: JsonObject): Whole<Discrepancy> => ({
   path: openPath(path),
   declared: declared as Value,
   returned: returned as Value,
   isEntry: isEntry ? true : undefined,
+  isUsual: isUsual ? true : undefined,
 });
 
 function openIntent({ level, losses, hidden, selectors, outgoing, removal }: JsonObject): Whole<Intent> {

@@ -1,7 +1,7 @@
 import { type Field, type Fields, isUnset } from "./declare/field.ts";
 import type { AnyScalar, Kind } from "./declare/kind.ts";
 import type { Declaration } from "./declare/resource.ts";
-import { type Diagnostic, error } from "./diagnostic.ts";
+import { type Diagnostic, error, hasErrors, warning } from "./diagnostic.ts";
 import { type Attributes, isObject, isUnknown, type Path, showPath, type Value } from "./value.ts";
 
 const SHOWN_LENGTH = 120;
@@ -10,7 +10,7 @@ const TYPE_NAMES = { string: "a string", number: "a number", bool: "true or fals
 /** Everything that the config alone shows to be wrong. Unknown values pass. */
 export function validate(declaration: Declaration, config: Attributes): Diagnostic[] {
   const problems = checkFields(declaration.fields, config, []);
-  return problems.length > 0 ? problems : (declaration.check?.(config) ?? []);
+  return hasErrors(problems) ? problems : [...problems, ...(declaration.check?.(config) ?? [])];
 }
 
 export function invalid(path: Path, shown: string, expected: string): Diagnostic {
@@ -42,7 +42,10 @@ function checkValue(kind: Kind, value: Value, field: Field, path: Path): Diagnos
   const reject = (expected: string) => [invalid(path, show(value, field), expected)];
   if (kind.shape === "scalar") {
     const expected = expectsOf(kind, value);
-    return expected ? reject(expected) : [];
+    if (expected) return reject(expected);
+    const known = typeof value === "string" ? kind.doubts?.(value) : undefined;
+    const detail = `${showPath(path)} is ${show(value, field)}, and Steady knows only ${known?.replace(/^one of /, "")}. It is sent as written.`;
+    return known ? [warning(`Unfamiliar value for ${showPath(path)}`, detail, path)] : [];
   }
   if (kind.shape === "block") return isObject(value) ? checkFields(kind.fields, value, path) : reject("a block");
   if (kind.shape === "map") {

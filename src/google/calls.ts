@@ -46,8 +46,10 @@ const methodsOf =
 
 export const vmCall = methodsOf<{
   addAccessConfig: compute.Params$Resource$Instances$Addaccessconfig;
+  addNetworkInterface: compute.Params$Resource$Instances$Addnetworkinterface;
   attachDisk: compute.Params$Resource$Instances$Attachdisk;
   deleteAccessConfig: compute.Params$Resource$Instances$Deleteaccessconfig;
+  deleteNetworkInterface: compute.Params$Resource$Instances$Deletenetworkinterface;
   detachDisk: compute.Params$Resource$Instances$Detachdisk;
   resume: compute.Params$Resource$Instances$Resume;
   setDeletionProtection: compute.Params$Resource$Instances$Setdeletionprotection;
@@ -77,6 +79,7 @@ export const diskCall = methodsOf<{
   removeResourcePolicies: compute.Params$Resource$Disks$Removeresourcepolicies;
   resize: compute.Params$Resource$Disks$Resize;
   setLabels: compute.Params$Resource$Disks$Setlabels;
+  updateKmsKey: compute.Params$Resource$Disks$Updatekmskey;
 }>("/");
 
 export const diskUpdate = methodsOf<{ update: compute.Params$Resource$Disks$Update }>();

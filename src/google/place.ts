@@ -9,7 +9,7 @@ import type { compute } from "./types.ts";
 
 export const lastSegment = (link: string): string => link.slice(link.lastIndexOf("/") + 1);
 
-export const isZone = (location: string): boolean => /\d-[a-z]+\d*$/.test(location);
+export const isZone = (location: string): boolean => /\d-[a-z][a-z0-9]*$/.test(location);
 export const regionOfLocation = (location: string): string =>
   isZone(location) ? location.replace(/-[^-]+$/, "") : location;
 
@@ -49,6 +49,12 @@ export function projectId(project: string, { world, path: where }: Site): string
     `${answer.message}\nUse the project's id instead.`,
     where,
   );
+}
+
+/** The same, or undefined if we may not ask. */
+export function idOfProject(project: string, site: Site): string | undefined {
+  const isReadable = !/^\d+$/.test(project) || site.world.ask(path`compute/projects/${project}`).status === "found";
+  return isReadable ? projectId(project, site) : undefined;
 }
 
 export const projectKind: Scalar<string> = {

@@ -21,7 +21,10 @@ export function importedInputs(resource: Resource, state: Attributes): JsonObjec
   let config = settingsIn(resource.fields, state);
   // State may hold two values of which a config can give only one. The later one follows from the other.
   for (;;) {
-    const { path } = validate(resource, config).find(({ path }) => path && at(config, ...path) != null) ?? {};
+    const { path } =
+      validate(resource, config).find(
+        ({ severity, path }) => severity === "error" && path && at(config, ...path) != null,
+      ) ?? {};
     const next = path && put(config, path, null);
     if (!next || equal(next, config)) break;
     config = next;

@@ -31,8 +31,8 @@ test("labels and taints of others survive our writes, also when ours are cleared
   await direct.converge(nodes(sandbox));
   expect(live(direct.emulator, "config.labels")).toEqual({ "sandbox.gke.io/runtime": "gvisor", theirs: "1" });
   expect(live(direct.emulator, "config.taints")).toEqual([
-    taint("sandbox.gke.io/runtime", "gvisor"),
     taint("theirs", "1"),
+    taint("sandbox.gke.io/runtime", "gvisor"),
   ]);
   await direct.expectEmptyPlan();
 });

@@ -98,6 +98,7 @@ const networkRows: Row[] = [
     "network_performance_config",
     "restart",
     ["TIER_UNSPECIFIED", "TIER_1"].map((tier) => ({ total_egress_bandwidth_tier: tier })),
+    { removal: { to: { total_egress_bandwidth_tier: "TIER_UNSPECIFIED" } } },
   ),
   network("pod_cidr_overprovision_config", "replace", [{ disabled: false }, { disabled: true }], keeps),
   network("accelerator_network_profile", "replace", ["", "auto"]),

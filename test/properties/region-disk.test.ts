@@ -110,7 +110,7 @@ checkProperties({
       level: "replace",
       alone: true,
     },
-    { field: "disk_encryption_key.kms_key_name", values: [anyKmsKey("a"), kmsKey("b")], level: "replace" },
+    { field: "disk_encryption_key.kms_key_name", values: [anyKmsKey("a"), kmsKey("b")], level: "live", alone: true },
     sourceKeyRow("image", "raw", { raw_key: rawKey("r") }),
     sourceKeyRow("image", "wrapped", { rsa_encrypted_key: wrappedKey("w") }),
     sourceKeyRow("image", "kms", { kms_key_name: kmsKey("a"), kms_key_service_account: account("a") }),

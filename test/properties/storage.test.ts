@@ -94,7 +94,12 @@ checkProperties({
       level: "replace",
       alone: true,
     },
-    { field: "disk_encryption_key.kms_key_self_link", values: [anyKmsKey("a"), kmsKey("b")], level: "replace" },
+    {
+      field: "disk_encryption_key.kms_key_self_link",
+      values: [anyKmsKey("a"), kmsKey("b")],
+      level: "live",
+      alone: true,
+    },
     {
       field: "disk_encryption_key.kms_key_service_account",
       with: { disk_encryption_key: { kms_key_self_link: kmsKey("a") } },

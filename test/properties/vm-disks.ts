@@ -120,7 +120,7 @@ export const diskRows: Row[] = [
     sent: wrappedKey("a"),
     alone: true,
   },
-  { field: "boot_disk.kms_key_self_link", values: [anyKmsKey("a"), kmsKey("b")], ...fixed },
+  { field: "boot_disk.kms_key_self_link", values: [anyKmsKey("a"), kmsKey("b")], ...fixed, level: "live" },
   {
     field: "boot_disk.disk_encryption_service_account",
     with: bootWith({}, { kms_key_self_link: kmsKey("a") }),

@@ -141,7 +141,7 @@ const schedulingRows: Row[] = [
     field: "scheduling.min_node_cpus",
     with: { scheduling: { node_affinities: affinity("a") } },
     values: [2, 4],
-    level: "live",
+    level: "restart",
   },
   { field: "scheduling.availability_domain", values: [1, 2], level: "live" },
   {

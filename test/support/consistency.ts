@@ -38,7 +38,7 @@ function compare(kind: Kind, planned: Value, applied: Value, scope: Scope, field
     `${showPath(scope.path)}: planned ${JSON.stringify(planned)}, applied ${JSON.stringify(applied)}`,
   ];
   if (isUnknown(applied)) return [`${showPath(scope.path)} is still unknown`];
-  if (isUnknown(planned) || equal(planned, applied)) return [];
+  if (isUnknown(planned) || equal(planned, applied) || field?.quirk?.explains(planned, applied)) return [];
 
   if (kind.shape === "scalar") {
     if (isEmpty(planned) && isEmpty(applied)) return [];

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { providerEnv } from "../../src/cli/seal.ts";
+import { asDeclared, baselineOf } from "../../src/core/baseline.ts";
 import type { Resource } from "../../src/core/declare/resource.ts";
 import { type Diagnostic, diagnose, hasErrors } from "../../src/core/diagnostic.ts";
 import * as core from "../../src/core/lifecycle.ts";
@@ -428,7 +429,13 @@ export class Direct implements Driver {
     objects.set(address, outcome.state ?? {});
     if (leftUnfinished(run, address)) return true;
     const own = filterKeys(resource.fields, (name) => !this.options.shared?.includes(name));
-    fail("The apply", departures(own, second.planned, outcome.state ?? {}));
+    fail(
+      "The apply",
+      departures(
+        own,
+        ...[second.planned, outcome.state ?? {}].map((state) => asDeclared(state, baselineOf(outcome.memory))),
+      ),
+    );
     return true;
   }
 }

@@ -74,6 +74,10 @@ export const leftUnfinished = ({ warnings }: Messages, address: string) =>
     (warning) => warning.address === address && /is not finished|still being created/.test(warning.summary),
   );
 
+/** Whether the apply has warned that the state holds other values than it planned. */
+export const readBackOtherwise = ({ warnings }: Messages, address: string) =>
+  warnings.some((warning) => warning.address === address && /does not read back as configured/.test(warning.summary));
+
 export const showMessages = (messages: Message[]) =>
   messages.map(({ address, summary, detail }) => `${address ? `${address}: ` : ""}${summary}\n${detail}`).join("\n\n");
 

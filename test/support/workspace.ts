@@ -14,6 +14,7 @@ import {
   leftUnfinished,
   mergeMessages,
   type Planned,
+  readBackOtherwise,
   succeeded,
   watchCalls,
 } from "./driver.ts";
@@ -168,7 +169,11 @@ export class Workspace implements Driver {
     const [exit, shown] = await Promise.all([this.run(["apply", "-json", plan.file]), writes && plan.json()]);
     const result = { plan, ...mergeMessages(plan, readStream(exit)), ...watched() };
     if (shown && result.errors.length === 0) {
-      this.checkAgainst(shown.resource_changes.filter(({ address }) => !leftUnfinished(result, address)));
+      this.checkAgainst(
+        shown.resource_changes.filter(
+          ({ address }) => !leftUnfinished(result, address) && !readBackOtherwise(result, address),
+        ),
+      );
     }
     return result;
   }

@@ -44,13 +44,17 @@ test("bundled GPUs go with their machine type", async ({ direct }) => {
   await direct.expectEmptyPlan();
 });
 
-test("stating or dropping one of GKE's own defaults is no change", async ({ direct }) => {
+test("stating or dropping one of GKE's own defaults makes no call", async ({ direct }) => {
   await direct.converge(pool({ metadata: { "disable-legacy-endpoints": "true" } }));
+  await direct.write(pool({})).expectEmptyPlan();
   const defaults = {
     kubelet_config: { cpu_cfs_quota: true },
     reservation_affinity: { consume_reservation_type: "ANY_RESERVATION" },
   };
-  await direct.write(pool(defaults)).expectEmptyPlan();
+  // A new block goes into state, where an expression may read it.
+  expect(await direct.converge(pool(defaults))).toMatchObject({ calls: [], warnings: [] });
+  await direct.expectEmptyPlan();
+  await direct.write(pool({})).expectEmptyPlan();
 });
 
 test("the script of an imported VM is put back live", async ({ direct }) => {

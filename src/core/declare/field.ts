@@ -22,10 +22,19 @@ export interface Field {
   derive?: Rule;
   /** Whether entries that a selector picked must be picked anew, given the old and the planned enclosing block. */
   reallocates?(from: Scope, to: Scope): boolean;
+  quirk?: Quirk;
   /** How it changes: the first method that applies is taken. Without it, a block changes field by field. */
   via?: readonly Method[];
   /** Set on the fields of a mounted part. It gives the part's context, from the field that mounts it. */
   contextFrom?(host: Site): unknown;
+}
+
+/** A way in which Google is known not to echo a field. Such an answer gets no warning, and an import expects it. */
+export interface Quirk {
+  /** For the reference pages. */
+  says: string;
+  /** For a list, it is asked about each entry too, with null for none. */
+  explains(declared: unknown, returned: unknown): boolean;
 }
 
 declare const NOT_SEEN: unique symbol;

@@ -30,7 +30,7 @@ export {
 } from "../value.ts";
 export { deletionPolicyField } from "./controls.ts";
 export { defineDataSource, defineResource } from "./define.ts";
-export { UNSEEN } from "./field.ts";
+export { type Quirk, UNSEEN } from "./field.ts";
 export { type BlockKind, block, blocks, listOf, mapOf, type Scalar, setOf } from "./kind.ts";
 export {
   type AnywhereMethod,

@@ -1,6 +1,7 @@
 import type { Site } from "../scope.ts";
 import type { Primitive } from "../value.ts";
 import type { Fields } from "./field.ts";
+import type { Method } from "./method.ts";
 
 /** A kind owns a value's type, validation, API encoding and equivalence. */
 export type Kind = AnyScalar | ListKind | MapKind | BlockKind | BlocksKind;
@@ -18,6 +19,8 @@ export interface Scalar<T extends Primitive = Primitive, Api = T, S extends Site
   zeroCounts?: boolean;
   /** What would be accepted, if this value is not. */
   expects?(value: T): string | undefined;
+  /** What Steady knows of, if this value is not among that and may yet be real. */
+  doubts?(value: T): string | undefined;
   /** Two values are the same if their canonical forms are. */
   canonical?(value: T, site: S): Primitive;
   selector?: Selector<S>;
@@ -70,6 +73,8 @@ export interface BlocksKind<F = Fields> {
   /** The fields that identify an entry. Without them, its position does. */
   key?: readonly string[];
   max?: number;
+  /** Adds or removes one entry at the end of a list without keys. The entries before it then change field by field. */
+  atEnd?: Method;
 }
 
 export const listOf = <Item extends AnyScalar>(

@@ -84,10 +84,19 @@ export const mount = <F, Api, Context, Parent, Host extends Site = Site>(
   options: Mounting<F, Api, Context, Parent, Host>,
 ) => block(mounted(part, options)) as unknown as BlockKind<F> & Mounted<Context, Host, Parent>;
 
-/** The same for a list, whose entries are matched by position. `otherwise` is for a change of their number. */
+/**
+ * The same for a list, whose entries are matched by position. `otherwise` is for a change of their number, unless `atEnd`
+ * applies to each entry that comes or goes.
+ */
 export const mountEach = <F, Api, Context, Parent, Host extends Site = Site>(
   part: Part<F, Api, Context, Parent>,
-  options: Mounting<F, Api, Context, Parent, Host> & { otherwise: AnywhereMethod },
+  options: Mounting<F, Api, Context, Parent, Host> & {
+    otherwise: AnywhereMethod;
+    atEnd?: NoInfer<Method<Work<State<F>, Api, Context, Parent>, Difference<State<F>>>>;
+  },
 ) =>
-  ({ ...blocks(mounted(part, options)), otherwise: [byField, options.otherwise] }) as unknown as BlocksKind<F> &
-    Mounted<Context, Host, Parent>;
+  ({
+    ...blocks(mounted(part, options)),
+    otherwise: [byField, options.otherwise],
+    atEnd: options.atEnd,
+  }) as unknown as BlocksKind<F> & Mounted<Context, Host, Parent>;

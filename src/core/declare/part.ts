@@ -2,7 +2,7 @@
 // change, so it can stand in any resource. The compiler holds it to Google's own type for the block.
 import type { Site } from "../scope.ts";
 import type { Unknown } from "../value.ts";
-import { type Field, type FieldOptions, fieldOf, type Role, type Unseen } from "./field.ts";
+import { type Field, type FieldOptions, fieldOf, type Quirk, type Role, type Unseen } from "./field.ts";
 import {
   type AnyScalar,
   type BlockKind,
@@ -44,6 +44,7 @@ interface Options<K, Read, Write, S extends Site> {
       };
   unset?: Unset<Maybe<Written<ValueOf<K>>>, S, EntryOf<ValueOf<K>>>;
   sensitive?: boolean;
+  quirk?: Quirk;
   /** Rewrites the configured value into what it means. */
   tidy?: (configured: Maybe<ValueOf<K>>, site: S) => Maybe<ValueOf<K>>;
   /** Plans an output from the fields declared before it. */

@@ -50,6 +50,18 @@ export const oneOf = (...choices: string[]): Scalar<string> => ({
   expects: (value) => exactly(...choices).expects?.(value.toUpperCase()),
   canonical: (value) => value.toUpperCase(),
   encode: (value) => value.toUpperCase(),
+  decode: (json) => (choices.includes(json) || !isUnspecified(json) ? String(json) : ""),
+});
+
+/** Google's enums have such a value, which means unset. */
+const isUnspecified = (value: string) => /(^|_)UNSPECIFIED(_|$)/i.test(value);
+
+/** The same enum, where a word that it does not list is sent with a warning, since Google adds values. */
+export const orNewer = (kind: Scalar<string>): Scalar<string> => ({
+  ...kind,
+  expects: (value) => (/^[a-z]\w*$/i.test(value) ? undefined : kind.expects?.(value)),
+  doubts: (value) => (isUnspecified(value) ? undefined : kind.expects?.(value)),
+  canonical: (value, site) => (isUnspecified(value) ? "" : (kind.canonical?.(value, site) ?? value)),
 });
 
 /** The same kind, where leaving the value out means `implied`. */

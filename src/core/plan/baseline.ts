@@ -1,9 +1,10 @@
 // Plans against what the server is known to answer. See ../baseline.ts.
-import { asDeclared, baselineOf, exchange } from "../baseline.ts";
+import { asDeclared, baselineOf, discrepanciesIn, exchange } from "../baseline.ts";
 import type { Fields } from "../declare/field.ts";
 import type { Discrepancy } from "../memory.ts";
-import type { World } from "../scope.ts";
+import { ifKnown, type World } from "../scope.ts";
 import { type Attributes, at, equal, type Path, putOrRemove, startsWith } from "../value.ts";
+import { changesBetween } from "./changes.ts";
 import { type Proposal, propose } from "./propose.ts";
 
 export interface ProposalOnBaseline extends Proposal {
@@ -20,12 +21,31 @@ export function proposeOnBaseline(
   prior: Attributes,
   world: World,
 ): ProposalOnBaseline {
-  const standing = baselineOf(world.memory).filter((known) => exchange(prior, known, known.returned, known.declared));
-  if (standing.length === 0) return { ...propose(fields, config, prior, world), baseline: [] };
+  const quietly = () => propose(fields, config, prior, { ...world, report() {} }).planned;
+  const known = baselineOf(world.memory).filter((one) => exchange(prior, one, one.returned, one.declared));
+  if (known.length > 0) return againstBaseline(fields, config, prior, known, quietly(), world);
 
+  const proposal = propose(fields, config, prior, world);
+  // Steady has not written to an object that it imports or adopts, so there it expects the known quirks.
+  const isForeign = !world.memory.ownership?.declared && !equal(proposal.planned, prior);
+  const changes = isForeign ? changesBetween(fields, prior, proposal.planned, world) : [];
+  const usual = (ifKnown(() => discrepanciesIn(changes)) ?? []).filter(({ isUsual }) => isUsual);
+  return usual.length > 0
+    ? againstBaseline(fields, config, prior, usual, proposal.planned, world)
+    : { ...proposal, baseline: [] };
+}
+
+/** `plain` is what would be planned without the baseline. */
+function againstBaseline(
+  fields: Fields,
+  config: Attributes,
+  prior: Attributes,
+  standing: Discrepancy[],
+  plain: Attributes,
+  world: World,
+): ProposalOnBaseline {
   const echoed = asDeclared(prior, standing);
   const proposal = propose(fields, config, echoed, world);
-  const plain = propose(fields, config, prior, { ...world, report() {} }).planned;
   const keeps = (planned: Attributes, state: Attributes) => (path: Path) =>
     equal(at(planned, ...path), at(state, ...path));
 

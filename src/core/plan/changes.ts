@@ -1,6 +1,6 @@
 import { countsZero, type Field, type Fields } from "../declare/field.ts";
-import { byField, type Change, type FieldDifference, type Method, record, replace } from "../declare/method.ts";
-import { enterBoth, type Sides } from "../equivalence.ts";
+import { byField, type Change, defer, type FieldDifference, type Method, record, replace } from "../declare/method.ts";
+import { enterBoth, type Sides, setsNothing } from "../equivalence.ts";
 import { exceeds } from "../level.ts";
 import { ifKnown, rootScope, type World } from "../scope.ts";
 import {
@@ -8,7 +8,9 @@ import {
   asList,
   asObject,
   equal,
+  type FieldPath,
   isEmpty,
+  isObject,
   isUnknown,
   type Path,
   SERVER_PICKS,
@@ -39,16 +41,48 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
 
     const sides = enterBoth(parent, name, want, have, field);
     const difference = { path: sides.after.path, field, from, to, ...sides };
-    const method = methodFor(difference);
+    if (addsOnlyDefaults(difference)) {
+      return [{ ...difference, method: sides.after.world.memory.ownership?.declared ? record : defer }];
+    }
+    const atEnd = changesAtEnd(difference);
+    const method = atEnd.length > 0 ? byField : methodFor(difference);
     const { kind } = field;
     if (method.effect === "ignore") return [{ ...difference, method: record, isIgnored: true }];
     if (method.effect !== "descend") return [{ ...difference, method }];
     if (kind.shape === "block") return changesIn(kind.fields, from, to, sides, forced);
     if (kind.shape !== "blocks") throw new Error(`${showPath(difference.path)} declares no method`);
-    return asList(to).flatMap((entry, index) =>
-      changesIn(kind.fields, asList(from)[index] ?? null, entry, enterBoth(sides, index), forced),
-    );
+    const staying = asList(to).slice(0, asList(from).length);
+    return [
+      ...staying.flatMap((entry, index) =>
+        changesIn(kind.fields, asList(from)[index] ?? null, entry, enterBoth(sides, index), forced),
+      ),
+      ...atEnd,
+    ];
   });
+}
+
+/** Such a block needs no call. After an import or a move from another provider it is no reason for an update either. */
+function addsOnlyDefaults({ field: { kind }, from, to, after }: FieldDifference): boolean {
+  if (kind.shape !== "block" || from !== null || !isObject(to)) return false;
+  return ifKnown(() => setsNothing(kind, to, after, true)) === true;
+}
+
+/** A change for each entry that comes or goes at the end of a list, if its kind has a method for them all. */
+function changesAtEnd({ field, from, to, ...sides }: FieldDifference): Change[] {
+  const { kind } = field;
+  if (kind.shape !== "blocks" || !kind.atEnd || isUnknown(to)) return [];
+  const { atEnd: method, fields } = kind;
+  const [held, wanted] = [asList(from), asList(to)];
+  const indexes = [...(held.length > wanted.length ? held : wanted).keys()].slice(Math.min(held.length, wanted.length));
+  const changes = indexes.map((index): Change => {
+    const [old = null, next = null] = [held[index], wanted[index]];
+    // Its method works on the entry, as those of its fields do.
+    const { before, after } = enterBoth(enterBoth(sides, index), "", next, old, Object.values(fields)[0]);
+    const path = after.mount as FieldPath;
+    const entry: Field = { ...field, kind: { shape: "block", fields } };
+    return { path, field: entry, from: old, to: next, before: { ...before, path }, after: { ...after, path }, method };
+  });
+  return changes.every((change) => ifKnown(() => method.when?.holds(change) ?? true)) ? changes : [];
 }
 
 function isForced(forced: readonly string[], path: Path): boolean {

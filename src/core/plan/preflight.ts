@@ -87,7 +87,14 @@ export function checkReplacement(
   const missing = absence(
     "The old object would be deleted first. If this apply is to create it, create it first, with -target.",
   );
+  const names = namesOf(old.id);
+  const isApproved = allowedFor(names, world.defaults, { exactly: true }) === "replace";
+  const approve = `set ${approval(names[0] ?? old.id, "replace", world.defaults)}`;
   const problems = inTexts({ shape: "block", fields: resource.fields }, planned, scope, (kind, value, place) => {
+    if (kind.doubts?.(value) && !isApproved && !abandoned) {
+      const risk = `${showPath(place.path)} is "${value}", which Steady does not know. If the API refuses it, the old one is gone by then.`;
+      return refuse(`${risk} If it is right, ${approve}`, place.path);
+    }
     if (kind.fixedByGoogle || (!kind.absent && !kind.canonical)) return undefined;
     const target = isSelector(kind, value)
       ? (kind.selector?.meaning?.(value, place) ?? value)
@@ -110,8 +117,6 @@ export function checkReplacement(
       refuse(`${id} exists already, so the new one could not be created. Choose another name, or import that one.`),
     ];
   }
-  const names = namesOf(old.id);
-  const isApproved = allowedFor(names, world.defaults, { exactly: true }) === "replace";
   const self = abandoned ? "" : old.id;
   const held = usesOf(resource, planned, world).flatMap((use) =>
     (ifKnown(() => use.holders(true)) ?? [])
@@ -121,7 +126,7 @@ export function checkReplacement(
         if (context.notes.isPlanned(holder)) return refuse(risk, use.path);
         // The engine may plan the holder only after this object.
         if (isApproved) return warning(`${describe(resource, planned)} needs what another object has`, risk, use.path);
-        const advice = `If this apply is to free it, apply that first, with -target, or set ${approval(names[0] ?? old.id, "replace", world.defaults)}`;
+        const advice = `If this apply is to free it, apply that first, with -target, or ${approve}`;
         return refuse(`${risk} ${advice}`, use.path);
       }),
   );

@@ -3,7 +3,6 @@ import type { AnyScalar, BlockKind, BlocksKind, ListKind, MapKind } from "../dec
 import { applyRule } from "../declare/unset.ts";
 import { warning } from "../diagnostic.ts";
 import {
-  canonicalOf,
   compare,
   enterBoth,
   isSelector,
@@ -13,10 +12,11 @@ import {
   type Sides,
   same,
   sameSequence,
+  setsNothing,
 } from "../equivalence.ts";
 import type { Intent } from "../memory.ts";
 import { claim, configured, isOwnershipUnknown, warnOfKept, wasDeclared } from "../ownership.ts";
-import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
+import { ifKnown, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
   asList,
@@ -26,6 +26,7 @@ import {
   equal,
   hasUnknown,
   isEmpty,
+  isObject,
   isUnknown,
   put,
   SERVER_PICKS,
@@ -72,6 +73,10 @@ function proposeFields(
     const inner = enterBoth(sides, name, owner, prior ?? null, field);
     const value = ifKnown(() => proposeField(field, owner[name] ?? null, have, inner, found));
     owner[name] = value === undefined ? UNKNOWN : value;
+    // An unknown entry may prove null, and the engines let no key of a planned map vanish.
+    if (field.kind.shape === "map" && isObject(value) && hasUnknown(value, "config")) {
+      found.hidden.push({ path: inner.after.path, value: null });
+    }
   }
   return owner;
 }
@@ -234,28 +239,16 @@ function proposeMap(kind: MapKind, want: Value, slot: Slot): Value {
   return want === null && planned.size === 0 ? null : result;
 }
 
-function proposeBlock(kind: BlockKind, want: Value, { have, sides, found }: Slot): Value {
+function proposeBlock(kind: BlockKind, want: Value, { have, isSet, sides, found }: Slot): Value {
   const inside = (prior: Attributes | undefined, into: Slot["found"]) =>
     proposeFields(kind.fields, { ...asObject(want) }, prior, sides, into);
   if (have === undefined) return inside(undefined, found);
   if (want === null) return setsNothing(kind, have, sides.before) ? have : null;
   if (have !== null) return inside(asObject(have), found);
   const added = inside(undefined, found);
-  // Once known it may prove blank, and then the block is gone, which a plan that showed it would not allow.
+  // Once known it may prove blank, and then a plan that changes nothing else may leave the block out.
   if (hasUnknown(added, "config")) found.hidden.push({ path: sides.after.path, value: null });
-  return setsNothing(kind, added, sides.after, true) ? null : added;
-}
-
-/** Whether a block sets nothing. In a config, a zero that counts is a setting. */
-export function setsNothing(kind: BlockKind, value: Value, scope: Scope, isConfig = false): boolean {
-  return Object.entries(kind.fields).every(([name, field]) => {
-    const inner = at(value, name) ?? null;
-    if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;
-    const place = enter(scope, name, asObject(value), field);
-    if (isUnknown(inner) || (isConfig && countsZero(field))) return false;
-    if (field.kind.shape === "block") return setsNothing(field.kind, inner, place, isConfig);
-    return field.kind.shape === "scalar" ? canonicalOf(field.kind, inner, place) === "" : isEmpty(inner);
-  });
+  return !isSet && setsNothing(kind, added, sides.after, true) ? null : added;
 }
 
 function proposeBlocks(kind: BlocksKind, want: Value, slot: Slot): Value {

@@ -1,6 +1,6 @@
 import type { Field, Fields } from "../declare/field.ts";
 import type { BlocksKind, ListKind } from "../declare/kind.ts";
-import { enterBoth, itemsOf, pair, type Sides, same, sameSequence } from "../equivalence.ts";
+import { enterBoth, itemsOf, pair, type Sides, same, sameSequence, setsNothing } from "../equivalence.ts";
 import { ifKnown, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
@@ -13,7 +13,7 @@ import {
   SERVER_PICKS,
   type Value,
 } from "../value.ts";
-import { setsNothing, verdictOn } from "./propose.ts";
+import { verdictOn } from "./propose.ts";
 
 /** One value as it was when planned, as planned, and as it is now. */
 interface Versions {

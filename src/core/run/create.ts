@@ -132,15 +132,18 @@ class Creation {
 
   /** What has the name after a failed insert. "Already exists" may be about a part, such as the boot disk. */
   private leftBehind(cause: unknown, { operation, requestId }: Attempt) {
-    const look = async (last: Task) => {
-      const live = await this.resource.observe(this.target.planned, last);
+    const judge = async (last: Task) => {
+      const look = () => this.resource.observe(this.target.planned, last);
+      const live = await readUntil(last, look, (seen) => seen !== undefined || !failedAs(cause, "exists"), {
+        briefly: true,
+      });
       if (!live) return "nothing";
       if (!operation || failedAs(cause, "exists")) return "another";
       const trace = await last.trace(this.call, requestId);
       if (!trace) return "unknown";
       return trace.made(live) ? "ours" : "another";
     };
-    return this.task.uncancellable(LAST_READ_LIMIT, look).catch(() => "unknown" as const);
+    return this.task.uncancellable(LAST_READ_LIMIT, judge).catch(() => "unknown" as const);
   }
 
   /** Makes what a create cannot, such as an address's labels. The object is healthy, so no trouble here taints it. */

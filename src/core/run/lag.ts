@@ -20,9 +20,14 @@ export class Lag {
 }
 
 /** The first read that is as expected, or else the last one. */
-export async function readUntil<T>(task: Task, read: () => Promise<T>, isExpected: (seen: T) => boolean): Promise<T> {
+export async function readUntil<T>(
+  task: Task,
+  read: () => Promise<T>,
+  isExpected: (seen: T) => boolean,
+  patience?: { briefly: boolean },
+): Promise<T> {
   for (const lag = new Lag(); ; ) {
     const seen = await read();
-    if (isExpected(seen) || !(await lag.mayPass(task))) return seen;
+    if (isExpected(seen) || !(await lag.mayPass(task, patience))) return seen;
   }
 }

@@ -36,7 +36,7 @@ export class ReadBack {
   note(unmet: readonly Change[], moves: readonly Move[]): void {
     if (moves.length > this.moves.length) this.lag = new Lag();
     this.moves = moves;
-    this.doubts = discrepanciesIn(unmet).filter((doubt) => !isAmong(this.accepted, doubt));
+    this.doubts = discrepanciesIn(unmet).filter((doubt) => !doubt.isUsual && !isAmong(this.accepted, doubt));
   }
 
   /** Whether to read again, after a pause. Once that is over, the doubts are accepted, or one of them is an error. */

@@ -1,6 +1,6 @@
 import { isIP, SocketAddress } from "node:net";
 import type { Scalar } from "../../core/declare/kind.ts";
-import { oneOf, text } from "../../core/declare/scalars.ts";
+import { oneOf, orNewer, text } from "../../core/declare/scalars.ts";
 import { InputError } from "../../core/diagnostic.ts";
 import type { Site } from "../../core/scope.ts";
 import { textAt } from "../../core/value.ts";
@@ -71,4 +71,4 @@ function orReserved(literal: Scalar<string>): Scalar<string> {
 
 export const ipOrReserved = orReserved(ip);
 
-export const networkTier = oneOf("PREMIUM", "STANDARD", "FIXED_STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD");
+export const networkTier = orNewer(oneOf("PREMIUM", "STANDARD", "FIXED_STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD"));

@@ -1,9 +1,10 @@
+import type { Quirk } from "../../core/declare/field.ts";
 import type { Scalar } from "../../core/declare/kind.ts";
 import { text } from "../../core/declare/scalars.ts";
 import type { Answer, Site } from "../../core/scope.ts";
-import { asText } from "../../core/value.ts";
+import { asText, equal } from "../../core/value.ts";
 import { path } from "../address.ts";
-import { lastSegment, placeOf, projectId, projectOf, regionOf, zoneOf } from "../place.ts";
+import { idOfProject, lastSegment, placeOf, projectId, projectOf, regionOf, zoneOf } from "../place.ts";
 
 export type Within = "global" | "regions" | "zones";
 
@@ -66,6 +67,8 @@ export interface LinkOptions<S extends Site> {
   project?(site: S): string;
   /** How state spells it. By default, as a full link. */
   stored?: "path";
+  /** It is often in a project that the caller may not read, whose number then stands as it is. */
+  mayBeForeign?: boolean;
 }
 
 export interface LinkKind<S extends Site = Site> extends Scalar<string, string, S> {
@@ -101,13 +104,27 @@ export function link<S extends Site = Site>(collection: string, options: LinkOpt
       const place = { global: "global", regions: "regions/REGION", zones: "zones/ZONE" }[home];
       return fits ? undefined : `a name, or a link that ends in projects/PROJECT/${place}/${collection}/NAME`;
     },
-    canonical: (value, site) => spell(value, site, (project) => projectId(project, site)),
+    canonical: (value, site) =>
+      spell(value, site, (project) =>
+        options.mayBeForeign ? (idOfProject(project, site) ?? project) : projectId(project, site),
+      ),
     expand,
     absent: (value, site) => absenceOf(addressOfLink(expand(value, site)), site),
     encode: expand,
     decode: (json) => (options.stored === "path" ? relativePath(asText(json)) : asV1(asText(json))),
   };
 }
+
+export const PROJECT_BY_NUMBER: Quirk = {
+  says: "The API may name the project by its number.",
+  explains(declared, returned) {
+    const [asked, held] = [parseReference(asText(declared)), parseReference(asText(returned))];
+    const isNumber = (project = "") => /^\d+$/.test(project);
+    return (
+      isNumber(held?.project) && !isNumber(asked?.project) && equal({ ...asked, project: "" }, { ...held, project: "" })
+    );
+  },
+};
 
 /** An entry of a catalogue, such as a disk type. Its name means the same everywhere, and state holds only that. */
 export function catalogued(collection: string): LinkKind {

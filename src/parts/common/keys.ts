@@ -20,19 +20,21 @@ import type { compute } from "../../google/types.ts";
 
 const withoutVersion = (key: string) => key.replace(/\/cryptoKeyVersions\/.*$/, "");
 
+export const keyPathOf = (key: string): string => withoutVersion(relativePath(key));
+
 export const kmsKey: Scalar<string> = {
   ...text,
   spelling: "A path or a link. The key version does not count.",
   expects: (value) =>
-    /^projects\/[^/]+\/locations\/[^/]+\/keyRings\/[^/]+\/cryptoKeys\/[^/]+$/.test(withoutVersion(relativePath(value)))
+    /^projects\/[^/]+\/locations\/[^/]+\/keyRings\/[^/]+\/cryptoKeys\/[^/]+$/.test(keyPathOf(value))
       ? undefined
       : "projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY",
-  canonical: (value) => withoutVersion(relativePath(value)),
+  canonical: keyPathOf,
   encode: relativePath,
   decode: (json) => withoutVersion(asText(json)),
 };
 
-export const rawKey = matching(/^[A-Za-z0-9+/]{43}=\s*$/, "a 256-bit key in base64");
+export const rawKey = matching(/^[A-Za-z0-9+/]{43}=?\s*$/, "a 256-bit key in base64");
 export const wrappedKey = matching(/^[A-Za-z0-9+/\s]+={0,2}\s*$/, "an RSA-wrapped key in base64");
 
 export const SUPPLIED_KEY_ADVICE =
@@ -79,6 +81,9 @@ export const keyFields = {
 export function kmsKeyField(unset = clear()) {
   return optional(kmsKey, "A Cloud KMS key.", { api: "kmsKeyName", unset });
 }
+
+/** The API moves a disk from one KMS key to another, but cannot add or remove one. A key that is not known yet is a key. */
+export const swapsKmsKey = ({ from, to }: Difference<string>): boolean => !isEmpty(from) && !isEmpty(to);
 
 export const suppliedKeysChanges = {
   raw_key: suppliedKeyChanges("sha256", "raw"),

@@ -11,6 +11,7 @@ import {
   matching,
   oneOf,
   optional,
+  orNewer,
   output,
   required,
   resetTo,
@@ -72,7 +73,7 @@ export const tunedFields = {
 
 export const accessFields = {
   access_mode: optional(
-    oneOf("READ_WRITE_SINGLE", "READ_WRITE_MANY", "READ_ONLY_MANY"),
+    orNewer(oneOf("READ_WRITE_SINGLE", "READ_WRITE_MANY", "READ_ONLY_MANY")),
     "How many VMs may use a Hyperdisk.",
     {
       unset: resetTo("READ_WRITE_SINGLE"),

@@ -9,14 +9,13 @@ import {
   replace,
   type Site,
   unlessUnrecorded,
-  when,
 } from "../../core/declare/index.ts";
 import { imageMethods } from "../../google/kinds/image.ts";
 import type { Disk } from "../../google/types.ts";
 import { SUPPLIED_KEY_ADVICE } from "../common/keys.ts";
 import { labelChanges } from "../common/labels.ts";
 import type { DiskState } from "./fields.ts";
-import { diskMethods, grows, keepingInherited } from "./methods.ts";
+import { diskMethods, iopsChanges, keepingInherited } from "./methods.ts";
 import { blockersOfDisk, removeDisk } from "./removal.ts";
 import { checkSourceSize } from "./source-size.ts";
 
@@ -25,19 +24,21 @@ const change = diskMethods(
   (live: Disk) => live,
 );
 
+export const kmsKeyChanges = [change.setKmsKey, replace];
+
 export const diskChanges = {
   description: advising(
     replace,
     "The API cannot edit a description. To keep the data, leave the description as it is.",
   ),
   type: replace,
-  size: [when("it grows", grows, change.resize), advising(replace, "A disk cannot shrink.")],
+  size: [change.grow, advising(replace, "A disk cannot shrink.")],
   image: imageMethods,
   snapshot: [unlessUnrecorded, replace],
   source_disk: replace,
-  provisioned_iops: change.tune,
+  provisioned_iops: iopsChanges(change.tune),
   provisioned_throughput: change.tune,
-  access_mode: change.tune,
+  access_mode: change.setAccessMode,
   physical_block_size_bytes: replace,
   licenses: [keepingInherited, replace],
   guest_os_features: [keepingInherited, replace],

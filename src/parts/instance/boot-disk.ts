@@ -41,7 +41,7 @@ export function appendDisks(body: Instance, disks: AttachedDisk[]): void {
 
 const sourceKeyBlock = block({ ...keyFields, kms_key_self_link: kmsKeyField(clear({ computed: true })) });
 
-/** Sent as `initializeParams`, which the API never returns, and read from the disk itself. */
+/** Sent as `initializeParams`, which a read of the VM seldom has, and read from the disk itself. */
 const initializeParams = block({
   image: optional(image, "The image or image family to start from.", {
     api: {

@@ -9,6 +9,7 @@ import {
   listOf,
   oneOf,
   optional,
+  orNewer,
   output,
   required,
   resetTo,
@@ -19,6 +20,7 @@ import { catalogued, selfLink } from "../../google/kinds/link.ts";
 import { machineType } from "../../google/kinds/machine-type.ts";
 import type { compute } from "../../google/types.ts";
 import { withoutZeroCounts } from "../common/bundled.ts";
+import { STANDARD_UNIT_IS_OMITTED } from "../common/monitoring-unit.ts";
 
 const cpuPlatform = implying(
   { ...text, spelling: "Case does not count.", canonical: (value) => value.toLowerCase() },
@@ -70,6 +72,7 @@ export const machineFields = {
       performance_monitoring_unit: optional(
         oneOf("STANDARD", "ENHANCED", "ARCHITECTURAL"),
         "The counters that it sees.",
+        { quirk: STANDARD_UNIT_IS_OMITTED },
       ),
       enable_uefi_networking: optional(bool, "Give the firmware a network stack."),
     }),
@@ -78,9 +81,13 @@ export const machineFields = {
   confidential_instance_config: optional(
     block({
       enable_confidential_compute: optional(bool, "Encrypt memory with AMD SEV."),
-      confidential_instance_type: optional(oneOf("SEV", "SEV_SNP", "TDX", "CCA", "BMSAI"), "The technology to use.", {
-        unset: resetTo(null, { computed: false }),
-      }),
+      confidential_instance_type: optional(
+        orNewer(oneOf("SEV", "SEV_SNP", "TDX", "CCA", "BMSAI")),
+        "The technology to use.",
+        {
+          unset: resetTo(null, { computed: false }),
+        },
+      ),
     }),
     "Confidential VM settings.",
     { unset: resetTo(null) },

@@ -25,9 +25,9 @@ import {
   wasDeclared,
 } from "../../core/declare/index.ts";
 import { ip, ipOrReserved, ipRange, networkTier } from "../../google/kinds/ip.ts";
-import { link, networkLink, parseReference } from "../../google/kinds/link.ts";
+import { link, networkLink, PROJECT_BY_NUMBER, parseReference } from "../../google/kinds/link.ts";
 import { placeOf, projectId, projectKind, projectOf } from "../../google/place.ts";
-import type { AccessConfig, NetworkInterface } from "../../google/types.ts";
+import type { AccessConfig, Instance, NetworkInterface } from "../../google/types.ts";
 import { isReserved } from "../../google/uses.ts";
 
 /** Where an interface is. */
@@ -135,7 +135,7 @@ const aliasRange = blocks(
   { key: ["ip_cidr_range", "subnetwork_range_name"] },
 );
 
-export const networkInterface = part<NetworkInterface>()({
+export const networkInterface = part<NetworkInterface, unknown, Pick<Instance, "networkInterfaces">>()({
   name: output(text, "The name that the API gave it."),
   subnetwork_project: optional(projectKind, "The project of a subnetwork given without one. Default: the VM's.", {
     api: { read: ({ subnetwork }: NetworkInterface) => parseReference(subnetwork ?? "")?.project },
@@ -186,9 +186,9 @@ export const networkInterface = part<NetworkInterface>()({
   }),
   queue_count: optional(integer(1), "The number of receive and transmit queues."),
   network_attachment: optional(
-    link("networkAttachments", { within: ["regions"], stored: "path" }),
+    link("networkAttachments", { within: ["regions"], stored: "path", mayBeForeign: true }),
     "A Private Service Connect attachment to join.",
-    { unset: keepLive() },
+    { unset: keepLive(), quirk: PROJECT_BY_NUMBER },
   ),
   vlan: optional(integer(2, 255), "The VLAN tag of a dynamic interface."),
   parent_nic_name: output(text, "The interface that carries a dynamic one."),

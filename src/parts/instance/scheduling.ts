@@ -12,6 +12,7 @@ import {
   type Maybe,
   oneOf,
   optional,
+  orNewer,
   part,
   required,
   resetTo,
@@ -64,7 +65,7 @@ const affinity = blocks(
 
 export const scheduling = part<Scheduling, Hardware>()({
   provisioning_model: optional(
-    implying(oneOf("STANDARD", "SPOT", "FLEX_START", "RESERVATION_BOUND"), "STANDARD"),
+    implying(orNewer(oneOf("STANDARD", "SPOT", "FLEX_START", "RESERVATION_BOUND")), "STANDARD"),
     "How its capacity is obtained.",
     { unset: resetTo("STANDARD") },
   ),
@@ -74,14 +75,18 @@ export const scheduling = part<Scheduling, Hardware>()({
   automatic_restart: optional(bool, "Restart it after a host failure. Default: true unless it is preemptible.", {
     unset: defaultTo(({ owner }: Site<Model>) => (owner.preemptible === UNKNOWN ? UNKNOWN : !isEvictable(owner))),
   }),
-  on_host_maintenance: optional(oneOf("MIGRATE", "TERMINATE"), "What host maintenance does to it.", {
+  on_host_maintenance: optional(orNewer(oneOf("MIGRATE", "TERMINATE")), "What host maintenance does to it.", {
     unset: resetTo(usualMaintenance),
   }),
   max_run_duration: optional(span, "How long it may run before the termination action."),
   termination_time: optional(timestamp, "When to take the termination action."),
-  instance_termination_action: optional(oneOf("STOP", "DELETE"), "What preemption or the end of its time does.", {
-    unset: resetTo(usualTermination, { computed: false }),
-  }),
+  instance_termination_action: optional(
+    orNewer(oneOf("STOP", "DELETE")),
+    "What preemption or the end of its time does.",
+    {
+      unset: resetTo(usualTermination, { computed: false }),
+    },
+  ),
   on_instance_stop_action: optional(
     block({ discard_local_ssd: optional(bool, "Discard local SSD data.", { unset: defaultTo(false) }) }),
     "What happens when the termination action stops it.",

@@ -39,8 +39,11 @@ const bySignal = (doc: string, kind = text) =>
   );
 
 /** Kubelet's own default, which the API may leave out. */
+/** GKE's own description spells some of these in another case. */
 const policy = (doc: string, standard: string, ...others: string[]) =>
-  optional(implying(exactly(standard, ...others), standard), doc, { unset: resetTo(null) });
+  optional(implying({ ...exactly(standard, ...others), canonical: (value) => value.toLowerCase() }, standard), doc, {
+    unset: resetTo(null),
+  });
 
 export const kubeletConfig = optional(
   block({

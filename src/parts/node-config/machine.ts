@@ -17,6 +17,7 @@ import {
   type Maybe,
   oneOf,
   optional,
+  orNewer,
   required,
   resetTo,
   type Scalar,
@@ -29,6 +30,7 @@ import { machineType } from "../../google/kinds/machine-type.ts";
 import { isZone, lastSegment, placeOf, zoneOf } from "../../google/place.ts";
 import { withoutZeroCounts } from "../common/bundled.ts";
 import { kmsKey } from "../common/keys.ts";
+import { STANDARD_UNIT_IS_OMITTED } from "../common/monitoring-unit.ts";
 import { anyCase, choice, MAY_BE_ADDED, seconds, toggle } from "./kinds.ts";
 import type { PoolContext } from "./roll.ts";
 
@@ -73,7 +75,10 @@ const accelerators = blocks(
     ),
     gpu_sharing_config: optional(
       block({
-        gpu_sharing_strategy: required(choice("GPU_SHARING_STRATEGY_UNSPECIFIED", "TIME_SHARING", "MPS"), "How."),
+        gpu_sharing_strategy: required(
+          orNewer(choice("GPU_SHARING_STRATEGY_UNSPECIFIED", "TIME_SHARING", "MPS")),
+          "How.",
+        ),
         max_shared_clients_per_gpu: required(int64(), "The most containers on one GPU."),
       }),
       "Lets containers share a GPU.",
@@ -102,7 +107,7 @@ const diskFields = {
     blocks(
       {
         disk_image: required({ ...text, canonical: relativePath }, "The disk's image."),
-        mode: optional(choice("MODE_UNSPECIFIED", "CONTAINER_IMAGE_CACHE"), "What the disk is for."),
+        mode: optional(orNewer(choice("MODE_UNSPECIFIED", "CONTAINER_IMAGE_CACHE")), "What the disk is for."),
       },
       { max: 127 },
     ),
@@ -137,7 +142,16 @@ const placementFields = {
   reservation_affinity: optional(
     block({
       consume_reservation_type: required(
-        implying(choice("UNSPECIFIED", "NO_RESERVATION", "ANY_RESERVATION", "SPECIFIC_RESERVATION"), "ANY_RESERVATION"),
+        implying(
+          choice(
+            "UNSPECIFIED",
+            "NO_RESERVATION",
+            "ANY_RESERVATION",
+            "SPECIFIC_RESERVATION",
+            "ANY_RESERVATION_THEN_FAIL",
+          ),
+          "ANY_RESERVATION",
+        ),
         "Which reservations nodes may use.",
       ),
       key: optional(text, "The label that selects a reservation."),
@@ -198,7 +212,9 @@ export const machineFields = {
     block({
       threads_per_core: required(int64(), "1 turns simultaneous multithreading off. 0 leaves it to the machine."),
       enable_nested_virtualization: optional(bool, "Let nodes run VMs of their own."),
-      performance_monitoring_unit: optional(oneOf("ARCHITECTURAL", "STANDARD", "ENHANCED"), "The counters they see."),
+      performance_monitoring_unit: optional(oneOf("ARCHITECTURAL", "STANDARD", "ENHANCED"), "The counters they see.", {
+        quirk: STANDARD_UNIT_IS_OMITTED,
+      }),
     }),
     "CPU features.",
     MAY_BE_ADDED,

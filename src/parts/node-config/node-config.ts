@@ -22,6 +22,7 @@ import { anyCase, choice, toggle } from "./kinds.ts";
 import { kubeletConfig } from "./kubelet.ts";
 import { machineFields } from "./machine.ts";
 import type { PoolContext } from "./roll.ts";
+import { isSandboxKey, writeLabels } from "./sandbox.ts";
 import { systemFields } from "./system.ts";
 import { taintFields } from "./taints.ts";
 
@@ -34,7 +35,8 @@ const account = {
 export const nodeConfig = part<NodeConfig, PoolContext, Pick<NodePool, "etag">>()({
   tags: optional(listOf(nameKind), "Network tags, which firewall rules match."),
   labels: optional(mapOf(text), "Kubernetes labels. Those that others add are kept.", {
-    unset: shared({ computed: true, isGoogles: (key) => key.startsWith("sandbox.gke.io/") }),
+    api: { read: "labels", write: writeLabels },
+    unset: shared({ computed: true, isGoogles: isSandboxKey }),
   }),
   ...taintFields,
   resource_manager_tags: optional(mapOf(text), "Resource Manager tags to bind to the nodes.", {
@@ -56,6 +58,11 @@ export const nodeConfig = part<NodeConfig, PoolContext, Pick<NodePool, "etag">>(
   oauth_scopes: optional(scopes, "The OAuth scopes of its tokens. Default: `gke-default`.", {
     unset: resetTo(expandScope("gke-default")),
     tidy: expandScopes,
+    quirk: {
+      says: "GKE may add the scopes that the cluster's logging and monitoring need.",
+      explains: (declared: unknown, returned: unknown) =>
+        declared === null && /\/auth\/(logging\.write|monitoring(\.write)?)$/.test(String(returned)),
+    },
   }),
   workload_metadata_config: optional(
     block({

@@ -10,6 +10,7 @@ import {
   type Later,
   loss,
   type Maybe,
+  parseDuration,
   RANK,
   type Site,
   type Work,
@@ -32,7 +33,13 @@ export const POOL_RANKS = {
   dependant: RANK.stopped + 20,
 } as const;
 
-export type Pace = { strategy: Maybe<string> } & Record<"max_surge" | "max_unavailable", Maybe<number>>;
+export interface Pace extends Record<"max_surge" | "max_unavailable", Maybe<number>> {
+  strategy: Maybe<string>;
+  blue_green_settings: Maybe<{
+    node_pool_soak_duration: Maybe<string>;
+    standard_rollout_policy: Maybe<{ batch_soak_duration: Maybe<string> }>;
+  }>;
+}
 
 export interface PoolContext {
   /** The pool's API address. */
@@ -71,6 +78,19 @@ export const isBlueGreen = ({ strategy }: Pace): boolean => asText(strategy).toU
 /** What a plan calls an update: the request's key, or "machine" for the keys that share a request. */
 type Subject = keyof UpdateNodePool | "machine";
 
+export const isSurge = ({ strategy }: Pace): boolean => ["", "SURGE"].includes(asText(strategy).toUpperCase());
+
+const USUAL_SOAK_MS = 3_600_000;
+
+/** The longest that a blue-green roll is told to wait: after each batch, of one node at least, and at its end. */
+function soakMsOf({ pace, nodesPerZone, zones }: PoolContext): number {
+  if (!isBlueGreen(pace)) return 0;
+  const { node_pool_soak_duration: atEnd, standard_rollout_policy: policy } = fieldsOf(pace.blue_green_settings);
+  const batches = Math.max(Number(nodesPerZone) * itemsOf(zones).length || 1, 1);
+  const afterBatch = parseDuration(asText(fieldsOf(policy).batch_soak_duration)) ?? 0;
+  return (parseDuration(asText(atEnd)) ?? USUAL_SOAK_MS) + batches * afterBatch;
+}
+
 export const liveUpdate = <B = never>(
   { gets, etag }: PoolUpdate,
   what: Subject,
@@ -90,6 +110,7 @@ export function rollingUpdate<B = never>(
     rank: POOL_RANKS.feature,
     ...effects,
     losses: [loss("pods")],
+    ownLimit: { extraMs: soakMsOf(update.gets) },
     notes: [`Each update that re-creates nodes rolls through ${sizeOf(update)}, ${paceOf(pace)}.`],
     unknownAfter: [...(effects?.unknownAfter ?? []), ...(isBlueGreen(pace) ? groupFields : [])],
   });
@@ -111,6 +132,7 @@ export function nodesOf(links: PoolContext["groups"], site: Site): number | unde
 
 function paceOf(pace: Pace): string {
   if (isBlueGreen(pace)) return "under the BLUE_GREEN strategy, although GKE uses surge for most kinds of change";
+  if (!isSurge(pace)) return `under the ${asText(pace.strategy)} strategy`;
   return typeof pace.max_surge === "number" && typeof pace.max_unavailable === "number"
     ? `with max_surge = ${pace.max_surge} and max_unavailable = ${pace.max_unavailable}`
     : "under the pool's upgrade settings";

@@ -8,6 +8,7 @@ import {
   mapOf,
   oneOf,
   optional,
+  orNewer,
   required,
   resetTo,
   text,
@@ -75,7 +76,7 @@ const secret = { gcp_secret_manager_secret_uri: optional(text, "The Secret Manag
 const mirror = blocks({
   host: required(text, "Its address."),
   capabilities: optional(
-    listOf(oneOf(...["UNSPECIFIED", "PULL", "RESOLVE", "PUSH"].map((name) => `HOST_CAPABILITY_${name}`))),
+    listOf(orNewer(oneOf(...["UNSPECIFIED", "PULL", "RESOLVE", "PUSH"].map((name) => `HOST_CAPABILITY_${name}`)))),
     "What it may be used for.",
   ),
   override_path: optional(bool, "The address holds the API's root path."),

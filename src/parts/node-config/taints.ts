@@ -19,6 +19,7 @@ import {
   wasDeclared,
 } from "../../core/declare/index.ts";
 import type { NodeConfig } from "../../google/types.ts";
+import { writeTaints } from "./sandbox.ts";
 
 const taints = blocks(
   {
@@ -66,8 +67,11 @@ function allTaints(site: Site<Tainted>, prior: Tainted | null) {
 /** As with labels, one list says which taints are ours, and the other is what is sent. */
 export const taintFields = {
   taint: optional(taints, "Kubernetes taints. Those that others add are kept.", {
-    api: { read: readOwn, write: "taints" },
+    api: { read: readOwn, write: writeTaints },
     unset: shared(),
   }),
-  effective_taints: output(taints, "Every taint, whoever added it.", { api: "taints", derive: allTaints }),
+  effective_taints: output(taints, "Every taint, whoever added it.", {
+    api: { read: "taints", write: writeTaints },
+    derive: allTaints,
+  }),
 };

@@ -7,6 +7,7 @@ import {
   int64,
   keepLive,
   optional,
+  orNewer,
   required,
   resetTo,
   text,
@@ -32,7 +33,9 @@ export const networkConfig = optional(
       kept,
     ),
     network_performance_config: optional(
-      block({ total_egress_bandwidth_tier: required(choice("TIER_UNSPECIFIED", "TIER_1"), "The bandwidth tier.") }),
+      block({
+        total_egress_bandwidth_tier: required(orNewer(choice("TIER_UNSPECIFIED", "TIER_1")), "The bandwidth tier."),
+      }),
       "Network bandwidth.",
     ),
     pod_cidr_overprovision_config: optional(

@@ -4,11 +4,14 @@ import {
   bool,
   countingZero,
   defaultTo,
+  fieldsOf,
   integer,
   itemsOf,
   keepLive,
   type Maybe,
   optional,
+  orNewer,
+  type Quirk,
   required,
   resetTo,
   type Site,
@@ -19,6 +22,11 @@ import { choice, fraction, seconds } from "../node-config/kinds.ts";
 type Draining = container.Schema$NodeDrainConfig;
 
 const kept = { unset: keepLive() };
+
+const SHORT_LIVED_IS_IMPOSED: Quirk = {
+  says: "GKE may impose `SHORT_LIVED` on a flex-start or queued pool, whatever is sent.",
+  explains: (_, returned) => fieldsOf(returned as Maybe<{ strategy: unknown }>).strategy === "SHORT_LIVED",
+};
 
 /** How GKE repairs, upgrades and drains the nodes. */
 export const upkeepFields = {
@@ -32,7 +40,9 @@ export const upkeepFields = {
   ),
   upgrade_settings: optional(
     block({
-      strategy: optional(choice("SURGE", "BLUE_GREEN"), "How nodes are re-created.", { unset: defaultTo("SURGE") }),
+      strategy: optional(orNewer(choice("SURGE", "BLUE_GREEN", "SHORT_LIVED")), "How nodes are re-created.", {
+        unset: defaultTo("SURGE"),
+      }),
       max_surge: optional(countingZero(integer()), "How many nodes a surge may add.", kept),
       max_unavailable: optional(countingZero(integer()), "How many nodes a surge may take away.", kept),
       blue_green_settings: optional(
@@ -59,7 +69,7 @@ export const upkeepFields = {
       ),
     }),
     "The pace of whatever re-creates nodes. A change is made before any roll of the same apply.",
-    { unset: resetTo({ max_surge: 1, max_unavailable: 0 }) },
+    { unset: resetTo({ max_surge: 1, max_unavailable: 0 }), quirk: SHORT_LIVED_IS_IMPOSED },
   ),
   node_drain_config: optional(
     blocks({

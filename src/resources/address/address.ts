@@ -28,7 +28,7 @@ import {
 } from "../../core/declare/index.ts";
 import { deleteCall } from "../../google/calls.ts";
 import { ip, networkTier } from "../../google/kinds/ip.ts";
-import { link, networkLink, selfLink, subnetworkLink } from "../../google/kinds/link.ts";
+import { link, networkLink, PROJECT_BY_NUMBER, selfLink, subnetworkLink } from "../../google/kinds/link.ts";
 import type { Address } from "../../google/types.ts";
 import { ipKey, neighbourAt, rangeWithout, reservationFor } from "../../google/uses.ts";
 import { insertInto, regionalCollection } from "../../parts/common/collection.ts";
@@ -53,8 +53,9 @@ export const reservedAddress = part<Address>()({
   ip_version: optional(implying(oneOf("IPV4", "IPV6"), "IPV4"), "The IP version."),
   ipv6_endpoint_type: optional(oneOf("VM", "NETLB"), "What an external IPv6 address is for."),
   ip_collection: optional(
-    link("publicDelegatedPrefixes", { within: ["regions"] }),
+    link("publicDelegatedPrefixes", { within: ["regions"], mayBeForeign: true }),
     "The delegated prefix to draw from.",
+    { quirk: PROJECT_BY_NUMBER },
   ),
   users: output(listOf(selfLink), "What uses it."),
   ...labelFields,

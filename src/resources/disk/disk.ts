@@ -6,6 +6,7 @@ import {
   type Maybe,
   oneOf,
   optional,
+  orNewer,
   output,
   part,
   replace,
@@ -30,7 +31,7 @@ import {
   usageFields,
 } from "../../parts/disk/fields.ts";
 import { checkSnapshotName } from "../../parts/disk/removal.ts";
-import { diskChanges, diskMembers } from "../../parts/disk/resource.ts";
+import { diskChanges, diskMembers, kmsKeyChanges } from "../../parts/disk/resource.ts";
 
 const collection = zonalCollection<Disk>("disks");
 const { rsa_encrypted_key: _, ...sourceKeyFields } = keyFields;
@@ -54,7 +55,7 @@ const zonalDisk = part<Disk>()({
   source_instant_snapshot_id: output(text, "The number of its instant snapshot."),
   ...tunedFields,
   ...accessFields,
-  architecture: optional(oneOf("X86_64", "ARM64"), "The CPU architecture.", {
+  architecture: optional(orNewer(oneOf("X86_64", "ARM64")), "The CPU architecture.", {
     api: {
       read: ({ architecture }: Disk, { owner }: Site<{ architecture: Maybe<string> }>) =>
         ifDeclared(owner.architecture, architecture, null),
@@ -86,7 +87,7 @@ export const disk = defineResource(zonalDisk, {
     disk_encryption_key: {
       fields: {
         ...suppliedKeysChanges,
-        kms_key_self_link: replace,
+        kms_key_self_link: kmsKeyChanges,
         kms_key_service_account: [unlessUnrecorded, replace],
       },
     },

@@ -7,6 +7,7 @@ import {
   defer,
   equal,
   fieldsOf,
+  isEmpty,
   isUnknown,
   knownText,
   loss,
@@ -28,7 +29,7 @@ import type { AttachedDisk, Instance } from "../../google/types.ts";
 import { keepingBundled } from "../../parts/common/bundled.ts";
 import { hashOfKey, suppliedKeyChanges } from "../../parts/common/keys.ts";
 import { checkedWhenDeclared } from "../../parts/common/unread.ts";
-import { diskMethods, grows, keepingInherited } from "../../parts/disk/methods.ts";
+import { diskMethods, iopsChanges, keepingInherited } from "../../parts/disk/methods.ts";
 import { bootDiskOf, type InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import { type attachedDisks, disksIn } from "../../parts/instance/data-disks.ts";
 import type { Vm, VmChanges, VmWork } from "./fields.ts";
@@ -110,7 +111,8 @@ function rekeyed({ from, to }: Attachments): Attachment | undefined {
     if (!held) return false;
     const raw = knownText(disk.disk_encryption_key_raw);
     const wrongKey = raw !== "" && hashOfKey(raw) !== held.disk_encryption_key_sha256;
-    return wrongKey || knownText(disk.kms_key_self_link) !== asText(held.kms_key_self_link);
+    // The disk's own resource may move it to another KMS key in this apply, but cannot add one.
+    return wrongKey || (knownText(disk.kms_key_self_link) !== "" && isEmpty(held.kms_key_self_link));
   });
 }
 
@@ -118,6 +120,15 @@ const cannotRekey = advising(refuse, (change: Attachments) => {
   const name = lastSegment(asText(rekeyed(change)?.source));
   return `Disk ${name} is not encrypted with the key that the config gives, and attaching a disk cannot change its key.`;
 });
+
+function adviseOnKmsKey({ from, to }: Attachments): string | undefined {
+  const moved = blocksOf(to).find((disk) => {
+    const held = counterpart(disk, blocksOf(from));
+    return held && !equal(held.kms_key_self_link, disk.kms_key_self_link);
+  });
+  const name = moved && lastSegment(asText(moved.source));
+  return name && `Attaching a disk cannot change its key, so disk ${name} must get the new one from its own resource.`;
+}
 
 function onlyKeysDiffer(change: Attachments): boolean {
   const [held, wanted] = [blocksOf(change.from), blocksOf(change.to)];
@@ -133,11 +144,11 @@ export const diskChangesOfVm: VmChanges<"boot_disk" | "scratch_disk" | "attached
         fields: {
           image: imageMethods,
           snapshot: replace,
-          size: [when("it grows", grows, onBootDisk.resize), when("it shrinks", shrinks, cannotShrink)],
+          size: [onBootDisk.grow, when("it shrinks", shrinks, cannotShrink)],
           type: replace,
           labels: onBootDisk.setLabels,
           resource_policies: onBootDisk.setPolicies,
-          provisioned_iops: onBootDisk.tune,
+          provisioned_iops: iopsChanges(onBootDisk.tune),
           provisioned_throughput: onBootDisk.tune,
           architecture: replace,
           enable_confidential_compute: replace,
@@ -156,7 +167,7 @@ export const diskChangesOfVm: VmChanges<"boot_disk" | "scratch_disk" | "attached
       force_attach: atCreation,
       disk_encryption_key_raw: suppliedKeyChanges("disk_encryption_key_sha256", "raw"),
       disk_encryption_key_rsa: suppliedKeyChanges("disk_encryption_key_sha256", "wrapped"),
-      kms_key_self_link: replace,
+      kms_key_self_link: [onBootDisk.setKmsKey, replace],
       disk_encryption_service_account: [unlessUnrecorded, replace],
     },
   },
@@ -169,7 +180,7 @@ export const diskChangesOfVm: VmChanges<"boot_disk" | "scratch_disk" | "attached
         cannotRekey,
       ),
       when("the VM was imported, and state only lacks a disk's key", onlyKeysDiffer, defer),
-      attachDisks,
+      advising(attachDisks, adviseOnKmsKey),
     ],
     except: { force_attach: atCreation },
   },

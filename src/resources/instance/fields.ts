@@ -43,6 +43,7 @@ import { metadataFields } from "../../parts/instance/metadata.ts";
 import { networkInterface } from "../../parts/instance/network.ts";
 import { type Hardware, scheduling } from "../../parts/instance/scheduling.ts";
 import { serviceAccountField } from "../../parts/instance/service-account.ts";
+import { lastInterfaces } from "./dynamic-interfaces.ts";
 import { interfaceChanges } from "./network-methods.ts";
 import { schedulingChanges } from "./scheduling-methods.ts";
 
@@ -77,7 +78,11 @@ export const virtualMachine = part<InstanceWithDisk>()({
   network_interface: required(
     mountEach(networkInterface, {
       via: interfaceChanges,
-      otherwise: advising(replace, "The API cannot change the number of interfaces."),
+      atEnd: lastInterfaces,
+      otherwise: advising(
+        replace,
+        "Only an interface with a vlan can be added or removed in place, at the end of the list.",
+      ),
     }),
     "The interfaces, in order.",
     { api: "networkInterfaces" },

@@ -24,7 +24,8 @@ import { RANKS } from "./ranks.ts";
 
 type SchedulingWork = WorkOn<typeof scheduling>;
 
-const isE2 = ({ machineType: type }: Hardware) => lastSegment(asText(type)).startsWith("e2-");
+export const isE2 = ({ machineType: type }: Pick<Hardware, "machineType">) =>
+  lastSegment(asText(type)).startsWith("e2-");
 
 /** These must suit the provisioning model. Where the config leaves them to the server, they change with it. */
 const FOLLOW_THE_MODEL = [
@@ -54,10 +55,15 @@ const setScheduling = method("setScheduling", "live", (work: SchedulingWork) => 
 });
 
 /** GPUs need TERMINATE and E2 needs MIGRATE, so the maintenance policy changes while the VM's shape allows both. */
-function rankOf({ before, after, want, changes, path }: SchedulingWork): number | undefined {
+function rankOf({ before, after, have, want, changes, path }: SchedulingWork): number | undefined {
   const [had, gets] = [before.context(), after.context()];
   const reshaped = !equal(had.machineType, gets.machineType) || !equal(had.accelerators, gets.accelerators);
-  if (!reshaped || !changes(path("on_host_maintenance"))) return undefined;
+  if (!reshaped) return undefined;
+  if (!changes(path("on_host_maintenance"))) {
+    // No machine type may have fewer vCPUs than this minimum.
+    const rises = Number(want.min_node_cpus) > Number(have.min_node_cpus);
+    return changes(path("min_node_cpus")) ? (rises ? RANKS.afterMachineType : RANKS.beforeMachineType) : undefined;
+  }
   const toMigrate = asText(want.on_host_maintenance).toUpperCase() === "MIGRATE";
   return (toMigrate ? isE2(gets) : !isE2(had)) ? RANKS.beforeMachineType : RANKS.afterMachineType;
 }
@@ -82,6 +88,6 @@ export const schedulingChanges: TableFor<typeof scheduling> = {
   on_instance_stop_action: whileStopped,
   local_ssd_recovery_timeout: whileStopped,
   node_affinities: whileStopped,
-  min_node_cpus: setScheduling,
+  min_node_cpus: whileStopped,
   availability_domain: setScheduling,
 };

@@ -28,7 +28,9 @@ export function updateCall({ address, later }: VmWork, level: Level, edits: (api
     query: { mostDisruptiveAllowedAction: level === "restart" ? "RESTART" : "REFRESH" },
     body: later((api): Instance => {
       const { $bootDisk: _, ...vm } = api.live;
-      return { ...vm, ...edits(api) };
+      const edited = { ...vm, ...edits(api) };
+      // A read may show these for a Hyperdisk, and the API then takes them as a request for a new disk.
+      return { ...edited, disks: edited.disks?.map(({ initializeParams: _, ...disk }) => disk) };
     }),
     ...(level === "restart" && { rank: RANKS.reshape }),
   });

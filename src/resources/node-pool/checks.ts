@@ -16,7 +16,7 @@ import {
 } from "../../core/declare/index.ts";
 import { lastSegment } from "../../google/place.ts";
 import { isGiven } from "../../parts/common/checks.ts";
-import { isBlueGreen } from "../../parts/node-config/roll.ts";
+import { isBlueGreen, isSurge } from "../../parts/node-config/roll.ts";
 import { type Pool, poolField } from "./fields.ts";
 import { placeInCluster } from "./identity.ts";
 import { BLUE_GREEN, BY_COUNT, BY_SHARE, SURGE } from "./upkeep-methods.ts";
@@ -110,14 +110,14 @@ export function checkPoolPlan({ owner: pool }: Site<Pool>, prior: Pool | null): 
   const pace = fieldsOf(pool.upgrade_settings);
   if (typeof pace.strategy !== "string") return [];
   const isNew = (field: FieldPath) => given(pool, field) && !equal(given(pool, field), given(prior, field));
-  const foreign = isBlueGreen(pace) ? SURGE : [BLUE_GREEN];
+  const foreign = [...(isSurge(pace) ? [] : SURGE), ...(isBlueGreen(pace) ? [] : [BLUE_GREEN])];
   const problems = foreign.filter(isNew).map((field) => {
     const detail = `${showPath(field)} has no effect under the ${asText(pace.strategy)} strategy. Remove it, or change upgrade_settings.strategy.`;
     return error(`${showPath(field)} does not suit the strategy`, detail, field);
   });
   const stalls = pace.max_surge === 0 && pace.max_unavailable === 0;
   const wasSurging = !prior || SURGE.some((field) => given(prior, field));
-  if (!isBlueGreen(pace) && stalls && wasSurging) {
+  if (isSurge(pace) && stalls && wasSurging) {
     problems.push(invalid(SURGE[0], "0, and so is max_unavailable", "at least one of them to be positive"));
   }
   return problems;

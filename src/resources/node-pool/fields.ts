@@ -4,6 +4,7 @@ import {
   keepLive,
   mount,
   optional,
+  orNewer,
   output,
   part,
   pathsIn,
@@ -25,7 +26,7 @@ import { contextOfPool } from "./context.ts";
 import { identityFields } from "./identity.ts";
 import { versionField } from "./version.ts";
 
-const placement = choice("TYPE_UNSPECIFIED", "COMPACT");
+const placement = orNewer(choice("TYPE_UNSPECIFIED", "COMPACT"));
 
 export const poolFields = part<PoolWithGroups>()({
   ...identityFields,

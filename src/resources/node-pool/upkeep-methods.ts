@@ -1,7 +1,7 @@
 import { amend, fieldsOf, isUnknown, method, type Sending, valueAt } from "../../core/declare/index.ts";
 import { poolCall } from "../../google/calls.ts";
 import type { container, NodePool } from "../../google/types.ts";
-import { isBlueGreen, liveUpdate, POOL_RANKS } from "../../parts/node-config/roll.ts";
+import { isBlueGreen, isSurge, liveUpdate, POOL_RANKS } from "../../parts/node-config/roll.ts";
 import { updateOfPool } from "./context.ts";
 import { type PoolWork, poolField } from "./fields.ts";
 
@@ -32,11 +32,13 @@ export const SURGE = [
 
 /** GKE takes only the settings of the chosen strategy, and only one way to size a batch. */
 function upgradeSettingsOf(
-  { want, declares }: PoolWork,
+  { declares }: PoolWork,
   { live, current, request }: Sending<NodePool>,
 ): container.Schema$UpgradeSettings {
   const settings = amend(live.upgradeSettings, current.upgradeSettings, request.upgradeSettings);
-  if (!isBlueGreen(fieldsOf(want.upgrade_settings))) {
+  const strategy = request.upgradeSettings?.strategy ?? "SURGE";
+  if (strategy !== "SURGE" && strategy !== "BLUE_GREEN") return { strategy };
+  if (strategy === "SURGE") {
     const { maxSurge = 0, maxUnavailable = 0 } = settings;
     // A pool that leaves blue-green has neither, and one of them must be positive.
     return { strategy: settings.strategy, maxSurge: maxSurge || (maxUnavailable ? 0 : 1), maxUnavailable };
@@ -52,7 +54,10 @@ function upgradeSettingsOf(
 const setUpgradeSettings = method("update(upgradeSettings)", "live", (work: PoolWork) => {
   const { have, want, declares, later } = work;
   const [had, gets] = [fieldsOf(have.upgrade_settings), fieldsOf(want.upgrade_settings)];
-  const follows = isBlueGreen(had) === isBlueGreen(gets) && !isUnknown(gets.strategy) ? [] : [...SURGE, BLUE_GREEN];
+  const follows =
+    isBlueGreen(had) === isBlueGreen(gets) && isSurge(had) === isSurge(gets) && !isUnknown(gets.strategy)
+      ? []
+      : [...SURGE, BLUE_GREEN];
   const resized = [BY_COUNT, BY_SHARE].some((field) => declares(field) && !valueAt(have, field));
   const unknownAfter = [...follows, ...(resized ? [BY_COUNT, BY_SHARE] : [])].filter((field) => !declares(field));
   const body = later((api) => ({ upgradeSettings: upgradeSettingsOf(work, api) }));

@@ -30,7 +30,7 @@ import {
   usageFields,
 } from "../../parts/disk/fields.ts";
 import { checkSnapshotName } from "../../parts/disk/removal.ts";
-import { diskChanges, diskMembers } from "../../parts/disk/resource.ts";
+import { diskChanges, diskMembers, kmsKeyChanges } from "../../parts/disk/resource.ts";
 
 const collection = regionalCollection<Disk>("disks");
 const { raw_key, rsa_encrypted_key, kms_key_self_link: kms_key_name, kms_key_service_account, sha256 } = keyFields;
@@ -82,7 +82,7 @@ export const regionDisk = defineResource(regionalDisk, {
     ...collection.via,
     ...diskChanges,
     replica_zones: replace,
-    disk_encryption_key: { fields: { ...suppliedKeysChanges, kms_key_name: replace } },
+    disk_encryption_key: { fields: { ...suppliedKeysChanges, kms_key_name: kmsKeyChanges } },
   },
   replacement: {
     ...diskMembers.replacement,
