@@ -1,6 +1,6 @@
 // The server's answer is the baseline. When a write succeeds and a value reads back missing or rewritten, Steady remembers
 // both values. State holds the server's, and while the config and the server stay as they are, nothing changes.
-import { withoutUnknowns } from "./codec.ts";
+import { valueIfOmitted, withoutUnknowns } from "./codec.ts";
 import { countsZero, type Field } from "./declare/field.ts";
 import type { BlocksKind, ListKind } from "./declare/kind.ts";
 import type { Change } from "./declare/method.ts";
@@ -49,8 +49,11 @@ function unexplainedWithin(field: Field, declared: Value, returned: Value, sides
   const { path } = sides.after;
   const isBlank = (value: Value) => isEmpty(value) && !(countsZero(field) && value !== null);
   if (equal(declared, returned) || (isBlank(returned) && (isUnknown(declared) || isBlank(declared)))) return [];
-  const whole = [{ path, declared: withoutUnknowns(declared), returned }];
-  if (kind.shape === "scalar" || isUnknown(declared)) return whole;
+  const whole = { path, declared: withoutUnknowns(declared), returned };
+  if (kind.shape === "scalar" && !isEmpty(returned) && returned === valueIfOmitted(kind, field, sides.before)) {
+    return [{ ...whole, isDefault: true }];
+  }
+  if (kind.shape === "scalar" || isUnknown(declared)) return [whole];
 
   if (kind.shape === "map") {
     return Object.keys({ ...asObject(declared), ...asObject(returned) }).flatMap((key) => {
@@ -67,11 +70,18 @@ function unexplainedWithin(field: Field, declared: Value, returned: Value, sides
   if (kind.shape === "block") return fieldsIn(kind.fields, declared, returned, sides);
   const [asked, held] = [asList(declared), asList(returned)];
   if (kind.shape === "list" ? !kind.ordered : kind.key) return amongEntries(kind, asked, held, sides);
-  if (kind.shape === "list" || asked.length !== held.length) return whole;
+  if (kind.shape === "list" || asked.length !== held.length) return [whole];
   return asked.flatMap((entry, index) => fieldsIn(kind.fields, entry, held[index] ?? null, enterBoth(sides, index)));
 }
 
-/** An entry goes with the one of its key, and else with one that was not asked for. */
+/** How many characters two values share at their start and at their end. */
+function likeness(one: Value, other: Value): number {
+  const [first = [], second = []] = [one, other].map((value) => [...JSON.stringify(value).toLowerCase()]);
+  const shared = (left: string[], right: string[]) => [...left, ""].findIndex((char, index) => char !== right[index]);
+  return shared(first, second) + shared(first.toReversed(), second.toReversed());
+}
+
+/** An entry goes with the one of its key, and else with the most similar of those that were not asked for. */
 function amongEntries(kind: ListKind | BlocksKind, asked: Value[], held: Value[], sides: Sides): Discrepancy[] {
   const lacking = asked.filter((entry) => !held.some((other) => equal(entry, other)));
   const extra = held.filter((entry) => !asked.some((other) => equal(entry, other)));
@@ -83,19 +93,25 @@ function amongEntries(kind: ListKind | BlocksKind, asked: Value[], held: Value[]
     returned: returned ?? null,
     isEntry: true,
   });
-  const paired = lacking.map((declared, index) => entry(declared, extra[partners[index] ?? -1] ?? spare.shift()));
+  const takeClosest = (declared: Value) => {
+    const scores = spare.map((other) => likeness(declared, other));
+    return spare.splice(scores.indexOf(Math.max(...scores)), 1)[0];
+  };
+  const paired = lacking.map((one, index) => entry(one, extra[partners[index] ?? -1] ?? takeClosest(one)));
   return [...paired, ...spare.map((returned) => entry(null, returned))];
 }
 
+export const isMissing = ({ returned, isDefault }: Discrepancy): boolean => isDefault === true || isEmpty(returned);
+
 /** Whether the server shows the value that `before` had in place of the declared one. A missing value is not an old one. */
-export function isOldValue({ path, declared, returned, isEntry }: Discrepancy, before: Attributes): boolean {
+export function isOldValue({ path, declared, returned, isEntry, isDefault }: Discrepancy, before: Attributes): boolean {
   const old = at(before, ...path);
   const stands = (asked: Value | undefined, held: Value | undefined): boolean =>
     isObject(asked) && isObject(held)
       ? Object.keys(held).some((name) => stands(asked[name], held[name]))
       : !isEmpty(held) && !equal(asked, held);
   const wasThere = isEntry ? asList(old).some((entry) => equal(entry, returned)) : equal(old, returned);
-  return wasThere && stands(declared, returned);
+  return wasThere && !isDefault && stands(declared, returned);
 }
 
 /** `state` with `to` in place of `from`, or undefined if it does not have `from`. */
@@ -130,6 +146,10 @@ const isReachable = (state: Attributes, path: Path): boolean =>
 export const asDeclared = (state: Attributes, baseline: readonly Discrepancy[]): Attributes =>
   baseline.reduce((view, known) => exchange(view, known, known.returned, known.declared) ?? view, state);
 
+/** Those whose answer the server still gives. */
+export const standingIn = (state: Attributes, baseline: readonly Discrepancy[]): Discrepancy[] =>
+  baseline.filter((known) => exchange(state, known, known.returned, known.declared));
+
 /** Once the server shows a declared value, it is drift if that goes missing again. */
 export const stillUnmet = (baseline: readonly Discrepancy[], state: Attributes): Discrepancy[] =>
   baseline.filter(
@@ -148,7 +168,7 @@ export function warnOfDiscrepancies(title: string, all: readonly Discrepancy[]):
   if (!first) return [];
   const listing = (what: string, some: Discrepancy[]) =>
     some.length > 0 ? [`${what}: ${showPaths(some.map(({ path }) => path))}`] : [];
-  const missing = found.filter(({ returned }) => isEmpty(returned));
+  const missing = found.filter(isMissing);
   const rewritten = found.filter((one) => !missing.includes(one));
   const detail = [
     ...listing("Missing", missing),

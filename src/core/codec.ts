@@ -125,6 +125,12 @@ function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, 
   return state;
 }
 
+/** What a single value reads as when the API leaves it out. */
+export function valueIfOmitted(kind: AnyScalar, { api }: Field, scope: Scope): Value {
+  const json = typeof api === "object" && typeof api.read === "function" ? api.read({}, scope) : undefined;
+  return decodeScalar(kind, json === UNSEEN ? undefined : (json as Json | undefined), scope);
+}
+
 function remembered(field: Field, last: Value | undefined, scope: Scope): Value {
   const { kind } = field;
   if (kind.shape === "block" && !kind.bare && isObject(last)) {

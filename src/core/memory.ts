@@ -77,6 +77,8 @@ export interface Discrepancy {
   isEntry?: boolean;
   /** A known quirk explains it. */
   isUsual?: boolean;
+  /** `returned` is the default that stands for a value which the API leaves out. */
+  isDefault?: boolean;
 }
 
 /** The object's last stop, and whether we made it and still owe the start. */
@@ -206,12 +208,14 @@ const openDiscrepancy = ({
   returned = null,
   isEntry,
   isUsual,
+  isDefault,
 }: JsonObject): Whole<Discrepancy> => ({
   path: openPath(path),
   declared: declared as Value,
   returned: returned as Value,
   isEntry: isEntry ? true : undefined,
   isUsual: isUsual ? true : undefined,
+  isDefault: isDefault ? true : undefined,
 });
 
 function openIntent({ level, losses, hidden, selectors, outgoing, removal }: JsonObject): Whole<Intent> {

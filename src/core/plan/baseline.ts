@@ -1,5 +1,5 @@
 // Plans against what the server is known to answer. See ../baseline.ts.
-import { asDeclared, baselineOf, discrepanciesIn, exchange } from "../baseline.ts";
+import { asDeclared, baselineOf, discrepanciesIn, exchange, standingIn } from "../baseline.ts";
 import type { Fields } from "../declare/field.ts";
 import type { Discrepancy } from "../memory.ts";
 import { ifKnown, type World } from "../scope.ts";
@@ -22,7 +22,7 @@ export function proposeOnBaseline(
   world: World,
 ): ProposalOnBaseline {
   const quietly = () => propose(fields, config, prior, { ...world, report() {} }).planned;
-  const known = baselineOf(world.memory).filter((one) => exchange(prior, one, one.returned, one.declared));
+  const known = standingIn(prior, baselineOf(world.memory));
   if (known.length > 0) return againstBaseline(fields, config, prior, known, quietly(), world);
 
   const proposal = propose(fields, config, prior, world);

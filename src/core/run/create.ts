@@ -1,20 +1,19 @@
 import { createHash } from "node:crypto";
-import { warnOfDiscrepancies } from "../baseline.ts";
-import { encode, withoutUnknowns } from "../codec.ts";
+import { discrepanciesIn, warnOfDiscrepancies } from "../baseline.ts";
+import { withoutUnknowns } from "../codec.ts";
 import type { Call } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, diagnose, error, failedAs, isUnsettled, messageOf, warning } from "../diagnostic.ts";
 import { parseImportId } from "../import-id.ts";
-import type { Findings, Unfinished } from "../memory.ts";
-import { workFor } from "../plan/work.ts";
+import type { Discrepancy, Findings, Unfinished } from "../memory.ts";
 import { type Attributes, asObject, filterKeys } from "../value.ts";
+import { changesAhead, insertFor, isSetByInsert } from "./answers.ts";
 import { Attempt } from "./attempt.ts";
 import { Edit } from "./edit.ts";
 import { noteTakeOver } from "./evidence.ts";
 import { Executor } from "./executor.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome, Trace } from "./ports.ts";
-import { answersToInsert } from "./read-back.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
 
@@ -48,14 +47,8 @@ export async function create(
   return new Creation(resource, named, await callFor(resource, named, task), hash, task).run(earlierId);
 }
 
-function callFor(resource: Resource, { planned, declares }: Target, task: Task): Promise<Call> {
-  const { fields } = resource;
-  return task.compute({}, (world) => {
-    const api = { live: {}, current: {}, request: encode(fields, planned, world) };
-    const address = resource.address(planned);
-    return resource.create(workFor({ fields, address, have: {}, want: planned, world, declares, api }));
-  });
-}
+const callFor = (resource: Resource, { planned, declares }: Target, task: Task): Promise<Call> =>
+  task.compute({}, (world) => insertFor(resource, planned, declares, world));
 
 /** What became of a journalled attempt at the same request. */
 interface Earlier {
@@ -163,10 +156,7 @@ class Creation {
       const edit = new Edit(executor, { prior: {}, planned, announced, declares, power, isNew: true });
       await executor.run(edit, task, first);
       const state = await executor.stateFrom(task, planned);
-      const baseline = await task.compute(executor.memory, (world) => edit.discrepanciesWith(state, world), {
-        quiet: true,
-      });
-      return this.holding(state, { baseline });
+      return this.holding(state, { baseline: await this.answersIn(state, task) });
     } catch (cause) {
       await task.uncancellable(LAST_READ_LIMIT, async (last) => executor.open?.attempt.locate(last));
       const state = await this.lastRead();
@@ -176,14 +166,28 @@ class Creation {
         warning(`${name} was created, but is not finished`, `${messageOf(cause)}\nThe next plan shows what is left.`),
       );
       const { open } = executor;
-      const answers = (last: Task) =>
-        last.compute(executor.memory, (world) => state && answersToInsert(resource, planned, state, world), {
-          quiet: true,
-        });
+      const answers = async (last: Task) => state && this.answersIn(state, last, { ofInsert: true });
       const baseline = await task.uncancellable(LAST_READ_LIMIT, answers).catch(() => undefined);
       const held = state && open ? keepingClaims(resource, state, planned) : state;
       return this.holding(held, { operation: open?.attempt.operation, baseline });
     }
+  }
+
+  /** What the next plan would change. If the calls after the insert did not end, their work stays for that plan. */
+  private answersIn(state: Attributes, task: Task, { ofInsert = false } = {}): Promise<Discrepancy[]> {
+    const { resource } = this;
+    const { written, declared, intent } = this.target;
+    const memory = { ownership: { declared }, findings: { selectors: selectionsIn(state, intent.selectors) } };
+    return task.compute(
+      memory,
+      (world) =>
+        discrepanciesIn(
+          changesAhead(resource, written, state, world).filter(
+            (change) => !ofInsert || isSetByInsert(resource, change, world),
+          ),
+        ),
+      { quiet: true },
+    );
   }
 
   /** What a failed operation left behind goes into state, where the error taints it. */

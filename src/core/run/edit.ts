@@ -13,7 +13,8 @@ import { rebase } from "../plan/rebase.ts";
 import { isHarmless, levelOf, type Step, stepsFor } from "../plan/steps.ts";
 import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import type { World } from "../scope.ts";
-import { type Attributes, type Path, showPaths, startsWith } from "../value.ts";
+import { type Attributes, isEmpty, type Path, showPaths, startsWith } from "../value.ts";
+import { isSetByInsert } from "./answers.ts";
 import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
 import { ReadBack, writerOf } from "./read-back.ts";
 import type { Task } from "./task.ts";
@@ -76,23 +77,21 @@ export class Edit implements Job {
   /** Where `state` still differs from the goal. Once the job is done, those are the server's answers. */
   discrepanciesWith(state: Attributes, world: World): Discrepancy[] {
     const { fields } = this.executor.resource;
-    return discrepanciesIn(changesBetween(fields, state, this.targetFor(state, world).declared, world));
+    return discrepanciesIn(changesBetween(fields, state, this.targetFor(state, world), world));
   }
 
-  /** `want` is what a read should show. `declared` is what to send for that, where the server is known not to echo. */
-  private targetFor(live: Attributes, world: World) {
+  private targetFor(live: Attributes, world: World): Attributes {
     const { prior, planned } = this.goal;
-    const want = rebase(this.executor.resource.fields, { prior, planned, live }, world);
-    return { want, declared: asDeclared(want, baselineOf(this.executor.memory)) };
+    return rebase(this.executor.resource.fields, { prior, planned, live }, world);
   }
 
   private plan({ live, have }: Reading, moves: Move[], done: Step[], world: World): Step[] {
     const { goal, executor } = this;
     const { resource } = executor;
     const { fields } = resource;
-    const { want, declared } = this.targetFor(have, world);
+    const want = this.targetFor(have, world);
     const isWritten = ({ path }: Change) => writerOf(path, moves) !== undefined;
-    const unmet = moves.length > 0 ? changesBetween(fields, have, declared, world).filter(isWritten) : [];
+    const unmet = moves.length > 0 ? changesBetween(fields, have, want, world).filter(isWritten) : [];
     this.readBack.note(unmet, moves);
 
     const changes = changesBetween(fields, have, want, world, executor.unfinished).filter((one) => !isWritten(one));
@@ -104,10 +103,14 @@ export class Edit implements Job {
         goal,
       );
 
+    // Where the server is known not to echo, it is sent what was declared.
+    const declared = asDeclared(want, baselineOf(executor.memory));
     const api = { live, current: encode(fields, have, world), request: encode(fields, declared, world) };
     const work = { fields, address: resource.address(have), have, want, world, declares: goal.declares, api };
     const isHarmful = (change: Change) => isDisruptive(change) || !stepsFor(resource, [change], work).every(isHarmless);
-    const possible = goal.isNew ? changes.filter((change) => !isHarmful(change)) : changes;
+    // What the insert left out is worth one more call. What it rewrote would only be rewritten again.
+    const wasRewritten = (change: Change) => !isEmpty(change.from) && isSetByInsert(resource, change, world);
+    const possible = goal.isNew ? changes.filter((change) => !isHarmful(change) && !wasRewritten(change)) : changes;
     const steps = stepsFor(resource, possible, work, this.wanted).filter((step) => goal.only?.(step) ?? true);
     // If we have just started it, bringing it down again interrupts nothing.
     const started = done.some(({ power }) => power === "up");

@@ -1,14 +1,10 @@
 // What to make of a read that does not show what a finished step has written: lag, a call that did nothing, or the
 // server's own answer.
-import { discrepanciesIn, isAmong, isDisruptive, isOldValue } from "../baseline.ts";
+import { discrepanciesIn, isAmong, isOldValue } from "../baseline.ts";
 import type { Change } from "../declare/method.ts";
-import type { Resource } from "../declare/resource.ts";
 import { Failure } from "../diagnostic.ts";
 import type { Discrepancy } from "../memory.ts";
-import { changesBetween } from "../plan/changes.ts";
-import { rebase } from "../plan/rebase.ts";
-import type { World } from "../scope.ts";
-import { type Attributes, equal, isEmpty, overlap, type Path, showPaths } from "../value.ts";
+import { equal, overlap, type Path, showPaths } from "../value.ts";
 import type { Move, Reading } from "./executor.ts";
 import { Lag } from "./lag.ts";
 import type { Task } from "./task.ts";
@@ -58,14 +54,4 @@ export class ReadBack {
     this.accepted.push(...doubts);
     return false;
   }
-}
-
-/**
- * For a create whose result was not read in full. Its request held every value that only a restart or a replacement could
- * set later, so what `state` shows of those is the server's answer. A null in `planned` may stand for any value.
- */
-export function answersToInsert({ fields }: Resource, planned: Attributes, state: Attributes, world: World) {
-  const want = rebase(fields, { prior: {}, planned, live: state }, world);
-  const changes = changesBetween(fields, state, want, world).filter(isDisruptive);
-  return discrepanciesIn(changes).filter(({ declared }) => !isEmpty(declared));
 }

@@ -6,9 +6,9 @@ import { withOwnership, withoutLapsedClaims } from "../ownership.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { type Attributes, equal } from "../value.ts";
+import { answersToInsert } from "./answers.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome, Runtime } from "./ports.ts";
-import { answersToInsert } from "./read-back.ts";
 import { stateOf } from "./state.ts";
 import { type Limit, Task } from "./task.ts";
 

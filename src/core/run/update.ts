@@ -1,4 +1,4 @@
-import { asDeclared, baselineOf, discrepanciesIn, isAmong, isDisruptive, warnOfDiscrepancies } from "../baseline.ts";
+import { asDeclared, baselineOf, isAmong, standingIn, warnOfDiscrepancies } from "../baseline.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
@@ -8,7 +8,8 @@ import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
 import { wantedPower } from "../plan/steps.ts";
 import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
-import { type Attributes, asObject, at, equal, put, showPath } from "../value.ts";
+import { type Attributes, asObject, put, showPath } from "../value.ts";
+import { answersToUpdate, changesAhead } from "./answers.ts";
 import { Edit } from "./edit.ts";
 import { Executor, type Reading } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
@@ -68,28 +69,24 @@ class Update {
     const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;
     const stop = found && { ...found, ours: found.ours && !resource.power?.wanted(planned) };
     const drift = rememberDrift(resource.fields, planned, state);
-    const baseline = await this.answersIn(state, first.have, this.edit);
+    const baseline = await this.answersIn(state, first.have, this.edit, {
+      ownership: { declared },
+      findings: { selectors },
+    });
     const { findings } = withFindings(this.memory, { selectors, stop, baseline: this.announced(baseline) });
     return { state, memory: { ownership: { declared, drift }, findings }, diagnostics: task.diagnostics };
   }
 
-  /**
-   * What the server made of the planned values. A declared value that our calls changed on the side counts too, if only
-   * another restart could put it back.
-   */
-  private answersIn(state: Attributes, before: Attributes, edit: Edit): Promise<Discrepancy[]> {
-    const { resource, prior, executor } = this;
-    const { planned, declares } = this.target;
-    const wasInPlace = ({ path, declared, isEntry }: Discrepancy) =>
-      !isEntry && declares(path) && [prior, planned].every((values) => equal(at(values, ...path), declared));
+  private answersIn(state: Attributes, before: Attributes, edit: Edit, next: Memory): Promise<Discrepancy[]> {
+    const { resource, executor, target } = this;
     return this.task.compute(
-      this.memory,
+      next,
       (world) => {
-        const undone = executor.moves.length > 0 ? changesBetween(resource.fields, state, before, world) : [];
-        return [
-          ...edit.discrepanciesWith(state, world),
-          ...discrepanciesIn(undone.filter(isDisruptive)).filter(wasInPlace),
-        ];
+        const standing = standingIn(state, baselineOf(this.memory));
+        const paths = executor.moves.flatMap(({ step }) => step.paths);
+        const echoed = asDeclared(state, standing);
+        const ahead = executor.moves.length > 0 ? changesAhead(resource, target.written, echoed, world) : [];
+        return [...standing, ...answersToUpdate({ before, paths, unmet: edit.discrepanciesWith(state, world) }, ahead)];
       },
       { quiet: true },
     );

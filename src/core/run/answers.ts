@@ -1,0 +1,67 @@
+// Which differences between a config and a freshly written object are the server's answers. See ../baseline.ts.
+import { discrepanciesIn, isDisruptive } from "../baseline.ts";
+import { encode } from "../codec.ts";
+import type { Call, Change } from "../declare/method.ts";
+import type { Resource } from "../declare/resource.ts";
+import type { Discrepancy } from "../memory.ts";
+import { changesBetween } from "../plan/changes.ts";
+import { propose } from "../plan/propose.ts";
+import { rebase } from "../plan/rebase.ts";
+import { workFor } from "../plan/work.ts";
+import type { World } from "../scope.ts";
+import { type Attributes, asList, at, equal, isEmpty, overlap, type Path, put } from "../value.ts";
+
+/** What the next plan would change if it knew no baseline. That includes values which the server has added unasked. */
+export const changesAhead = ({ fields }: Resource, config: Attributes, state: Attributes, world: World): Change[] =>
+  changesBetween(fields, state, propose(fields, config, state, world).planned, world);
+
+export function insertFor(resource: Resource, want: Attributes, declares: (path: Path) => boolean, world: World): Call {
+  const { fields } = resource;
+  const api = { live: {}, current: {}, request: encode(fields, want, world) };
+  return resource.create(workFor({ fields, address: resource.address(want), have: {}, want, world, declares, api }));
+}
+
+/** Whether the insert had the say over this value. An address's labels, for one, need a call of their own. */
+export function isSetByInsert(resource: Resource, change: Change, world: World): boolean {
+  if (isDisruptive(change)) return true;
+  const requestWith = (value: Change["to"]) => {
+    const want = put(change.after.root, change.path, value);
+    return JSON.stringify(insertFor(resource, want, () => true, world));
+  };
+  return requestWith(change.to) !== requestWith(change.from);
+}
+
+/** For a create whose result was not read, when only its plan is left. A null in that may stand for any value. */
+export function answersToInsert({ fields }: Resource, planned: Attributes, state: Attributes, world: World) {
+  const want = rebase(fields, { prior: {}, planned, live: state }, world);
+  const changes = changesBetween(fields, state, want, world).filter(isDisruptive);
+  return discrepanciesIn(changes).filter(({ declared }) => !isEmpty(declared));
+}
+
+/** The object around an update, and what that has written. */
+interface Written {
+  before: Attributes;
+  paths: Path[];
+  /** Where the object differs from the plan. */
+  unmet: Discrepancy[];
+}
+
+/**
+ * The next plan's changes, `ahead`, also show what came in place of a missing entry, and what our calls changed on the
+ * side. Someone else may have done the latter meanwhile, so it is left to show as drift where that costs nothing.
+ */
+export function answersToUpdate({ before, paths, unmet }: Written, ahead: Change[]): Discrepancy[] {
+  const isNew = ({ path, returned, isEntry }: Discrepancy) => {
+    const old = at(before, ...path) ?? null;
+    return isEntry ? returned !== null && !asList(old).some((entry) => equal(entry, returned)) : !equal(old, returned);
+  };
+  const isOurDoing = (change: Change) =>
+    change.method.effect === "refuse" ||
+    change.method.level !== "live" ||
+    unmet.some(({ path }) => overlap(path, change.path)) ||
+    (change.field.kind.shape === "scalar" && change.path.length > 1 && paths.some(([top]) => top === change.path[0]));
+  const found = discrepanciesIn(ahead.filter(isOurDoing)).filter(isNew);
+  const isRefined = ({ path, declared }: Discrepancy) =>
+    found.some((other) => equal([other.path, other.declared], [path, declared]));
+  return [...unmet.filter((one) => !isRefined(one)), ...found];
+}
