@@ -1,4 +1,4 @@
-// What Steady keeps about an object beside its state. It never holds the value of a sensitive field.
+// What Steady keeps about an object beside its state. It holds values, so it is as sensitive as the state.
 import { type Loss, openLoss } from "./cost/loss.ts";
 import { InputError } from "./diagnostic.ts";
 import { isLevel, type Level } from "./level.ts";

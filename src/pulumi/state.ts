@@ -24,9 +24,11 @@ export function storeState({ fields }: Resource, stored: Stored, secrets: Secret
   const memory = storeMemory(kept);
   const text = JSON.stringify({ version: STATE_VERSION, memory, broken: stored.broken || undefined });
   const outputs = filterKeys(toProperties(fields, stored.state), (property) => property !== ENGINE_ID);
-  // Memory holds no sensitive field, but a program can make anything a secret, such as the name of an image.
-  const isTelling = textsIn(memory, "plain").some((part) => secrets.isCopy(part));
-  return { ...secrets.mark(markSensitive(fields, outputs)), [MEMORY_PROPERTY]: isTelling ? secret(text) : text };
+  const marked = secrets.mark(markSensitive(fields, outputs));
+  // A remembered value may hold a key, and a program can make anything a secret, such as the name of an image.
+  const hidden = new Set(textsIn(marked, "secret").filter(Boolean));
+  const isTelling = textsIn(memory, "plain").some((part) => hidden.has(part) || secrets.isCopy(part));
+  return { ...marked, [MEMORY_PROPERTY]: isTelling ? secret(text) : text };
 }
 
 export function openState(resource: Resource, id: string, outputs: JsonObject, inputs: JsonObject): Stored {

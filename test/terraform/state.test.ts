@@ -102,6 +102,11 @@ describe("private bytes", () => {
     expect(JSON.parse(encodePrivate(opened).toString())).toEqual(JSON.parse(sample.toString()));
   });
 
+  test("the keys that later releases added to version 1 open whole", () => {
+    const sample = readFileSync(new URL("samples/private-v1-findings.json", import.meta.url));
+    expect(JSON.parse(encodePrivate(decodePrivate(sample)).toString())).toEqual(JSON.parse(sample.toString()));
+  });
+
   test.each(["", "null", '{"schema_version":"6"}'])("%j holds nothing of ours", (text) => {
     expect(decodePrivate(Buffer.from(text)).memory).toEqual({});
   });
