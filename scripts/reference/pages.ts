@@ -124,7 +124,8 @@ function costOf({ field, whole }: Entry): string {
   const own = field.via?.filter(({ effect }) => whole === undefined || effect === "ignore") ?? [];
   const methods = [...own, ...(own.some(({ when }) => !when) ? [] : (whole ?? []))];
   if (methods.length === 0) return "See its fields.";
-  return methods
+  const atEnd = field.kind.shape === "blocks" && field.kind.atEnd ? [field.kind.atEnd] : [];
+  return [...methods.slice(0, -1), ...atEnd, ...methods.slice(-1)]
     .map((method, index) => {
       const condition = method.when ? `When ${method.when.says}: ` : index > 0 ? "Otherwise: " : "";
       if (method.effect === "descend") return "While the number of blocks stays, see their fields";
