@@ -1,7 +1,8 @@
 import { Failure, failedAs } from "../../core/diagnostic.ts";
 import type { Watch } from "../../core/run/ports.ts";
 import type { Answer } from "../../core/scope.ts";
-import type { JsonObject } from "../../core/value.ts";
+import { asList, asObject, type JsonObject } from "../../core/value.ts";
+import { filtered } from "../address.ts";
 import { unlessAborted } from "./abort.ts";
 import type { ApiRequest, Client } from "./client.ts";
 import { describeReply, gapsIn, isAbout } from "./errors.ts";
@@ -11,6 +12,7 @@ const LISTABLE =
   /^(compute\/projects\/[^/]+\/(?:zones|regions)\/[^/]+)\/(instances|disks|addresses|instanceGroupManagers)\/([^/?]+)$/;
 
 const BY_IP = /^(compute\/projects\/[^/]+\/regions\/[^/]+\/addresses)\?filter=address\+%3D\+%22([\d.]+)%22$/;
+const GROUP = /^(.+\/instanceGroupManagers)\/([^/?]+)$/;
 /** No write of ours changes these. */
 const CATALOGUE = /\/(machineTypes|diskTypes|acceleratorTypes)\/[^/]+$/;
 
@@ -88,7 +90,20 @@ export class Reads {
       const advice = `This answer is not about ${address} itself. Check the project, the location and the endpoint.`;
       return { status: "forbidden", message: `${message}\n${advice}` };
     }
-    if (reply.status === 403) return { status: "forbidden", message };
+    if (reply.status === 403) return (await this.listedGroup(request, signal)) ?? { status: "forbidden", message };
     throw new Failure("refused", `GET ${address}: ${message}`);
+  }
+
+  /** hashicorp/google lists a pool's instance groups, so a role that was made for it may not get one. */
+  private async listedGroup(request: Omit<ApiRequest, "verb">, signal: AbortSignal): Promise<Answer | undefined> {
+    const [, groups, name] = GROUP.exec(request.address) ?? [];
+    if (!groups || !name) return undefined;
+    const answer = await this.fetch({ ...request, address: filtered(groups, "name", name) }, signal);
+    if (answer.status !== "found") return undefined;
+    const group = asList(answer.body.items)
+      .map((item) => asObject(item))
+      .find((item) => item.name === name);
+    if (group) return { status: "found", body: group };
+    return answer.body.nextPageToken ? undefined : { status: "missing", message: `${groups} does not list ${name}.` };
   }
 }
