@@ -105,7 +105,8 @@ export const image: Scalar<string> = {
   },
   absent(value, site) {
     const found = locate(value, site);
-    if ("missing" in found) return found.missing ? found.message : undefined;
+    // A short spelling cannot be sent without a look-up, so being forbidden to look stops a create too.
+    if ("missing" in found) return found.missing || candidatesOf(value, site).length > 1 ? found.message : undefined;
     const state = textAt(found.image, "deprecated", "state");
     return ["OBSOLETE", "DELETED"].includes(state)
       ? `The image is ${state}, so no disk can be made from it.`

@@ -47,7 +47,11 @@ function orReserved(literal: Scalar<string>): Scalar<string> {
       return fits ? undefined : "an IP address, or the name or link of a reserved address";
     },
     canonical,
-    absent: (value, site) => (isLink(value) ? reserved.absent?.(value, site) : undefined),
+    // The API takes only the IP, so being forbidden to look it up stops a create too.
+    absent(value, site) {
+      const answer = isLink(value) ? lookUp(value, site) : undefined;
+      return answer?.status === "found" ? undefined : answer?.message;
+    },
     selector: {
       is: isLink,
       hidden: true,
