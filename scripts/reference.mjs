@@ -1,5 +1,5 @@
-// Writes docs/reference/ from the declarations.
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+// Writes docs/reference/ from the declarations, and the generated parts of docs/permissions.md.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -10,7 +10,7 @@ const { outputFiles } = await build({
   format: "esm",
   write: false,
 });
-const { referencePages } = await import(
+const { referencePages, withPermissions } = await import(
   `data:text/javascript;base64,${Buffer.from(outputFiles[0].contents).toString("base64")}`
 );
 
@@ -18,3 +18,6 @@ const folder = new URL("../docs/reference/", import.meta.url);
 rmSync(folder, { recursive: true, force: true });
 mkdirSync(folder, { recursive: true });
 for (const [name, text] of Object.entries(referencePages())) writeFileSync(new URL(name, folder), text);
+
+const permissions = new URL("../docs/permissions.md", import.meta.url);
+writeFileSync(permissions, withPermissions(readFileSync(permissions, "utf8")));

@@ -5,6 +5,8 @@ import type { Method } from "../../src/core/declare/method.ts";
 import type { DataSource, Resource } from "../../src/core/declare/resource.ts";
 import { dataSources, resources } from "../../src/provider/catalogue.ts";
 
+export { withPermissions } from "./permissions.ts";
+
 const NOTICE = "<!-- Generated from the declarations by `npm run reference`. -->";
 
 /** By file name. */

@@ -3,6 +3,9 @@ import { describe, expect } from "vitest";
 import type { Fields } from "../../src/core/declare/field.ts";
 import { exceeds } from "../../src/core/level.ts";
 import { isEmpty } from "../../src/core/value.ts";
+import { expectListed } from "../permissions/listed.ts";
+import { permissionFor } from "../permissions/needs.ts";
+import { RARE } from "../permissions/rare.ts";
 import { type Body, type Expression, isBody, unknown, valueAt } from "../support/config.ts";
 import { resourceOf } from "../support/declarations.ts";
 import { Direct, succeeded, test } from "../support/index.ts";
@@ -11,7 +14,11 @@ import { type Cost, type Row, setting, spellingsOf, type Table } from "./table.t
 const SEED = Number(process.env.STEADY_SEED ?? 20261225);
 const RANDOM_RUNS = Number(process.env.STEADY_RUNS ?? 12);
 
+/** By type, the IAM permissions that the requests so far have needed. */
+const needed: Record<string, Set<string>> = {};
+
 export function checkProperties(table: Table): void {
+  needed[table.type] = new Set();
   describe(table.type, () => {
     test("every argument has a row", () => {
       const set = new Set(
@@ -23,6 +30,10 @@ export function checkProperties(table: Table): void {
     });
     for (const row of table.rows) test(row.field, () => withSubject(table, (subject) => checkRow(subject, row)));
     test("random edits of many fields at once", () => checkRandomEdits(table));
+    test("the permissions page lists what the tests above needed, and no more", async () => {
+      await withSubject(table, async ({ direct }) => RARE[table.type]?.(direct));
+      expectListed(table.type, needed[table.type]);
+    });
   });
 }
 
@@ -95,6 +106,7 @@ async function withSubject<T>(table: Table, use: (subject: Subject) => Promise<T
     table.seed?.(direct.emulator);
     return await use(new Subject(table, direct));
   } finally {
+    for (const call of direct.emulator.calls) needed[table.type].add(permissionFor(call));
     await direct.close();
   }
 }
@@ -117,6 +129,8 @@ async function checkRow(subject: Subject, row: Row): Promise<void> {
       await direct.write(subject.config(setting(context, row.field, spelling))).expectEmptyPlan();
   }
 
+  // Only a replacement looks up every link, so only it shows all the permissions that the value needs.
+  await direct.plan({ replace: [subject.address] });
   await checkEngineFeatures(subject, row, context);
   if (row.removal === "n/a") return;
   const without = setting(context, row.field, undefined);

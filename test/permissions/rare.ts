@@ -1,0 +1,45 @@
+// By type, the work that makes the requests which its property table does not reach.
+import { expect } from "vitest";
+import { web as pool } from "../pool/parts.ts";
+import { rawKey, zone } from "../properties/world.ts";
+import { VM, vm } from "../scenarios/parts.ts";
+import { type Body, type Direct, REGION, ZONE } from "../support/index.ts";
+
+export const REPLICAS = [ZONE, `${REGION}-b`];
+
+async function vmWork(direct: Direct) {
+  const boot = (size: number) => ({
+    initialize_params: { image: "debian-12", size, replica_zones: REPLICAS },
+    disk_encryption_key_raw: rawKey("k"),
+  });
+  const web = (more: Body) => ({ [VM]: vm("web", { allow_stopping_for_update: true, boot_disk: boot(200), ...more }) });
+  await direct.converge(web({}));
+  await direct.converge(web({ network_interface: [{ network: "default" }, { subnetwork: "app", vlan: 7 }] }));
+  await direct.converge(web({ machine_type: "e2-medium", boot_disk: boot(300) }));
+  await direct.converge(
+    web({ hostname: "web.example.com", network_interface: [{ subnetwork: "app", network_ip: "10.1.0.77" }] }),
+  );
+}
+
+/** The delete of a disk in use detaches it, and attaches it again if its snapshot fails. */
+const diskWork = (address: string, body: Body) => async (direct: Direct) => {
+  await direct.converge({ [address]: { name: "data", size: 200, create_snapshot_before_destroy: true, ...body } });
+  direct.emulator.add(`${zone}/instances/user`, {
+    disks: [{ boot: true, source: `${zone}/disks/boot-one` }, { source: direct.state(address).id }],
+  });
+  direct.emulator.inject({ method: "snapshots.insert", effect: { failOperation: "QUOTA_EXCEEDED" } });
+  expect((await direct.destroy()).errors).toHaveLength(1);
+  await direct.converge({});
+};
+
+async function poolWork(direct: Direct) {
+  direct.emulator.inject({ method: "instanceGroupManagers.get", effect: "permission" });
+  await direct.converge(pool());
+}
+
+export const RARE: Record<string, (direct: Direct) => Promise<void>> = {
+  google_compute_instance: vmWork,
+  google_compute_disk: diskWork("google_compute_disk.data", {}),
+  google_compute_region_disk: diskWork("google_compute_region_disk.data", { replica_zones: REPLICAS }),
+  google_container_node_pool: poolWork,
+};
