@@ -37,18 +37,20 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
     if (field.role === "output" && !field.via) return [];
     const from = asObject(have)[name] ?? null;
     const to = isUnknown(want) ? want : (asObject(want)[name] ?? null);
-    if (!differs(field, from, to) && !isForced(forced, [...parent.after.path, name])) return [];
+    const isResent = isForced(forced, [...parent.after.path, name]);
+    if (!differs(field, from, to) && !isResent) return [];
 
     const sides = enterBoth(parent, name, want, have, field);
     const difference = { path: sides.after.path, field, from, to, ...sides };
-    if (addsOnlyDefaults(difference)) {
-      return [{ ...difference, method: sides.after.world.memory.ownership?.declared ? record : defer }];
-    }
+    const stored = [{ ...difference, method: sides.after.world.memory.ownership?.declared ? record : defer }];
+    if (from === null && addsOnlyDefaults(field, from, to, sides)) return stored;
     const atEnd = changesAtEnd(difference);
     const method = atEnd.length > 0 ? byField : methodFor(difference);
     const { kind } = field;
     if (method.effect === "ignore") return [{ ...difference, method: record, isIgnored: true }];
-    if (method.effect !== "descend") return [{ ...difference, method }];
+    if (method.effect !== "descend") {
+      return !isResent && addsOnlyDefaults(field, from, to, sides) ? stored : [{ ...difference, method }];
+    }
     if (kind.shape === "block") return changesIn(kind.fields, from, to, sides, forced);
     if (kind.shape !== "blocks") throw new Error(`${showPath(difference.path)} declares no method`);
     const staying = asList(to).slice(0, asList(from).length);
@@ -61,10 +63,30 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
   });
 }
 
-/** Such a block needs no call. After an import or a move from another provider it is no reason for an update either. */
-function addsOnlyDefaults({ field: { kind }, from, to, after }: FieldDifference): boolean {
-  if (kind.shape !== "block" || from !== null || !isObject(to)) return false;
-  return ifKnown(() => setsNothing(kind, to, after, true)) === true;
+/**
+ * Whether all that is new, at any depth, is blocks that set nothing. They need no call. After an import or a move from
+ * another provider they are no reason for an update either.
+ */
+function addsOnlyDefaults({ kind }: Field, from: Value, to: Value, sides: Sides): boolean {
+  const holdsIn = (fields: Fields, held: Value, wanted: Value, parent: Sides) =>
+    isObject(wanted) &&
+    Object.entries(fields).every(([name, field]) => {
+      const [old = null, next = null] = [asObject(held)[name], wanted[name]];
+      return (
+        !differs(field, old, next) || addsOnlyDefaults(field, old, next, enterBoth(parent, name, wanted, held, field))
+      );
+    });
+  if (kind.shape === "blocks") {
+    const [held, wanted] = [asList(from), asList(to)];
+    return (
+      !isUnknown(to) &&
+      held.length === wanted.length &&
+      wanted.every((entry, index) => holdsIn(kind.fields, held[index] ?? null, entry, enterBoth(sides, index)))
+    );
+  }
+  if (kind.shape !== "block" || !isObject(to)) return false;
+  if (from !== null) return holdsIn(kind.fields, from, to, sides);
+  return ifKnown(() => setsNothing(kind, to, sides.after, true)) === true;
 }
 
 /** A change for each entry that comes or goes at the end of a list, if its kind has a method for them all. */
@@ -74,6 +96,8 @@ function changesAtEnd({ field, from, to, ...sides }: FieldDifference): Change[] 
   const { atEnd: method, fields } = kind;
   const [held, wanted] = [asList(from), asList(to)];
   const indexes = [...(held.length > wanted.length ? held : wanted).keys()].slice(Math.min(held.length, wanted.length));
+  // The last entry goes first, so that no other moves to a new position.
+  if (held.length > wanted.length) indexes.reverse();
   const changes = indexes.map((index): Change => {
     const [old = null, next = null] = [held[index], wanted[index]];
     // Its method works on the entry, as those of its fields do.
