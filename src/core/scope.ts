@@ -5,7 +5,13 @@ import { type Attributes, asText, type FieldPath, type JsonObject, type Path, UN
 
 /** The API's answer to a read. A failure that may pass is never an answer. */
 export type Answer<Body = JsonObject> =
-  { status: "found"; body: Body } | { status: "missing" | "forbidden"; message: string };
+  | { status: "found"; body: Body }
+  | {
+      status: "missing" | "forbidden";
+      message: string;
+      /** The refusal is not about this read: a write to that project would get it too. */
+      barsWrites?: boolean;
+    };
 
 /** Everything that pure code may consult besides its arguments. */
 export interface World {

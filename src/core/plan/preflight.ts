@@ -112,6 +112,13 @@ export function checkReplacement(
   if (problems.length > 0) return problems;
 
   const moves = id !== undefined && id !== old.id;
+  const there = moves && !isApproved && !abandoned ? world.ask(resource.address(planned)) : undefined;
+  if (there?.status === "forbidden" && there.barsWrites) {
+    const risk = "The new one could not be created there, and the old one would be gone.";
+    return [
+      refuse(`${there.message}\n${risk} If this apply is to grant that, apply it first, with -target, or ${approve}`),
+    ];
+  }
   if (moves && isNameTaken(resource, planned, id, world, context)) {
     return [
       refuse(`${id} exists already, so the new one could not be created. Choose another name, or import that one.`),

@@ -55,6 +55,12 @@ export function passingCause(reply: Reply): Passing | undefined {
   return status === 408 || (status >= 500 && status !== 501) ? "server" : undefined;
 }
 
+/** The project that pays for the request may not be billed, or has the API switched off. */
+export const isPayerRefused = (reply: Reply): boolean =>
+  reasonsOf(reply).some((reason) =>
+    ["USER_PROJECT_DENIED", "SERVICE_DISABLED", "accessNotConfigured"].includes(reason),
+  );
+
 /** Why a list that was answered with 200 lacks some of its items, if it does. */
 export function gapsIn({ body }: Reply): string | undefined {
   const places = [...asList(body.unreachables), ...asList(body.missingZones)];

@@ -5,7 +5,7 @@ import { asList, asObject, type JsonObject } from "../../core/value.ts";
 import { filtered } from "../address.ts";
 import { unlessAborted } from "./abort.ts";
 import type { ApiRequest, Client } from "./client.ts";
-import { describeReply, gapsIn, isAbout } from "./errors.ts";
+import { describeReply, gapsIn, isAbout, isPayerRefused } from "./errors.ts";
 import { Listing } from "./listing.ts";
 
 const LISTABLE =
@@ -90,6 +90,7 @@ export class Reads {
       const advice = `This answer is not about ${address} itself. Check the project, the location and the endpoint.`;
       return { status: "forbidden", message: `${message}\n${advice}` };
     }
+    if (reply.status === 403 && isPayerRefused(reply)) return { status: "forbidden", message, barsWrites: true };
     if (reply.status === 403) return (await this.listedGroup(request, signal)) ?? { status: "forbidden", message };
     throw new Failure("refused", `GET ${address}: ${message}`);
   }
