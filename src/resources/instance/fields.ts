@@ -93,7 +93,9 @@ export const virtualMachine = part<InstanceWithDisk>()({
   ...labelFields,
   ...metadataFields,
   service_account: serviceAccountField,
-  resource_policies: optional(listOf(policyLink, { max: 1 }), "A schedule or placement policy."),
+  resource_policies: optional(listOf(policyLink, { max: 1 }), "A schedule or placement policy.", {
+    unset: resetTo([], { computed: false }),
+  }),
   params: paramsField,
   instance_encryption_key: optional(
     block({ kms_key_self_link: kmsKeyField(keepLive()), kms_key_service_account, sha256 }),
