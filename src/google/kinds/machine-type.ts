@@ -19,6 +19,9 @@ export function machineShape(name: string): string {
   return memory ? `${series}-custom-${cpus}-${memory * Number(cpus)}` : name;
 }
 
+/** Such as n2d. */
+export const seriesOf = (type: string): string => machineShape(lastSegment(type)).replace(/-.*/, "");
+
 export const machineType: LinkKind = {
   ...catalogued("machineTypes"),
   spelling: "A name or a link. A custom type equals the predefined type of the same shape.",

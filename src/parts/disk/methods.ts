@@ -83,7 +83,9 @@ export function diskMethods<Have, Api>(
     const tuning: Tuning = Object.fromEntries(changes.map(({ path, to }) => [path.at(-1), to]));
     const growth = changes.find(({ path }) => path.at(-1) === "size");
     const fieldBeside = pathsIn<Tuned>(changes[0]?.path.slice(0, -1));
-    const least = typeof growth?.to === "number" ? leastPerformance(asText(growth.before.owner.type), growth.to) : {};
+    // A size that is not known yet may be any.
+    const size = typeof growth?.to === "number" ? growth.to : Number.POSITIVE_INFINITY;
+    const least = growth ? leastPerformance(asText(growth.before.owner.type), size) : {};
     // A value that the config leaves to the server has to grow with the disk.
     const raised = (["provisioned_iops", "provisioned_throughput"] as const).filter(
       (name) => !work.declares(fieldBeside(name)) && Number(growth?.before.owner[name]) < Number(least[name]),

@@ -33,7 +33,7 @@ import { diskMethods, iopsChanges, keepingInherited } from "../../parts/disk/met
 import { bootDiskOf, type InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import { type attachedDisks, disksIn } from "../../parts/instance/data-disks.ts";
 import type { Vm, VmChanges, VmWork } from "./fields.ts";
-import { plannedMachineType } from "./machine-methods.ts";
+import { plannedMachineType } from "./machine-type-methods.ts";
 import { RANKS } from "./ranks.ts";
 import { updateCall } from "./update.ts";
 

@@ -1,80 +1,22 @@
 import {
-  asText,
   type Call,
   equal,
-  type FieldPath,
   fieldsOf,
-  ifKnown,
   ignore,
   isEmpty,
   knownText,
   method,
   replace,
   requireKnown,
-  type Site,
-  valueAt,
   when,
 } from "../../core/declare/index.ts";
 import { vmCall } from "../../google/calls.ts";
-import { lookUp } from "../../google/kinds/link.ts";
-import { machineType } from "../../google/kinds/machine-type.ts";
-import type { compute } from "../../google/types.ts";
 import { keepingBundled } from "../../parts/common/bundled.ts";
 import type { machineFields } from "../../parts/instance/machine.ts";
 import type { Vm, VmChanges, VmWork } from "./fields.ts";
+import { machineTypeChanges, plannedMachineType } from "./machine-type-methods.ts";
 import { RANKS } from "./ranks.ts";
-import { isE2 } from "./scheduling-methods.ts";
 import { updateStopped } from "./update.ts";
-
-export const plannedMachineType = (site: Site<Vm>): string =>
-  machineType.expand(knownText(site.owner.machine_type), site);
-
-/** The maintenance policy that the new machine type insists on, if any. */
-function policyFor({ want, after }: VmWork): string | undefined {
-  if (isE2({ machineType: want.machine_type })) return fieldsOf(want.scheduling).preemptible ? undefined : "MIGRATE";
-  const type = ifKnown(() => lookUp<compute.Schema$MachineType>(plannedMachineType(after), after));
-  return isEmpty(type?.accelerators) ? undefined : "TERMINATE";
-}
-
-/** Settings that the config leaves to the server, and with which the new machine type would be refused. */
-function makeWay(work: VmWork): Call<unknown>[] {
-  const { address, have, want, declares, later, path } = work;
-  const [policyPath, platformPath] = [path("scheduling", "on_host_maintenance"), path("min_cpu_platform")];
-  const isLeft = (field: FieldPath) => !declares(field) && equal(valueAt(have, field), valueAt(want, field));
-  const following = (field: FieldPath) => ({ paths: [field], unknownAfter: [field] });
-  const calls: Call<unknown>[] = [];
-  if (
-    isLeft(platformPath) &&
-    isE2({ machineType: want.machine_type }) &&
-    /^(Intel|AMD|Ampere)/.test(asText(have.min_cpu_platform))
-  ) {
-    const body = { minCpuPlatform: "Automatic" };
-    calls.push(vmCall(address, "setMinCpuPlatform", { body, rank: RANKS.loosen, ...following(platformPath) }));
-  }
-  const onHostMaintenance = isLeft(policyPath) ? policyFor(work) : undefined;
-  if (onHostMaintenance && onHostMaintenance !== valueAt(have, policyPath)) {
-    const body = later(({ live }) => ({ ...live.scheduling, onHostMaintenance }));
-    const notes = [`The new machine type needs on_host_maintenance = "${onHostMaintenance}", so that is set too.`];
-    calls.push(
-      vmCall(address, "setScheduling", { body, notes, rank: RANKS.beforeMachineType, ...following(policyPath) }),
-    );
-  }
-  return calls;
-}
-
-const setMachineType = method("setMachineType", "restart", (work: VmWork) => {
-  const { address, have, declares, later, path } = work;
-  const gpus = path("guest_accelerator");
-  return [
-    ...makeWay(work),
-    vmCall(address, "setMachineType", {
-      body: later(({ request }) => ({ machineType: request.machineType })),
-      rank: RANKS.machineType,
-      // GPUs that came with the old type go with it.
-      unknownAfter: isEmpty(have.guest_accelerator) || declares(gpus) ? [] : [gpus],
-    }),
-  ];
-});
 
 /**
  * For a setting that must suit the machine type. If both change, the old value may not suit the new type nor the new
@@ -124,7 +66,7 @@ function technologyOf(config: Vm["confidential_instance_config"]): string {
 }
 
 export const machineChanges: VmChanges<Exclude<keyof typeof machineFields, "cpu_platform">> = {
-  machine_type: setMachineType,
+  machine_type: machineTypeChanges,
   min_cpu_platform: setMinCpuPlatform,
   guest_accelerator: [keepingBundled("accelerators", plannedMachineType), setAccelerators],
   enable_display: updateDisplay,
