@@ -2,8 +2,10 @@ import { describe, type Power, type PowerState } from "../declare/resource.ts";
 import { messageOf } from "../diagnostic.ts";
 import { isHarmless } from "../plan/steps.ts";
 import { type Attributes, at, type Path, put, SERVER_PICKS, showPaths } from "../value.ts";
+import { Attempt } from "./attempt.ts";
 import { Edit, type Goal } from "./edit.ts";
 import { type Executor, type Move, type Reading, touches } from "./executor.ts";
+import { newRequestId } from "./request-id.ts";
 import type { Limit, Task } from "./task.ts";
 
 /** This is worth more than the update's time limit, or a Ctrl-C. */
@@ -88,7 +90,10 @@ class Restoration {
     for (const paths of ways) {
       try {
         const now = await executor.observeAtRest(task);
-        if (state(now.have) !== "stopped") return true;
+        if (state(now.have) !== "stopped") {
+          await this.startUnseen();
+          return true;
+        }
         await executor.run(new Edit(executor, { ...this.undoing(paths, now), power: () => wanted }), task, now);
         const undone = paths.length > 0 ? `put ${this.named(paths)} back and ` : "";
         this.report.push(`Steady ${undone}started the ${noun} again.`);
@@ -101,6 +106,16 @@ class Restoration {
     }
     this.report.push("If it is stopped, the next apply starts it.");
     return false;
+  }
+
+  /** If no read has shown our finished stop, they may all have lagged. Starting an object that is up does no harm. */
+  private async startUnseen(): Promise<void> {
+    const last = this.moves.at(-1);
+    if (last?.step.power !== "pause" || last.result !== "done") return;
+    for (const step of last.rest.filter(({ power }) => power === "up")) {
+      await new Attempt(step, newRequestId(false)).run(this.task);
+    }
+    this.report.push(`No read showed the stop, so Steady started the ${this.executor.resource.noun} to be sure.`);
   }
 
   /** What changed while it was stopped, with the values that followed from that. */
