@@ -21,9 +21,13 @@ export function insertFor(resource: Resource, want: Attributes, declares: (path:
   return resource.create(workFor({ fields, address: resource.address(want), have: {}, want, world, declares, api }));
 }
 
+/** What only a restart or a replacement could set later is in the insert. The power state takes a call of its own. */
+const mustBeInInsert = ({ power }: Resource, change: Change): boolean =>
+  isDisruptive(change) && change.path[0] !== power?.field;
+
 /** Whether the insert had the say over this value. An address's labels, for one, need a call of their own. */
 export function isSetByInsert(resource: Resource, change: Change, world: World): boolean {
-  if (isDisruptive(change)) return true;
+  if (mustBeInInsert(resource, change)) return true;
   const requestWith = (value: Change["to"]) => {
     const want = put(change.after.root, change.path, value);
     return JSON.stringify(insertFor(resource, want, () => true, world));
@@ -32,9 +36,10 @@ export function isSetByInsert(resource: Resource, change: Change, world: World):
 }
 
 /** For a create whose result was not read, when only its plan is left. A null in that may stand for any value. */
-export function answersToInsert({ fields }: Resource, planned: Attributes, state: Attributes, world: World) {
+export function answersToInsert(resource: Resource, planned: Attributes, state: Attributes, world: World) {
+  const { fields } = resource;
   const want = rebase(fields, { prior: {}, planned, live: state }, world);
-  const changes = changesBetween(fields, state, want, world).filter(isDisruptive);
+  const changes = changesBetween(fields, state, want, world).filter((change) => mustBeInInsert(resource, change));
   return discrepanciesIn(changes).filter(({ declared }) => !isEmpty(declared));
 }
 
