@@ -109,7 +109,7 @@ export async function catchUp(resource: Resource, stored: Attributes, remembered
   }
 }
 
-/** The same, except that an operation which goes on is left to the next apply. */
+/** The same, except that an update or a delete which goes on is left to the next apply. */
 async function catchUpBriefly(
   resource: Resource,
   stored: Attributes,
@@ -118,6 +118,8 @@ async function catchUpBriefly(
 ): Promise<Memory> {
   const { intent: _, ...memory } = remembered;
   if (!memory.unfinished?.operation) return memory;
+  // The stand-in for a new object lacks what the server assigns, so nothing can be planned from it.
+  if (memory.unfinished.creating) return catchUp(resource, stored, memory, outer);
   const limit = { ...REFRESH_PATIENCE, ms: REFRESH_PATIENCE.ms * (outer.runtime.pace ?? 1) };
   return Task.run(outer.runtime, limit, true, async (task) => {
     try {
