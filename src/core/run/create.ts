@@ -60,6 +60,8 @@ interface Earlier {
 class Creation {
   private readonly id: string;
   private readonly name: string;
+  /** The journalled request, if it may have made something that reads do not show yet. */
+  private earlierId: string | undefined;
 
   constructor(
     private readonly resource: Resource,
@@ -79,8 +81,12 @@ class Creation {
     const hasSucceeded = trace?.operation !== undefined && !trouble;
     const look = () => this.resource.observe(this.target.planned, task);
     const existing = await readUntil(task, look, (live) => live !== undefined || !hasSucceeded);
-    // A request whose end we have not seen may yet be carried out. Under the same id that happens only once.
-    if (!existing) return this.insert(new Attempt(this.call, trace && !isUnsettled(trouble) ? undefined : requestId));
+    if (!existing) {
+      this.earlierId = trace || trouble ? requestId : undefined;
+      // A request whose end we have not seen may yet be carried out. Under the same id that happens only once.
+      const outcome = await this.insert(new Attempt(this.call, trace && !isUnsettled(trouble) ? undefined : requestId));
+      return outcome.refusal === "exists" && isUnsettled(trouble) ? this.stoppedWaiting(trouble) : outcome;
+    }
 
     if (isUnsettled(trouble)) return this.stoppedWaiting(trouble);
     if (!trace?.made(existing) || failedAs(trouble, "exists")) return this.alreadyExists();
@@ -114,13 +120,20 @@ class Creation {
       const found = await this.leftBehind(cause, attempt);
       if (found === "ours") return this.tainted(cause);
       // What a failed operation leaves behind may not show yet.
-      if (found === "another" || !attempt.operation) task.runtime.journal.drop(this.id);
+      if (found === "another" || !attempt.operation) this.withdraw();
       if (found === "another") return this.alreadyExists();
       if (found === "nothing" && (await task.backOff(cause, count)))
         return this.insert(new Attempt(this.call), count + 1);
       return { ...this.failed(cause), refusal: found === "nothing" ? "other" : undefined };
     }
     return this.finish();
+  }
+
+  /** Takes an attempt that made nothing out of the journal. */
+  private withdraw(): void {
+    const { journal } = this.task.runtime;
+    if (this.earlierId) journal.write(this.id, { requestId: this.earlierId, request: this.hash }, this.task.warn);
+    else journal.drop(this.id);
   }
 
   /** What has the name after a failed insert. "Already exists" may be about a part, such as the boot disk. */
@@ -159,6 +172,7 @@ class Creation {
       return this.holding(state, { baseline: await this.answersIn(state, task) });
     } catch (cause) {
       await task.uncancellable(LAST_READ_LIMIT, async (last) => executor.open?.attempt.locate(last));
+      await task.uncancellable(LAST_READ_LIMIT, (last) => executor.outwaitLag(last, { briefly: true }));
       const state = await this.lastRead();
       // Without an error, the engine would go on to delete the object that this one replaces.
       if (state === null) return this.failed(cause);

@@ -2,7 +2,7 @@ import type { PowerState, Resource } from "../declare/resource.ts";
 import { Failure, failedAs, isUnsettled } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import type { Step } from "../plan/steps.ts";
-import { type Attributes, at, type JsonObject, type Path, put, showPath, showPaths } from "../value.ts";
+import { type Attributes, at, equal, type JsonObject, type Path, put, showPath, showPaths } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { Lag, readUntil } from "./lag.ts";
 import { newRequestId } from "./request-id.ts";
@@ -134,6 +134,15 @@ export class Executor {
     const { open } = this;
     await open?.attempt.locate(task);
     if (open?.attempt.operation) await this.follow(open, task.wait(open.attempt.operation)).catch(() => {});
+  }
+
+  /** After a run that was cut short, waits for reads to show its last step. Trouble is for the next read to report. */
+  async outwaitLag(task: Task, patience?: { briefly: boolean }): Promise<void> {
+    const last = this.moves.at(-1);
+    const isCurrent = (live?: JsonObject) => !equal(live, last?.before.live);
+    if (last?.result !== "done" || isCurrent(this.live)) return;
+    const look = () => this.resource.observe(this.known, task);
+    await readUntil(task, look, isCurrent, patience).catch(() => {});
   }
 
   /** Whether a step was refused because its work got done after our read, as by the operation of a killed run. */

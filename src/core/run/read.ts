@@ -9,6 +9,7 @@ import { type Attributes, equal } from "../value.ts";
 import { answersToInsert } from "./answers.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome, Runtime } from "./ports.ts";
+import { keepingClaims } from "./record.ts";
 import { stateOf } from "./state.ts";
 import { type Limit, Task } from "./task.ts";
 
@@ -21,7 +22,12 @@ export async function refresh(
   remembered: Memory,
   task: Task,
 ): Promise<Outcome> {
-  const outcome = await readAs(resource, stored, await catchUpBriefly(resource, stored, remembered, task), task);
+  const caughtUp = await catchUpBriefly(resource, stored, remembered, task);
+  const hasEnded = remembered.unfinished?.operation !== caughtUp.unfinished?.operation;
+  // The wait is brief, as the stored state may have shown the operation's work already.
+  const mayLag = ({ state }: Outcome) => hasEnded && state && equal(keepingClaims(resource, state, stored), stored);
+  const read = () => readAs(resource, stored, caughtUp, task);
+  const outcome = await readUntil(task, read, (seen) => !mayLag(seen), { briefly: true });
   const { state, memory } = outcome;
   const isAccountedFor = remembered.unfinished?.operation || remembered.unfinished?.creating;
   if (!state || !resource.resendsFailedUpdates || isAccountedFor || memory.ownership?.imported) return outcome;
@@ -71,7 +77,8 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
 
   const stop = await resource.power?.lastStop(live, remembered.findings?.stop, task);
   const { state, memory } = await task.compute(withFindings({ ...remembered, unfinished }, { stop }), (world) => {
-    const state = stateOf(resource, live, stored, world);
+    const seen = stateOf(resource, live, stored, world);
+    const state = isRunning ? keepingClaims(resource, seen, stored) : seen;
     const known = creating
       ? answersToInsert(resource, stored, state, world)
       : stillUnmet(baselineOf(remembered), state);

@@ -156,16 +156,26 @@ async function undo(executor: Executor, task: Task): Promise<string[]> {
   // A snapshot that is still being taken is no reason to leave the disk detached.
   if (executor.open?.step.undo) await executor.settle(task);
   const report: string[] = [];
-  for (const { step, result, before } of executor.moves.toReversed()) {
+  for (const move of executor.moves.toReversed()) {
+    const { step, result, before } = move;
     const call = result === "done" || result === "open" ? step.undo?.(before.have) : undefined;
     if (!call) continue;
     const what = step.affects ? `${step.name} on ${step.affects.on.title}` : step.name;
     try {
       await new Attempt(call).runPatiently(task);
       report.push(`Steady undid ${what}.`);
+      await awaitUndone(move, executor, task);
     } catch (cause) {
       report.push(`Steady could not undo ${what}: ${messageOf(cause)}`);
     }
   }
   return report;
+}
+
+/** A next delete that still saw the step as made would skip it, and it may be all that spares a disk. */
+async function awaitUndone({ step, job }: Move, executor: Executor, task: Task): Promise<void> {
+  const stepsLeft = async () => job.stepsLeft(await executor.observe(task), [], task);
+  const isDueAgain = (steps: Step[]) =>
+    steps.some(({ name, address }) => name === step.name && address === step.address);
+  await readUntil(task, stepsLeft, isDueAgain).catch(() => {});
 }

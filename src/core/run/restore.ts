@@ -25,6 +25,7 @@ export async function restore(executor: Executor, owed: PowerState | undefined, 
   if (!owed && !moves.some((move) => move.result !== "refused" && opens(move).length > 0)) return [];
   return outer.uncancellable(RESTORE_LIMIT, async (task) => {
     await executor.settle(task);
+    await executor.outwaitLag(task);
     const restoration = new Restoration(executor, moves, task);
     const whole = await restoration.closeGaps();
     if (owed && resource.power && !(await restoration.start(resource.power, owed, whole))) {

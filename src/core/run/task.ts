@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Call } from "../declare/method.ts";
 import type { Reader } from "../declare/resource.ts";
@@ -39,6 +40,8 @@ export class Task implements Reader {
   /** With `fresh`, no read is served from a cache. */
   static async run<T>(runtime: Runtime, limit: Limit, fresh: boolean, work: (task: Task) => Promise<T>): Promise<T> {
     const control = new AbortController();
+    // A run has any number of tasks, and a task of requests. Node takes more than ten listeners for a leak.
+    setMaxListeners(0, runtime.signal, control.signal);
     const cancel = () => control.abort(new Failure("cancelled", "The run was cancelled."));
     const expire = () => control.abort(new Failure("timeout", `The time limit of ${limit.text} ran out.`));
     let timer: NodeJS.Timeout | undefined;

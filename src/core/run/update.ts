@@ -164,6 +164,7 @@ class Update {
     const { executor, prior } = this;
     const { power, noun } = this.resource;
     await executor.open?.attempt.locate(reader);
+    await executor.outwaitLag(reader, { briefly: true });
     try {
       const { have } = await executor.observe(reader);
       const where = power ? `The ${noun} is ${power.state(have)}. ` : "";
