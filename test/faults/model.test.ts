@@ -1,7 +1,7 @@
 // Random edits, outside changes and faults.
 import assert from "node:assert/strict";
 import { leftUnfinished, showMessages } from "../support/driver.ts";
-import { arm, FAULT_NAMES, recipeOf } from "./faults.ts";
+import { aimAtRandom, arm, drawFault, EVERY_WRITE_LAGS, hideOperations, lagEveryWrite, recipeOf } from "./faults.ts";
 import { CASTS, DRIFTS, edit, FOREIGN_LABEL } from "./moves.ts";
 import type { Random } from "./random.ts";
 import { testSeeds } from "./seeds.ts";
@@ -12,6 +12,7 @@ const ROUNDS = 3;
 
 class Sequence {
   readonly story: string[] = [];
+  readonly hits: string[] = [];
   private readonly cast: Kind[];
   private spec: Spec = {};
   /** The power state that the VM's owner expects. Undefined while an order to change it may or may not have been met. */
@@ -63,27 +64,43 @@ class Sequence {
 
   private async withFault() {
     const { site, random } = this;
-    const name = random.pick(FAULT_NAMES);
+    const { name, lag } = drawFault(random);
     const { effect, ends, passes } = recipeOf(name);
-    // Writes are few among the requests, and most of the danger is there.
-    const where = random.oneIn(2) ? { mutating: true, nth: 1 + random.below(4) } : { nth: 1 + random.below(16) };
-    const { options, fault } = arm(site.emulator, name, where);
+    const where = aimAtRandom(name, random, { writes: 4, requests: 16 });
+    const lagging = lag ? lagEveryWrite(site.emulator, lag) : undefined;
+    const { options, fault, disarm } = arm(site.emulator, name, where);
     const wasUp = site.power === "RUNNING";
     const result = await site.apply(this.spec, options);
-    site.emulator.clearFaults();
+    disarm();
     await site.emulator.idle();
     const hit = fault.hits > 0;
-    this.story.push(`apply with ${name} at ${JSON.stringify(where)}: ${hit ? "hit" : "missed"}; ${result.calls}`);
+    if (hit) this.hits.push(name, ...(lagging?.hits ? [EVERY_WRITE_LAGS] : []));
+    const how = `${name} at ${JSON.stringify(where)}${lag ? ` and a lag of ${lag}` : ""}`;
+    this.story.push(`apply with ${how}: ${hit ? "hit" : "missed"}; ${result.calls}`);
     if (!hit || passes) assert.equal(showMessages(result.errors), "");
     const killed = hit && ends === "kill";
     if (!killed && result.plan.errors.length === 0) {
       const finished = this.cast.filter((kind) => !leftUnfinished(result, ADDRESS[kind]));
       // An object that did not change keeps the state of the refresh, which its neighbours' changes have outdated.
       const applied = finished.filter((kind) => result.plan.actions[ADDRESS[kind]] === "update");
-      if (effect !== "holdOperation") site.assertStateIsTrue(applied);
+      // The last read of a failed run may lag.
+      if (effect !== "holdOperation" && !(lag && result.errors.length > 0)) site.assertStateIsTrue(applied);
       if (wasUp) this.assertStillUp();
     }
+    if (hit && lag) await this.applyMisled();
+    await site.endFaults();
     return { killed, clean: !hit || passes };
+  }
+
+  /** The next run meets what is left of the lag. It may fail, but must leave nothing that a later one cannot mend. */
+  private async applyMisled(): Promise<void> {
+    const { site, random } = this;
+    this.notice();
+    const hidden = random.oneIn(2) && hideOperations(site.emulator);
+    const wasUp = site.power === "RUNNING";
+    const { calls, errors } = await site.apply(this.spec);
+    this.story.push(`apply under that lag${hidden ? ", with partial lists" : ""}: ${calls} ${showMessages(errors)}`);
+    if (wasUp) this.assertStillUp();
   }
 
   private async withoutCapacity() {

@@ -1,6 +1,7 @@
 // STEADY_SEED is the first seed, and STEADY_SEQUENCES says how many to run. STEADY_SOAK runs 100 times the usual.
 import assert from "node:assert/strict";
 import { afterAll, test } from "vitest";
+import { EVERY_WRITE_LAGS, MISLEADING } from "./faults.ts";
 import { Random } from "./random.ts";
 import type { Site, Sites } from "./site.ts";
 
@@ -9,6 +10,8 @@ const BATCH = 100;
 interface Sequence {
   /** What has happened so far, for the report of a failure. */
   story: string[];
+  /** The faults that have hit. */
+  hits: string[];
   run(): Promise<void>;
 }
 
@@ -29,6 +32,7 @@ export function testSeeds(
 
   test.for(batches)("seeds %i to %i", async ([first, last]) => {
     const failures: string[] = [];
+    const hits = new Set<string>();
     for (let seed = first; seed <= last; seed++) {
       await sites.with(async (site) => {
         const sequence = begin(site, new Random(seed));
@@ -36,8 +40,12 @@ export function testSeeds(
           const replay = `STEADY_SEED=${seed} STEADY_SEQUENCES=1 npx vitest run test/faults/${file}`;
           failures.push([replay, ...sequence.story, stack ?? message].join("\n  "));
         });
+        for (const name of sequence.hits) hits.add(name);
       });
     }
     if (failures.length > 0) assert.fail(`${failures.length} sequences failed:\n\n${failures.join("\n\n")}`);
+    if (last - first + 1 < usualCount) return;
+    const missed = [...MISLEADING, EVERY_WRITE_LAGS].filter((name) => !hits.has(name));
+    assert.deepEqual(missed, [], "faults never hit");
   });
 }

@@ -51,14 +51,15 @@ export class Sites {
     }
     const emulator = this.emulator as Emulator;
     const project = `project-${this.count}`;
+    const shared = [...MOVING];
     const direct = await Direct.create({
       emulator,
       env: { GOOGLE_PROJECT: project },
       pace: this.options.pace ?? 0.00001,
-      shared: MOVING,
+      shared,
     });
     try {
-      return await work(new Site(emulator, direct, project, this.options.bare));
+      return await work(new Site(emulator, direct, project, shared, this.options.bare));
     } finally {
       emulator.clearFaults();
       await direct.close();
@@ -79,6 +80,7 @@ export class Site implements Place {
     readonly emulator: Emulator,
     public direct: Direct,
     readonly project: string,
+    private readonly shared: string[],
     bare = false,
   ) {
     this.paths = pathsIn(project);
@@ -127,6 +129,18 @@ export class Site implements Place {
       assert.ok(id && problem.address && results.length <= KINDS.length, showMessages(result.errors));
       assert.deepEqual((await this.direct.import(problem.address, id)).errors, []);
     }
+  }
+
+  /** Lets `work` depart from its plan in these fields. */
+  async withMoving<T>(fields: string[], work: () => Promise<T>): Promise<T> {
+    this.shared.push(...fields);
+    return work().finally(() => this.shared.splice(MOVING.length));
+  }
+
+  /** Lets every operation end, and reads show the truth again. */
+  async endFaults(): Promise<void> {
+    this.emulator.clearFaults();
+    await this.emulator.idle();
   }
 
   get world(): Spec {

@@ -179,7 +179,8 @@ export function inState(driver, place: Place): Spec {
       ip: ipOf(place, nic.access_config[0], nic.access_config[0]?.nat_ip),
       disks: dataDisks(vm.attached_disk).sort(),
       subnetwork: last(nic.subnetwork),
-      account: vm.service_account != null,
+      // A block with no email means none.
+      account: Boolean(vm.service_account?.email),
       hostname: vm.hostname ?? "",
     },
     attachment: attachment && { mode: attachment.mode },

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunOptions } from "../support/direct.ts";
 import { showMessages } from "../support/driver.ts";
-import { arm, FAULT_NAMES, recipeOf } from "./faults.ts";
+import { aimAtRandom, arm, drawFault, EVERY_WRITE_LAGS, hideOperations, lagEveryWrite, recipeOf } from "./faults.ts";
 import type { Random } from "./random.ts";
 import { testSeeds } from "./seeds.ts";
 import { type Result, type Site, Sites } from "./site.ts";
@@ -17,6 +17,7 @@ type Survey = ReturnType<typeof survey>;
 
 class Sequence {
   readonly story: string[] = [];
+  readonly hits: string[] = [];
   private stack = EMPTY;
 
   constructor(
@@ -50,8 +51,8 @@ class Sequence {
   private async disturbed(stack: Stack, options: RunOptions) {
     const { site, random } = this;
     const { emulator } = site;
-    if (random.oneIn(3)) return this.apply(stack, options);
-    if (random.oneIn(5)) {
+    if (random.oneIn(6)) return this.apply(stack, options);
+    if (random.oneIn(6)) {
       this.story.push("every start hits a stockout");
       const fault = emulator.inject({
         method: "start",
@@ -60,17 +61,26 @@ class Sequence {
       });
       return { ...(await this.apply(stack, options, options.schedule?.slots)), wasHit: fault.hits > 0 };
     }
-    const name = random.pick(FAULT_NAMES);
-    const where = random.oneIn(3) ? { nth: 1 + random.below(40) } : { mutating: true, nth: 1 + random.below(6) };
-    this.story.push(`${name} at ${JSON.stringify(where)}`);
+    const { name, lag } = drawFault(random);
+    const where = aimAtRandom(name, random, { writes: 6, requests: 40 });
+    this.story.push(`${name} at ${JSON.stringify(where)}${lag ? ` and a lag of ${lag}` : ""}`);
+    const lagging = lag ? lagEveryWrite(emulator, lag) : undefined;
     const armed = arm(emulator, name, where);
-    const { ends, times } = recipeOf(name);
-    const result = await this.apply(
-      stack,
-      { ...options, ...armed.options },
-      ends === "kill" || times ? options.schedule?.slots : 0,
-    );
-    return { ...result, wasHit: armed.fault.hits > 0 };
+    const { ends, effect } = recipeOf(name);
+    const mayBeDown = ends === "kill" || effect === "unavailable" ? options.schedule?.slots : 0;
+    const result = await this.apply(stack, { ...options, ...armed.options }, mayBeDown, lag ? armed.disarm : undefined);
+    const wasHit = armed.fault.hits > 0;
+    if (wasHit) this.hits.push(name, ...(lagging?.hits ? [EVERY_WRITE_LAGS] : []));
+    if (wasHit && lag) {
+      const hidden = random.oneIn(2) && hideOperations(emulator);
+      this.story.push(`again under that lag${hidden ? ", with partial lists" : ""}`);
+      // A killed delete may have switched auto-delete off, which a refresh that lags does not show.
+      const unseen = ends === "kill" ? ["boot_disk"] : [];
+      await site.withMoving(unseen, () => this.apply(stack, { schedule: options.schedule }));
+    }
+    await site.endFaults();
+    // A fault that is to pass excuses no error, so the result is judged as if there had been none.
+    return { ...result, wasHit: wasHit && !recipeOf(name).passes };
   }
 
   /** Applies until the cloud holds the stack. False if a safeguard rightly stands in the way of that by now. */
@@ -100,8 +110,13 @@ class Sequence {
     return true;
   }
 
-  /** `mayBeDown` is how many VMs a fault can leave stopped. */
-  private async apply(stack: Stack, options: RunOptions, mayBeDown = 0) {
+  /** `mayBeDown` is how many VMs a fault can leave stopped. `disarm` ends the faults that are not to outlast the run. */
+  private async apply(
+    stack: Stack,
+    options: RunOptions,
+    mayBeDown = 0,
+    disarm = () => this.site.emulator.clearFaults(),
+  ) {
     const { direct, emulator } = this.site;
     const before = this.world;
     const stored = [...direct.stored].map(([address, { state }]) => ({ ...state, address }));
@@ -114,7 +129,7 @@ class Sequence {
     ) {
       seen = emulator.calls.length;
     }
-    emulator.clearFaults();
+    disarm();
     await emulator.idle();
     this.story.push(
       `  ${JSON.stringify(result.plan.actions)}: ${result.calls}`,

@@ -1,9 +1,19 @@
 // Each fault at each request of each change. STEADY_SWEEP_LOG=1 prints how many cases each change has.
+// Only STEADY_SOAK runs them all.
 import assert from "node:assert/strict";
 import { afterAll, test } from "vitest";
 import type { Call } from "../../src/emulator/index.ts";
 import { leftUnfinished, showCall, showMessages } from "../support/driver.ts";
-import { arm, FAULT_NAMES, type FaultName, recipeOf } from "./faults.ts";
+import {
+  aimAtLast,
+  arm,
+  ENDING,
+  FAULT_NAMES,
+  type FaultName,
+  hideOperations,
+  lagEveryWrite,
+  recipeOf,
+} from "./faults.ts";
 import { harshIn, type Result, type Site, Sites } from "./site.ts";
 import { ADDRESS, BASE, KINDS, type Spec, type Vm } from "./spec.ts";
 
@@ -14,6 +24,18 @@ interface Change {
   calls: string;
   /** The owner has stopped the VM. */
   stopped?: boolean;
+}
+
+interface Case {
+  call: Call;
+  nth: number;
+  name: FaultName;
+  /** The next apply is made in a folder with no journal. */
+  elsewhere?: boolean;
+  /** Every write lags by this many reads, in this apply and the next. */
+  lag?: number;
+  /** The next apply finds every list of operations partial. */
+  blind?: boolean;
 }
 
 const vm = (changes: Partial<Vm> = {}): Spec => ({ vm: { ...BASE.vm, ...changes } });
@@ -50,6 +72,16 @@ const CHANGES: Record<string, Change> = {
   "delete a pool": { from: pool(), to: {}, calls: "delete" },
 };
 
+const SOAK = Boolean(process.env.STEADY_SOAK);
+const LAGS = SOAK ? [1, 3] : [3];
+/** At a read, the first two are retried alike, and a kill leaves what it would at a write beside that read. */
+const DULL_AT_READS: FaultName[] = ["lost reply", "5xx after the effect", "kill"];
+
+function isUsual({ call, name, lag, blind }: Case): boolean {
+  if (!lag) return call.mutating || !DULL_AT_READS.includes(name);
+  return call.mutating && (name === "kill" ? Boolean(blind) : ["failed operation", "cancel"].includes(name));
+}
+
 const sites = new Sites();
 afterAll(() => sites.close());
 
@@ -62,12 +94,13 @@ async function prepare(site: Site, { from, stopped }: Change): Promise<void> {
 const powerAfter = ({ to, stopped }: Change) => to.vm?.power ?? (stopped ? "TERMINATED" : "RUNNING");
 
 /** What must hold as soon as an apply has ended of its own accord. */
-function assertNothingLeftOff(site: Site, change: Change, name: FaultName, result: Result): void {
+function assertNothingLeftOff(site: Site, change: Change, { name, lag }: Case, result: Result): void {
   const { effect, passes } = recipeOf(name);
   if (passes) assert.equal(showMessages(result.errors), "");
   if (result.plan.errors.length > 0) return;
   // The plan stands in for the state of a create that is still running, and an operation may end at any time.
-  if (effect !== "holdOperation")
+  // The last read of a failed run may lag.
+  if (effect !== "holdOperation" && !(lag && result.errors.length > 0))
     site.assertStateIsTrue(KINDS.filter((kind) => !leftUnfinished(result, ADDRESS[kind])));
   const { vm: now } = site.world;
   if (result.plan.actions[ADDRESS.vm] !== "update") return;
@@ -76,22 +109,37 @@ function assertNothingLeftOff(site: Site, change: Change, name: FaultName, resul
   assert.equal(now?.disks.length, change.from.vm?.disks.length, "the VM was left without a disk");
 }
 
-async function strike(site: Site, change: Change, clean: Call[], name: FaultName, nth: number, elsewhere: boolean) {
+const readsIn = (calls: readonly Call[]) => calls.filter(({ id }) => /(?<!operations)\.get$/i.test(id)).length;
+
+async function strike(site: Site, change: Change, clean: Call[], one: Case) {
   const { emulator } = site;
+  const { name, nth, elsewhere, lag, blind } = one;
+  const { effect, ends } = recipeOf(name);
   await prepare(site, change);
   const kept = KINDS.filter((kind) => change.from[kind] && !change.calls.includes("delete"));
   const before = kept.map((kind) => site.identity(kind));
 
-  const { options, fault } = arm(emulator, name, { nth });
+  const lagging = lag ? lagEveryWrite(emulator, lag) : undefined;
+  const { options, fault } = arm(emulator, name, aimAtLast(name, clean.slice(0, nth)) ?? {});
   const result = await site.apply(change.to, options);
   assert.ok(fault.hits > 0, "the fault missed");
-  if (recipeOf(name).effect !== "holdOperation") fault.release();
-  if (recipeOf(name).ends !== "kill") assertNothingLeftOff(site, change, name, result);
+  if (name === "lagging reads") assert.ok(readsIn(emulator.calls) > readsIn(clean), "no read was repeated");
+  if (effect !== "holdOperation") fault.release();
+  if (ends !== "kill") assertNothingLeftOff(site, change, one, result);
 
+  if (lagging) {
+    const isDown = site.power === "TERMINATED" && change.calls.includes("start");
+    // After the stop itself, reads may show it running throughout.
+    const looksDown = isDown && one.call.name !== "stop";
+    const hidden = blind ? hideOperations(emulator) : undefined;
+    await site.apply(change.to);
+    assert.ok(lagging.hits > 0, "no write lagged");
+    if (hidden && looksDown) assert.ok(hidden.hits > 0, "no list was partial");
+    await site.endFaults();
+  }
   if (elsewhere) await site.resumeElsewhere(change.to);
   else await site.converge(change.to);
-  emulator.clearFaults();
-  await emulator.idle();
+  await site.endFaults();
   await site.assertSettled(change.to, powerAfter(change));
   assert.deepEqual(
     kept.map((kind) => site.identity(kind)),
@@ -108,34 +156,54 @@ async function strike(site: Site, change: Change, clean: Call[], name: FaultName
   assert.ok(operations.size <= (name === "failed operation" ? 2 : 1), "an object was made twice");
 }
 
-test.for(Object.keys(CHANGES))("%s", async (title) => {
-  const change = CHANGES[title];
-  const clean = await sites.with(async (site) => {
+function casesOf(clean: Call[], lag?: number): Case[] {
+  return clean.flatMap((call, index) =>
+    (lag ? ENDING : FAULT_NAMES)
+      .filter((name) => aimAtLast(name, clean.slice(0, index + 1)))
+      .flatMap((name): Case[] => {
+        const one = { call, name, nth: index + 1, lag };
+        if (recipeOf(name).ends !== "kill" || !call.mutating) return [one];
+        return [one, lag ? { ...one, blind: true } : { ...one, elsewhere: true }];
+      }),
+  );
+}
+
+const show = ({ call, name, nth, elsewhere, lag, blind }: Case) =>
+  [
+    `${name} at request ${nth} (${showCall(call)})`,
+    lag && `with a lag of ${lag}`,
+    elsewhere && "resumed elsewhere",
+    blind && "resumed with partial lists",
+  ]
+    .filter(Boolean)
+    .join(", ");
+
+/** The requests of a change that nothing cuts short. */
+const rehearse = (change: Change, lag?: number) =>
+  sites.with(async (site) => {
     await prepare(site, change);
+    if (lag) lagEveryWrite(site.emulator, lag);
     const { requests } = await site.converge(change.to);
     assert.equal(requests.map(({ name }) => name).join(" "), change.calls);
     const calls = [...site.emulator.calls];
+    await site.endFaults();
     await site.assertSettled(change.to, powerAfter(change));
     return calls;
   });
 
-  const cases = clean.flatMap((call, index) =>
-    FAULT_NAMES.filter((name) => call.mutating || !recipeOf(name).writesOnly).flatMap((name) => {
-      const folders = recipeOf(name).ends === "kill" && call.mutating ? [false, true] : [false];
-      return folders.map((elsewhere) => ({ call, name, nth: index + 1, elsewhere }));
-    }),
-  );
+test.for(Object.keys(CHANGES))("%s", async (title) => {
+  const change = CHANGES[title];
   const failures: string[] = [];
-  for (const { call, name, nth, elsewhere } of cases) {
-    await sites
-      .with((site) => strike(site, change, clean, name, nth, elsewhere))
-      .catch(({ message }) => {
-        failures.push(
-          `${name} at request ${nth} (${showCall(call)})${elsewhere ? ", resumed elsewhere" : ""}: ${message}`,
-        );
-      });
+  let count = 0;
+  for (const lag of [undefined, ...LAGS]) {
+    const clean = await rehearse(change, lag);
+    for (const one of casesOf(clean, lag).filter((one) => SOAK || isUsual(one))) {
+      count++;
+      await sites
+        .with((site) => strike(site, change, clean, one))
+        .catch(({ message }) => failures.push(`${show(one)}: ${message}`));
+    }
   }
-  if (process.env.STEADY_SWEEP_LOG) console.log(`${title}: ${clean.length} requests, ${cases.length} cases`);
-  if (failures.length > 0)
-    assert.fail(`${failures.length} of ${cases.length} cases failed:\n\n${failures.join("\n\n")}`);
+  if (process.env.STEADY_SWEEP_LOG) console.log(`${title}: ${count} cases`);
+  if (failures.length > 0) assert.fail(`${failures.length} of ${count} cases failed:\n\n${failures.join("\n\n")}`);
 });
