@@ -1,0 +1,50 @@
+// The permissions page marks what the incumbent does without. Here it creates, changes and destroys every type.
+import { expect } from "vitest";
+import { COMMON, GROUPS, permissionsOf } from "../../../scripts/reference/permission-list.ts";
+import { mapValues } from "../../../src/core/value.ts";
+import { permissionFor } from "../../permissions/needs.ts";
+import { type Config, INCUMBENT, succeeded, test } from "../../support/index.ts";
+import { AFTER, BEFORE, surroundEdits } from "./configs/edited.ts";
+import { EVERYTHING } from "./configs/index.ts";
+import { surround } from "./configs/surroundings.ts";
+import { UPDATED } from "./configs/updated.ts";
+import { WIDE } from "./estate.ts";
+
+const TYPES = GROUPS.filter((group) => group !== COMMON);
+const FULL = "google_compute_instance.full";
+/** The incumbent never settles on its monitoring unit, and fails to stop a VM with local SSDs to set that. */
+const SETTLING = { [FULL]: { ...EVERYTHING[FULL], advanced_machine_features: undefined } };
+const aliasOf = (type: string) => type.replace(".", "_");
+
+/** Each type has a provider block of its own, whose `request_reason` names the type in every request. */
+const PROVIDERS = TYPES.map((type) => ({
+  ...EVERYTHING.provider,
+  alias: aliasOf(type),
+  request_reason: type,
+  poll_interval: "250ms",
+}));
+
+const byType = ({ provider: _, ...objects }: Config): Config =>
+  mapValues(objects, (body, address) => ({ ...body, provider: `google.${aliasOf(address.replace(/\.[^.]+$/, ""))}` }));
+
+test("the marked permissions are those that none of the incumbent's requests needs", async ({ open }) => {
+  const workspace = await open({ engine: "terraform", providers: INCUMBENT, env: WIDE });
+  const { emulator } = workspace;
+  surround(emulator);
+  surroundEdits(emulator);
+  workspace.writeFiles({ "aliases.tf.json": JSON.stringify({ provider: { google: PROVIDERS } }) });
+  await workspace.converge(byType({ ...EVERYTHING, ...BEFORE, ...SETTLING }));
+  await workspace.converge(byType({ ...UPDATED, ...AFTER, ...SETTLING }));
+  succeeded(await workspace.destroy());
+
+  const needs = (group: string, permission: string) =>
+    emulator.calls.some(
+      (call) => [COMMON, call.headers["x-goog-request-reason"]].includes(group) && permissionFor(call) === permission,
+    );
+  const wrong = GROUPS.flatMap((group) =>
+    permissionsOf(group)
+      .filter(({ name, isExtra }) => isExtra === needs(group, name))
+      .map(({ name, isExtra }) => `${group} ${isExtra ? "needs" : "does without"} ${name}`),
+  );
+  expect(wrong).toEqual([]);
+});
