@@ -67,7 +67,7 @@ test.concurrent("importing what is not there is an error, and stores nothing", a
 });
 
 test.concurrent("a bad argument gives its path, its value and what would do", async ({ workspace }) => {
-  const network_interface = [{ network: "default", access_config: [{ network_tier: "GOLD" }] }];
+  const network_interface = [{ network: "default", access_config: [{ nat_ip: "1.2.3" }] }];
   const { errors } = await workspace.write({ [VM]: vm("web", { network_interface, max_disruption: "reboot" }) }).plan();
   const error = (path: string, detail: RegExp) => ({
     address: VM,
@@ -76,7 +76,7 @@ test.concurrent("a bad argument gives its path, its value and what would do", as
   });
   expect(errors.toSorted((a, b) => a.summary.localeCompare(b.summary))).toEqual([
     error("max_disruption", /"reboot".*live.*interrupt.*restart.*replace/),
-    error("network_interface[0].access_config[0].network_tier", /"GOLD".*PREMIUM/),
+    error("network_interface[0].access_config[0].nat_ip", /"1.2.3".*IP/),
   ]);
   expect(workspace.emulator.calls).toEqual([]);
 });

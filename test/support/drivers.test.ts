@@ -10,7 +10,7 @@ test("a workspace fails on a plan that is not empty, and on an apply that depart
   workspace,
 }) => {
   workspace.write({ [VM]: vm("web", { metadata: { role: unknown("web"), script: SCRIPT } }) });
-  await expect(workspace.expectEmptyPlan()).rejects.toThrow(/not empty.*"role" += \(known after apply\)/s);
+  await expect(workspace.expectEmptyPlan()).rejects.toThrow(/not empty.*metadata += \(known after apply\)/s);
 
   const plan = await workspace.plan();
   const json = async () => JSON.parse(JSON.stringify(await plan.json()).replaceAll("e2-small", "e2-micro"));

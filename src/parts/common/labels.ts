@@ -56,7 +56,9 @@ function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null)
   const strategy = settings.terraform_attribution_label_addition_strategy;
   if ([owner.labels, defaults, attribute, strategy].some(isUnknown)) return UNKNOWN;
   const attribution = attributionOf(asText(settings.engine) || "terraform");
-  const due = !prior || strategy === "PROACTIVE" || entryOf(prior.effective_labels, attribution) != null;
+  // While the call that sets it is still running, only `terraform_labels` has it.
+  const isHeld = [prior?.effective_labels, prior?.terraform_labels].some((held) => entryOf(held, attribution) != null);
+  const due = !prior || strategy === "PROACTIVE" || isHeld;
   return {
     ...filterKeys(recordOf(defaults), (key) => entryOf(defaults, key) !== null),
     ...(attribute !== false && due && { [attribution]: "true" }),

@@ -57,7 +57,7 @@ function makeWay({ address, have, want, after, declares, later, path }: VmWork):
     calls.push(vmCall(address, "setMinCpuPlatform", { body, notes, rank: RANKS.loosen, ...following(platformPath) }));
   }
   const onHostMaintenance = isLeft(policyPath) ? policyFor(after) : undefined;
-  if (onHostMaintenance && onHostMaintenance !== valueAt(have, policyPath)) {
+  if (onHostMaintenance && onHostMaintenance !== (valueAt(have, policyPath) || "MIGRATE")) {
     const body = later(({ live }) => ({ ...live.scheduling, onHostMaintenance }));
     const notes = [`The new machine type needs on_host_maintenance = "${onHostMaintenance}", so that is set too.`];
     calls.push(
