@@ -12,7 +12,7 @@ import { startRelay } from "../../live/relay.ts";
 import { scenarios } from "../../scenarios/index.ts";
 import { start } from "../../support/process.ts";
 
-const SCRIPT = fileURLToPath(new URL("../../../scripts/live.mjs", import.meta.url));
+const SCRIPT = [fileURLToPath(new URL("../../../scripts/run.mjs", import.meta.url)), "test/live/main.ts"];
 const OWN = "projects/my-project";
 const BYSTANDER = `${OWN}/zones/us-central1-a/instances/steady-web`;
 const LISTS = [
