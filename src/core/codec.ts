@@ -1,3 +1,4 @@
+import { wasReadInBeta } from "./beta.ts";
 import {
   camelCase,
   countsZero,
@@ -110,17 +111,19 @@ function encodeValue(kind: Kind, value: Value, scope: Scope): Json {
  * choice between null and empty.
  */
 export function decode(fields: Fields, live: JsonObject, previous: Attributes, world: World) {
-  return decodeFields(fields, live, previous, rootScope(world, previous));
+  return decodeFields(fields, live, previous, rootScope(world, previous), wasReadInBeta(live));
 }
 
-function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, scope: Scope) {
+function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, scope: Scope, isBeta: boolean) {
   const state: Attributes = {};
   for (const [name, field, { read }] of accessOf(fields)) {
     const inner = enter(scope, name, previous, field);
     const last = previous[name];
-    const json = read ? read(source, inner) : UNSEEN;
+    const json = read && (isBeta || !field.beta) ? read(source, inner) : UNSEEN;
     state[name] =
-      json === UNSEEN ? remembered(field, last, inner) : decodeValue(field.kind, json as Json | undefined, last, inner);
+      json === UNSEEN
+        ? remembered(field, last, inner)
+        : decodeValue(field.kind, json as Json | undefined, last, inner, isBeta);
   }
   return state;
 }
@@ -153,7 +156,13 @@ export function withoutUnknowns(value: Value, substitute: Value = null): Value {
 const decodeScalar = (kind: AnyScalar, json: Json | undefined, scope: Scope): Value =>
   json == null ? zeroOf(kind) : (kind.decode?.(json, scope) ?? zeroOf(kind));
 
-function decodeValue(kind: Kind, json: Json | undefined, last: Value | undefined, scope: Scope): Value {
+function decodeValue(
+  kind: Kind,
+  json: Json | undefined,
+  last: Value | undefined,
+  scope: Scope,
+  isBeta: boolean,
+): Value {
   if (json === null && kind.shape !== "blocks") return null;
   switch (kind.shape) {
     case "scalar":
@@ -171,10 +180,10 @@ function decodeValue(kind: Kind, json: Json | undefined, last: Value | undefined
     case "block":
       // The API leaves out a block that sets nothing. State keeps it, since an expression may index into it.
       if (json === undefined && !isObject(last)) return null;
-      return decodeFields(kind.fields, asObject(json), asObject(last), scope);
+      return decodeFields(kind.fields, asObject(json), asObject(last), scope, isBeta);
     case "blocks": {
       const entry = (index: number, previous: Value | undefined) =>
-        decodeFields(kind.fields, asObject(at(json, index)), asObject(previous), enter(scope, index));
+        decodeFields(kind.fields, asObject(at(json, index)), asObject(previous), enter(scope, index), isBeta);
       const entries = asList(json).map((_, index) => entry(index, kind.key ? undefined : at(last, index)));
       if (!kind.key) return entries;
       return inOrderOf(kind, entries, asList(last), scope).map(({ index, previous }) => entry(index, previous));

@@ -11,6 +11,8 @@ export type Answer<Body = JsonObject> =
       message: string;
       /** The refusal is not about this read: a write to that project would get it too. */
       barsWrites?: boolean;
+      /** The endpoint does not serve this version of the API. */
+      unserved?: boolean;
     };
 
 /** Everything that pure code may consult besides its arguments. */

@@ -40,8 +40,8 @@ const standardQuery: Record<string, RegExp> = {
   "$.xgafv": /^[12]$/,
 };
 
-export function checkQuery(method: Method, query: Record<string, string>): void {
-  const accepted = { ...standardQuery, ...method.query };
+export function checkQuery(own: Method["query"], query: Record<string, string>): void {
+  const accepted = { ...standardQuery, ...own };
   for (const [name, value] of Object.entries(query)) {
     if (!Object.hasOwn(accepted, name)) {
       const why = `Invalid JSON payload received. Unknown name "${name}": Cannot bind query parameter.`;

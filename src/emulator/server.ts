@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES }
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { asBetaReply, asV1Path, asV1Reply, betaQueryOf, fromBetaRequest, isBeta, refuseBetaFields } from "./beta.ts";
 import { ApiError } from "./errors.ts";
 import type { Faults, Hit } from "./faults.ts";
 import { ownUpToGap } from "./not-modelled.ts";
@@ -69,7 +70,7 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
   const body = await readBody(request);
   const [path = "", search] = (request.url ?? "").split(/\?(.*)/s);
   const verb = request.method ?? "";
-  const route = service.route(verb, path);
+  const route = service.route(verb, asV1Path(path));
   const call: Call = {
     id: route?.method.id ?? "",
     name: route?.method.id.split(".").at(-1) ?? "",
@@ -97,19 +98,22 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
     }
     if (!route) throw new ApiError(404, "notFound", `The emulator has no method for ${verb} ${path}`);
     if (body instanceof ApiError) throw body;
-    checkQuery(route.method, call.query);
+    const beta = isBeta(path);
+    checkQuery({ ...route.method.query, ...(beta && betaQueryOf(call.id)) }, call.query);
+    if (!beta) refuseBetaFields(call.id, body);
     const select = call.query.fields ? partialResponse(call.query.fields) : undefined;
     const reader = service.faults.reader(call);
     try {
       const whole = await route.method.serve({
         params: route.params,
         query: call.query,
-        body,
+        body: beta ? fromBetaRequest(body) : body,
         operation: hit?.operation,
         reader,
         report: (facts) => Object.assign(call, facts),
       });
-      const reply = hit?.partial ? partialList(call, whole) : whole;
+      const shown = beta ? asBetaReply(whole, call.query.view) : asV1Reply(call.id, whole);
+      const reply = hit?.partial ? partialList(call, shown) : shown;
       return select ? select(reply) : reply;
     } catch (error) {
       throw ownUpToGap(call.id, error);

@@ -1,6 +1,7 @@
 // Google's own types for its API objects. Only types are imported, so nothing of those packages is shipped.
-import type { compute_v1 as compute } from "@googleapis/compute";
-import type { container_v1 as container } from "@googleapis/container";
+// The beta's types hold v1's fields too. The emulator and Discovery refuse a beta field that is not marked as one.
+import type { compute_beta as compute } from "@googleapis/compute";
+import type { container_v1beta1 as container } from "@googleapis/container";
 
 export type { compute, container };
 

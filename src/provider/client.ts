@@ -3,7 +3,7 @@ import { InputError } from "../core/diagnostic.ts";
 import { type Attributes, asList, asText, hasUnknown, isObject, textAt } from "../core/value.ts";
 import { Mint } from "../google/api/auth/mint.ts";
 import { CLOUD_SCOPE, DEFAULT_UNIVERSE, type Identity, Tokens } from "../google/api/auth/tokens.ts";
-import { Client } from "../google/api/client.ts";
+import { Client, NoBeta } from "../google/api/client.ts";
 import { logged } from "../google/api/exchange.ts";
 import { routedTransport } from "../google/api/proxy.ts";
 import { Secrets } from "../google/api/secrets.ts";
@@ -20,10 +20,10 @@ export interface ClientContext {
 
 const DEFAULT_REQUEST_TIMEOUT_MS = 120_000;
 const DEFAULT_SCOPES = [CLOUD_SCOPE, "https://www.googleapis.com/auth/userinfo.email"];
-/** The first label of each API's host, and its path. */
-const APIS: Record<string, [string, string]> = {
-  compute: ["compute", "compute/v1/"],
-  container: ["container", "v1/"],
+/** The first label of each API's host, its path, and the name of its beta version. */
+const APIS: Record<string, [host: string, path: string, beta?: string]> = {
+  compute: ["compute", "compute/v1/", "beta"],
+  container: ["container", "v1/", "v1beta1"],
   iam_credentials: ["iamcredentials", "v1/"],
 };
 
@@ -42,9 +42,9 @@ export function openClient(config: Attributes, { env, userAgent, log, pace = 1 }
   const agent = [userAgent, env.GOOGLE_TERRAFORM_USERAGENT_EXTENSION, "(gzip)"].filter(Boolean).join(" ");
   const reason = asText(given.request_reason);
   return new Client({
-    endpoint(api) {
+    endpoint(api, beta) {
       requireKnown(given, [...Object.keys(callerSettings), `${api}_custom_endpoint`]);
-      return endpointOf(api, given);
+      return endpointOf(api, given, beta);
     },
     headers(project) {
       const payer = given.user_project_override
@@ -70,11 +70,19 @@ const asHeader = (text: string) => Buffer.from(text.replace(/\p{Cc}/gu, " ").tri
 
 const universeOf = (given: Attributes) => asText(given.universe_domain) || DEFAULT_UNIVERSE;
 
-function endpointOf(api: string, given: Attributes): string | undefined {
-  const [host, path] = APIS[api] ?? [];
+/** An endpoint that ends in one version implies the other. */
+function endpointOf(api: string, given: Attributes, beta = false): string | undefined {
+  const [host, path, betaVersion] = APIS[api] ?? [];
   if (!host) return undefined;
   const url = asText(given[`${api}_custom_endpoint`]) || `https://${host}.${universeOf(given)}/${path}`;
-  return new URL(url.endsWith("/") ? url : `${url}/`).href;
+  const { href } = new URL(url.endsWith("/") ? url : `${url}/`);
+  const version = betaVersion && ["v1", betaVersion].find((name) => href.endsWith(`/${name}/`));
+  if (version) return `${href.slice(0, -version.length - 1)}${beta ? betaVersion : "v1"}/`;
+  if (!beta) return href;
+  throw new NoBeta(
+    `This needs the beta API, but ${api}_custom_endpoint ends in neither /v1/ nor /${betaVersion}/, so Steady cannot ` +
+      "tell where that is.",
+  );
 }
 
 /** To go on without one would be to ask the wrong server, or as the wrong caller. */

@@ -71,7 +71,7 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       return { ...objectReply(resource, outcome), private: encodePrivate({ memory: outcome.memory, foreign }) };
     },
 
-    PlanResourceChange: async (request) => (await planOf(resourceOf(request.typeName), request, session)).reply,
+    PlanResourceChange: (request) => planOf(resourceOf(request.typeName), request, session),
 
     async ApplyResourceChange(request) {
       const resource = resourceOf(request.typeName);
@@ -120,8 +120,7 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
   };
 }
 
-/** The reply to a request for a plan, and the steps behind it. */
-export async function planOf(resource: Resource, request: Message<"PlanRequest">, session: Session) {
+async function planOf(resource: Resource, request: Message<"PlanRequest">, session: Session) {
   const prior = decodeValue(resource.fields, request.prior, "the state");
   const config = decodeValue(resource.fields, request.config, "the config");
   const { memory, foreign } = decodePrivate(request.private);
@@ -132,7 +131,7 @@ export async function planOf(resource: Resource, request: Message<"PlanRequest">
     state: unchanged ? null : planned,
     diagnostics: session.passOn(result.diagnostics, !prior && memory.intent?.outgoing !== undefined),
   });
-  const reply: Message<"PlanReply"> = {
+  return {
     planned: unchanged ? request.prior : state,
     identity: encodeIdentity(resource, planned && prior),
     replace: replace.map((path) => replacementPath(resource.fields, path, prior, planned)),
@@ -140,7 +139,6 @@ export async function planOf(resource: Resource, request: Message<"PlanRequest">
     diagnostics,
     legacyTypeSystem: true,
   };
-  return { reply, steps: result.steps };
 }
 
 function named<T extends Declaration>(declarations: readonly T[], type: string, noun: string): T {

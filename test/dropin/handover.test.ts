@@ -64,14 +64,6 @@ describe("a create half of Steady's is checked before the old VM goes", () => {
     expect(errors(await vm.planCreateHalf(vmConfig({ boot_disk })))).toEqual(MISSING);
     expect(errors(await vm.planCreateHalf(vmConfig()))).toEqual([]);
   });
-
-  test("if the upstream planned it, as it rewrites the whole VM", async () => {
-    const { vm } = await open({ name: "google-beta" });
-    await vm.apply(vmConfig({ deletion_protection: true }));
-    expect(errors(await vm.planCreateHalf(vmConfig({ deletion_protection: true, description: "new" })))).toEqual([
-      `${NAME} cannot be replaced, as it may not be deleted`,
-    ]);
-  });
 });
 
 test("an unmodelled argument that is set to its live value replaces nothing, although the state lacks it", async () => {

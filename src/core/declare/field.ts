@@ -16,6 +16,8 @@ export interface Field {
   /** Its place in the API object: a dotted path, by default its name in camelCase. */
   api?: string | Mapping;
   sensitive?: boolean;
+  /** Only the API's beta version has it. See ../beta.ts. */
+  beta?: true;
   /** Rewrites the configured value into what it means. */
   tidy?(configured: Value, scope: Scope): Value;
   /** Plans an output from the fields declared before it. */

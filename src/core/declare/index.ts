@@ -8,6 +8,7 @@ import * as validation from "../validate.ts";
 import { asList, type FieldPath, isUnknown, type JsonObject } from "../value.ts";
 import type { Difference, FieldDifference } from "./method.ts";
 
+export { observe } from "../beta.ts";
 export { countOf, type Loss, loss } from "../cost/loss.ts";
 export { type Diagnostic, Failure, failedAs, messageOf } from "../diagnostic.ts";
 export { type Level, worstOf } from "../level.ts";

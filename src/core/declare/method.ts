@@ -49,6 +49,8 @@ export interface CallEffects {
   releases?: readonly FieldPath[];
   /** For a step of a delete: what it does to another object. */
   affects?: Effect;
+  /** Its body is built from a read, and what that leaves out is erased. So beta-only settings are looked for first. */
+  rewrites?: true;
   /** No read shows that it was made, so it is made once in each attempt at a delete. */
   once?: boolean;
   /** The time limit starts anew for it, and is longer by the time that the call is told to wait. */
@@ -62,6 +64,8 @@ export interface Call<S = Attributes> extends Omit<CallEffects, "paths"> {
   verb: "POST" | "PUT" | "PATCH" | "DELETE";
   /** The API's name, then the path within it: `compute/projects/p/…`. */
   address: string;
+  /** It goes to the API's beta version. The executor decides that. */
+  beta?: boolean;
   query?: Record<string, string>;
   body?: Json;
   /** In place of `body`, if each attempt needs another. */

@@ -44,6 +44,8 @@ interface Options<K, Read, Write, S extends Site> {
       };
   unset?: Unset<Maybe<Written<ValueOf<K>>>, S, EntryOf<ValueOf<K>>>;
   sensitive?: boolean;
+  /** Only the API's beta version has it. */
+  beta?: true;
   quirk?: Quirk;
   /** Rewrites the configured value into what it means. */
   tidy?: (configured: Maybe<ValueOf<K>>, site: S) => Maybe<ValueOf<K>>;
@@ -78,8 +80,8 @@ export const output = declaring("output");
 
 /** The same field as an output that is only read. */
 export function asOutput(declared: Declared): Declared {
-  const { kind, doc, api } = declared as unknown as Field;
-  return fieldOf("output", kind, doc, { api });
+  const { kind, doc, api, beta } = declared as unknown as Field;
+  return fieldOf("output", kind, doc, { api, beta });
 }
 
 /** `Parent` is the API object around the part, for the few requests that need something of it. */

@@ -1,5 +1,6 @@
 // Which differences between a config and a freshly written object are the server's answers. See ../baseline.ts.
 import { discrepanciesIn, isDisruptive } from "../baseline.ts";
+import { setsBeta } from "../beta.ts";
 import { encode } from "../codec.ts";
 import type { Call, Change } from "../declare/method.ts";
 import type { Resource } from "../declare/resource.ts";
@@ -18,7 +19,8 @@ export const changesAhead = ({ fields }: Resource, config: Attributes, state: At
 export function insertFor(resource: Resource, want: Attributes, declares: (path: Path) => boolean, world: World): Call {
   const { fields } = resource;
   const api = { live: {}, current: {}, request: encode(fields, want, world) };
-  return resource.create(workFor({ fields, address: resource.address(want), have: {}, want, world, declares, api }));
+  const work = workFor({ fields, address: resource.address(want), have: {}, want, world, declares, api });
+  return { ...resource.create(work), beta: setsBeta(fields, want) };
 }
 
 /** What only a restart or a replacement could set later is in the insert. The power state takes a call of its own. */

@@ -1,5 +1,6 @@
-import type { PowerState, Resource } from "../declare/resource.ts";
-import { Failure, failedAs, isUnsettled } from "../diagnostic.ts";
+import { needsBeta, observe, wasReadInBeta, withBetaSettings } from "../beta.ts";
+import { describe, type PowerState, type Resource } from "../declare/resource.ts";
+import { Failure, failedAs, isUnsettled, warning } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import type { Step } from "../plan/steps.ts";
 import { type Attributes, at, equal, type JsonObject, type Path, put, showPath, showPaths } from "../value.ts";
@@ -51,6 +52,8 @@ export class Executor {
   unfinished: string[];
   /** The power state that a finished step has ended, until a read shows that. */
   private leftPower: PowerState | undefined;
+  /** Whether it reads and writes through the beta API. Once on, this stays on, so that a removal is read back. */
+  beta = false;
 
   /** `known` supplies what the API does not return. It follows the plan as steps succeed. */
   constructor(
@@ -69,10 +72,15 @@ export class Executor {
 
   /** Undefined if the object is gone. */
   async find(task: Task): Promise<Reading | undefined> {
-    const live = await this.resource.observe(this.known, task);
+    const live = await this.look(task);
     if (!live) return undefined;
     this.live = live;
     return { live, have: await this.stateFrom(task, this.known) };
+  }
+
+  private look(task: Task): Promise<JsonObject | undefined> {
+    this.beta ||= needsBeta(this.resource.fields, this.known, task.defaults);
+    return observe(this.resource, this.known, task, this.beta);
   }
 
   async observe(task: Task): Promise<Reading> {
@@ -106,12 +114,13 @@ export class Executor {
     for (let failures = 0, now = seen ?? (await this.observe(task)); ; now = await this.observe(task)) {
       const steps = await job.stepsLeft(now, this.moves.slice(first), task);
       if (await job.waits(now, steps, task)) continue;
-      const [step, ...rest] = steps;
-      if (!step) return;
+      if (steps.length === 0) return;
       if (steps.length > expected) {
         if (await lag.mayPass(task)) continue;
         throw this.disagreement();
       }
+      const [step, ...rest] = await this.inTheirVersion(steps, job, now, first, task);
+      if (!step) return;
       task.watch.signal.throwIfAborted();
       if (step.ownLimit) task.renew(step.ownLimit.extraMs);
       const attempt = new Attempt(step, newRequestId(step.power === "pause"));
@@ -129,6 +138,27 @@ export class Executor {
     }
   }
 
+  /**
+   * Steps go to the version of the API whose read they were built from. One that rewrites the object is built anew if
+   * the beta shows more. That is asked before the first step too, so that a refusal does not come after a stop.
+   */
+  private async inTheirVersion(steps: Step[], job: Job, now: Reading, first: number, task: Task): Promise<Step[]> {
+    const { resource } = this;
+    const own = resource.address(now.have);
+    const isOwn = ({ address }: Step) => address.startsWith(own) && /^([/:]|$)/.test(address.slice(own.length));
+    const toBeta = (all: Step[]) => all.map((step) => (isOwn(step) ? { ...step, beta: true } : step));
+    if (wasReadInBeta(now.live)) return toBeta(steps);
+    const moves = this.moves.slice(first);
+    if (!(moves.length === 0 ? steps : steps.slice(0, 1)).some(({ rewrites }) => rewrites)) return steps;
+    const live = await withBetaSettings(resource, now.have, now.live, task);
+    if (live === "unserved") {
+      const detail =
+        "The custom endpoint has no beta version. If the object has such a setting, this change erases it.";
+      task.warn(warning(`Cannot look for beta-only settings of ${describe(resource, now.have)}`, detail));
+    } else if (live && steps[0]?.rewrites) return toBeta(await job.stepsLeft({ ...now, live }, moves, task));
+    return steps;
+  }
+
   /** Learns the end of the open step, if it can, so that nothing is built on a guess about it. */
   async settle(task: Task): Promise<void> {
     const { open } = this;
@@ -141,8 +171,7 @@ export class Executor {
     const last = this.moves.at(-1);
     const isCurrent = (live?: JsonObject) => !equal(live, last?.before.live);
     if (last?.result !== "done" || isCurrent(this.live)) return;
-    const look = () => this.resource.observe(this.known, task);
-    await readUntil(task, look, isCurrent, patience).catch(() => {});
+    await readUntil(task, () => this.look(task), isCurrent, patience).catch(() => {});
   }
 
   /** Whether a step was refused because its work got done after our read, as by the operation of a killed run. */

@@ -1,5 +1,6 @@
 // Runs the planner with what it asks of the API and of the run's other calls.
 
+import { needsBeta, observe, setsBeta, withBetaArgumentsOf } from "../beta.ts";
 import type { Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
 import type { Memory, Outgoing } from "../memory.ts";
@@ -29,7 +30,8 @@ const BRIEF_QUIET_MS = 100;
 const CATALOGUE_LIMIT: Limit = { ms: 10_000, text: "10s" };
 
 export async function planOnCloud(resource: Resource, request: PlanRequest, task: Task): Promise<Plan> {
-  const { prior, config, memory } = request;
+  const { config, memory } = request;
+  const prior = await priorFor(resource, request, task);
   const context = contextFor(resource, request, task);
   const plan = await task.compute(memory, (world) => planChange(resource, prior, config, world, context));
   // The create half of a replacement gets a call of its own.
@@ -37,6 +39,19 @@ export async function planOnCloud(resource: Resource, request: PlanRequest, task
     await findTypos(resource, prior, plan.planned, memory, task);
   }
   return plan;
+}
+
+/**
+ * The refresh has not read the beta arguments of an object that had none in its state. If the config now sets one, the
+ * object may have it already, and must not be restarted or replaced for that.
+ */
+async function priorFor(resource: Resource, { prior, config, memory }: PlanRequest, task: Task) {
+  const { fields } = resource;
+  if (!prior || !config || !setsBeta(fields, config) || needsBeta(fields, prior, task.defaults)) return prior;
+  const live = await observe(resource, prior, { defaults: task.defaults, get: task.get, warn() {} }, true);
+  if (!live) return prior;
+  const seen = await task.compute(memory, (world) => stateOf(resource, live, prior, world), { quiet: true });
+  return withBetaArgumentsOf(fields, prior, seen, config);
 }
 
 function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanContext {
@@ -52,7 +67,7 @@ function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanC
   const read = async (state: Attributes, fresh: boolean) => {
     const get = (address: string) => task.runtime.cloud.get(address, { ...task.watch, fresh });
     // The refresh has given the warnings about this object.
-    const live = await resource.observe(state, { defaults: task.defaults, get, warn() {} });
+    const live = await observe(resource, state, { defaults: task.defaults, get, warn() {} });
     return live
       ? task.compute(request.memory, (world) => stateOf(resource, live, state, world), { quiet: true })
       : null;

@@ -1,11 +1,12 @@
 import { asDeclared, baselineOf, stillUnmet } from "../baseline.ts";
+import { mayHaveBeta, observe, setsBeta } from "../beta.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { failedAs, messageOf, warning } from "../diagnostic.ts";
 import { type Memory, type Suspected, withFindings } from "../memory.ts";
 import { withOwnership, withoutLapsedClaims } from "../ownership.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
-import { type Attributes, equal } from "../value.ts";
+import { type Attributes, equal, type JsonObject } from "../value.ts";
 import { answersToInsert } from "./answers.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome, Runtime } from "./ports.ts";
@@ -69,7 +70,8 @@ async function suspectedUpdate(
 async function readAs(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Outcome> {
   const { creating, ...unfinished } = remembered.unfinished ?? {};
   const isRunning = unfinished.operation !== undefined;
-  const look = () => resource.observe(stored, task);
+  const look = async () =>
+    (!stored.id && (await withBetaArguments(resource, stored, task))) || observe(resource, stored, task);
   const live = await readUntil(task, look, (seen) => seen !== undefined || !creating || isRunning);
   // While its create runs, an object may be missing or half made.
   if (creating && isRunning) return { state: stored, memory: remembered, diagnostics: task.diagnostics };
@@ -88,6 +90,17 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
   // What an import starts from is no state.
   const drift = stored.id ? rememberDrift(resource.fields, stored, state, remembered.ownership?.drift) : undefined;
   return { state, memory: { ...memory, ownership: { ...memory.ownership, drift } }, diagnostics: task.diagnostics };
+}
+
+/** An import has no state to tell whether the object needs the beta API, so it looks. Without that API it goes on. */
+async function withBetaArguments(resource: Resource, located: Attributes, task: Task): Promise<JsonObject | undefined> {
+  if (!mayHaveBeta(resource.fields)) return undefined;
+  const live = await observe(resource, located, task, true).catch((cause) => {
+    if (!failedAs(cause, "refused")) throw cause;
+  });
+  if (!live) return undefined;
+  const state = await task.compute({}, (world) => stateOf(resource, live, located, world), { quiet: true });
+  return setsBeta(resource.fields, state) ? live : undefined;
 }
 
 /** Remembers which of the objects that would go with this one have a resource, as the run that deletes it may not see them. */

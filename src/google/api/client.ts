@@ -9,8 +9,8 @@ import type { Secrets } from "./secrets.ts";
 import { NoReply, type Transport } from "./transport.ts";
 
 export interface ClientOptions {
-  /** The base URL of an API, by the name that addresses start with. Requests go nowhere else. */
-  endpoint(api: string): string | undefined;
+  /** The base URL of an API, by the name that addresses start with. Requests go nowhere else. It may throw `NoBeta`. */
+  endpoint(api: string, beta: boolean): string | undefined;
   /** The headers for a request about `project`, apart from the token. */
   headers(project: string): Record<string, string>;
   tokens: Pick<Tokens, "get" | "discard">;
@@ -22,9 +22,18 @@ export interface ClientOptions {
   pace: number;
 }
 
+/** A custom endpoint does not tell where the beta version is. */
+export class NoBeta extends Failure {
+  constructor(message: string) {
+    super("refused", message);
+  }
+}
+
 export interface ApiRequest {
   verb: string;
   address: string;
+  /** The same as an address that is `inBeta`. */
+  beta?: boolean;
   query?: Record<string, string>;
   body?: Json;
   /** How long the server may hold the request on purpose. Such a request only watches, whatever its verb. */
@@ -179,9 +188,10 @@ export class Client {
     }
   }
 
-  private urlOf({ address, query = {} }: ApiRequest): URL {
+  private urlOf({ address, beta, query = {} }: ApiRequest): URL {
     const slash = address.indexOf("/");
-    const base = this.options.endpoint(address.slice(0, slash));
+    const [api = "", version] = address.slice(0, slash).split("@");
+    const base = this.options.endpoint(api, beta === true || version === "beta");
     if (!base) throw new Error(`No endpoint serves ${address}`);
     const url = new URL(base + address.slice(slash + 1));
     if (!url.href.startsWith(base)) throw new Error(`${address} is outside the configured endpoints`);

@@ -4,15 +4,17 @@ import type { Answer } from "../../core/scope.ts";
 import { asList, asObject, type JsonObject } from "../../core/value.ts";
 import { filtered } from "../address.ts";
 import { unlessAborted } from "./abort.ts";
-import type { ApiRequest, Client } from "./client.ts";
+import { type ApiRequest, type Client, NoBeta } from "./client.ts";
 import { describeReply, gapsIn, isAbout, isPayerRefused } from "./errors.ts";
 import { Listing } from "./listing.ts";
 
 const LISTABLE =
-  /^(compute\/projects\/[^/]+\/(?:zones|regions)\/[^/]+)\/(instances|disks|addresses|instanceGroupManagers)\/([^/?]+)$/;
+  /^(compute(?:@beta)?\/projects\/[^/]+\/(?:zones|regions)\/[^/]+)\/(instances|disks|addresses|instanceGroupManagers)\/([^/?]+)$/;
 
 const BY_IP = /^(compute\/projects\/[^/]+\/regions\/[^/]+\/addresses)\?filter=address\+%3D\+%22([\d.]+)%22$/;
 const GROUP = /^(.+\/instanceGroupManagers)\/([^/?]+)$/;
+/** The beta shows a VM's partner metadata only on request. */
+const FULL_VIEW = /^compute@beta\/projects\/[^/]+\/zones\/[^/]+\/instances\b/;
 /** No write of ours changes these. */
 const CATALOGUE = /\/(machineTypes|diskTypes|acceleratorTypes)\/[^/]+$/;
 
@@ -66,7 +68,7 @@ export class Reads {
     const own = this.collection(`${place}/${kind}`);
     own.listing.expect(++own.reads, fetch);
     // Every VM's boot disk is read next.
-    if (kind === "instances") this.collection(`${place}/disks`).listing.expect(own.reads, fetch);
+    if (kind === "instances") this.collection(`${place?.replace("@beta", "")}/disks`).listing.expect(own.reads, fetch);
     return own.listing.find(name);
   }
 
@@ -78,7 +80,12 @@ export class Reads {
 
   private async fetch(request: Omit<ApiRequest, "verb">, signal: AbortSignal): Promise<Answer & { partial?: true }> {
     const { address } = request;
-    const reply = await this.client.list({ ...request, verb: "GET" }, signal);
+    const query = FULL_VIEW.test(address) ? { view: "FULL" } : undefined;
+    const reply = await this.client.list({ ...request, query, verb: "GET" }, signal).catch((cause) => {
+      if (cause instanceof NoBeta) return cause;
+      throw cause;
+    });
+    if (reply instanceof NoBeta) return { status: "forbidden", message: reply.message, unserved: true };
     const gaps = gapsIn(reply);
     // Like a 403, it leaves open what there is.
     if (gaps) return { status: "forbidden", message: gaps, partial: true };
@@ -88,7 +95,7 @@ export class Reads {
       if (isAbout(reply, address)) return { status: "missing", message };
       // Like a 403, it leaves open whether the object exists.
       const advice = `This answer is not about ${address} itself. Check the project, the location and the endpoint.`;
-      return { status: "forbidden", message: `${message}\n${advice}` };
+      return { status: "forbidden", message: `${message}\n${advice}`, unserved: true };
     }
     if (reply.status === 403 && isPayerRefused(reply)) return { status: "forbidden", message, barsWrites: true };
     if (reply.status === 403) return (await this.listedGroup(request, signal)) ?? { status: "forbidden", message };

@@ -29,7 +29,7 @@ import { diskInterface, diskMode, tunedFields } from "../disk/fields.ts";
 import { diskKeyFields } from "./disk-keys.ts";
 
 /** The boot disk's image, size and labels are only on the disk, so a read of the VM adds that. */
-export type InstanceWithDisk = Instance & { $bootDisk?: Disk };
+export type InstanceWithDisk = Instance & { $bootDisk?: Disk; $beta?: true };
 type BootDisk = AttachedDisk & { $details?: Disk };
 
 export const bootDiskOf = ({ disks }: Instance): AttachedDisk | undefined => disks?.find(({ boot }) => boot);

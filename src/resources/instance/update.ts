@@ -18,6 +18,7 @@ import {
 } from "../../core/declare/index.ts";
 import { vmUpdate } from "../../google/calls.ts";
 import type { Instance } from "../../google/types.ts";
+import type { InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import type { Vm, VmWork } from "./fields.ts";
 import { RANKS } from "./ranks.ts";
 
@@ -25,9 +26,10 @@ import { RANKS } from "./ranks.ts";
 export function updateCall({ address, later }: VmWork, level: Level, edits: (api: Sending<Instance>) => Instance) {
   return vmUpdate(address, "update", {
     verb: "PUT",
+    rewrites: true,
     query: { mostDisruptiveAllowedAction: level === "restart" ? "RESTART" : "REFRESH" },
     body: later((api): Instance => {
-      const { $bootDisk: _, ...vm } = api.live;
+      const { $bootDisk: _, $beta: __, ...vm }: InstanceWithDisk = api.live;
       const edited = { ...vm, ...edits(api) };
       // A read may show these for a Hyperdisk, and the API then takes them as a request for a new disk.
       return { ...edited, disks: edited.disks?.map(({ initializeParams: _, ...disk }) => disk) };

@@ -32,7 +32,9 @@ export function dropIn(here: string, catalogue: Catalogue, backend: Backend, env
   const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"));
   const connect: Backend["connect"] = (config, options) => {
     const connection = backend.connect(config, { ...options, sharedConfig: true });
-    return { ...connection, cloud: sharedWith(upstream, connection.cloud) };
+    // The schema of google-beta has outputs that only the beta API shows.
+    const defaults = { ...connection.defaults, beta_outputs: target.name === "google-beta" };
+    return { ...connection, defaults, cloud: sharedWith(upstream, connection.cloud) };
   };
   const session = new Session({ ...backend, connect }, env, log);
   const own = createHandlers(catalogue, session);
@@ -49,9 +51,8 @@ export function dropIn(here: string, catalogue: Catalogue, backend: Backend, env
   const resourcePart = remembered((type): Part => {
     const [resource, theirs] = [catalogue.resources.find((one) => one.type === type), survey.resources[type]];
     if (!resource || !theirs) return survey.capped.includes(type) ? forward : {};
-    return new Router(new Own(resource, theirs, own, session), forward, {
+    return new Router(new Own(resource, theirs, own), forward, {
       upstream: upstream.label,
-      isBeta: target.name === "google-beta",
       // Another schema version may give the same attributes other meanings.
       forwardsAll: () => theirs.version !== resource.version || block.needsUpstream(),
     });

@@ -1,6 +1,5 @@
 // Decides, call by call, whether Steady or the upstream has an object of one of Steady's types.
 import { InputError, messageOf, warning } from "../../core/diagnostic.ts";
-import type { Step } from "../../core/plan/steps.ts";
 import { type Attributes, at, isUnknown, showPath } from "../../core/value.ts";
 import { differs, holdsOnlyZeros } from "../../provider/plan-values.ts";
 import type { Reply, Request } from "../handlers.ts";
@@ -18,7 +17,6 @@ import { isError } from "./upstream.ts";
 export interface Circumstances {
   /** "hashicorp/google 7.33.0". */
   upstream: string;
-  isBeta: boolean;
   /** Whether every object goes to the upstream, whatever it sets. */
   forwardsAll(): boolean;
 }
@@ -33,9 +31,6 @@ function warned<T extends Diagnosed>(reply: T, summary: string, detail: string):
     diagnostics: [...encodeDiagnostics({}, [warning(summary, detail)]), ...(reply.diagnostics ?? [])],
   };
 }
-
-/** Compute Engine's PUT removes every field that it is not sent, and the v1 API does not show the beta ones. */
-const rewritesWhole = (step: Step) => step.verb === "PUT" && step.address.startsWith("compute/");
 
 export class Router implements ResourceHandlers {
   private readonly hasExtras: boolean;
@@ -103,7 +98,7 @@ export class Router implements ResourceHandlers {
       const { theirs } = decodeCustody(reply.private);
       // If a replacement follows, its create half may be ours, and is checked against what we note of the old object.
       const mayReturn = !this.circumstances.forwardsAll() && open(prior) && open(request.config);
-      const intent = mayReturn ? decodeCustody((await planHere()).reply.private).memory.intent : undefined;
+      const intent = mayReturn ? decodeCustody((await planHere()).private).memory.intent : undefined;
       return { ...reply, private: encodeCustody({ memory: { ...custody.memory, intent }, theirs, forwarded }) };
     };
     if (this.circumstances.forwardsAll()) return planThere([]);
@@ -140,10 +135,7 @@ export class Router implements ResourceHandlers {
       }
     }
 
-    const { reply, steps } = await planHere();
-    if (!this.circumstances.isBeta || failed(reply) || !steps.some(rewritesWhole)) return reply;
-    const detail = "Steady would make it through the v1 API, which would erase the object's beta-only settings.";
-    return this.announce(await planThere([]), request, "this change rewrites the whole object", detail);
+    return planHere();
   }
 
   async ApplyResourceChange(request: Request<"ApplyResourceChange">): Promise<Reply<"ApplyResourceChange">> {

@@ -1,9 +1,8 @@
 // Steady's own handlers for one type, speaking the upstream's shape and its identity.
 import type { Resource } from "../../core/declare/resource.ts";
 import { type Attributes, isEmpty, isObject } from "../../core/value.ts";
-import { type Handlers, planOf, type Reply, type Request } from "../handlers.ts";
+import type { Handlers, Reply, Request } from "../handlers.ts";
 import { identityNames } from "../identity.ts";
-import type { Session } from "../session.ts";
 import type { WireValue } from "../values.ts";
 import { parseJson } from "../wire/json.ts";
 import { pack } from "../wire/msgpack.ts";
@@ -41,7 +40,6 @@ export class Own {
     readonly resource: Resource,
     private readonly theirs: Survey["resources"][string],
     private readonly handlers: Handlers,
-    private readonly session: Session,
   ) {
     const { shape, identity } = theirs;
     this.fit = fitOf(resource, shape);
@@ -76,13 +74,13 @@ export class Own {
   async plan(request: Request<"PlanResourceChange">) {
     const { fit } = this;
     const [prior, config] = [narrowed(fit, request.prior), narrowed(fit, request.config)];
-    const { reply, steps } = await planOf(this.resource, { ...request, prior, config }, this.session);
+    const reply = await this.handlers.PlanResourceChange({ ...request, prior, config });
     const before = isExact(fit) ? null : open(request.prior);
     const planned =
       reply.planned === prior
         ? request.prior
         : widened(fit, reply.planned, () => before ?? open(request.config), before ? undefined : toBeComputed);
-    return { steps, reply: { ...reply, planned, identity: this.identity(reply.identity, request.identity) } };
+    return { ...reply, planned, identity: this.identity(reply.identity, request.identity) };
   }
 
   async apply(request: Request<"ApplyResourceChange">): Promise<Reply<"ApplyResourceChange">> {

@@ -9,7 +9,7 @@ import { traffic } from "./traffic.ts";
 const VM = "/compute/v1/projects/my-project/zones/us-central1-a/instances/web";
 const POOL = "/container/v1/projects/my-project/locations/us-central1-a/clusters/demo/nodePools/web";
 
-if (available("testing the validator", "discovery", "recordings")) {
+if (available("testing the validator", "discovery", "discovery-beta", "recordings")) {
   test.for([
     ["PUT", `${VM}/setTags`, {}, {}, "no such method"],
     ["POST", `${VM}/setTag`, {}, {}, "no such method"],

@@ -16,8 +16,30 @@ const methodsIn = ({ methods = {}, resources = {} }) => [
   ...Object.values(resources).flatMap(methodsIn),
 ];
 
-function readMethods(file: string) {
-  const api = JSON.parse(gunzipSync(readFileSync(join(outside("discovery"), file))).toString());
+const documentsIn = (folder: string) =>
+  readdirSync(folder)
+    .filter((file) => file.endsWith(".json.gz"))
+    .map((file) => JSON.parse(gunzipSync(readFileSync(join(folder, file))).toString()));
+
+/** A beta has all that v1 has. Its document may be the older one, so v1's fields and enum values count too. */
+function withStable(beta, stable) {
+  if (Array.isArray(beta) && Array.isArray(stable)) return [...new Set([...beta, ...stable])];
+  if (!isRecord(beta) || !isRecord(stable)) return beta ?? stable;
+  return Object.fromEntries(
+    Object.keys({ ...beta, ...stable }).map((key) => [key, withStable(beta[key], stable[key])]),
+  );
+}
+
+function allDocuments() {
+  const stable = documentsIn(outside("discovery"));
+  const betas = documentsIn(outside("discovery-beta")).map((beta) => ({
+    ...beta,
+    schemas: withStable(beta.schemas, stable.find(({ name }) => name === beta.name).schemas),
+  }));
+  return [...stable, ...betas];
+}
+
+function methodsOf(api) {
   // GKE has a host of its own, for which the emulator has a prefix.
   const root = api.name === "container" ? "/container/" : `/${api.servicePath}`;
   return methodsIn(api).map((method) => {
@@ -28,14 +50,13 @@ function readMethods(file: string) {
   });
 }
 
-let known: ReturnType<typeof readMethods> | undefined;
+let known: ReturnType<typeof methodsOf> | undefined;
 
 /** The method that a request calls. Of two that fit, the one with more fixed text does. */
 export function methodOf({ verb, path }: Pick<Request, "verb" | "path">) {
   const fixed = ({ template }) => template.replace(/\(.*?\)/g, "").length;
-  known ??= readdirSync(outside("discovery"))
-    .filter((file) => file.endsWith(".json.gz"))
-    .flatMap(readMethods)
+  known ??= allDocuments()
+    .flatMap(methodsOf)
     .map((method) => ({ ...method, route: new RegExp(`^${method.template}$`) }))
     .sort((a, b) => fixed(b) - fixed(a));
   return known.find(({ httpMethod, route }) => httpMethod === verb && route.test(path));

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "vitest";
 
-type Folder = "discovery" | "recordings";
+type Folder = "discovery" | "discovery-beta" | "recordings";
 
 export function outside(folder: Folder): string {
   const root = process.env.STEADY_EVIDENCE;

@@ -18,7 +18,7 @@ const withBodies = () =>
     .map((route) => ({ ...methodOf(route), ...route }))
     .filter(({ request }) => request);
 
-if (available("checking the list of real fields", "discovery")) {
+if (available("checking the list of real fields", "discovery", "discovery-beta")) {
   test("every listed name is Google's", () => {
     const methods = withBodies();
     const reached = new Set();

@@ -32,7 +32,7 @@ async function replayed(file: string, tamper = (exchanges) => exchanges) {
   }
 }
 
-if (available("replaying recorded traffic", "recordings", "discovery")) {
+if (available("replaying recorded traffic", "recordings", "discovery", "discovery-beta")) {
   test("the emulator answers recorded requests as Google did, but for what is listed", async () => {
     const found = [];
     for (const [file, count] of Object.entries(RECORDINGS)) {

@@ -22,7 +22,7 @@ const CALLED = {
   "container.projects.locations.operations": "get list",
 };
 
-if (available("checking Steady's requests and the emulator's replies", "discovery")) {
+if (available("checking Steady's requests and the emulator's replies", "discovery", "discovery-beta")) {
   // The rows of the tables reach every field. Their random mixtures add little here.
   vi.stubEnv("STEADY_RUNS", "1");
   await import("../../properties/vm.test.ts");

@@ -3,7 +3,7 @@ import { afterAll, expect, vi } from "vitest";
 import { whyMissing } from "./outside.ts";
 import { traffic } from "./traffic.ts";
 
-if (!whyMissing("discovery")) {
+if (!whyMissing("discovery", "discovery-beta")) {
   vi.doMock("../../../src/emulator/index.ts", async (importOriginal) => {
     const original = await importOriginal();
     return { ...original, startEmulator: traffic.watching(original.startEmulator) };

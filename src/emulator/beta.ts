@@ -1,0 +1,103 @@
+// The beta APIs. They have v1's methods and objects, and some fields more, which v1 neither takes nor shows.
+import { UnknownField } from "./errors.ts";
+import { isRecord } from "./shape.ts";
+import type { JsonObject } from "./types.ts";
+
+const BETA_PATH = /^\/(compute)\/beta\/|^\/(container)\/v1beta1\//;
+
+export const isBeta = (path: string): boolean => BETA_PATH.test(path);
+export const asV1Path = (path: string): string => path.replace(BETA_PATH, "/$1$2/v1/");
+
+const SCHEDULING = ["maintenanceFreezeDurationHours", "maintenanceInterval"];
+const INSTANCE = [
+  "eraseWindowsVssSignature",
+  "partnerMetadata",
+  "postKeyRevocationActionType",
+  ...SCHEDULING.map((field) => `scheduling.${field}`),
+];
+const DISK = ["eraseWindowsVssSignature", "interface", "multiWriter"];
+const NODE_POOL = ["config.ephemeralStorageConfig", "config.hostMaintenancePolicy", "config.sandboxConfig.sandboxType"];
+
+/** `roots` are where the objects stand in a request or a reply. "*" is any key, and a list counts as each of its items. */
+const within = (roots: string[], fields: string[]) =>
+  roots.flatMap((root) => fields.map((field) => `${root}.${field}`.split(".").filter(Boolean)));
+
+const DISKS = within(["", "items", "items.*.disks"], DISK);
+
+/** By a method's collection and name, or by its collection alone. */
+const BETA_ONLY: Record<string, string[][]> = {
+  instances: within(["", "items", "items.*.instances"], INSTANCE),
+  "instances.setScheduling": within([""], SCHEDULING),
+  disks: DISKS,
+  regionDisks: DISKS,
+  nodePools: within(["", "nodePool", "nodePools"], NODE_POOL),
+  clusters: within(["nodePools", "clusters.nodePools"], NODE_POOL),
+};
+
+function betaFieldsOf(methodId: string): string[][] {
+  const [collection = "", name] = methodId.split(".").slice(-2);
+  return BETA_ONLY[`${collection}.${name}`] ?? BETA_ONLY[collection] ?? [];
+}
+
+/** The same value if it has nothing at that path, and else a copy. */
+function without(value: unknown, steps: string[]): unknown {
+  if (Array.isArray(value)) {
+    const items = value.map((item) => without(item, steps));
+    return items.every((item, index) => item === value[index]) ? value : items;
+  }
+  const [step = "", ...rest] = steps;
+  if (!isRecord(value)) return value;
+  let result = value;
+  for (const key of step === "*" ? Object.keys(value) : [step]) {
+    const inner = rest.length > 0 ? without(value[key], rest) : undefined;
+    if (inner === value[key]) continue;
+    const { [key]: _, ...others } = result;
+    result = inner === undefined ? others : { ...result, [key]: inner };
+  }
+  return result;
+}
+
+export function refuseBetaFields(methodId: string, body: JsonObject | undefined): void {
+  const found = betaFieldsOf(methodId).find((steps) => without(body, steps) !== body);
+  if (found) throw new UnknownField(["resource", ...found.slice(0, -1)].join("."), found.at(-1) ?? "");
+}
+
+export const asV1Reply = (methodId: string, reply: JsonObject): JsonObject =>
+  betaFieldsOf(methodId).reduce<unknown>(without, reply) as JsonObject;
+
+const LINK = /^(https:\/\/www\.googleapis\.com\/compute)\/(v1|beta)\//;
+/** What users wrote is not a link, whatever it looks like. */
+const TEXT = ["description", "labels", "metadata", "partnerMetadata"];
+
+/** A copy whose links name `version`, with `edit` applied to each object in it. */
+function inVersion(value: unknown, version: string, edit: (object: JsonObject) => JsonObject): unknown {
+  if (typeof value === "string") return value.replace(LINK, `$1/${version}/`);
+  if (Array.isArray(value)) return value.map((item) => inVersion(item, version, edit));
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, entry]) => [
+    key,
+    TEXT.includes(key) ? entry : inVersion(entry, version, edit),
+  ]);
+  return edit(Object.fromEntries(entries));
+}
+
+/** As recorded: 42:01, and then the interface's internal IP. */
+const macAddressOf = (ip: string) =>
+  ["42", "01", ...ip.split(".").map((octet) => Number(octet).toString(16).padStart(2, "0"))].join(":");
+
+/** Objects are held with v1's links, and without what the beta derives. */
+export const fromBetaRequest = (body: JsonObject | undefined) =>
+  inVersion(body, "v1", ({ macAddress: _, ...rest }) => rest) as JsonObject | undefined;
+
+/** Partner metadata is shown only in the full view. */
+export const asBetaReply = (reply: JsonObject, view: string | undefined) =>
+  inVersion(reply, "beta", ({ partnerMetadata, ...rest }) => ({
+    ...rest,
+    ...(view === "FULL" && partnerMetadata !== undefined && { partnerMetadata }),
+    ...(rest.kind === "compute#networkInterface" &&
+      typeof rest.networkIP === "string" && { macAddress: macAddressOf(rest.networkIP) }),
+  })) as JsonObject;
+
+/** The query parameters that a method takes in the beta alone. */
+export const betaQueryOf = (methodId: string): Record<string, RegExp> =>
+  /^compute\.instances\.(get|list)$/.test(methodId) ? { view: /^(BASIC|FULL|INSTANCE_VIEW_UNSPECIFIED)$/ } : {};
