@@ -88,7 +88,12 @@ function typeOf(kind: Kind): string {
 }
 
 function named({ path, field }: Entry): string {
-  const traits = [typeOf(field.kind), field.role === "required" && "required", field.sensitive && "sensitive"];
+  const traits = [
+    typeOf(field.kind),
+    field.role === "required" && "required",
+    field.sensitive && "sensitive",
+    field.beta && "beta API",
+  ];
   return `\`${path}\` (${traits.filter(Boolean).join(", ")})`;
 }
 

@@ -28,8 +28,8 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.instances": `addAccessConfig addNetworkInterface* addResourcePolicies attachDisk create delete
       deleteAccessConfig deleteNetworkInterface* detachDisk get list* removeResourcePolicies resume
       setDeletionProtection setDiskAutoDelete setLabels setMachineResources* setMachineType setMetadata
-      setMinCpuPlatform setScheduling setServiceAccount setTags start startWithEncryptionKey stop suspend update
-      updateAccessConfig* updateDisplayDevice updateNetworkInterface updateShieldedInstanceConfig`,
+      setMinCpuPlatform setScheduling setSecurityPolicy* setServiceAccount setTags start startWithEncryptionKey stop
+      suspend update updateAccessConfig* updateDisplayDevice updateNetworkInterface updateShieldedInstanceConfig`,
     "compute.acceleratorTypes": "get*",
     "compute.addresses": "get* list*",
     "compute.disks": "addResourcePolicies* get removeResourcePolicies* resize setLabels update* updateKmsKey*",
@@ -41,6 +41,7 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.projects": "get*",
     "compute.regionOperations": "get*",
     "compute.regions": "get*",
+    "compute.regionSecurityPolicies": "get*",
     "compute.resourcePolicies": "get*",
     "compute.snapshots": "get*",
     "compute.storagePools": "get*",

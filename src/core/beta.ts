@@ -61,11 +61,11 @@ export const setsBeta = (fields: Fields, value: Attributes): boolean =>
 export const needsBeta = (fields: Fields, value: Attributes, defaults: Attributes): boolean =>
   betaFieldsOf(fields).some((one) => isSetAt(value, one.names) || (isOutput(one) && defaults.beta_outputs === true));
 
-/** `prior` with what `seen` holds of the beta arguments that `config` sets. The same object if that is nothing. */
-export const withBetaArgumentsOf = (fields: Fields, prior: Attributes, seen: Attributes, config: Attributes) =>
+/** `prior` with the beta fields that `seen` holds. The same object if there are none. */
+export const withBetaFieldsOf = (fields: Fields, prior: Attributes, seen: Attributes): Attributes =>
   betaFieldsOf(fields)
-    .filter(({ names }) => isSetAt(config, names))
     .flatMap(({ names }) => pathsSet(seen, names))
+    .filter((path) => at(prior, ...path.slice(0, -1)) != null)
     .reduce((state, path) => put(state, path, at(seen, ...path) ?? null), prior);
 
 /** Reads the object that `value` locates. What it refers to, such as a VM's boot disk, is read in the stable version. */

@@ -89,6 +89,8 @@ function encodeFields(fields: Fields, owner: Attributes, scope: Scope): JsonObje
 
 const sendsZero = (field: Field, value: Value) =>
   (value === false || value === 0) &&
+  // A zero does not take an object to the beta, and v1 would refuse the field.
+  !field.beta &&
   (countsZero(field) || field.role === "required" || field.unset.initial !== undefined);
 
 function encodeValue(kind: Kind, value: Value, scope: Scope): Json {

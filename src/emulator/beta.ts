@@ -6,6 +6,7 @@ import type { JsonObject } from "./types.ts";
 const BETA_PATH = /^\/(compute)\/beta\/|^\/(container)\/v1beta1\//;
 
 export const isBeta = (path: string): boolean => BETA_PATH.test(path);
+export const isBetaMethod = (methodId: string): boolean => methodId === "compute.instances.patchPartnerMetadata";
 export const asV1Path = (path: string): string => path.replace(BETA_PATH, "/$1$2/v1/");
 
 const SCHEDULING = ["maintenanceFreezeDurationHours", "maintenanceInterval"];

@@ -39,7 +39,7 @@ export const UNMODELLED: Record<string, string> = {
   Image: "shieldedInstanceInitialState",
   Instance: `
     disks:AttachedDisk localSsdEncryptionMode networkInterfaces:NetworkInterface params:InstanceParams
-    scheduling:Scheduling sourceMachineImage sourceMachineImageEncryptionKey workloadIdentityConfig`,
+    scheduling:Scheduling sourceMachineImage sourceMachineImageEncryptionKey`,
   InstanceParams: "requestValidForDuration",
   InstanceProperties: `
     disks:AttachedDisk localSsdEncryptionMode networkInterfaces:NetworkInterface resourceManagerTags
@@ -50,8 +50,7 @@ export const UNMODELLED: Record<string, string> = {
     sourceInstantSnapshotGroupId`,
   Network: "IPv4Range firewallPolicy gatewayIPv4 networkProfile peerings routingConfig:NetworkRoutingConfig",
   NetworkAttachment: "connectionEndpoints fingerprint selfLinkWithId",
-  NetworkInterface:
-    "accessConfigs:AccessConfig aliasIpv6Ranges enableVpcScopedDns ipv6AccessConfigs:AccessConfig serviceClassId",
+  NetworkInterface: "accessConfigs:AccessConfig ipv6AccessConfigs:AccessConfig serviceClassId",
   NetworkRoutingConfig:
     "bgpAlwaysCompareMed bgpInterRegionCost effectiveBgpAlwaysCompareMed effectiveBgpInterRegionCost",
   Reservation: `
@@ -64,7 +63,7 @@ export const UNMODELLED: Record<string, string> = {
     snapshotSchedulePolicy:ResourcePolicySnapshotSchedulePolicy workloadPolicy`,
   ResourcePolicyGroupPlacementPolicy: "acceleratorTopologyMode gpuTopology",
   ResourcePolicySnapshotSchedulePolicy: "snapshotProperties",
-  Scheduling: "exposeHostTopology gracefulShutdown locationHint preemptionNoticeDuration",
+  Scheduling: "exposeHostTopology locationHint",
   Snapshot: `
     autoCreated creationSizeBytes downloadBytes guestFlush locationHint region snapshotGroupId snapshotGroupName
     sourceDiskForRecoveryCheckpoint sourceInstantSnapshot sourceInstantSnapshotEncryptionKey sourceInstantSnapshotId

@@ -3,7 +3,16 @@ import { createServer, type IncomingMessage, type ServerResponse, STATUS_CODES }
 import type { AddressInfo } from "node:net";
 import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
-import { asBetaReply, asV1Path, asV1Reply, betaQueryOf, fromBetaRequest, isBeta, refuseBetaFields } from "./beta.ts";
+import {
+  asBetaReply,
+  asV1Path,
+  asV1Reply,
+  betaQueryOf,
+  fromBetaRequest,
+  isBeta,
+  isBetaMethod,
+  refuseBetaFields,
+} from "./beta.ts";
 import { ApiError } from "./errors.ts";
 import type { Faults, Hit } from "./faults.ts";
 import { ownUpToGap } from "./not-modelled.ts";
@@ -96,9 +105,10 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
       const why = "Request is missing required authentication credential. Expected OAuth 2 access token.";
       throw new ApiError(401, "required", why, { status: "UNAUTHENTICATED" });
     }
-    if (!route) throw new ApiError(404, "notFound", `The emulator has no method for ${verb} ${path}`);
-    if (body instanceof ApiError) throw body;
     const beta = isBeta(path);
+    if (!route || (isBetaMethod(call.id) && !beta))
+      throw new ApiError(404, "notFound", `The emulator has no method for ${verb} ${path}`);
+    if (body instanceof ApiError) throw body;
     checkQuery({ ...route.method.query, ...(beta && betaQueryOf(call.id)) }, call.query);
     if (!beta) refuseBetaFields(call.id, body);
     const select = call.query.fields ? partialResponse(call.query.fields) : undefined;

@@ -60,6 +60,20 @@ export const textMap: Shape<Record<string, string>> = (value, field) => {
   return Object.fromEntries(Object.entries(value).map(([key, entry]) => [key, text(entry, `${field}.${key}`) ?? ""]));
 };
 
+/** JSON of the client's own making. */
+export const anyObject: Shape<JsonObject> = (value, field) => {
+  if (value !== null && !isRecord(value)) throw mistyped(field, "map");
+  return (value as JsonObject | null) ?? undefined;
+};
+
+/** A null entry stays, since a merge patch removes by it. */
+export function mapOf<T>(item: Shape<T>): Shape<Record<string, T | null>> {
+  return (value, field) => {
+    const entries = Object.entries(anyObject(value, field) ?? {});
+    return Object.fromEntries(entries.map(([key, entry]) => [key, item(entry, `${field}.${key}`) ?? null]));
+  };
+}
+
 /**
  * Reads an object that Google printed. It may hold fields and enum values that we lack, which stay as they are, so each
  * leaf is checked alone. A leaf of the wrong type is refused, and a number takes the form that the API gives it.

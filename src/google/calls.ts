@@ -51,6 +51,7 @@ export const vmCall = methodsOf<{
   deleteAccessConfig: compute.Params$Resource$Instances$Deleteaccessconfig;
   deleteNetworkInterface: compute.Params$Resource$Instances$Deletenetworkinterface;
   detachDisk: compute.Params$Resource$Instances$Detachdisk;
+  patchPartnerMetadata: compute.Params$Resource$Instances$Patchpartnermetadata;
   resume: compute.Params$Resource$Instances$Resume;
   setDeletionProtection: compute.Params$Resource$Instances$Setdeletionprotection;
   setDiskAutoDelete: compute.Params$Resource$Instances$Setdiskautodelete;
@@ -59,6 +60,7 @@ export const vmCall = methodsOf<{
   setMetadata: compute.Params$Resource$Instances$Setmetadata;
   setMinCpuPlatform: compute.Params$Resource$Instances$Setmincpuplatform;
   setScheduling: compute.Params$Resource$Instances$Setscheduling;
+  setSecurityPolicy: compute.Params$Resource$Instances$Setsecuritypolicy;
   setServiceAccount: compute.Params$Resource$Instances$Setserviceaccount;
   setTags: compute.Params$Resource$Instances$Settags;
   start: compute.Params$Resource$Instances$Start;

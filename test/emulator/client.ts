@@ -25,9 +25,14 @@ export async function open(options = {}) {
   const emulator = await startEmulator(options);
   onTestFinished(() => emulator.close());
 
+  /** A path that starts with "beta/" is in that version. */
   const send = async (verb, path, body = undefined, headers = { authorization: "Bearer x" }) => {
     const text = typeof body === "string" ? body : JSON.stringify(body);
-    const response = await fetch(`${emulator.url}/compute/v1/${path}`, { method: verb, headers, body: text });
+    const response = await fetch(`${emulator.url}/compute/${path.startsWith("beta/") ? "" : "v1/"}${path}`, {
+      method: verb,
+      headers,
+      body: text,
+    });
     return { status: response.status, body: await response.json() };
   };
   const ok = async (verb, path, body = undefined) => {
@@ -35,7 +40,8 @@ export async function open(options = {}) {
     expect(reply.body.error).toBeUndefined();
     return reply.body;
   };
-  const wait = async (operation) => (await send("POST", `${operation.selfLink.replace(link(""), "")}/wait`)).body;
+  const wait = async (operation) =>
+    (await send("POST", `${operation.selfLink.replace(/^.*?\/projects\//, "projects/")}/wait`)).body;
   /** Makes a change that must succeed, and returns its finished operation. */
   const change = async (path, body = undefined, verb = "POST") => {
     const operation = await wait(await ok(verb, path, body));

@@ -25,8 +25,9 @@ export async function startRelay(account: Account) {
     if (incoming.headers.authorization !== `Bearer ${token}`) throw new Error("This is not the run's token.");
     const body = await text(incoming);
     closing.signal.throwIfAborted();
-    const address = incoming.url.replace(/^\/(\w+)\/v1\//, "$1/");
-    const request = { verb: incoming.method, address, body: body ? JSON.parse(body) : undefined };
+    const [, api, version, rest] = /^\/(\w+)\/(\w+)\/(.*)$/s.exec(incoming.url);
+    const [address, beta] = [`${api}/${rest}`, version !== "v1"];
+    const request = { verb: incoming.method, address, beta, body: body ? JSON.parse(body) : undefined };
     if (!mutates(request)) return account.send({ ...request, holdsMs: 120_000 }, closing.signal);
     calls.push(asCall(request));
     return account.send(request);

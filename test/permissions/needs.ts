@@ -4,7 +4,7 @@ import type { Call } from "../../src/emulator/index.ts";
 
 /** These share the permissions of their zonal counterparts. */
 const COLLECTIONS = { regionDisks: "disks", regionDiskTypes: "diskTypes", regionInstantSnapshots: "instantSnapshots" };
-const VERBS = { insert: "create", wait: "get" };
+const VERBS = { insert: "create", wait: "get", patchPartnerMetadata: "update" };
 
 /** A pool has no permissions of its own: its cluster's govern it. */
 function inGke({ id, name, mutating }: Call): string {

@@ -79,6 +79,26 @@ export const networkRows: Row[] = [
     },
     { subnetwork: "inner" },
   ),
+  nic(
+    "alias_ipv6_range",
+    {
+      values: [ranges("/96"), [...ranges("/96"), { ip_cidr_range: "/112", subnetwork_range_name: "" }], ranges("/112")],
+      level: ["live", "interrupt"],
+    },
+    internal,
+  ),
+  nic(
+    "security_policy",
+    { values: [anyLink(`${region}/securityPolicies/one`), "two"], level: "live" },
+    { access_config: [{}] },
+  ),
+  {
+    field: "network_interface[1].enable_vpc_scoped_dns",
+    with: { network_interface: [{ network: "default" }, { network_attachment: "one" }] },
+    values: [false, true],
+    level: "replace",
+    removal: "keeps",
+  },
   nic("ipv6_address", { values: [""], level: "none", removal: "keeps" }, internal),
   nic("internal_ipv6_prefix_length", { values: [96], level: "none", removal: "keeps" }, internal),
   nic(

@@ -143,6 +143,25 @@ const schedulingRows: Row[] = [
     level: "restart",
   },
   { field: "scheduling.availability_domain", values: [1, 2], level: "live" },
+  { field: "scheduling.host_error_timeout_seconds", values: [90, 330], level: "live" },
+  { field: "scheduling.skip_guest_os_shutdown", values: [false, true], level: "live" },
+  { field: "scheduling.maintenance_interval", values: ["PERIODIC", "RECURRENT"], level: "restart" },
+  {
+    field: "scheduling.graceful_shutdown",
+    values: [
+      { enabled: false },
+      { enabled: true },
+      { enabled: true, max_duration: { seconds: 60, nanos: 0 } },
+      { enabled: true, max_duration: { seconds: 3600 } },
+    ],
+    level: "live",
+  },
+  {
+    field: "scheduling.preemption_notice_duration",
+    with: { scheduling: { provisioning_model: "SPOT" } },
+    values: [{ seconds: 120, nanos: 0 }, { seconds: 60 }],
+    level: "restart",
+  },
   {
     field: "scheduling",
     values: [{ automatic_restart: true }, { automatic_restart: false, on_host_maintenance: "TERMINATE" }],
@@ -164,6 +183,24 @@ const otherRows: Row[] = [
     ],
     level: "live",
   },
+  {
+    field: "partner_metadata",
+    values: [
+      spelt(
+        { "a.example.com": '{"entries":{"x":{"deep":[],"gone":1},"y":"<"}}' },
+        { "a.example.com": '{ "entries": { "y": "\\u003c", "x": { "gone": 1.0, "deep": [] } } }' },
+      ),
+      { "a.example.com": '{"entries":{"x":{"deep":[0]}}}', "b.example.com": '{"entries":{"z":false}}' },
+      { "b.example.com": '{"entries":{"z":true}}' },
+    ],
+    level: "live",
+  },
+  {
+    field: "workload_identity_config",
+    values: [{ identity: "pool/ns/one" }, { identity: "pool/ns/two", identity_certificate_enabled: true }],
+    level: "restart",
+  },
+  { field: "erase_windows_vss_signature", values: [true, false], level: "none", removal: "keeps", alone: true },
   { field: "metadata_startup_script", values: ["echo 1", "echo 2"], level: "replace" },
   {
     field: "service_account",

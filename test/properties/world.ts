@@ -53,6 +53,7 @@ export function seedCompute(emulator: Emulator): void {
     add(`${region}/resourcePolicies/backup-${name}`, { snapshotSchedulePolicy: {} });
     add(`${region}/resourcePolicies/hours-${name}`, { instanceSchedulePolicy: {} });
     add(`${region}/networkAttachments/${name}`, { subnetworks: [`${region}/subnetworks/db`] });
+    add(`${region}/securityPolicies/${name}`);
     add(`${zone}/disks/${name}`, { sizeGb: "10" });
     add(`${zone}/disks/boot-${name}`, { sourceImage: "projects/debian-cloud/global/images/family/debian-12" });
     add(`${zone}/storagePools/${name}`);

@@ -107,12 +107,12 @@ test("external IPv6 is added and removed on a running VM", async ({ direct }) =>
 test("a whole-object update keeps what Steady does not model", async ({ direct }) => {
   await direct.converge(web());
   direct.emulator.edit(`${zone}/instances/web`, (held) =>
-    Object.assign(held.scheduling as object, { hostErrorTimeoutSeconds: 90 }),
+    Object.assign(held.scheduling as object, { maintenanceFreezeDurationHours: 9 }),
   );
   const { requests } = await direct.converge(web({ description: "new", scheduling: { automatic_restart: false } }));
   expect(requests.find(({ name }) => name === "update")?.query.mostDisruptiveAllowedAction).toBe("REFRESH");
   expect(direct.emulator.get(`${zone}/instances/web`)?.scheduling).toMatchObject({
-    hostErrorTimeoutSeconds: 90,
+    maintenanceFreezeDurationHours: 9,
     automaticRestart: false,
   });
 });

@@ -47,6 +47,8 @@ export interface CallEffects {
   unknownAfter?: readonly FieldPath[];
   /** Values that the server takes back, such as an ephemeral IP. Undoing the call leaves them to the server. */
   releases?: readonly FieldPath[];
+  /** Values that the server drops with this call, although the plan keeps them. They count as edits from then on. */
+  clears?: readonly FieldPath[];
   /** For a step of a delete: what it does to another object. */
   affects?: Effect;
   /** Its body is built from a read, and what that leaves out is erased. So beta-only settings are looked for first. */

@@ -13,7 +13,7 @@ import { rebase } from "../plan/rebase.ts";
 import { isHarmless, levelOf, type Step, stepsFor } from "../plan/steps.ts";
 import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import type { World } from "../scope.ts";
-import { type Attributes, isEmpty, type Path, showPaths, startsWith } from "../value.ts";
+import { type Attributes, isEmpty, type Path, put, showPaths, startsWith } from "../value.ts";
 import { isSetByInsert } from "./answers.ts";
 import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
 import { ReadBack, writerOf } from "./read-back.ts";
@@ -81,7 +81,9 @@ export class Edit implements Job {
   }
 
   private targetFor(live: Attributes, world: World): Attributes {
-    const { prior, planned } = this.goal;
+    const { planned } = this.goal;
+    const cleared = this.executor.moves.flatMap(({ step, job }) => (job === this && step.clears) || []);
+    const prior = cleared.reduce((state, path) => put(state, path, null), this.goal.prior);
     return rebase(this.executor.resource.fields, { prior, planned, live }, world);
   }
 

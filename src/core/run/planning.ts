@@ -1,13 +1,14 @@
 // Runs the planner with what it asks of the API and of the run's other calls.
 
-import { needsBeta, observe, setsBeta, withBetaArgumentsOf } from "../beta.ts";
+import { needsBeta, observe, setsBeta, withBetaFieldsOf } from "../beta.ts";
 import type { Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
 import type { Memory, Outgoing } from "../memory.ts";
+import { withOwnership } from "../ownership.ts";
 import type { PlanContext } from "../plan/context.ts";
 import { type Plan, planChange } from "../plan/plan.ts";
 import { checkCatalogues } from "../plan/preflight.ts";
-import { Pending } from "../scope.ts";
+import { Pending, type World } from "../scope.ts";
 import type { Attributes } from "../value.ts";
 import { stateOf } from "./state.ts";
 import { type Limit, Task } from "./task.ts";
@@ -30,8 +31,7 @@ const BRIEF_QUIET_MS = 100;
 const CATALOGUE_LIMIT: Limit = { ms: 10_000, text: "10s" };
 
 export async function planOnCloud(resource: Resource, request: PlanRequest, task: Task): Promise<Plan> {
-  const { config, memory } = request;
-  const prior = await priorFor(resource, request, task);
+  const { prior, config, memory } = await withBetaFields(resource, request, task);
   const context = contextFor(resource, request, task);
   const plan = await task.compute(memory, (world) => planChange(resource, prior, config, world, context));
   // The create half of a replacement gets a call of its own.
@@ -45,13 +45,19 @@ export async function planOnCloud(resource: Resource, request: PlanRequest, task
  * The refresh has not read the beta arguments of an object that had none in its state. If the config now sets one, the
  * object may have it already, and must not be restarted or replaced for that.
  */
-async function priorFor(resource: Resource, { prior, config, memory }: PlanRequest, task: Task) {
+async function withBetaFields(resource: Resource, request: PlanRequest, task: Task): Promise<PlanRequest> {
   const { fields } = resource;
-  if (!prior || !config || !setsBeta(fields, config) || needsBeta(fields, prior, task.defaults)) return prior;
+  const { prior, config, memory } = request;
+  if (!prior || !config || !setsBeta(fields, config) || needsBeta(fields, prior, task.defaults)) return request;
   const live = await observe(resource, prior, { defaults: task.defaults, get: task.get, warn() {} }, true);
-  if (!live) return prior;
-  const seen = await task.compute(memory, (world) => stateOf(resource, live, prior, world), { quiet: true });
-  return withBetaArgumentsOf(fields, prior, seen, config);
+  if (!live) return request;
+  const widen = (world: World) => ({
+    ...request,
+    prior: withBetaFieldsOf(fields, prior, stateOf(resource, live, prior, world)),
+    // What the stored state lacks, no config has declared.
+    memory: withOwnership(resource, prior, world).memory,
+  });
+  return task.compute(memory, widen, { quiet: true });
 }
 
 function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanContext {

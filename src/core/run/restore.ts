@@ -37,7 +37,9 @@ export async function restore(executor: Executor, owed: PowerState | undefined, 
 
 /** The fields that a move empties for a later step to fill. */
 const opens = ({ step, rest }: Move): Path[] =>
-  step.paths.filter((path) => rest.some((later) => isHarmless(later) && touches(later, path)));
+  [...step.paths, ...(step.clears ?? [])].filter((path) =>
+    rest.some((later) => isHarmless(later) && touches(later, path)),
+  );
 
 /** A field of an entry that was removed comes back with its whole list. */
 function reaching(have: Attributes, path: Path): Path {

@@ -1,5 +1,5 @@
 import { asDeclared, baselineOf, isAmong, standingIn, warnOfDiscrepancies } from "../baseline.ts";
-import { setsBeta } from "../beta.ts";
+import { needsBeta } from "../beta.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
@@ -35,7 +35,7 @@ export async function update(
   const memory = await catchUp(resource, prior, request.memory, task);
   const target = await targetOf(resource, shown, request, task);
   const executor = new Executor(resource, await withRecorded(resource, prior, target.planned, memory, task), memory);
-  executor.beta = [prior, target.planned].some((value) => setsBeta(resource.fields, value));
+  executor.beta = [prior, target.planned].some((value) => needsBeta(resource.fields, value, task.defaults));
   const work = new Update(executor, prior, target, memory, task);
   return work.run().catch((cause) => work.failed(cause));
 }

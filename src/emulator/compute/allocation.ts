@@ -25,7 +25,9 @@ export function aliasesIn(world: World, subnetwork: Subnetwork, except?: string)
   return world
     .find(keys.aliasesIn(path))
     .flatMap((user) => (user === except ? [] : (world.need<Instance>(user).networkInterfaces ?? [])))
-    .flatMap((nic) => (pathOf(nic.subnetwork) === path ? (nic.aliasIpRanges ?? []) : []))
+    .flatMap((nic) =>
+      pathOf(nic.subnetwork) === path ? [...(nic.aliasIpRanges ?? []), ...(nic.aliasIpv6Ranges ?? [])] : [],
+    )
     .map((alias) => parseRange(alias.ipCidrRange));
 }
 

@@ -123,3 +123,13 @@ export const reservations: Collection<Infer<typeof Reservation>> = {
   creating: "CREATING",
   create: (request) => request,
 };
+
+const SecurityPolicy = message({ ...identityFields, region: output(), type: oneOf("CLOUD_ARMOR_NETWORK") });
+
+export const securityPolicies: Collection<Infer<typeof SecurityPolicy>> = {
+  name: "securityPolicies",
+  kind: "securityPolicy",
+  apis: { regions: "regionSecurityPolicies" },
+  shape: SecurityPolicy,
+  create: (request) => request,
+};

@@ -48,7 +48,9 @@ function keysByCollection(path: string, object: JsonObject): string[] {
       const { networkInterfaces: nics = [], disks = [], resourcePolicies = [] } = object as Instance;
       return [
         ...ipsOfInstance(object as Instance).map(keys.instancesAt),
-        ...nics.flatMap((nic) => (nic.aliasIpRanges ? keys.aliasesIn(pathOf(nic.subnetwork)) : [])),
+        ...nics.flatMap((nic) =>
+          nic.aliasIpRanges || nic.aliasIpv6Ranges ? keys.aliasesIn(pathOf(nic.subnetwork)) : [],
+        ),
         ...nics.flatMap((nic) => uses(nic.network, nic.subnetwork, nic.networkAttachment)),
         ...uses(...disks.map((disk) => disk.source), ...resourcePolicies),
       ];

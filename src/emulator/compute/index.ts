@@ -2,7 +2,7 @@ import type { Method } from "../router.ts";
 import { addresses } from "./addresses.ts";
 import { catalogueMethods } from "./catalogue.ts";
 import type { Collection } from "./collection.ts";
-import { networkAttachments, reservations, resourcePolicies, storagePools } from "./companions.ts";
+import { networkAttachments, reservations, resourcePolicies, securityPolicies, storagePools } from "./companions.ts";
 import { disks } from "./disks.ts";
 import { familyMethods, images } from "./images.ts";
 import { instances } from "./instances/index.ts";
@@ -26,6 +26,7 @@ export const collections: Collection[] = [
   storagePools,
   networkAttachments,
   reservations,
+  securityPolicies,
 ];
 
 export function computeMethods(cloud: Cloud): Method[] {

@@ -14,7 +14,17 @@ export interface Subject {
   warnings: JsonObject[];
 }
 
-const CHANGING = ["PROVISIONING", "STAGING", "STOPPING", "SUSPENDING", "CREATING", "DELETING", "PENDING", "RESERVING"];
+const CHANGING = [
+  "PROVISIONING",
+  "STAGING",
+  "STOPPING",
+  "SUSPENDING",
+  "CREATING",
+  "DELETING",
+  "PENDING",
+  "PENDING_STOP",
+  "RESERVING",
+];
 
 export function checkReady(path: string, object: Resource): void {
   if (CHANGING.includes(object.status ?? "")) throw notReady(path);

@@ -1,5 +1,18 @@
 /** The fields of Compute's v1 messages that the emulator models. A request with any other is refused. */
-import { flag, type Infer, int32, int64, listOf, message, oneOf, output, text, textMap } from "../shape.ts";
+import {
+  anyObject,
+  flag,
+  type Infer,
+  int32,
+  int64,
+  listOf,
+  mapOf,
+  message,
+  oneOf,
+  output,
+  text,
+  textMap,
+} from "../shape.ts";
 import type { JsonObject } from "../types.ts";
 
 const texts = listOf(text);
@@ -124,6 +137,7 @@ export const AccessConfig = message({
   natIP: text,
   networkTier,
   publicPtrDomainName: text,
+  securityPolicy: output(),
   setPublicPtr: flag,
   type: oneOf("ONE_TO_ONE_NAT", "DIRECT_IPV6"),
 });
@@ -135,6 +149,8 @@ export const Nic = message({
   name: output(),
   accessConfigs: listOf(AccessConfig),
   aliasIpRanges: listOf(AliasRange),
+  aliasIpv6Ranges: listOf(AliasRange),
+  enableVpcScopedDns: flag,
   fingerprint: text,
   igmpQuery: oneOf("IGMP_QUERY_DISABLED", "IGMP_QUERY_V2"),
   internalIpv6PrefixLength: int32,
@@ -155,15 +171,19 @@ export const Nic = message({
 export const Scheduling = message({
   automaticRestart: flag,
   availabilityDomain: int32,
+  gracefulShutdown: message({ enabled: flag, maxDuration: duration }),
   hostErrorTimeoutSeconds: int32,
   instanceTerminationAction: oneOf("DELETE", "STOP"),
   localSsdRecoveryTimeout: duration,
+  maintenanceFreezeDurationHours: int32,
+  maintenanceInterval: oneOf("AS_NEEDED", "PERIODIC", "RECURRENT"),
   maxRunDuration: duration,
   minNodeCpus: int32,
   nodeAffinities: listOf(message({ key: text, operator: oneOf("IN", "NOT_IN"), values: texts })),
   onHostMaintenance: oneOf("MIGRATE", "TERMINATE"),
   onInstanceStopAction: message({ discardLocalSsd: flag }),
   preemptible: flag,
+  preemptionNoticeDuration: duration,
   provisioningModel: oneOf("FLEX_START", "RESERVATION_BOUND", "SPOT", "STANDARD"),
   skipGuestOsShutdown: flag,
   terminationTime: text,
@@ -177,6 +197,7 @@ export const Metadata = message({
   fingerprint: text,
   items: listOf(message({ key: text, value: text })),
 });
+export const PartnerMetadata = mapOf(message({ entries: anyObject }));
 export const ServiceAccount = message({ email: text, scopes: texts });
 export const ShieldedConfig = message({ enableIntegrityMonitoring: flag, enableSecureBoot: flag, enableVtpm: flag });
 export const Tags = message({ fingerprint: text, items: texts });
@@ -204,6 +225,7 @@ export const Instance = message({
   deletionProtection: flag,
   disks: listOf(AttachedDisk),
   displayDevice: DisplayDevice,
+  eraseWindowsVssSignature: flag,
   fingerprint: text,
   guestAccelerators: Accelerators,
   hostname: text,
@@ -217,6 +239,8 @@ export const Instance = message({
   minCpuPlatform: text,
   networkInterfaces: listOf(Nic),
   networkPerformanceConfig: message({ totalEgressBandwidthTier: oneOf("DEFAULT", "TIER_1") }),
+  partnerMetadata: PartnerMetadata,
+  postKeyRevocationActionType: oneOf("NOOP", "SHUTDOWN"),
   privateIpv6GoogleAccess: oneOf(...googleAccess, "INHERIT_FROM_SUBNETWORK"),
   reservationAffinity: message({
     consumeReservationType: oneOf("ANY_RESERVATION", "NO_RESERVATION", "SPECIFIC_RESERVATION"),
@@ -232,6 +256,7 @@ export const Instance = message({
   startRestricted: output<boolean>(),
   statusMessage: output(),
   tags: Tags,
+  workloadIdentityConfig: message({ identity: text, identityCertificateEnabled: flag }),
 });
 
 export const Address = message({

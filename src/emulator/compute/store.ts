@@ -75,6 +75,8 @@ export function save(world: World, path: string, given: JsonObject): void {
   const collection = collectionOf(path);
   const before = world.get(path);
   const object = pruned(given);
+  // An empty value within it is the client's own, and stays.
+  if (given.partnerMetadata) object.partnerMetadata = given.partnerMetadata;
   if (LABELLED.includes(collection))
     object.labelFingerprint = object.labels ? fingerprint(object.labels) : EMPTY_FINGERPRINT;
   if (collection === "instances") stampInstance(object as Instance);

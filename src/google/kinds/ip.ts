@@ -32,6 +32,16 @@ export const ipRange: Scalar<string> = {
   selector: { is: (value) => value.startsWith("/"), matches: (length, live) => live.endsWith(length) },
 };
 
+export const ipv6Range: Scalar<string> = {
+  ...ipRange,
+  spelling: "Parsed ranges are compared. A bare prefix length is satisfied by any range of that size.",
+  expects(value) {
+    const [, address = "x", length = "0"] = /^([^/]*)(?:\/(\d{1,3}))?$/.exec(value) ?? [];
+    const fits = (address === "" || isIP(address) === 6) && Number(length) <= 128;
+    return fits ? undefined : "an IPv6 range such as fd20:1:2::/96, or a prefix length such as /96";
+  },
+};
+
 /** An address, or the link of a reserved one. */
 function orReserved(literal: Scalar<string>): Scalar<string> {
   const reserved = link("addresses", { within: ["regions"] });

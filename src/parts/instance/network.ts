@@ -1,6 +1,7 @@
 import {
   asText,
   blocks,
+  bool,
   equal,
   implying,
   integer,
@@ -24,8 +25,8 @@ import {
   warning,
   wasDeclared,
 } from "../../core/declare/index.ts";
-import { ip, ipOrReserved, ipRange, networkTier } from "../../google/kinds/ip.ts";
-import { link, networkLink, PROJECT_BY_NUMBER, parseReference } from "../../google/kinds/link.ts";
+import { ip, ipOrReserved, ipRange, ipv6Range, networkTier } from "../../google/kinds/ip.ts";
+import { link, networkLink, PROJECT_BY_NUMBER, parseReference, selfLink } from "../../google/kinds/link.ts";
 import { placeOf, projectId, projectKind, projectOf } from "../../google/place.ts";
 import type { AccessConfig, Instance, NetworkInterface } from "../../google/types.ts";
 import { isReserved } from "../../google/uses.ts";
@@ -85,6 +86,17 @@ const externalIp: Scalar<string> = {
   },
 };
 
+export const securityPolicyLink = link("securityPolicies", { within: ["regions"] });
+
+const policyOfConfig = output(selfLink, "The security policy that guards this address.");
+
+/** An interface has a policy only if each of its addresses has that one. */
+function policyOfInterface({ accessConfigs, ipv6AccessConfigs }: NetworkInterface) {
+  const configs = [...(accessConfigs ?? []), ...(ipv6AccessConfigs ?? [])];
+  const [policy, ...others] = new Set(configs.map(({ securityPolicy }) => securityPolicy));
+  return others.length === 0 ? (policy ?? undefined) : undefined;
+}
+
 const accessConfig = blocks(
   {
     nat_ip: optional(externalIp, "A reserved address. Default: an ephemeral one.", {
@@ -103,6 +115,7 @@ const accessConfig = blocks(
         },
       },
     }),
+    security_policy: policyOfConfig,
   },
   { max: 1 },
 );
@@ -123,17 +136,19 @@ const ipv6AccessConfig = blocks(
     external_ipv6_prefix_length: optional(prefixLength, "The size of that range.", { unset: keepLive() }),
     name: optional(text, "A name for this config.", { unset: keepLive() }),
     public_ptr_domain_name: optional(domainName, "The reverse DNS name."),
+    security_policy: policyOfConfig,
   },
   { max: 1 },
 );
 
-const aliasRange = blocks(
-  {
-    ip_cidr_range: required(ipRange, "The range."),
-    subnetwork_range_name: optional(text, "The secondary range to take it from. Default: the primary one."),
-  },
-  { key: ["ip_cidr_range", "subnetwork_range_name"] },
-);
+const aliasRanges = (range: Scalar<string>) =>
+  blocks(
+    {
+      ip_cidr_range: required(range, "The range."),
+      subnetwork_range_name: optional(text, "The secondary range to take it from. Default: the primary one."),
+    },
+    { key: ["ip_cidr_range", "subnetwork_range_name"] },
+  );
 
 export const networkInterface = part<NetworkInterface, unknown, Pick<Instance, "networkInterfaces">>()({
   name: output(text, "The name that the API gave it."),
@@ -158,8 +173,13 @@ export const networkInterface = part<NetworkInterface, unknown, Pick<Instance, "
   access_config: optional(accessConfig, "An external IPv4 address.", {
     api: { read: "accessConfigs", write: withType("accessConfigs", "ONE_TO_ONE_NAT") },
   }),
-  alias_ip_range: optional(aliasRange, "Further ranges that route to it.", {
+  alias_ip_range: optional(aliasRanges(ipRange), "Further ranges that route to it.", {
     api: "aliasIpRanges",
+    reallocates: (from: Site<Joined>, to: Site<Joined>) => isMoving(from.owner, to.owner),
+  }),
+  alias_ipv6_range: optional(aliasRanges(ipv6Range), "Further IPv6 ranges that route to it.", {
+    api: "aliasIpv6Ranges",
+    unset: resetTo([], { computed: false }),
     reallocates: (from: Site<Joined>, to: Site<Joined>) => isMoving(from.owner, to.owner),
   }),
   stack_type: optional(
@@ -190,6 +210,14 @@ export const networkInterface = part<NetworkInterface, unknown, Pick<Instance, "
     "A Private Service Connect attachment to join.",
     { unset: keepLive(), quirk: PROJECT_BY_NUMBER },
   ),
+  enable_vpc_scoped_dns: optional(bool, "Resolve names in the network of its `network_attachment`.", {
+    unset: keepLive({ computed: false }),
+  }),
+  security_policy: optional(securityPolicyLink, "A Cloud Armor policy for its external addresses.", {
+    api: { read: policyOfInterface },
+    unset: resetTo(null, { computed: false }),
+  }),
+  mac_address: output(text, "The hardware address.", { beta: true }),
   vlan: optional(integer(2, 255), "The VLAN tag of a dynamic interface."),
   parent_nic_name: output(text, "The interface that carries a dynamic one."),
 });

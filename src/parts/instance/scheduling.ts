@@ -14,15 +14,17 @@ import {
   optional,
   orNewer,
   part,
+  type Quirk,
   required,
   resetTo,
+  type Scalar,
   type Site,
   setOf,
   text,
   timestamp,
   UNKNOWN,
 } from "../../core/declare/index.ts";
-import type { Scheduling } from "../../google/types.ts";
+import type { Instance, Scheduling } from "../../google/types.ts";
 
 /** What decides a VM's usual scheduling. */
 export interface Hardware {
@@ -49,10 +51,27 @@ export function usualMaintenance({ owner, context }: Site<Model, Hardware>) {
 export const usualTermination = ({ owner }: Site<Model & Record<"max_run_duration" | "termination_time", unknown>>) =>
   isSpot(owner) || !isEmpty(owner.max_run_duration) || !isEmpty(owner.termination_time) ? "STOP" : null;
 
-const span = block({
-  seconds: required(int64(), "Whole seconds."),
-  nanos: optional(integer(0, 999_999_999), "The fraction of a second, in nanoseconds."),
+const nanos = integer(0, 999_999_999);
+const NANOS_DOC = "The fraction of a second, in nanoseconds.";
+const span = block({ seconds: required(int64(), "Whole seconds."), nanos: optional(nanos, NANOS_DOC) });
+
+const NANOS_ARE_DROPPED: Quirk = { says: "It may read back as 0.", explains: (_, returned) => isEmpty(returned) };
+
+const gracefulShutdown = block({
+  enabled: required(bool, "Give the guest time to finish its work before a stop or a delete."),
+  max_duration: optional(
+    block({
+      seconds: required(int64(1, 3600), "Whole seconds."),
+      nanos: optional(nanos, NANOS_DOC, { quirk: NANOS_ARE_DROPPED }),
+    }),
+    "The longest that this may take. Default: 10 minutes.",
+  ),
 });
+
+const hostErrorTimeout: Scalar<number> = {
+  ...integer(),
+  expects: (value) => (value >= 90 && value <= 330 && value % 30 === 0 ? undefined : "90 to 330, in steps of 30"),
+};
 
 const affinity = blocks(
   {
@@ -63,7 +82,7 @@ const affinity = blocks(
   { type: "set", key: ["key", "operator", "values"] },
 );
 
-export const scheduling = part<Scheduling, Hardware>()({
+export const scheduling = part<Scheduling, Hardware, Pick<Instance, "scheduling">>()({
   provisioning_model: optional(
     implying(orNewer(oneOf("STANDARD", "SPOT", "FLEX_START", "RESERVATION_BOUND")), "STANDARD"),
     "How its capacity is obtained.",
@@ -97,4 +116,21 @@ export const scheduling = part<Scheduling, Hardware>()({
   node_affinities: optional(affinity, "The sole-tenant nodes that it may run on."),
   min_node_cpus: optional(integer(), "The fewest vCPUs that it takes on a sole-tenant node."),
   availability_domain: optional(integer(), "Its domain within a spread placement policy."),
+  host_error_timeout_seconds: optional(hostErrorTimeout, "How long to wait for a host that does not answer.", {
+    unset: resetTo(null, { computed: false }),
+  }),
+  maintenance_interval: optional(
+    orNewer(oneOf("AS_NEEDED", "PERIODIC", "RECURRENT")),
+    "How often its host is maintained.",
+    { unset: resetTo(null, { computed: false }), beta: true },
+  ),
+  graceful_shutdown: optional(gracefulShutdown, "How it ends before it is stopped or deleted.", {
+    unset: resetTo(null, { computed: false }),
+  }),
+  skip_guest_os_shutdown: optional(bool, "Power it off without waiting for the guest to shut down.", {
+    unset: resetTo(false, { initial: false, computed: false }),
+  }),
+  preemption_notice_duration: optional(span, "How long before its preemption a Spot VM is told.", {
+    unset: resetTo(null, { computed: false }),
+  }),
 });

@@ -8,6 +8,7 @@ import {
   fieldsOf,
   ifKnown,
   invalid,
+  isEmpty,
   isUnknown,
   itemsOf,
   SERVER_PICKS,
@@ -41,6 +42,16 @@ export function checkVmConfig(vm: Vm): Diagnostic[] {
   if (isGiven(vm.metadata_startup_script) && isGiven(entryOf(vm.metadata, SCRIPT_KEY))) {
     const detail = `Set only one of metadata_startup_script and metadata["${SCRIPT_KEY}"].`;
     problems.push(error("Conflicting arguments", detail, vmField("metadata_startup_script")));
+  }
+  for (const [index, nic] of blocksOf(vm.network_interface).entries()) {
+    const needs = (name: "security_policy" | "enable_vpc_scoped_dns", what: string) =>
+      error(`Invalid ${name}`, `It needs ${what} on the same interface.`, vmField("network_interface", index, name));
+    if (isGiven(nic.security_policy) && isEmpty(nic.access_config) && isEmpty(nic.ipv6_access_config)) {
+      problems.push(needs("security_policy", "an access_config or an ipv6_access_config"));
+    }
+    if (nic.enable_vpc_scoped_dns === true && isEmpty(nic.network_attachment)) {
+      problems.push(needs("enable_vpc_scoped_dns", "a network_attachment"));
+    }
   }
   const { type, specific_reservation: reservation } = fieldsOf(vm.reservation_affinity);
   if (

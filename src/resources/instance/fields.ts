@@ -41,6 +41,7 @@ import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
 import { machineFields } from "../../parts/instance/machine.ts";
 import { metadataFields } from "../../parts/instance/metadata.ts";
 import { networkInterface } from "../../parts/instance/network.ts";
+import { partnerMetadataField } from "../../parts/instance/partner-metadata.ts";
 import { type Hardware, scheduling } from "../../parts/instance/scheduling.ts";
 import { serviceAccountField } from "../../parts/instance/service-account.ts";
 import { lastInterfaces } from "./dynamic-interfaces.ts";
@@ -92,7 +93,16 @@ export const virtualMachine = part<InstanceWithDisk>()({
   tags_fingerprint: output(text, "The fingerprint of the tags.", { api: "tags.fingerprint" }),
   ...labelFields,
   ...metadataFields,
+  partner_metadata: partnerMetadataField,
   service_account: serviceAccountField,
+  workload_identity_config: optional(
+    block({
+      identity: optional(text, "The workload's SPIFFE id."),
+      identity_certificate_enabled: optional(bool, "Issue it certificates for that identity."),
+    }),
+    "Its managed workload identity.",
+    { unset: resetTo(null, { computed: false }) },
+  ),
   resource_policies: optional(listOf(policyLink, { max: 1 }), "A schedule or placement policy.", {
     unset: resetTo([], { computed: false }),
   }),
@@ -105,6 +115,10 @@ export const virtualMachine = part<InstanceWithDisk>()({
     implying(oneOf("STOP", "NONE"), "NONE"),
     "What to do when its KMS key is revoked.",
   ),
+  erase_windows_vss_signature: optional(bool, "Erase the VSS signature of disks that are restored from snapshots.", {
+    unset: keepLive({ initial: false, computed: false }),
+    beta: true,
+  }),
   deletion_protection: optional(bool, "Refuse to delete or replace it.", { unset: defaultTo(false) }),
   desired_status: optional(
     oneOf("RUNNING", "TERMINATED", "SUSPENDED"),

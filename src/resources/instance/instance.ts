@@ -1,4 +1,5 @@
 import {
+  atCreation,
   type Difference,
   defineResource,
   Failure,
@@ -28,7 +29,7 @@ import { power } from "./power.ts";
 import { RANKS } from "./ranks.ts";
 import { autoDeletedBootDisk, removeVm } from "./removal.ts";
 import { checkNewVm, KEEP_THE_DISK } from "./replacement.ts";
-import { bindTags, updateLive } from "./update.ts";
+import { bindTags, updateLive, updateStopped } from "./update.ts";
 import { usesOfVm } from "./uses.ts";
 
 const setTags = method("setTags", "live", ({ address, later, path }: VmWork) => [
@@ -62,7 +63,7 @@ const setServiceAccount = method("setServiceAccount", "restart", ({ address, lat
  * If the boot disk cannot be seen, as while it is detached for a rescue, the state keeps what it had: that must not
  * look like a change that replaces the VM. An import has no state to keep.
  */
-export async function observeVm(stored: Place, reader: Reader): Promise<InstanceWithDisk | undefined> {
+async function observeVm(stored: Place, reader: Reader): Promise<InstanceWithDisk | undefined> {
   const vm = await instances.members.observe(stored, reader);
   if (!vm) return undefined;
   const source = bootDiskOf(vm)?.source;
@@ -93,10 +94,12 @@ export const instance = defineResource(virtualMachine, {
     ...labelChanges,
     ...metadataChanges,
     service_account: setServiceAccount,
+    workload_identity_config: updateStopped,
     resource_policies: setPolicies,
     params: bindTags,
     instance_encryption_key: replace,
     key_revocation_action_type: replace,
+    erase_windows_vss_signature: atCreation,
     deletion_protection: setProtection,
     desired_status: [unlessUnrecorded, { ...record, name: "start, stop, suspend or resume", level: "restart" }],
     allow_stopping_for_update: [unlessUnrecorded, record],

@@ -11,7 +11,9 @@ import {
   when,
 } from "../../core/declare/index.ts";
 import { vmCall } from "../../google/calls.ts";
+import type { Instance } from "../../google/types.ts";
 import { SCRIPT_KEY, type WithMetadata, wholeMetadata } from "../../parts/instance/metadata.ts";
+import { isJsonObject } from "../../parts/instance/partner-metadata.ts";
 import type { VmChanges, VmWork } from "./fields.ts";
 
 const setMetadata = method("setMetadata", "live", ({ address, later, path }: VmWork) => [
@@ -21,6 +23,22 @@ const setMetadata = method("setMetadata", "live", ({ address, later, path }: VmW
       fingerprint: live.metadata?.fingerprint,
     })),
     unknownAfter: [path("metadata_fingerprint")],
+  }),
+]);
+
+/** The JSON merge patch that turns `held` into `wanted`. It leaves out what is equal, and has null for what goes. */
+function mergePatch(held: unknown, wanted: unknown): unknown {
+  if (!isJsonObject(held) || !isJsonObject(wanted)) return wanted;
+  const [old, next] = [new Map(Object.entries(held)), new Map(Object.entries(wanted))];
+  const changed = [...new Set([...old.keys(), ...next.keys()])].filter((key) => !equal(old.get(key), next.get(key)));
+  return Object.fromEntries(changed.map((key) => [key, mergePatch(old.get(key), next.get(key) ?? null)]));
+}
+
+const patchPartnerMetadata = method("patchPartnerMetadata", "live", ({ address, later }: VmWork) => [
+  vmCall(address, "patchPartnerMetadata", {
+    body: later(({ live, request }) => ({
+      partnerMetadata: mergePatch(live.partnerMetadata, request.partnerMetadata ?? {}) as Instance["partnerMetadata"],
+    })),
   }),
 ]);
 
@@ -40,7 +58,8 @@ const moving = (isMove: (change: MetadataChange) => boolean) => [
   when(MOVED, isMove, record),
 ];
 
-export const metadataChanges: VmChanges<keyof WithMetadata> = {
+export const metadataChanges: VmChanges<keyof WithMetadata | "partner_metadata"> = {
+  partner_metadata: patchPartnerMetadata,
   metadata: [...moving(sameMetadata), setMetadata],
   metadata_startup_script: [
     ...moving(sameScript),

@@ -16,6 +16,7 @@ import {
   loss,
   type Maybe,
   method,
+  RANK,
   replace,
   type Sending,
   type TableFor,
@@ -29,6 +30,7 @@ import { isReserved } from "../../google/uses.ts";
 import { isMoving, type Joined, type networkInterface } from "../../parts/instance/network.ts";
 import { lossOfIp } from "./external-ips.ts";
 import { RANKS } from "./ranks.ts";
+import { keepingPolicy, setSecurityPolicy } from "./security-policy.ts";
 
 type NicWork = WorkOn<typeof networkInterface>;
 
@@ -60,11 +62,16 @@ const moveInterface = method("updateNetworkInterface", "restart", (work: NicWork
     body.subnetwork = subnetwork;
     body.networkIP = sets("network_ip") ? request.networkIP : undefined;
     body.aliasIpRanges = live.aliasIpRanges ?? [];
+    body.aliasIpv6Ranges = live.aliasIpv6Ranges;
   };
   return [
     patch(work, move, {
       rank: RANKS.reshape,
-      unknownAfter: [...open.map((name) => path(name)), ...(sets("subnetwork") ? [] : [path("subnetwork_project")])],
+      unknownAfter: [
+        ...open.map((name) => path(name)),
+        ...(sets("subnetwork") ? [] : [path("subnetwork_project")]),
+        ...(isEmpty(have.mac_address) ? [] : [path("mac_address")]),
+      ],
       losses: keepsIp ? [] : [loss("internalIp", asText(have.network_ip))],
     }),
   ];
@@ -104,46 +111,54 @@ const patchInterface = method("updateNetworkInterface", "interrupt", (work: NicW
     dropsIpv6 || newAddress ? asText(have.ipv6_address) : "",
     dropsIpv6 || newAccess ? asText(firstOf(have.ipv6_access_config).external_ipv6) : "",
   ].filter(Boolean);
+  const policy = newAccess ? keepingPolicy(work) : undefined;
+  const open = restacks ? STACK_OUTPUTS.map((name) => path(name)).filter((field) => !declares(field)) : [];
   return [
     patch(work, edit, {
+      ...policy?.effects,
       level: lost.length > 0 ? "interrupt" : "live",
       losses: lost.map((address) => loss("ipv6", address)),
       rank: isMoving(have, want) && !dropsIpv6 ? RANKS.afterMove : undefined,
-      unknownAfter: restacks ? STACK_OUTPUTS.map((name) => path(name)).filter((field) => !declares(field)) : [],
+      unknownAfter: [...open, ...(policy?.unknownAfter ?? [])],
     }),
+    ...(policy?.calls ?? []),
   ];
 });
 
 /** The API cannot add and remove ranges in one call. Ranges that stay are in both calls, so they never go away. */
-const setAliasRanges = method("updateNetworkInterface", "interrupt", (work: NicWork) => {
-  const { have, want } = work;
-  const [held, wanted] = [itemsOf(have.alias_ip_range), itemsOf(want.alias_ip_range)];
-  const among = (list: readonly unknown[]) => (range: unknown) => list.some((other) => equal(range, other));
-  const removed = held.filter((range) => !among(wanted)(range));
-  const sending =
-    (isSent: (range: unknown) => boolean) =>
-    (body: NetworkInterface, { request }: Sending<NetworkInterface>) => {
-      body.aliasIpRanges = (request.aliasIpRanges ?? []).filter((_, index) => isSent(wanted[index]));
-    };
-  const removal = patch(work, sending(among(held)), {
-    level: "interrupt",
-    rank: RANKS.release,
-    losses: removed.map((range) => loss("aliasRange", asText(fieldsOf(range).ip_cidr_range))),
+const settingRanges = (list: "alias_ip_range" | "alias_ipv6_range", key: "aliasIpRanges" | "aliasIpv6Ranges") =>
+  method("updateNetworkInterface", "interrupt", (work: NicWork) => {
+    const { have, want } = work;
+    const [held, wanted] = [itemsOf(have[list]), itemsOf(want[list])];
+    const among = (ranges: readonly unknown[]) => (range: unknown) => ranges.some((other) => equal(range, other));
+    const removed = held.filter((range) => !among(wanted)(range));
+    const sending =
+      (isSent: (range: unknown) => boolean) =>
+      (body: NetworkInterface, { request }: Sending<NetworkInterface>) => {
+        body[key] = (request[key] ?? []).filter((_, index) => isSent(wanted[index]));
+      };
+    const removal = patch(work, sending(among(held)), {
+      level: "interrupt",
+      rank: RANKS.release,
+      losses: removed.map((range) => loss("aliasRange", asText(fieldsOf(range).ip_cidr_range))),
+    });
+    // IPv6 ranges need the stack type, which has a call of its own.
+    const afterStack = list === "alias_ipv6_range" ? 1 : 0;
+    const addition = patch(
+      work,
+      sending(() => true),
+      { level: "live", rank: (isMoving(have, want) ? RANKS.afterMove : RANK.running) + afterStack },
+    );
+    const adds = isUnknown(want[list]) || !wanted.every(among(held));
+    return [...(removed.length > 0 ? [removal] : []), ...(adds ? [addition] : [])];
   });
-  const addition = patch(
-    work,
-    sending(() => true),
-    { level: "live", rank: isMoving(have, want) ? RANKS.afterMove : undefined },
-  );
-  const adds = isUnknown(want.alias_ip_range) || !wanted.every(among(held));
-  return [...(removed.length > 0 ? [removal] : []), ...(adds ? [addition] : [])];
-});
 
 /** An external IP cannot be edited: the old one is deleted and the new one added. */
 const swapAccess = method("deleteAccessConfig, addAccessConfig", "interrupt", (work: NicWork) => {
   const { address, have, want, after, declares, path, later } = work;
   const [ipPath, tierPath] = [path("access_config", 0, "nat_ip"), path("access_config", 0, "network_tier")];
   const calls: Call<unknown>[] = [];
+  const policy = keepingPolicy(work);
   if (!isEmpty(have.access_config)) {
     const old = asText(firstOf(have.access_config).nat_ip);
     calls.push(
@@ -153,6 +168,8 @@ const swapAccess = method("deleteAccessConfig, addAccessConfig", "interrupt", (w
         rank: RANKS.release,
         losses: old ? [lossOfIp({ ip: old, path: ipPath }, after)] : [],
         releases: old && isReserved(old, after) ? [] : [ipPath],
+        unknownAfter: policy.unknownAfter,
+        ...policy.effects,
       }),
     );
   }
@@ -164,9 +181,17 @@ const swapAccess = method("deleteAccessConfig, addAccessConfig", "interrupt", (w
       return config;
     });
     const unknownAfter = [ipPath, tierPath].filter((field) => !declares(field));
-    calls.push(vmCall(address, "addAccessConfig", { query: onInterface(work), body, level: "live", unknownAfter }));
+    calls.push(
+      vmCall(address, "addAccessConfig", {
+        query: onInterface(work),
+        body,
+        level: "live",
+        unknownAfter,
+        ...policy.effects,
+      }),
+    );
   }
-  return calls;
+  return [...calls, ...policy.calls];
 });
 
 /** Sets the reverse DNS name of an external IPv4 or IPv6 address. */
@@ -217,7 +242,8 @@ export const interfaceChanges: TableFor<typeof networkInterface> = {
     fields: { nat_ip: swapAccess, network_tier: swapAccess, public_ptr_domain_name: setPointer },
     otherwise: swapAccess,
   },
-  alias_ip_range: setAliasRanges,
+  alias_ip_range: settingRanges("alias_ip_range", "aliasIpRanges"),
+  alias_ipv6_range: settingRanges("alias_ipv6_range", "aliasIpv6Ranges"),
   stack_type: [
     when(
       "neither the old nor the new value is IPV6_ONLY",
@@ -242,5 +268,7 @@ export const interfaceChanges: TableFor<typeof networkInterface> = {
   nic_type: replace,
   queue_count: replace,
   network_attachment: replace,
+  enable_vpc_scoped_dns: replace,
+  security_policy: setSecurityPolicy,
   vlan: replace,
 };

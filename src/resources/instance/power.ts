@@ -1,8 +1,10 @@
 import {
   asText,
   type Call,
+  type CallEffects,
   type FieldPath,
   failedAs,
+  fieldsOf,
   isPauseRequest,
   itemsOf,
   loss,
@@ -45,6 +47,16 @@ const changedByPower = ({ have, after, declares }: VmWork): FieldPath[] => [
     .map(({ path }) => path),
 ];
 
+const USUAL_GRACE_SECONDS = 600;
+
+/** A graceful shutdown may take an hour. A time limit that ran out meanwhile would leave the VM stopped. */
+export function graceOf({ scheduling }: Vm): Pick<CallEffects, "ownLimit" | "notes"> {
+  const { enabled, max_duration } = fieldsOf(fieldsOf(scheduling).graceful_shutdown);
+  if (enabled !== true) return {};
+  const seconds = Number(fieldsOf(max_duration).seconds) || USUAL_GRACE_SECONDS;
+  return { ownLimit: { extraMs: seconds * 1000 }, notes: [`Its graceful shutdown may take up to ${seconds} s.`] };
+}
+
 function down(name: "stop" | "suspend", from: PowerState, work: VmWork): Call<unknown> {
   const hasLocalSsd = itemsOf(work.have.scratch_disk).length > 0;
   return vmCall(work.address, name, {
@@ -56,6 +68,7 @@ function down(name: "stop" | "suspend", from: PowerState, work: VmWork): Call<un
       ...(from === "suspended" ? [loss("memory")] : []),
     ],
     unknownAfter: changedByPower(work),
+    ...(name === "stop" && graceOf(work.want)),
   });
 }
 

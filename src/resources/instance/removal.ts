@@ -18,6 +18,7 @@ import { isAttributed } from "../../parts/common/labels.ts";
 import { autoDeleteCall } from "./disk-methods.ts";
 import { externalIpsOf, lossOfIp } from "./external-ips.ts";
 import { type Vm, vmField } from "./fields.ts";
+import { graceOf } from "./power.ts";
 
 interface AutoDeleted {
   id: string;
@@ -82,5 +83,5 @@ export function removeVm(work: RemovalWork<Vm>): Call<Vm>[] {
     ...internalIps(work),
     loss("workload"),
   ];
-  return [...kept.map((disk) => keepDisk(address, disk)), deleteCall(address, losses)];
+  return [...kept.map((disk) => keepDisk(address, disk)), { ...deleteCall(address, losses), ...graceOf(have) }];
 }

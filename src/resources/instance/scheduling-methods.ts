@@ -21,6 +21,7 @@ import {
   usualTermination,
 } from "../../parts/instance/scheduling.ts";
 import { RANKS } from "./ranks.ts";
+import { putVm, writable } from "./update.ts";
 
 type SchedulingWork = WorkOn<typeof scheduling>;
 
@@ -70,6 +71,15 @@ function rankOf({ before, after, have, want, changes, path }: SchedulingWork): n
 
 const whileStopped = { ...setScheduling, level: "restart" } as const;
 
+/** Google's own client changes this on a running VM with `instances.update`. */
+const setGracefulShutdown = method("update", "live", ({ address, later }: SchedulingWork) => {
+  const edited = later(({ parent, live, request }) =>
+    writable({ ...parent, scheduling: { ...live, gracefulShutdown: request.gracefulShutdown } }),
+  );
+  // `setScheduling` would carry the edit along if it came first.
+  return [{ ...putVm(address, "live", edited), rank: RANKS.release }];
+});
+
 export const schedulingChanges: TableFor<typeof scheduling> = {
   provisioning_model: whileStopped,
   preemptible: [
@@ -90,4 +100,9 @@ export const schedulingChanges: TableFor<typeof scheduling> = {
   node_affinities: whileStopped,
   min_node_cpus: whileStopped,
   availability_domain: setScheduling,
+  host_error_timeout_seconds: setScheduling,
+  maintenance_interval: whileStopped,
+  graceful_shutdown: setGracefulShutdown,
+  skip_guest_os_shutdown: setScheduling,
+  preemption_notice_duration: whileStopped,
 };

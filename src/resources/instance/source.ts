@@ -6,6 +6,7 @@ import {
   Failure,
   isEmpty,
   mapOf,
+  observe,
   optional,
   output,
   part,
@@ -16,7 +17,7 @@ import { locationKind, nameKind, projectKind } from "../../google/place.ts";
 import { locate, lookedUp } from "../../parts/common/lookup.ts";
 import type { InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import { instances, virtualMachine, vmField } from "./fields.ts";
-import { instance, observeVm } from "./instance.ts";
+import { instance } from "./instance.ts";
 
 const everyLabel = output(mapOf(text), "Every label.", { api: "labels" });
 const { fields } = virtualMachine;
@@ -48,7 +49,10 @@ export const instanceSource = defineDataSource(foundVm, {
       name = config.name,
     } = parseReference(asText(config.self_link)) ?? {};
     const place = locate({ project, zone: location, name }, "zone", reader);
-    const [vm, $id] = [await observeVm(place, reader), instances.members.id(place)];
+    const [vm, $id] = [
+      (await observe(instance, place, reader)) as InstanceWithDisk | undefined,
+      instances.members.id(place),
+    ];
     if (!vm) throw new Failure("missing", `There is no VM ${$id}.`);
     return { ...vm, $place: place, $id };
   },

@@ -6,6 +6,7 @@ import {
   fieldsOf,
   isEmpty,
   type Known,
+  type Later,
   type Level,
   type Maybe,
   type Method,
@@ -22,21 +23,28 @@ import type { InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import type { Vm, VmWork } from "./fields.ts";
 import { RANKS } from "./ranks.ts";
 
-/** `instances.update` replaces the whole VM, so it is sent as just read, with `edits`, and under a ceiling. */
-export function updateCall({ address, later }: VmWork, level: Level, edits: (api: Sending<Instance>) => Instance) {
-  return vmUpdate(address, "update", {
+/** A VM as read, without what the API does not take back. */
+export function writable({ $bootDisk: _, $beta: __, ...vm }: InstanceWithDisk): Instance {
+  // A read may show these for a Hyperdisk, and the API then takes them as a request for a new disk.
+  return { ...vm, disks: vm.disks?.map(({ initializeParams: _, ...disk }) => disk) };
+}
+
+/** `instances.update` replaces the whole VM, so it is sent as just read, with the edits, and under a ceiling. */
+export const putVm = (address: string, level: Level, body: Later<Instance>) =>
+  vmUpdate(address, "update", {
     verb: "PUT",
     rewrites: true,
     query: { mostDisruptiveAllowedAction: level === "restart" ? "RESTART" : "REFRESH" },
-    body: later((api): Instance => {
-      const { $bootDisk: _, $beta: __, ...vm }: InstanceWithDisk = api.live;
-      const edited = { ...vm, ...edits(api) };
-      // A read may show these for a Hyperdisk, and the API then takes them as a request for a new disk.
-      return { ...edited, disks: edited.disks?.map(({ initializeParams: _, ...disk }) => disk) };
-    }),
+    body,
     ...(level === "restart" && { rank: RANKS.reshape }),
   });
-}
+
+export const updateCall = ({ address, later }: VmWork, level: Level, edits: (api: Sending<Instance>) => Instance) =>
+  putVm(
+    address,
+    level,
+    later((api) => writable({ ...api.live, ...edits(api) })),
+  );
 
 type Edit = (api: Sending<Instance>, edits: Instance) => void;
 
@@ -58,6 +66,7 @@ const EDITS = [
   ["advanced_machine_features", amended("advancedMachineFeatures")],
   ["network_performance_config", amended("networkPerformanceConfig")],
   ["reservation_affinity", amended("reservationAffinity")],
+  ["workload_identity_config", whole("workloadIdentityConfig")],
   ["can_ip_forward", whole("canIpForward")],
   // The API never returns these, so they cannot be amended.
   ["params", whole("params")],

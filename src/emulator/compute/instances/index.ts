@@ -10,6 +10,7 @@ import { withTemplate } from "../templates.ts";
 import { attachAll, diskActions } from "./attached-disks.ts";
 import { interfaceActions } from "./interface-actions.ts";
 import { addInterface } from "./interfaces.ts";
+import { patchPartnerMetadata } from "./partner-metadata.ts";
 import { checkCapacity, powerActions, powerOn, stopping } from "./power.ts";
 import { setters } from "./setters.ts";
 import { canonicalSettings, canonicalShielding, checkFit } from "./settings.ts";
@@ -75,5 +76,12 @@ export const instances: Collection<Instance> = {
       if (autoDelete && source && !world.get<Disk>(pathOf(source))?.users) discard(world, pathOf(source));
     }
   },
-  actions: { ...powerActions, ...setters, ...diskActions, ...interfaceActions, update: updateAction },
+  actions: {
+    ...powerActions,
+    ...setters,
+    ...diskActions,
+    ...interfaceActions,
+    patchPartnerMetadata,
+    update: updateAction,
+  },
 };

@@ -1,15 +1,26 @@
 import { badRequest, invalid, required, staleFingerprint } from "../../errors.ts";
 import { anyValue } from "../../router.ts";
+import { listOf, message, text } from "../../shape.ts";
 import { type Action, action } from "../collection.ts";
-import { pathOf } from "../paths.ts";
-import { resolve, type Subject } from "../references.ts";
+import { linkTo, pathOf } from "../paths.ts";
+import { checkSameRegion, lookUp, resolve, type Subject } from "../references.ts";
 import { AccessConfig, type AliasRange, type Instance, Nic, type Subnetwork } from "../shapes.ts";
 import { same } from "../store.ts";
 import { externalIpv4, publicPtr } from "./access-configs.ts";
-import { addInterface, aliasRanges, checkInterfaces, ipv6Fields, NIC, primaryIp, subnetworkFor } from "./interfaces.ts";
+import {
+  ALIAS_LISTS,
+  type AliasList,
+  addInterface,
+  aliasRanges,
+  checkInterfaces,
+  ipv6Fields,
+  NIC,
+  primaryIp,
+  subnetworkFor,
+} from "./interfaces.ts";
 import { checkStopped } from "./power.ts";
 
-const FIXED = ["nicType", "queueCount", "vlan", "parentNicName", "networkAttachment"] as const;
+const FIXED = ["nicType", "queueCount", "vlan", "parentNicName", "networkAttachment", "enableVpcScopedDns"] as const;
 const IPV6 = ["stackType", "ipv6Address", "internalIpv6PrefixLength", "ipv6AccessConfigs"] as const;
 const query = { networkInterface: anyValue };
 
@@ -21,7 +32,8 @@ function interfaceOf(instance: Instance, subject: Subject, parameter = "networkI
 }
 
 const subnetworkOf = (nic: Nic, { world }: Subject) => world.need<Subnetwork>(pathOf(nic.subnetwork));
-const withoutKinds = (configs: AccessConfig[] = []) => configs.map((config) => ({ ...config, kind: undefined }));
+const withoutKinds = (configs: AccessConfig[] = []) =>
+  configs.map((config) => ({ ...config, kind: undefined, securityPolicy: undefined }));
 
 function isMove(nic: Nic, patch: Nic, subject: Subject): boolean {
   return (["network", "subnetwork"] as const).some(
@@ -38,15 +50,15 @@ function patchIpv6(nic: Nic, patch: Nic, subject: Subject, moved: boolean): void
   Object.assign(nic, ipv6Fields(subject, subnetworkOf(nic, subject), { ...kept, ...patch, stackType }));
 }
 
-function patchAliases(nic: Nic, wanted: AliasRange[], subject: Subject, moved: boolean): void {
-  const before = nic.aliasIpRanges ?? [];
-  const after = aliasRanges(subject, subnetworkOf(nic, subject), { ...nic, aliasIpRanges: wanted });
+function patchAliases(nic: Nic, list: AliasList, wanted: AliasRange[], subject: Subject, moved: boolean): void {
+  const before = nic[list] ?? [];
+  const after = aliasRanges(subject, subnetworkOf(nic, subject), { ...nic, [list]: wanted }, list);
   const exceeds = (some: AliasRange[], others: AliasRange[]) =>
     some.some((alias) => !others.some((other) => same(alias, other)));
   if (!moved && exceeds(before, after) && exceeds(after, before)) {
-    throw invalid(`${NIC}.aliasIpRanges`, wanted, "Cannot simultaneously add and remove alias IP ranges.");
+    throw invalid(`${NIC}.${list}`, wanted, "Cannot simultaneously add and remove alias IP ranges.");
   }
-  nic.aliasIpRanges = after;
+  nic[list] = after;
 }
 
 function updateInterface(instance: Instance, patch: Nic, subject: Subject): void {
@@ -75,12 +87,28 @@ function updateInterface(instance: Instance, patch: Nic, subject: Subject): void
     );
   }
   if (moved || IPV6.some((field) => field in patch)) patchIpv6(nic, patch, subject, moved);
-  if (moved || patch.aliasIpRanges) patchAliases(nic, patch.aliasIpRanges ?? nic.aliasIpRanges ?? [], subject, moved);
+  for (const list of ALIAS_LISTS) {
+    const wanted = patch[list] ?? nic[list] ?? [];
+    if (moved || patch[list] || patch.stackType === "IPV4_ONLY") patchAliases(nic, list, wanted, subject, moved);
+  }
   nic.igmpQuery = patch.igmpQuery ?? nic.igmpQuery;
 }
 
 export const interfaceActions: Record<string, Action<Instance>> = {
   updateNetworkInterface: action(Nic, { verb: "PATCH", query, apply: updateInterface }),
+  setSecurityPolicy: action(message({ networkInterfaces: listOf(text), securityPolicy: text }), {
+    apply(instance, { networkInterfaces = [], securityPolicy }, subject) {
+      const field = "resource.securityPolicy";
+      const [path] = securityPolicy ? lookUp(subject, field, securityPolicy, "securityPolicies") : [];
+      if (path) checkSameRegion(subject, field, path);
+      for (const name of networkInterfaces) {
+        const nic = instance.networkInterfaces?.find((candidate) => candidate.name === name);
+        const configs = [...(nic?.accessConfigs ?? []), ...(nic?.ipv6AccessConfigs ?? [])];
+        if (configs.length === 0) throw invalid(NIC, name, "Must be an interface with an access config.");
+        for (const config of configs) config.securityPolicy = path && linkTo(path);
+      }
+    },
+  }),
   addNetworkInterface: action(Nic, {
     apply(instance, request, subject) {
       required("resource.vlan", request.vlan);

@@ -47,15 +47,23 @@ export function primaryIp(subject: Subject, subnetwork: Subnetwork, wanted: stri
   return ip;
 }
 
+export const ALIAS_LISTS = ["aliasIpRanges", "aliasIpv6Ranges"] as const;
+export type AliasList = (typeof ALIAS_LISTS)[number];
+
 /** Allocates a range given as a prefix length, and adds "/32" to a single address. */
-export function aliasRanges(subject: Subject, subnetwork: Subnetwork, nic: Nic): AliasRange[] {
+export function aliasRanges(subject: Subject, subnetwork: Subnetwork, nic: Nic, list: AliasList): AliasRange[] {
   const { world } = subject;
-  const field = `${NIC}.aliasIpRanges`;
-  const wanted = nic.aliasIpRanges ?? [];
+  const field = `${NIC}.${list}`;
+  const wanted = nic[list] ?? [];
   if (wanted.length === 0) return [];
-  const taken = [...aliasesIn(world, subnetwork, subject.path), parseRange(nic.networkIP, `${NIC}.networkIP`)];
+  const isV6 = list === "aliasIpv6Ranges";
+  const ipv6 = nic.ipv6Address ?? nic.ipv6AccessConfigs?.[0]?.externalIpv6;
+  if (isV6 && !ipv6) throw invalid(field, "", "The interface has no IPv6 address.");
+  const own = parseRange(isV6 ? `${ipv6}/${IPV6_PREFIX}` : nic.networkIP, `${NIC}.networkIP`);
+  const taken = [...aliasesIn(world, subnetwork, subject.path), own];
+  const primary = isV6 ? { ipCidrRange: subnetwork.internalIpv6Prefix ?? subnetwork.externalIpv6Prefix } : subnetwork;
   const poolOf = ({ subnetworkRangeName: name }: AliasRange) => {
-    const pool = name ? subnetwork.secondaryIpRanges?.find(({ rangeName }) => rangeName === name) : subnetwork;
+    const pool = name ? subnetwork.secondaryIpRanges?.find(({ rangeName }) => rangeName === name) : primary;
     if (!pool) throw invalid(`${field}.subnetworkRangeName`, name, "The subnetwork has no such secondary range.");
     return parseRange(pool.ipCidrRange);
   };
@@ -74,11 +82,11 @@ export function aliasRanges(subject: Subject, subnetwork: Subnetwork, nic: Nic):
     let range = explicit[index];
     if (!range) {
       const [pool, prefix] = [poolOf(alias), Number(alias.ipCidrRange?.slice(1))];
-      if (!Number.isInteger(prefix) || prefix < pool.prefix || prefix > 32) {
+      if (!Number.isInteger(prefix) || prefix < pool.prefix || prefix > pool.bits) {
         throw invalid(
           `${field}.ipCidrRange`,
           alias.ipCidrRange,
-          `Must be a prefix length from /${pool.prefix} to /32.`,
+          `Must be a prefix length from /${pool.prefix} to /${pool.bits}.`,
         );
       }
       range = newAlias(world, subnetwork, pool, prefix, taken);
@@ -144,6 +152,9 @@ export function addInterface(instance: Instance, request: Nic, subject: Subject)
       "Cannot be given together with a network or subnetwork.",
     );
   }
+  if (request.enableVpcScopedDns && !attachment) {
+    throw invalid(`${NIC}.enableVpcScopedDns`, true, "Only valid with a network attachment.");
+  }
   const subnetwork = subnetworkFor(subject, attachment ? { subnetwork: attachment[1].subnetworks?.[0] } : request);
   const ipv6 = ipv6Fields(subject, subnetwork, request);
   if (stackType === "IPV6_ONLY" && (request.networkIP || accessConfigs.length > 0)) {
@@ -160,11 +171,12 @@ export function addInterface(instance: Instance, request: Nic, subject: Subject)
     networkIP: stackType === "IPV6_ONLY" ? undefined : primaryIp(subject, subnetwork, request.networkIP),
     accessConfigs: accessConfigs.map((config) => externalIpv4(subject, config, instance.status !== "TERMINATED")),
     ...ipv6,
+    enableVpcScopedDns: request.enableVpcScopedDns || undefined,
     igmpQuery: request.igmpQuery,
     nicType: request.nicType,
     queueCount: request.queueCount || undefined,
   };
-  nic.aliasIpRanges = aliasRanges(subject, subnetwork, { ...nic, aliasIpRanges: request.aliasIpRanges });
+  for (const list of ALIAS_LISTS) nic[list] = aliasRanges(subject, subnetwork, { ...nic, [list]: request[list] }, list);
   instance.networkInterfaces = [...others, nic];
   checkInterfaces(instance);
 }

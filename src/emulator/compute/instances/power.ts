@@ -90,7 +90,11 @@ export function start(
 }
 
 const staging = (instance: Instance) => (instance.status === "RUNNING" ? undefined : "STAGING");
-export const stopping = (instance: Instance) => (instance.status === "TERMINATED" ? undefined : "STOPPING");
+
+export function stopping({ status, scheduling }: Instance): string | undefined {
+  if (status === "TERMINATED") return undefined;
+  return status === "RUNNING" && scheduling?.gracefulShutdown?.enabled ? "PENDING_STOP" : "STOPPING";
+}
 
 export const powerActions: Record<string, Action<Instance>> = {
   start: { during: staging, apply: (instance, _body, subject) => start(instance, subject) },

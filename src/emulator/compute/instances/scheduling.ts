@@ -4,10 +4,27 @@ import type { Scheduling } from "../shapes.ts";
 import { same } from "../store.ts";
 
 /** The reference asks for a stopped VM, but the incumbent sets these on a running one. */
-const LIVE = ["automaticRestart", "onHostMaintenance", "instanceTerminationAction", "availabilityDomain"];
+const LIVE = [
+  "automaticRestart",
+  "onHostMaintenance",
+  "instanceTerminationAction",
+  "availabilityDomain",
+  "hostErrorTimeoutSeconds",
+  "skipGuestOsShutdown",
+];
 
 function canonicalDuration(duration: Scheduling["maxRunDuration"]): Scheduling["maxRunDuration"] {
   return duration && { seconds: duration.seconds ?? "0", nanos: duration.nanos ?? 0 };
+}
+
+/** Google drops the nanoseconds. */
+function canonicalShutdown(shutdown: Scheduling["gracefulShutdown"]): Scheduling["gracefulShutdown"] {
+  if (!shutdown?.maxDuration) return shutdown;
+  const { seconds = "0" } = shutdown.maxDuration;
+  if (Number(seconds) < 1 || Number(seconds) > 3600) {
+    throw invalid("resource.scheduling.gracefulShutdown.maxDuration", seconds, "Must be from 1 to 3600 seconds.");
+  }
+  return { ...shutdown, maxDuration: { seconds } };
 }
 
 function canonicalTime(time: string | undefined): string | undefined {
@@ -30,6 +47,10 @@ export function canonicalScheduling(request: Scheduling = {}, type: MachineType)
     instanceTerminationAction: request.instanceTerminationAction ?? (spot ? "STOP" : undefined),
     availabilityDomain: request.availabilityDomain || undefined,
     minNodeCpus: request.minNodeCpus || undefined,
+    hostErrorTimeoutSeconds: request.hostErrorTimeoutSeconds || undefined,
+    skipGuestOsShutdown: request.skipGuestOsShutdown || undefined,
+    gracefulShutdown: canonicalShutdown(request.gracefulShutdown),
+    preemptionNoticeDuration: canonicalDuration(request.preemptionNoticeDuration),
     localSsdRecoveryTimeout: canonicalDuration(request.localSsdRecoveryTimeout),
     maxRunDuration: canonicalDuration(request.maxRunDuration),
     terminationTime: canonicalTime(request.terminationTime),
@@ -42,6 +63,9 @@ export function canonicalScheduling(request: Scheduling = {}, type: MachineType)
     throw conflict("onHostMaintenance", "A preemptible instance cannot migrate.");
   if (request.provisioningModel && preemptible !== spot)
     throw conflict("preemptible", "Must be true for the SPOT model, and only for it.");
+  const { hostErrorTimeoutSeconds: timeout = 90 } = scheduling;
+  if (timeout < 90 || timeout > 330 || timeout % 30 !== 0)
+    throw conflict("hostErrorTimeoutSeconds", "Must be from 90 to 330, in steps of 30.");
   const { provisioningModel, instanceTerminationAction, maxRunDuration, terminationTime } = scheduling;
   if (provisioningModel === "STANDARD" && instanceTerminationAction && !maxRunDuration && !terminationTime)
     throw conflict("instanceTerminationAction", "A standard instance with no time limit takes no termination action.");

@@ -9,6 +9,7 @@ import { defaultAccountOf } from "../projects.ts";
 import { inSameLocation, resolve, type Subject } from "../references.ts";
 import type { Instance, Metadata, ServiceAccount } from "../shapes.ts";
 import { same } from "../store.ts";
+import { canonicalPartnerMetadata } from "./partner-metadata.ts";
 import { canonicalScheduling } from "./scheduling.ts";
 
 const ATTACHABLE_GPUS = /^nvidia-tesla-(t4|p4|p100|v100|k80)(-vws)?$/;
@@ -146,12 +147,15 @@ export function canonicalSettings(subject: Subject, request: Instance, current?:
     deletionProtection: request.deletionProtection ?? false,
     description: request.description,
     displayDevice: request.displayDevice,
+    eraseWindowsVssSignature: request.eraseWindowsVssSignature || undefined,
     guestAccelerators: canonicalAccelerators(subject, { machineType }, request.guestAccelerators),
     labels: request.labels,
     machineType,
     metadata: canonicalMetadata(request.metadata),
     minCpuPlatform: canonicalPlatform(request.minCpuPlatform),
     networkPerformanceConfig: request.networkPerformanceConfig,
+    partnerMetadata: canonicalPartnerMetadata(request.partnerMetadata),
+    postKeyRevocationActionType: request.postKeyRevocationActionType,
     reservationAffinity: canonicalAffinity(request.reservationAffinity),
     resourcePolicies: unchanged("resourcePolicies")
       ? request.resourcePolicies
@@ -159,6 +163,7 @@ export function canonicalSettings(subject: Subject, request: Instance, current?:
     scheduling: canonicalScheduling(request.scheduling, machineTypeOf({ machineType })),
     serviceAccounts: canonicalAccounts(subject, request.serviceAccounts),
     tags: { items: canonicalTags(request.tags?.items) },
+    workloadIdentityConfig: request.workloadIdentityConfig,
   };
 }
 

@@ -13,7 +13,15 @@ import { canonicalSettings, canonicalShielding, checkFit } from "./settings.ts";
 
 const LEVELS = ["NO_EFFECT", "REFRESH", "RESTART"];
 const [NO_EFFECT, REFRESH, RESTART] = [0, 1, 2];
-const REFRESHED = ["canIpForward", "deletionProtection", "description", "labels", "metadata", "tags"];
+const REFRESHED = [
+  "canIpForward",
+  "deletionProtection",
+  "description",
+  "labels",
+  "metadata",
+  "partnerMetadata",
+  "tags",
+];
 const FIXED = [
   "name",
   "hostname",
@@ -68,9 +76,8 @@ function levelOf(field: keyof Instance, before: Instance, after: Instance): numb
   // The incumbent's client drops a false or empty value when it sends the VM back.
   if (same(before[field] || undefined, after[field] || undefined)) return NO_EFFECT;
   if (field !== "scheduling") return REFRESHED.includes(field) ? REFRESH : RESTART;
-  return same({ ...before.scheduling, nodeAffinities: [] }, { ...after.scheduling, nodeAffinities: [] })
-    ? REFRESH
-    : RESTART;
+  const refreshed = { nodeAffinities: [], gracefulShutdown: {} };
+  return same({ ...before.scheduling, ...refreshed }, { ...after.scheduling, ...refreshed }) ? REFRESH : RESTART;
 }
 
 /** Only the fields that the emulator models, as a request would carry them. */
