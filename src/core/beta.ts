@@ -49,22 +49,26 @@ function pathsSet(value: Value | undefined, names: string[], within: Path = []):
   return isObject(value) ? pathsSet(value[name], rest, [...within, name]) : [];
 }
 
-const isSetAt = (value: Value, names: string[]) => pathsSet(value, names).length > 0;
+/** A field's default is what v1 gives too. */
+const pathsOf = (value: Attributes, { names, field }: BetaField): Path[] =>
+  pathsSet(value, names).filter((path) => at(value, ...path) !== field.unset.initial);
+
+const isSetAt = (value: Attributes, one: BetaField) => pathsOf(value, one).length > 0;
 
 const isOutput = ({ field }: BetaField) => field.role === "output";
 
 /** Whether a config or a state sets an argument that only the beta has. */
 export const setsBeta = (fields: Fields, value: Attributes): boolean =>
-  betaFieldsOf(fields).some((one) => !isOutput(one) && isSetAt(value, one.names));
+  betaFieldsOf(fields).some((one) => !isOutput(one) && isSetAt(value, one));
 
 /** An output counts once state holds it, or where the provider promises it by standing in for a beta provider. */
 export const needsBeta = (fields: Fields, value: Attributes, defaults: Attributes): boolean =>
-  betaFieldsOf(fields).some((one) => isSetAt(value, one.names) || (isOutput(one) && defaults.beta_outputs === true));
+  betaFieldsOf(fields).some((one) => isSetAt(value, one) || (isOutput(one) && defaults.beta_outputs === true));
 
 /** `prior` with the beta fields that `seen` holds. The same object if there are none. */
 export const withBetaFieldsOf = (fields: Fields, prior: Attributes, seen: Attributes): Attributes =>
   betaFieldsOf(fields)
-    .flatMap(({ names }) => pathsSet(seen, names))
+    .flatMap((one) => pathsOf(seen, one))
     .filter((path) => at(prior, ...path.slice(0, -1)) != null)
     .reduce((state, path) => put(state, path, at(seen, ...path) ?? null), prior);
 
