@@ -93,6 +93,7 @@ function named({ path, field }: Entry): string {
     field.role === "required" && "required",
     field.sensitive && "sensitive",
     field.beta && "beta API",
+    field.writeOnly && "write-only",
   ];
   return `\`${path}\` (${traits.filter(Boolean).join(", ")})`;
 }

@@ -63,7 +63,7 @@ function unexplainedWithin(field: Field, declared: Value, returned: Value, sides
   }
   const fieldsIn = (fields: BlocksKind["fields"], asked: Value, held: Value, parent: Sides) =>
     Object.entries(fields).flatMap(([name, inner]) =>
-      inner.role === "output" && !inner.via
+      inner.writeOnly || (inner.role === "output" && !inner.via)
         ? []
         : within(inner, at(asked, name) ?? null, at(held, name) ?? null, enterBoth(parent, name, asked, held, inner)),
     );

@@ -17,6 +17,7 @@ import { refresh, withManaged } from "./run/read.ts";
 import type { ApplyRequest } from "./run/record.ts";
 import { type Limit, READ_LIMIT, Task } from "./run/task.ts";
 import { type Attributes, asText } from "./value.ts";
+import { withoutWriteOnly, withWriteOnly } from "./write-only.ts";
 
 export { validate } from "./validate.ts";
 export type { ApplyRequest, Outcome, Plan, PlanRequest, Runtime };
@@ -35,13 +36,18 @@ const onBehalfOf = (object: Attributes | null, runtime: Runtime): Runtime => ({
   project: asText(object?.project) || asText(runtime.defaults.project),
 });
 
+const storable = ({ fields }: Resource, outcome: Outcome): Outcome => ({
+  ...outcome,
+  state: withoutWriteOnly(fields, outcome.state),
+});
+
 export async function read(resource: Resource, state: Attributes, memory: Memory, runtime: Runtime): Promise<Outcome> {
   acknowledge(state, runtime.journal);
   try {
     const fresh = memory.unfinished?.operation !== undefined || memory.unfinished?.creating === true;
     const work = () =>
       Task.run(onBehalfOf(state, runtime), READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
-    const outcome = withManaged(resource, await runtime.activity.whilePlanning(work), runtime);
+    const outcome = withManaged(resource, storable(resource, await runtime.activity.whilePlanning(work)), runtime);
     runtime.notes.noteRefresh(outcome.state ? outgoingOf(resource, outcome.state, outcome.memory) : undefined);
     return outcome;
   } catch (cause) {
@@ -60,7 +66,7 @@ export async function plan(
     const work = async (task: Task) => {
       const result = await planOnCloud(resource, request, task);
       if (!prior && result.planned) reopenJournalEntry(resource, result.planned, runtime.journal);
-      return { ...result, diagnostics: task.diagnostics };
+      return { ...result, planned: withoutWriteOnly(resource.fields, result.planned), diagnostics: task.diagnostics };
     };
     return await runtime.activity.whilePlanning(() =>
       Task.run(onBehalfOf(config?.project ? config : prior, runtime), READ_LIMIT, false, work),
@@ -104,7 +110,8 @@ export async function apply(
   if (!subject) return { state: null, memory: {}, diagnostics: [] };
   acknowledge(prior, runtime.journal);
   try {
-    return await applyChange(resource, request, onBehalfOf(subject, runtime), engineLimit);
+    const whole = { ...request, planned: planned && withWriteOnly(resource.fields, planned, request.config) };
+    return storable(resource, await applyChange(resource, whole, onBehalfOf(subject, runtime), engineLimit));
   } catch (cause) {
     const { intent: _, ...kept } = memory;
     return {
@@ -120,7 +127,10 @@ export async function importObject(resource: Resource, id: string, runtime: Runt
   try {
     return await Task.run(runtime, READ_LIMIT, false, async (task) => {
       const located = await task.compute({}, (world) => parseImportId(resource, id, world));
-      return refresh(resource, located, { ownership: { inherited: [], imported: true } }, task);
+      return storable(
+        resource,
+        await refresh(resource, located, { ownership: { inherited: [], imported: true } }, task),
+      );
     });
   } catch (cause) {
     return { state: null, memory: {}, diagnostics: [diagnose(`Could not import ${resource.type}`, cause)] };

@@ -12,6 +12,7 @@ import { checkMove, openStored } from "./stored.ts";
 import { decodeValue, encodeValue, type WireValue } from "./values.ts";
 import type { METHODS } from "./wire/layout.ts";
 import type { Message } from "./wire/protobuf.ts";
+import { checkWriteOnly } from "./write-only.ts";
 
 export type MethodName = keyof typeof METHODS;
 export type Request<M extends MethodName> = Message<(typeof METHODS)[M][0]>;
@@ -34,11 +35,11 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
     GetResourceIdentitySchemas: () => identitySchemasReply(catalogue.resources),
     PrepareProviderConfig: ({ config }) => check(provider, configOf(provider, config)),
 
-    ValidateResourceTypeConfig({ typeName, config: wire }) {
+    ValidateResourceTypeConfig({ typeName, config: wire, abilities }) {
       const resource = resourceOf(typeName);
       const config = configOf(resource, wire);
       session.noteValidated(resource, config);
-      return check(resource, config);
+      return check(resource, config, checkWriteOnly(resource.fields, config, abilities));
     },
 
     ValidateDataSourceConfig({ typeName, config }) {
@@ -151,8 +152,8 @@ function named<T extends Declaration>(declarations: readonly T[], type: string, 
 const configOf = ({ fields }: Declaration, wire: WireValue | undefined): Attributes =>
   decodeValue(fields, wire, "the config") ?? {};
 
-function check(declaration: Declaration, config: Attributes): Message<"DiagnosticsReply"> {
-  const problems = validate(declaration, config);
+function check(declaration: Declaration, config: Attributes, found: Diagnostic[] = []): Message<"DiagnosticsReply"> {
+  const problems = [...found, ...validate(declaration, config)];
   if (hasImplicitId(declaration.fields) && config.id != null) {
     problems.push(error("id cannot be set", "It is an output. Remove it from the config.", ["id"]));
   }

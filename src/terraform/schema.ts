@@ -52,7 +52,7 @@ function blockOf(fields: Fields, description: string, sensitive: boolean): Messa
   return { attributes, blocks, description };
 }
 
-function attributeOf(name: string, { kind, doc, role, unset, sensitive }: Field): Message<"Attribute"> {
+function attributeOf(name: string, { kind, doc, role, unset, sensitive, writeOnly }: Field): Message<"Attribute"> {
   return {
     name,
     type: Buffer.from(JSON.stringify(typeOf(kind))),
@@ -60,7 +60,9 @@ function attributeOf(name: string, { kind, doc, role, unset, sensitive }: Field)
     required: role === "required",
     optional: role === "optional",
     computed: role === "output" || (role === "optional" && unset.computed),
-    sensitive,
+    // The CLI never shows a write-only value, and hashicorp/google does not mark one.
+    sensitive: sensitive && !writeOnly,
+    writeOnly,
   };
 }
 

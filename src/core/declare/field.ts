@@ -18,6 +18,8 @@ export interface Field {
   sensitive?: boolean;
   /** Only the API's beta version has it. See ../beta.ts. */
   beta?: true;
+  /** No plan or state holds it, so it is never a change of its own. It must be `sensitive` too. See `write-only.ts`. */
+  writeOnly?: true;
   /** Rewrites the configured value into what it means. */
   tidy?(configured: Value, scope: Scope): Value;
   /** Plans an output from the fields declared before it. */

@@ -46,6 +46,8 @@ interface Options<K, Read, Write, S extends Site> {
   sensitive?: boolean;
   /** Only the API's beta version has it. */
   beta?: true;
+  /** No plan or state holds it, so it is never a change of its own. It must be `sensitive` too. */
+  writeOnly?: true;
   quirk?: Quirk;
   /** Rewrites the configured value into what it means. */
   tidy?: (configured: Maybe<ValueOf<K>>, site: S) => Maybe<ValueOf<K>>;

@@ -34,7 +34,7 @@ export function changesBetween(
 
 function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forced: readonly string[]): Change[] {
   return Object.entries(fields).flatMap(([name, field]) => {
-    if (field.role === "output" && !field.via) return [];
+    if (field.writeOnly || (field.role === "output" && !field.via)) return [];
     const from = asObject(have)[name] ?? null;
     const to = isUnknown(want) ? want : (asObject(want)[name] ?? null);
     const isResent = isForced(forced, [...parent.after.path, name]);

@@ -73,6 +73,7 @@ export const MESSAGES = {
     optional: [5, "bool", "one"],
     computed: [6, "bool", "one"],
     sensitive: [7, "bool", "one"],
+    writeOnly: [10, "bool", "one"],
   },
   NestedBlock: {
     name: [1, "string", "one"],
@@ -111,6 +112,10 @@ export const MESSAGES = {
   CheckRequest: {
     typeName: [1, "string", "one"],
     config: [2, "Value", "one"],
+    abilities: [3, "Abilities", "one"],
+  },
+  Abilities: {
+    writeOnly: [2, "bool", "one"],
   },
   DiagnosticsReply: {
     diagnostics: [1, "Diagnostic", "repeated"],
