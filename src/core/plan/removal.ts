@@ -120,7 +120,7 @@ export function planRemoval(
   // A neighbour that goes too loses nothing by this.
   const stays = ({ id }: { id: string }) => notes.removalOf(id) === undefined;
   const felt = steps.filter(({ affects }) => !affects || stays(affects.on));
-  const guarded = undeletable(resource, state) || !live ? state : live;
+  const guarded = undeletable(resource, state) || !live ? state : { ...live, ...precautions };
   const own = costOfDeletion(resource, guarded, felt, successor !== undefined);
   const relinks =
     successor?.id === id && live ? felt.flatMap(({ affects, undo }) => (affects && undo?.(live)) || []) : [];

@@ -99,7 +99,7 @@ class Delete implements Job {
     const steps = deletion.steps.filter((step) => !isMade(step));
 
     const { successor, requested = true } = announced ?? {};
-    const guarded = undeletable(resource, prior) ? prior : have;
+    const guarded = undeletable(resource, prior) ? prior : { ...have, ...announced?.precautions };
     const cost = { ...costOfDeletion(resource, guarded, steps, successor !== undefined), requested };
     const subject = subjectOf(resource, prior, successor?.cap);
     const { diagnostics } = verdictOn(subject, cost, { defaults: task.defaults, announced });
