@@ -19,6 +19,8 @@ export function policyActions<T extends { resourcePolicies?: string[] }>(limit?:
   return {
     addResourcePolicies: action(ResourcePolicies, {
       apply(object, { resourcePolicies = [] }, subject) {
+        if (resourcePolicies.length > 1)
+          throw invalid(FIELD, resourcePolicies, "Only one policy can be added at a time.");
         object.resourcePolicies = policyLinks(
           subject,
           [...(object.resourcePolicies ?? []), ...resourcePolicies],

@@ -132,18 +132,15 @@ export const iopsChanges = <W>(tune: Method<W, Difference<number, Tuned>>) => [
 
 export type Policies = readonly Maybe<string>[];
 
-/** Disks and VMs take policies alike. */
+/** Disks and VMs take policies alike, one in each call. */
 export function policyCalls(address: string, { from, to, after }: Difference<Policies>): Call<unknown>[] {
   const without = (list: Maybe<Policies>, other: Maybe<Policies>) =>
     itemsOf(list).filter((policy) => !itemsOf(other).some((held) => equal(held, policy)));
-  const call = (name: "removeResourcePolicies" | "addResourcePolicies", policies: Policies) =>
-    diskCall(address, name, {
-      body: { resourcePolicies: policies.map((policy) => policyLink.expand(asText(policy), after)) },
-    });
-  const [removed, added] = [without(from, to), without(to, from)];
+  const call = (name: "removeResourcePolicies" | "addResourcePolicies", policy: Maybe<string>) =>
+    diskCall(address, name, { body: { resourcePolicies: policy ? [policyLink.expand(asText(policy), after)] : [] } });
   return [
-    ...(removed.length > 0 ? [call("removeResourcePolicies", removed)] : []),
-    ...(added.length > 0 || isUnknown(to) ? [call("addResourcePolicies", added)] : []),
+    ...without(from, to).map((policy) => call("removeResourcePolicies", policy)),
+    ...(isUnknown(to) ? [null] : without(to, from)).map((policy) => call("addResourcePolicies", policy)),
   ];
 }
 
