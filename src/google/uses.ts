@@ -1,12 +1,13 @@
 // Who has a disk or an IP. The API is asked, since it also knows what other states manage.
 import { BlockList, isIP } from "node:net";
+import { inBeta } from "../core/beta.ts";
 import type { Level } from "../core/level.ts";
 import type { Holder, Neighbour, Use } from "../core/relations/relation.ts";
 import { ifKnown, type Site } from "../core/scope.ts";
 import { asText, type FieldPath, isUnknown } from "../core/value.ts";
 import { askAt, filtered, path, withQuery } from "./address.ts";
 import { ip as ipKind, ipOrReserved } from "./kinds/ip.ts";
-import { diskLink, lookUp, parseReference, relativePath } from "./kinds/link.ts";
+import { addressOfLink, diskLink, lookUp, parseReference, relativePath } from "./kinds/link.ts";
 import { lastSegment, placeOf, projectOf, regionOf, zoneOf } from "./place.ts";
 import type { Address, AttachedDisk, compute, Disk, Instance, Subnetwork } from "./types.ts";
 
@@ -22,6 +23,12 @@ export const attachmentsOf = (vm: Instance | undefined, disk: string): AttachedD
 /** A VM that is off uses nothing. */
 export const levelOfDetach = (vm: Instance | undefined): Level => (vm?.status === "TERMINATED" ? "live" : "interrupt");
 
+/** Only the beta API shows this older kind of shared disk. */
+function isMultiWriter(disk: string, site: Site): boolean {
+  const answer = askAt<Disk>(inBeta(addressOfLink(disk)), site);
+  return answer.status === "found" && answer.body.multiWriter === true;
+}
+
 /** Undefined if the disk is not known yet. */
 export function diskUse(
   source: unknown,
@@ -33,13 +40,13 @@ export function diskUse(
   if (!key) return undefined;
   const exclusive = asText(mode).toUpperCase() !== "READ_ONLY";
   const holders = () => {
-    // Only the beta API has a field for the older kind of shared disk.
-    const disk = forced === true || isUnknown(mode) ? undefined : lookUp<Disk & { multiWriter?: boolean }>(key, site);
-    if (!disk || disk.multiWriter || disk.accessMode === "READ_WRITE_MANY") return [];
+    const disk = forced === true || isUnknown(mode) ? undefined : lookUp<Disk>(key, site);
+    if (!disk || disk.accessMode === "READ_WRITE_MANY") return [];
     // The VM itself is asked too, as `users` may lag.
     const rulesOut = (vm: string) =>
       attachmentsOf(lookUp(vm, site), key).some((held) => exclusive || held.mode !== "READ_ONLY");
-    return (disk.users ?? []).filter(rulesOut).map((vm) => ({ ...neighbourAt(vm), key }));
+    const users = (disk.users ?? []).filter(rulesOut);
+    return users.length === 0 || isMultiWriter(key, site) ? [] : users.map((vm) => ({ ...neighbourAt(vm), key }));
   };
   return { key, title: `disk ${lastSegment(key)}`, path: where, exclusive, holders };
 }

@@ -62,11 +62,11 @@ function claim(request: AttachedDisk, path: string, subject: Subject): Disk {
   if (disk.accessMode === "READ_ONLY_MANY" && !readOnly)
     throw invalid(`${FIELD}.mode`, "READ_WRITE", "The disk's access mode is READ_ONLY_MANY.");
 
+  const isShared = disk.multiWriter || disk.accessMode === "READ_WRITE_MANY";
   const isThis = (attached: AttachedDisk) => pathOf(attached.source) === path;
   for (const user of (disk.users ?? []).map(pathOf)) {
     const theirs = world.get<Instance>(user)?.disks?.find(isThis);
-    if (user === subject.path || disk.accessMode === "READ_WRITE_MANY" || (readOnly && theirs?.mode === "READ_ONLY"))
-      continue;
+    if (user === subject.path || isShared || (readOnly && theirs?.mode === "READ_ONLY")) continue;
     if (!request.forceAttach || !theirs) throw inUse(path, user);
     update<Instance>(world, user, (other) => {
       other.disks = other.disks?.filter((attached) => !isThis(attached));
