@@ -48,7 +48,13 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.subnetworks": "get",
     "compute.zoneOperations": "get list*",
   },
-  google_compute_disk: { ...DISK, "compute.instantSnapshots": "get*", "compute.storagePools": "get*" },
+  google_compute_disk: {
+    ...DISK,
+    "compute.disks": `${DISK["compute.disks"]} addResourcePolicies* removeResourcePolicies*`,
+    "compute.instantSnapshots": "get*",
+    "compute.resourcePolicies": "get*",
+    "compute.storagePools": "get*",
+  },
   google_compute_region_disk: { ...DISK, "compute.regionOperations": "get", "compute.regions": "get*" },
   google_compute_attached_disk: {
     "compute.disks": "get*",

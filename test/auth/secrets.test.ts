@@ -53,7 +53,9 @@ function setUp(emulator: Emulator, type: string, name: string, rawKey: string): 
     google_compute_disk: { name: "web", ...source },
     google_compute_region_disk: { name: "web", replica_zones: [ZONE, `${REGION}-b`], ...source },
   };
-  return configs[type] ?? expect.fail(`Add a config for ${type} here.`);
+  // A write-only key needs its version.
+  const versioned = name.endsWith("_wo") ? planted(configs[type], `${name}_version`.split("."), "1") : configs[type];
+  return versioned ?? expect.fail(`Add a config for ${type} here.`);
 }
 
 const ARGUMENTS = [...resources, ...dataSources].flatMap(({ type, fields }) =>

@@ -1,6 +1,7 @@
 import type { Emulator } from "../../src/emulator/index.ts";
 import type { Body } from "../support/config.ts";
 import { REGION } from "../support/index.ts";
+import { creationRows, writeOnlyKeyRows } from "./disk-rows.ts";
 import { type Row, spelt, type Table } from "./table.ts";
 import {
   account,
@@ -110,10 +111,13 @@ export const regionDiskTable: Table = {
       alone: true,
     },
     { field: "disk_encryption_key.kms_key_name", values: [anyKmsKey("a"), kmsKey("b")], level: "live", alone: true },
+    ...writeOnlyKeyRows,
+    ...creationRows,
     sourceKeyRow("image", "raw", { raw_key: rawKey("r") }),
     sourceKeyRow("image", "wrapped", { rsa_encrypted_key: wrappedKey("w") }),
     sourceKeyRow("image", "kms", { kms_key_name: kmsKey("a"), kms_key_service_account: account("a") }),
     sourceKeyRow("snapshot", "raw", { raw_key: rawKey("r") }),
+    sourceKeyRow("snapshot", "kms", { kms_key_name: kmsKey("a") }),
     { field: "create_snapshot_before_destroy", values: [false, true], level: "state", alone: true },
     { field: "create_snapshot_before_destroy_prefix", values: ["old", "last"], level: "state" },
     ...controlRows("create", "update", "delete"),

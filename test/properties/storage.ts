@@ -1,5 +1,6 @@
 import type { Body } from "../support/config.ts";
 import { PROJECT, REGION, ZONE } from "../support/index.ts";
+import { creationRows, writeOnlyKeyRows } from "./disk-rows.ts";
 import { type Row, spelt, type Table } from "./table.ts";
 import {
   account,
@@ -14,6 +15,7 @@ import {
   rawKey,
   region,
   seedCompute,
+  spellings,
   wrappedKey,
   zone,
   zoneRow,
@@ -65,6 +67,17 @@ export const diskTable: Table = {
     },
     { field: "storage_pool", with: hyperdisk, values: [anyLink(`${zone}/storagePools/one`), "two"], level: "replace" },
     {
+      field: "resource_policies",
+      values: [
+        spelt(...spellings(`${region}/resourcePolicies/backup-one`).map((policy) => [policy])),
+        spelt(["backup-one", "backup-two"], ["backup-two", "backup-one"]),
+        ["backup-two"],
+      ],
+      level: "live",
+    },
+    { field: "multi_writer", with: { type: "pd-ssd" }, values: [true, false, true], ...fixed },
+    ...creationRows,
+    {
       field: "licenses",
       values: [
         spelt([licence("enable-vmx")], [`https://www.googleapis.com/compute/v1/${licence("enable-vmx")}`]),
@@ -106,6 +119,7 @@ export const diskTable: Table = {
       sent: account("a"),
       level: "replace",
     },
+    ...writeOnlyKeyRows,
     ...sourceKeyRows("image"),
     ...sourceKeyRows("snapshot"),
     {

@@ -53,15 +53,20 @@ export function suppliedKey(
 }
 
 /** The API never returns a customer-supplied key, only its hash, so state lacks the key after an import. */
-export function suppliedKeyChanges<const Hash extends string>(hashField: Hash, form: "raw" | "wrapped") {
+export function whenKeyIsInUse<const Hash extends string>(hashField: Hash, form: "raw" | "wrapped") {
   const isInUse = ({ from, to, before }: Difference<string, Record<Hash, Maybe<string>>>) => {
     const [hash, key] = [asText(before.owner[hashField]), knownText(to)];
     if (!hash || !key) return false;
     return form === "raw" ? hashOfKey(key) === hash : isEmpty(from);
   };
   const says = form === "raw" ? "the disk is encrypted with this key" : "state has not recorded the disk's key";
-  return [when(says, isInUse, defer), replace];
+  return when(says, isInUse, defer);
 }
+
+export const suppliedKeyChanges = <const Hash extends string>(hashField: Hash, form: "raw" | "wrapped") => [
+  whenKeyIsInUse(hashField, form),
+  replace,
+];
 
 // The fields of a key as one block. Each block of the incumbent's has its own choice among them.
 
@@ -84,8 +89,3 @@ export function kmsKeyField(unset = clear()) {
 
 /** The API moves a disk from one KMS key to another, but cannot add or remove one. A key that is not known yet is a key. */
 export const swapsKmsKey = ({ from, to }: Difference<string>): boolean => !isEmpty(from) && !isEmpty(to);
-
-export const suppliedKeysChanges = {
-  raw_key: suppliedKeyChanges("sha256", "raw"),
-  rsa_encrypted_key: suppliedKeyChanges("sha256", "wrapped"),
-};

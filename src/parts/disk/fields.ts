@@ -4,6 +4,7 @@ import {
   blocks,
   bool,
   defaultTo,
+  implying,
   int64,
   keepLive,
   listOf,
@@ -23,11 +24,14 @@ import { image, readSourceImage } from "../../google/kinds/image.ts";
 import { catalogued, diskLink, type LinkKind, link, selfLink, snapshotLink } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
-import type { keyFields } from "../common/keys.ts";
 import { labelFields } from "../common/labels.ts";
+import type { OwnKey } from "./own-key.ts";
 
 /** Where a disk came from stays true when the config stops saying it, so that never replaces the disk. */
 export const ORIGIN = keepLive({ initial: "", computed: false });
+
+export const diskMode = oneOf("READ_WRITE", "READ_ONLY");
+export const diskInterface = oneOf("SCSI", "NVME");
 
 const anyDiskType = catalogued("diskTypes");
 
@@ -97,6 +101,29 @@ export const featureFields = {
   ),
 };
 
+/** False is not sent, since v1 would refuse the name. */
+export const sendIfTrue = (name: "multiWriter" | "eraseWindowsVssSignature") => (disk: Disk, isOn: boolean) => {
+  if (isOn) disk[name] = true;
+};
+
+/** No recorded read shows these, so state keeps what the disk was created with. */
+export const creationFields = {
+  erase_windows_vss_signature: optional(bool, "Erase the Windows VSS signature of the snapshot that it starts from.", {
+    beta: true,
+    api: { write: sendIfTrue("eraseWindowsVssSignature") },
+    unset: keepLive({ initial: false, computed: false }),
+  }),
+  interface: optional(implying(diskInterface, "SCSI"), "Deprecated by Google. Set the interface on the attachment.", {
+    beta: true,
+    api: {
+      write(disk: Disk, bus: string) {
+        if (bus !== "SCSI") disk.interface = bus;
+      },
+    },
+    unset: keepLive({ initial: "SCSI", computed: false }),
+  }),
+};
+
 /** The two types name the fields of a key differently. */
 export const encryptionFields = <Own, ImageKey, SnapshotKey>(
   own: Own,
@@ -131,8 +158,5 @@ export const usageFields = {
 /** The state of either type, as far as they agree. */
 export type DiskState = State<typeof basicFields & typeof usageFields> &
   Record<"project" | "name" | "self_link", Maybe<string>> & {
-    disk_encryption_key: Maybe<Pick<State<typeof keyFields>, "raw_key" | "rsa_encrypted_key" | "sha256">>;
+    disk_encryption_key: Maybe<OwnKey>;
   };
-
-export const diskMode = oneOf("READ_WRITE", "READ_ONLY");
-export const diskInterface = oneOf("SCSI", "NVME");

@@ -4,13 +4,13 @@ import {
   type Call,
   type Diagnostic,
   error,
-  fieldsOf,
   isUnknown,
   itemsOf,
   loss,
   pathsIn,
   type RemovalWork,
   showPath,
+  warning,
 } from "../../core/declare/index.ts";
 import { path } from "../../google/address.ts";
 import { deleteCall, snapshotCall, vmCall } from "../../google/calls.ts";
@@ -18,14 +18,14 @@ import { addressOfLink, askAbout, relativePath } from "../../google/kinds/link.t
 import { lastSegment, projectOf } from "../../google/place.ts";
 import type { AttachedDisk, Instance } from "../../google/types.ts";
 import { attachmentsOf, levelOfDetach, neighbourAt } from "../../google/uses.ts";
-import { suppliedKey } from "../common/keys.ts";
 import type { DiskState } from "./fields.ts";
+import { isWriteOnly, requestKeyOf } from "./own-key.ts";
 
 /** A name has 63 characters at most, and the time takes 16. */
 const LONGEST_PREFIX = 47;
 const prefixOf = (disk: DiskState) => asText(disk.create_snapshot_before_destroy_prefix) || asText(disk.name);
 
-export function checkSnapshotName(disk: DiskState): Diagnostic[] {
+function checkSnapshotName(disk: DiskState): Diagnostic[] {
   if (disk.create_snapshot_before_destroy !== true || isUnknown(disk.create_snapshot_before_destroy_prefix)) return [];
   if (prefixOf(disk).length <= LONGEST_PREFIX) return [];
   const where = pathsIn<DiskState>()("create_snapshot_before_destroy_prefix");
@@ -33,11 +33,29 @@ export function checkSnapshotName(disk: DiskState): Diagnostic[] {
   return [error(`Invalid value for ${showPath(where)}`, detail, where)];
 }
 
+/** A delete sees no config, and so no write-only key. Going without the snapshot would lose the data. */
+export function whyNoLastSnapshot(disk: DiskState): string | undefined {
+  if (disk.create_snapshot_before_destroy !== true || !isWriteOnly(disk.disk_encryption_key)) return undefined;
+  return (
+    "create_snapshot_before_destroy needs the disk's key, and a delete is not given a write-only one. To delete it, " +
+    "first apply the same key as raw_key or rsa_encrypted_key, or take the snapshot yourself and apply " +
+    "create_snapshot_before_destroy = false."
+  );
+}
+
+export function checkLastSnapshot(disk: DiskState): Diagnostic[] {
+  const reason = whyNoLastSnapshot(disk);
+  const where = pathsIn<DiskState>()("create_snapshot_before_destroy");
+  return [
+    ...checkSnapshotName(disk),
+    ...(reason ? [warning("This disk cannot be deleted or replaced as configured", reason, where)] : []),
+  ];
+}
+
 /** As the API spells it, with the project's id even if the config gave its number. */
 const idOf = (disk: DiskState) => relativePath(asText(disk.self_link));
 
-const keyOf = ({ disk_encryption_key: key }: DiskState) =>
-  suppliedKey(fieldsOf(key).raw_key, fieldsOf(key).rsa_encrypted_key);
+const keyOf = (disk: DiskState) => requestKeyOf(disk.disk_encryption_key);
 
 /** Each VM that has the disk, with its attachments. `problem` is set if we may not read the VM. */
 function usersOf({ have, site }: RemovalWork<DiskState>) {

@@ -16,7 +16,7 @@ import { SUPPLIED_KEY_ADVICE } from "../common/keys.ts";
 import { labelChanges } from "../common/labels.ts";
 import type { DiskState } from "./fields.ts";
 import { diskMethods, iopsChanges, keepingInherited } from "./methods.ts";
-import { blockersOfDisk, removeDisk } from "./removal.ts";
+import { blockersOfDisk, removeDisk, whyNoLastSnapshot } from "./removal.ts";
 import { checkSourceSize } from "./source-size.ts";
 
 const change = diskMethods(
@@ -25,6 +25,7 @@ const change = diskMethods(
 );
 
 export const kmsKeyChanges = [change.setKmsKey, replace];
+export const policyChanges = change.setPolicies;
 
 export const diskChanges = {
   description: advising(
@@ -43,6 +44,8 @@ export const diskChanges = {
   licenses: [keepingInherited, replace],
   guest_os_features: [keepingInherited, replace],
   async_primary_disk: replace,
+  erase_windows_vss_signature: atCreation,
+  interface: atCreation,
   source_image_encryption_key: atCreation,
   source_snapshot_encryption_key: atCreation,
   ...labelChanges,
@@ -57,6 +60,7 @@ export const diskMembers = {
   remove: removeDisk,
   deletion: {
     birthField: "creation_timestamp",
+    protection: whyNoLastSnapshot,
     blockers: blockersOfDisk,
     precautions: ["create_snapshot_before_destroy", "create_snapshot_before_destroy_prefix"],
   },

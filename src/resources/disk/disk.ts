@@ -3,6 +3,7 @@ import {
   bool,
   defineResource,
   keepLive,
+  listOf,
   type Maybe,
   oneOf,
   optional,
@@ -11,27 +12,31 @@ import {
   part,
   replace,
   type Site,
+  shared,
   text,
   unlessUnrecorded,
 } from "../../core/declare/index.ts";
-import { catalogued, link } from "../../google/kinds/link.ts";
+import { catalogued, link, policyLink } from "../../google/kinds/link.ts";
 import type { Disk } from "../../google/types.ts";
 import { atMostOne } from "../../parts/common/checks.ts";
 import { paramsField, zonalCollection } from "../../parts/common/collection.ts";
-import { keyFields, suppliedKeysChanges } from "../../parts/common/keys.ts";
+import { keyFields } from "../../parts/common/keys.ts";
 import { checkedWhenDeclared, ifDeclared } from "../../parts/common/unread.ts";
 import {
   accessFields,
   basicFields,
+  creationFields,
   encryptionFields,
   featureFields,
   ORIGIN,
+  sendIfTrue,
   sourceIdFields,
   tunedFields,
   usageFields,
 } from "../../parts/disk/fields.ts";
-import { checkSnapshotName } from "../../parts/disk/removal.ts";
-import { diskChanges, diskMembers, kmsKeyChanges } from "../../parts/disk/resource.ts";
+import { checkOwnKey, ownKeyChanges, writeOnlyKeyFields } from "../../parts/disk/own-key.ts";
+import { checkLastSnapshot } from "../../parts/disk/removal.ts";
+import { diskChanges, diskMembers, kmsKeyChanges, policyChanges } from "../../parts/disk/resource.ts";
 
 const collection = zonalCollection<Disk>("disks");
 const { rsa_encrypted_key: _, ...sourceKeyFields } = keyFields;
@@ -55,6 +60,11 @@ const zonalDisk = part<Disk>()({
   source_instant_snapshot_id: output(text, "The number of its instant snapshot."),
   ...tunedFields,
   ...accessFields,
+  multi_writer: optional(bool, "Whether several VMs may attach it for writing.", {
+    beta: true,
+    api: { read: "multiWriter", write: sendIfTrue("multiWriter") },
+    unset: keepLive({ initial: false, computed: false }),
+  }),
   architecture: optional(orNewer(oneOf("X86_64", "ARM64")), "The CPU architecture.", {
     api: {
       read: ({ architecture }: Disk, { owner }: Site<{ architecture: Maybe<string> }>) =>
@@ -64,8 +74,16 @@ const zonalDisk = part<Disk>()({
   }),
   enable_confidential_compute: optional(bool, "Whether the disk is in confidential mode.", { unset: keepLive() }),
   storage_pool: optional(catalogued("storagePools"), "The storage pool to put it in."),
+  resource_policies: optional(
+    listOf(policyLink),
+    "Snapshot schedules and other policies. Those that others add are kept.",
+    {
+      unset: shared({ computed: true }),
+    },
+  ),
   ...featureFields,
-  ...encryptionFields(keyFields, sourceKeyFields, sourceKeyFields),
+  ...creationFields,
+  ...encryptionFields({ ...keyFields, ...writeOnlyKeyFields }, sourceKeyFields, sourceKeyFields),
   params: paramsField,
   ...usageFields,
 });
@@ -83,17 +101,19 @@ export const disk = defineResource(zonalDisk, {
     source_storage_object: [unlessUnrecorded, replace],
     architecture: checkedWhenDeclared(({ architecture }: Disk) => architecture),
     enable_confidential_compute: replace,
+    multi_writer: replace,
     storage_pool: replace,
+    resource_policies: policyChanges,
     disk_encryption_key: {
       fields: {
-        ...suppliedKeysChanges,
+        ...ownKeyChanges,
         kms_key_self_link: kmsKeyChanges,
         kms_key_service_account: [unlessUnrecorded, replace],
       },
     },
     params: atCreation,
   },
-  check: checkSnapshotName,
+  check: (config) => [...checkOwnKey(config.disk_encryption_key, "kms_key_self_link"), ...checkLastSnapshot(config)],
   checkPlan: ({ owner }, prior) =>
     prior
       ? []

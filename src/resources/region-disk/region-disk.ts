@@ -19,17 +19,19 @@ import type { Disk } from "../../google/types.ts";
 import { neighbourAt } from "../../google/uses.ts";
 import { atMostOne } from "../../parts/common/checks.ts";
 import { regionalCollection } from "../../parts/common/collection.ts";
-import { keyFields, suppliedKeysChanges } from "../../parts/common/keys.ts";
+import { keyFields } from "../../parts/common/keys.ts";
 import {
   accessFields,
   basicFields,
+  creationFields,
   encryptionFields,
   featureFields,
   sourceIdFields,
   tunedFields,
   usageFields,
 } from "../../parts/disk/fields.ts";
-import { checkSnapshotName } from "../../parts/disk/removal.ts";
+import { checkOwnKey, ownKeyChanges, writeOnlyKeyFields } from "../../parts/disk/own-key.ts";
+import { checkLastSnapshot } from "../../parts/disk/removal.ts";
 import { diskChanges, diskMembers, kmsKeyChanges } from "../../parts/disk/resource.ts";
 
 const collection = regionalCollection<Disk>("disks");
@@ -43,10 +45,11 @@ const regionalDisk = part<Disk>()({
   ...tunedFields,
   ...accessFields,
   ...featureFields,
+  ...creationFields,
   ...encryptionFields(
-    { raw_key, rsa_encrypted_key, kms_key_name, sha256 },
+    { raw_key, rsa_encrypted_key, kms_key_name, sha256, ...writeOnlyKeyFields },
     { raw_key, rsa_encrypted_key, kms_key_name, kms_key_service_account, sha256 },
-    { raw_key, sha256 },
+    { raw_key, kms_key_name, sha256 },
   ),
   ...usageFields,
 });
@@ -82,13 +85,13 @@ export const regionDisk = defineResource(regionalDisk, {
     ...collection.via,
     ...diskChanges,
     replica_zones: replace,
-    disk_encryption_key: { fields: { ...suppliedKeysChanges, kms_key_name: kmsKeyChanges } },
+    disk_encryption_key: { fields: { ...ownKeyChanges, kms_key_name: kmsKeyChanges } },
   },
   replacement: {
     ...diskMembers.replacement,
     advise: (old, config) => [...diskMembers.replacement.advise(old), ...strandedUsers(old.owner, config)],
   },
-  check: checkSnapshotName,
+  check: (config) => [...checkOwnKey(config.disk_encryption_key, "kms_key_name"), ...checkLastSnapshot(config)],
   checkPlan: ({ owner }, prior) =>
     prior ? [] : [...checkZones(owner), ...atMostOne(owner, ["image", "snapshot", "source_disk"])],
 });
