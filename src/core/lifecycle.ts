@@ -16,6 +16,7 @@ import type { Journal, Outcome, Runtime } from "./run/ports.ts";
 import { refresh, withManaged } from "./run/read.ts";
 import type { ApplyRequest } from "./run/record.ts";
 import { type Limit, READ_LIMIT, Task } from "./run/task.ts";
+import { rootScope } from "./scope.ts";
 import { type Attributes, asText } from "./value.ts";
 import { withoutWriteOnly, withWriteOnly } from "./write-only.ts";
 
@@ -94,6 +95,17 @@ export function needsWhatItHas(
         return same ? same.exclusive || use.exclusive : use.holders().some((holder) => holder.id === id);
       };
       return usesInConfig(resource, config, prior, world).some(isHeld);
+    }),
+  );
+}
+
+/** Whether another object uses it in a way that rules its delete out. */
+export function isInUse(resource: Resource, have: Attributes, runtime: Runtime): Promise<boolean> {
+  const claims = { isManaged: () => false, isWanted: () => false };
+  return Task.run(onBehalfOf(have, runtime), READ_LIMIT, false, (task) =>
+    task.compute({}, (world) => {
+      const work = { ...claims, address: resource.address(have), have, site: rootScope(world, have) };
+      return resource.deletion?.blockers?.(work).some(({ kind }) => kind === "user") ?? false;
     }),
   );
 }

@@ -3,7 +3,7 @@ import { isOnlyRecorded } from "../core/declare/method.ts";
 import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, error, hasErrors, warning } from "../core/diagnostic.ts";
 import { locatingFields } from "../core/import-id.ts";
-import { needsWhatItHas, type Plan, plan, type Runtime, read } from "../core/lifecycle.ts";
+import { isInUse, needsWhatItHas, type Plan, plan, type Runtime, read } from "../core/lifecycle.ts";
 import type { Memory, PlannedRemoval } from "../core/memory.ts";
 import { Notes } from "../core/relations/notes.ts";
 import {
@@ -132,8 +132,10 @@ export class Planner {
         await reporter.inform(`No input has changed. Calls: ${plan.steps.map(({ name }) => name).join(", ")}`);
       }
     }
-    const deleteFirst =
-      !getsNewName(resource, news) || (await needsWhatItHas(resource, prior.state, decision.config, runtime));
+    // What is in use cannot go first. Under another name it need not: its users move to the new one in between.
+    const isRenamed = plan.replace.some(([field]) => field === nameMember(resource)?.name);
+    const mayOverlap = getsNewName(resource, news) || (isRenamed && (await isInUse(resource, prior.state, runtime)));
+    const deleteFirst = !mayOverlap || (await needsWhatItHas(resource, prior.state, decision.config, runtime));
     return { changed: decision.changed || changes.length > 0, changes, deleteFirst };
   }
 
