@@ -58,6 +58,7 @@ export const EFFECTS = [
   ["compute.regionOperations.get", "Waiting for a change", "fails"],
   ["compute.regionOperations.list", "Taking over a create that was killed", "stops"],
   ["compute.regions.get", "A misspelt replica zone", "unchecked"],
+  ["compute.regionSecurityPolicies.get", "A replacement names a missing one", "unchecked"],
   ["compute.resourcePolicies.get", "A replacement names a missing one", "unchecked"],
   ["compute.snapshots.create", "Deleting a disk after a last snapshot", "stops"],
   ["compute.snapshots.get", "A replacement names a missing one", "unchecked"],

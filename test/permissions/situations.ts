@@ -186,6 +186,12 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
   "compute.regions.get": {
     "A misspelt replica zone": create(twin({ replica_zones: [ZONE, `${REGION}-x`] })),
   },
+  "compute.regionSecurityPolicies.get": {
+    "A replacement names a missing one": change(
+      web(),
+      web({ ...RENAMED, ...nic({ network: "default", access_config: [{}], security_policy: "gone" }) }),
+    ),
+  },
   "compute.resourcePolicies.get": {
     "A replacement names a missing one": change(web(), web({ ...RENAMED, resource_policies: ["gone"] })),
   },

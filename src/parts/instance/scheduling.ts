@@ -128,7 +128,7 @@ export const scheduling = part<Scheduling, Hardware, Pick<Instance, "scheduling"
     unset: resetTo(null, { computed: false }),
   }),
   skip_guest_os_shutdown: optional(bool, "Power it off without waiting for the guest to shut down.", {
-    unset: resetTo(false, { initial: false, computed: false }),
+    unset: resetTo(false, { computed: false }),
   }),
   preemption_notice_duration: optional(span, "How long before its preemption a Spot VM is told.", {
     unset: resetTo(null, { computed: false }),
