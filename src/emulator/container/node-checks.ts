@@ -27,11 +27,38 @@ function checkKubernetesPair(what: string, key = "", value = ""): void {
   if (!KUBERNETES_VALUE.test(value)) throw refused(`Invalid ${what} value "${value}".`);
 }
 
+const UNIT_SECONDS: Record<string, number> = { ns: 1e-9, us: 1e-6, µs: 1e-6, ms: 1e-3, s: 1, m: 60, h: 3600 };
+
+/** Kubelet's durations are text such as "1m30s". */
+function secondsIn(field: string, duration: string): number {
+  const parts = [...duration.matchAll(/(\d*\.?\d+|\d+\.)(ns|us|µs|ms|s|m|h)/g)];
+  if (parts.map(([part]) => part).join("") !== duration) throw refused(`Invalid ${field} "${duration}".`);
+  return parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 0), 0);
+}
+
+function checkShutdown(kubelet: NodeConfig["kubeletConfig"] = {}, { spot, preemptible }: NodeConfig): void {
+  const { shutdownGracePeriodSeconds: total = 0, shutdownGracePeriodCriticalPodsSeconds: critical } = kubelet;
+  if (![0, 30, 120].includes(total)) throw refused("shutdown_grace_period_seconds must be 0, 30 or 120.");
+  if (total > 0 && !spot && !preemptible) throw refused("shutdown_grace_period_seconds is only valid for Spot VMs.");
+  checkRange("shutdown_grace_period_critical_pods_seconds", critical, 0, total);
+}
+
+function checkInitScript(linux: NodeConfig["linuxNodeConfig"]): void {
+  const { gcsUri, gcpSecretManagerSecretUri: secret } = linux?.customNodeInit?.initScript ?? {};
+  if (gcsUri && secret) throw refused("Only one of gcs_uri and gcp_secret_manager_secret_uri may be specified.");
+  if (gcsUri && !/^gs:\/\/[^/]+\/./.test(gcsUri)) throw refused(`Invalid gcs_uri "${gcsUri}".`);
+  if (secret && !/^projects\/[^/]+(\/locations\/[^/]+)?\/secrets\/[^/]+\/versions\/\d+$/.test(secret)) {
+    throw refused(`Invalid gcp_secret_manager_secret_uri "${secret}".`);
+  }
+}
+
 function checkKubelet(kubelet: NodeConfig["kubeletConfig"] = {}): void {
   checkRange("pod_pids_limit", kubelet.podPidsLimit, 1024, 4_194_303);
   checkRange("container_log_max_files", kubelet.containerLogMaxFiles, 2, 10);
   checkRange("max_parallel_image_pulls", kubelet.maxParallelImagePulls, 2, 5);
   checkRange("eviction_max_pod_grace_period_seconds", kubelet.evictionMaxPodGracePeriodSeconds, 0, 300);
+  const period = kubelet.crashLoopBackOff?.maxContainerRestartPeriod;
+  if (period) checkRange("max_container_restart_period", secondsIn("max_container_restart_period", period), 1, 300);
   const { imageGcLowThresholdPercent: low, imageGcHighThresholdPercent: high, cpuManagerPolicy = "none" } = kubelet;
   checkRange("image_gc_high_threshold_percent", high, 10, 85);
   checkRange("image_gc_low_threshold_percent", low, 10, (high ?? 85) - 1);
@@ -67,6 +94,8 @@ export function checkConfig(whole: NodeConfig, present: NodeConfig = {}): void {
   const { diskType, imageType } = config;
   checkEntries(config);
   checkKubelet(config.kubeletConfig);
+  checkShutdown(config.kubeletConfig, whole);
+  checkInitScript(config.linuxNodeConfig);
   checkRange("disk_size_gb", config.diskSizeGb, 10, 65_536);
   checkRange("local_ssd_count", config.localSsdCount, 0, 24);
   if (diskType && !DISK_TYPES.includes(diskType)) throw refused(`Unsupported disk type "${diskType}".`);

@@ -12,6 +12,7 @@ const DEFAULT_SCOPES =
     .map((scope) => `https://www.googleapis.com/auth/${scope}`);
 const ARM_SERIES = ["t2a", "c4a", "n4a", "a4x"];
 const SANDBOX = { key: "sandbox.gke.io/runtime", value: "gvisor" };
+const ARM_TAINT = { key: "kubernetes.io/arch", value: "arm64" };
 const GKE_IMAGES = "gke-node-images";
 
 /** A seeded pool may keep a type that the emulator lacks. */
@@ -43,6 +44,14 @@ function acceleratorsOf(config: NodeConfig, gpus: MachineType["gpus"]): NodeConf
   }));
 }
 
+/** GKE's own image follows the version and the image type. */
+function imageOf({ nodeImageConfig: given }: NodeConfig, imageType: string, version: string) {
+  const isCustom = imageType === "CUSTOM_CONTAINERD" || (given?.imageProject ?? GKE_IMAGES) !== GKE_IMAGES;
+  if (given && isCustom) return given;
+  const image = `gke-${version.replaceAll(".", "")}-${imageType.split("_")[0]?.toLowerCase()}`;
+  return { image, imageProject: GKE_IMAGES };
+}
+
 /** Runs after every change, so the entries that it adds come back when a request leaves them out. */
 export function completeConfig(
   config: NodeConfig,
@@ -60,7 +69,6 @@ export function completeConfig(
   if (mode === "GKE_METADATA" && mode !== present?.workloadMetadataConfig?.mode && !hasIdentity) {
     throw refused("GKE_METADATA needs Workload Identity to be enabled on the cluster.");
   }
-  const image = `gke-${version.replaceAll(".", "")}-${imageType.split("_")[0]?.toLowerCase()}`;
   const defaults: NodeConfig = {
     machineType: machine?.name,
     oauthScopes: DEFAULT_SCOPES,
@@ -79,10 +87,7 @@ export function completeConfig(
       performanceMonitoringUnit: echoedUnit(features.performanceMonitoringUnit),
     },
     imageType,
-    nodeImageConfig:
-      (config.nodeImageConfig?.imageProject ?? GKE_IMAGES) === GKE_IMAGES
-        ? { image, imageProject: GKE_IMAGES }
-        : config.nodeImageConfig,
+    nodeImageConfig: imageOf(config, imageType, version),
     effectiveCgroupMode: `EFFECTIVE_${config.linuxNodeConfig?.cgroupMode ?? "CGROUP_MODE_V2"}`,
     kubeletConfig: { insecureKubeletReadonlyPortEnabled: false, maxParallelImagePulls: 2, ...config.kubeletConfig },
     metadata: { "disable-legacy-endpoints": "true", ...config.metadata },
@@ -115,13 +120,22 @@ export function withSandboxEntries(config: NodeConfig): NodeConfig {
   };
 }
 
+const getsArmTaint = (config: NodeConfig) =>
+  ARM_SERIES.includes(findMachineType(config.machineType ?? "")?.series ?? "") &&
+  config.taintConfig?.architectureTaintBehavior !== "NONE";
+
+/** The taints after an update of `taintConfig`, which takes effect at once. */
+export function retainted(config: NodeConfig): NodeConfig["taints"] {
+  const others = (config.taints ?? []).filter(({ key, value }) => key !== ARM_TAINT.key || value !== ARM_TAINT.value);
+  const taints = [...others, ...(getsArmTaint(config) ? [{ ...ARM_TAINT, effect: "NO_SCHEDULE" }] : [])];
+  return taints.length > 0 ? taints : undefined;
+}
+
 /** GKE's GPU and Arm taints are added once, so a later request that leaves them out removes them. */
 export function withOwnEntries(config: NodeConfig): NodeConfig {
-  const arm =
-    ARM_SERIES.includes(machineOf(config)?.series ?? "") && config.taintConfig?.architectureTaintBehavior !== "NONE";
   const own = [
     ...(config.accelerators ? [{ key: "nvidia.com/gpu", value: "present" }] : []),
-    ...(arm ? [{ key: "kubernetes.io/arch", value: "arm64" }] : []),
+    ...(getsArmTaint(config) ? [ARM_TAINT] : []),
   ].filter(({ key }) => !config.taints?.some((taint) => taint.key === key));
   const taints = [...(config.taints ?? []), ...own.map((taint) => ({ ...taint, effect: "NO_SCHEDULE" }))];
   return withSandboxEntries({ ...config, ...(taints.length > 0 && { taints }) });

@@ -1,12 +1,14 @@
 /** The defaults and limits of what a pool holds beside its node config. */
 import { checkDistinct } from "../compute/checks.ts";
 import { zonesOf } from "../compute/locations.ts";
+import type { World } from "../world.ts";
 import { refused } from "./errors.ts";
 import { checkRange } from "./node-checks.ts";
 import { regionIn } from "./paths.ts";
 import type { Cluster, Pool } from "./shapes.ts";
 
 export const MAX_NODES_PER_ZONE = 1000;
+const DAY_SECONDS = 86_400;
 
 export function readAutoscaling(given: Pool["autoscaling"], pool: Pool): Pool["autoscaling"] {
   if (!given?.enabled) return given && {};
@@ -30,6 +32,15 @@ export function readManagement(given: Pool["management"], cluster: Cluster): Poo
   return management;
 }
 
+/** The emulator has no release calendar, so support ends a year after the exclusion is made. */
+export function readMaintenancePolicy(world: World, given: Pool["maintenancePolicy"], present: Pool = {}) {
+  if (!given?.exclusionUntilEndOfSupport?.enabled) return given ?? present.maintenancePolicy;
+  if (present.maintenancePolicy?.exclusionUntilEndOfSupport?.enabled) return present.maintenancePolicy;
+  const now = world.now();
+  const [startTime, endTime] = [now, now + 365 * DAY_SECONDS * 1000].map((time) => new Date(time).toISOString());
+  return { exclusionUntilEndOfSupport: { enabled: true, startTime, endTime } };
+}
+
 export function readUpgradeSettings(given: Pool["upgradeSettings"] = {}): Pool["upgradeSettings"] {
   const { strategy = "SURGE", maxSurge, maxUnavailable, blueGreenSettings } = given;
   checkRange("max_surge", maxSurge, 0, MAX_NODES_PER_ZONE);
@@ -39,6 +50,14 @@ export function readUpgradeSettings(given: Pool["upgradeSettings"] = {}): Pool["
     return { ...given, strategy, ...(strategy === "SURGE" && !maxSurge && !maxUnavailable && { maxSurge: 1 }) };
   }
   const { standardRolloutPolicy: batches = {}, autoscaledRolloutPolicy } = blueGreenSettings ?? {};
+  if (autoscaledRolloutPolicy) {
+    if (blueGreenSettings?.standardRolloutPolicy) {
+      throw refused("Only one of standard_rollout_policy and autoscaled_rollout_policy may be specified.");
+    }
+    const { waitForDrainDuration = `${3 * DAY_SECONDS}s` } = autoscaledRolloutPolicy;
+    checkRange("wait_for_drain_duration", Number.parseFloat(waitForDrainDuration), 0, 7 * DAY_SECONDS);
+    return { ...given, blueGreenSettings: { ...blueGreenSettings, autoscaledRolloutPolicy: { waitForDrainDuration } } };
+  }
   if (batches.batchNodeCount !== undefined && batches.batchPercentage !== undefined) {
     throw refused("Only one of batch_node_count and batch_percentage may be specified.");
   }
@@ -48,10 +67,10 @@ export function readUpgradeSettings(given: Pool["upgradeSettings"] = {}): Pool["
     batchSoakDuration: "0s",
     ...batches,
   };
-  const settings = autoscaledRolloutPolicy
-    ? blueGreenSettings
-    : { nodePoolSoakDuration: "3600s", ...blueGreenSettings, standardRolloutPolicy };
-  return { ...given, blueGreenSettings: settings };
+  return {
+    ...given,
+    blueGreenSettings: { nodePoolSoakDuration: "3600s", ...blueGreenSettings, standardRolloutPolicy },
+  };
 }
 
 export function readLocations(given: string[], path: string): string[] {

@@ -13,6 +13,7 @@ import {
   MAX_NODES_PER_ZONE,
   readAutoscaling,
   readLocations,
+  readMaintenancePolicy,
   readManagement,
   readUpgradeSettings,
 } from "./pool-settings.ts";
@@ -66,6 +67,7 @@ export function createPool(world: World, path: string, request: Pool, status: st
     config: withOwnEntries(completeConfig(request.config ?? {}, cluster, version)),
     autoscaling: readAutoscaling(request.autoscaling, request),
     management: readManagement(request.management, cluster),
+    maintenancePolicy: readMaintenancePolicy(world, request.maintenancePolicy),
     upgradeSettings: readUpgradeSettings(request.upgradeSettings),
     instanceGroupUrls: locations.map((zone) => addGroup(world, path, zone, request.initialNodeCount ?? 0)),
   });

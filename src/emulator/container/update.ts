@@ -4,11 +4,11 @@ import type { World } from "../world.ts";
 import { needCluster } from "./clusters.ts";
 import { refused } from "./errors.ts";
 import { addGroup, countNodes, removeGroups, sizeOfGroup, zoneOfGroup } from "./groups.ts";
-import { checkNoSandboxEntries, completeConfig, withSandboxEntries } from "./node-config.ts";
+import { checkNoSandboxEntries, completeConfig, retainted, withSandboxEntries } from "./node-config.ts";
 import { type NodeConfig, replaceable } from "./node-shapes.ts";
 import type { Change } from "./operations.ts";
 import { changedNetwork } from "./pool-network.ts";
-import { readLocations, readUpgradeSettings } from "./pool-settings.ts";
+import { readLocations, readMaintenancePolicy, readUpgradeSettings } from "./pool-settings.ts";
 import { editPool, needPool } from "./pools.ts";
 import { type Pool, PoolUpdate, poolSettings } from "./shapes.ts";
 import { nodeVersion } from "./versions.ts";
@@ -31,8 +31,10 @@ function changedConfig(present: NodeConfig, request: PoolUpdate): NodeConfig {
   if (request.tags) config.tags = request.tags.tags;
   if (request.labels) config.labels = request.labels.labels;
   if (request.taints) config.taints = request.taints.taints;
+  if (request.taintConfig) config.taints = retainted(config);
   if (request.resourceLabels) config.resourceLabels = request.resourceLabels.labels;
   if (request.image) config.nodeImageConfig = { image: request.image, imageProject: request.imageProject };
+  else if (request.imageType && request.imageType !== present.imageType) config.nodeImageConfig = undefined;
   // Recorded: the default is 2 on a new pool, and 3 after an update of the kubelet.
   if (request.kubeletConfig) config.kubeletConfig = { maxParallelImagePulls: 3, ...request.kubeletConfig };
 
@@ -59,7 +61,8 @@ function relocate(world: World, path: string, pool: Pool, zones: string[]): void
 
 function apply(world: World, path: string, pool: Pool, request: PoolUpdate): void {
   const cluster = needCluster(world, path);
-  Object.assign(pool, pick(request, poolSettings));
+  const maintenancePolicy = readMaintenancePolicy(world, request.maintenancePolicy, pool);
+  Object.assign(pool, pick(request, poolSettings), { maintenancePolicy });
   if (request.upgradeSettings) pool.upgradeSettings = readUpgradeSettings(request.upgradeSettings);
   if (request.nodeVersion) pool.version = nodeVersion(world, request.nodeVersion, cluster);
   if (request.nodeNetworkConfig) {
