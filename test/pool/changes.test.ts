@@ -80,7 +80,7 @@ test("a feature goes on before what needs it, and off after it", async ({ direct
 
 const wrong = {
   "Set only one of name and name_prefix": web({ name_prefix: "a-" }),
-  "1 to 14 lower-case": web({ name: undefined, name_prefix: "a-very-long-prefix-" }),
+  "1 to 31 lower-case": web({ name: undefined, name_prefix: "a".repeat(32) }),
   "a cluster's name, or projects/": web({ cluster: "clusters/demo" }),
   "a version such as": web({ version: "newest" }),
   "at least autoscaling.min_node_count, which is 3": web({ autoscaling: { min_node_count: 3, max_node_count: 2 } }),

@@ -1,7 +1,7 @@
 import { type Row, spelt, type Table } from "../properties/table.ts";
 import { account, anyKmsKey, controlRows } from "../properties/world.ts";
 import { type Body, PROJECT, REGION, ZONE } from "../support/index.ts";
-import { CONTAINERD, KUBELET, LINUX, seedForPools, subnetwork } from "./configs.ts";
+import { CONTAINERD, KUBELET, LINUX, secret, seedForPools, subnetwork } from "./configs.ts";
 import { CLUSTER, NEWEST, OLDER, POOL, REGIONAL, taint, web } from "./parts.ts";
 
 const row = (field: string, level: Row["level"], values: Row["values"], more: Partial<Row> = {}): Row => ({
@@ -22,11 +22,20 @@ const batches = (standard_rollout_policy: Body, node_pool_soak_duration = "600s"
   strategy: "BLUE_GREEN",
   blue_green_settings: { node_pool_soak_duration, standard_rollout_policy },
 });
+const autoscaled = (autoscaled_rollout_policy: Body) => ({
+  strategy: "BLUE_GREEN",
+  blue_green_settings: { autoscaled_rollout_policy },
+});
+const drain = (respect: boolean, more: Body = {}) => [{ respect_pdb_during_node_pool_deletion: respect, ...more }];
+const exclusion = (enabled: boolean) => [{ exclusion_until_end_of_support: [{ enabled }] }];
 const swap = (profile: Body) => ({ enabled: true, ...profile });
 
 const poolRows: Row[] = [
   row("name", "replace", ["first", "second"], { ...keeps, ...alone }),
-  row("name_prefix", "replace", ["one-", "two-"], { ...keeps, with: { name: undefined } }),
+  row("name_prefix", "replace", ["one-", "two-", "a-prefix-of-thirty-one-letters-"], {
+    ...keeps,
+    with: { name: undefined },
+  }),
   row("project", "replace", [PROJECT, "other-project"], { ...keeps, ...alone }),
   row("location", "replace", [ZONE, "us-central1-b"], { ...keeps, ...alone }),
   row(
@@ -37,6 +46,7 @@ const poolRows: Row[] = [
   ),
   row("node_count", ["live", "interrupt", "interrupt"], [1, 3, 2, 0], { ...keeps, ...alone }),
   row("initial_node_count", "none", [1, 3], { ...keeps, with: { node_count: undefined } }),
+  row("ignore_node_count_changes", "state", [false, true]),
   row(
     "node_locations",
     ["live", "interrupt"],
@@ -60,12 +70,28 @@ const poolRows: Row[] = [
     { strategy: "SURGE", max_surge: 0, max_unavailable: 2 },
   ]),
   row(
+    "upgrade_settings",
+    "live",
+    [
+      batches({ batch_node_count: 2 }),
+      spelt(autoscaled({}), autoscaled({ wait_for_drain_duration: "72h" })),
+      autoscaled({ wait_for_drain_duration: "0s" }),
+      { strategy: "BLUE_GREEN", blue_green_settings: { node_pool_soak_duration: "60s" } },
+      autoscaled({ wait_for_drain_duration: "600s" }),
+      batches({ batch_percentage: 0.5 }),
+    ],
+    { with: { autoscaling: { max_node_count: 3 } } },
+  ),
+  row("maintenance_policy", "live", [exclusion(true), exclusion(false), exclusion(true)]),
+  row(
     "node_drain_config",
     "live",
-    [false, true].map((respect) => [{ respect_pdb_during_node_pool_deletion: respect }]),
-    {
-      removal: { to: [{ respect_pdb_during_node_pool_deletion: false }] },
-    },
+    [
+      drain(false),
+      drain(true, { grace_termination_duration: "60s" }),
+      spelt(drain(true, { pdb_timeout_duration: "600s" }), drain(true, { pdb_timeout_duration: "10m" })),
+    ],
+    { removal: { to: drain(false, { grace_termination_duration: "", pdb_timeout_duration: "" }) } },
   ),
   row("max_pods_per_node", "replace", [32, 64], keeps),
   row("placement_policy", "replace", [
@@ -167,6 +193,7 @@ const machineRows: Row[] = [
   ]),
   node("gvnic", "restart", onOff),
   node("fast_socket", "restart", onOff),
+  node("gpudirect_strategy", "replace", ["", spelt("RDMA", "rdma")]),
   node("preemptible", "replace", [false, true], alone),
   node("spot", "replace", [false, true]),
   node("flex_start", "restart", [false, true]),
@@ -195,20 +222,49 @@ const softwareRows: Row[] = [
   node("tags", "live", [spelt(["a", "b"], ["b", "a"]), ["b", "c"]]),
   node("labels", "live", [{ team: "a", env: "dev" }, { team: "b" }]),
   node("taint", "live", [spelt([first, second], [second, first]), [taint("a", ""), taint("a", "1", "NO_EXECUTE")]]),
+  node(
+    "taint_config",
+    "live",
+    ["NONE", "ARM", "NONE"].map((behavior) => ({ architecture_taint_behavior: behavior })),
+    beside({ machine_type: "t2a-standard-4" }),
+  ),
   node("resource_manager_tags", "live", [{ "tagKeys/1": "tagValues/1" }, { "tagKeys/2": "tagValues/2" }]),
   node("resource_labels", "restart", [{ team: "a", env: "dev" }, { team: "b" }]),
   node("metadata", "replace", [spelt({ a: "1" }, { a: "1", "disable-legacy-endpoints": "true" }), { a: "2" }]),
   node("image_type", "restart", ["COS_CONTAINERD", spelt("ubuntu_containerd", "UBUNTU_CONTAINERD")], keeps),
+  node(
+    "node_image_config",
+    "restart",
+    ["one", "two"].map((image) => [{ image, image_project: "images" }]),
+    { ...keeps, ...beside({ image_type: "CUSTOM_CONTAINERD" }) },
+  ),
   node("service_account", "replace", ["default", account("nodes")]),
   node("oauth_scopes", "replace", [["gke-default"], spelt(["cloud-platform"], [scope("cloud-platform")])]),
   node("workload_metadata_config", "restart", [{ mode: "GKE_METADATA" }, { mode: "GCE_METADATA" }], {
     ...keeps,
     with: { cluster: "big", location: REGION },
   }),
-  node("sandbox_config", "replace", [null, { type: "GVISOR" }]),
+  node("sandbox_config", "replace", [null, spelt({ sandbox_type: "gvisor" }, { type: "GVISOR" })]),
   node("logging_variant", "restart", ["DEFAULT", "MAX_THROUGHPUT"]),
   node("gcfs_config", "restart", onOff),
   ...kubeletRows,
+  node("kubelet_config.crash_loop_back_off", "restart", [
+    { max_container_restart_period: "10s" },
+    spelt({ max_container_restart_period: "90s" }, { max_container_restart_period: "1m30s" }),
+  ]),
+  node("kubelet_config.shutdown_grace_period_seconds", "restart", [null, 0, 120, 0, 30], {
+    ...keeps,
+    ...beside({ spot: true }),
+  }),
+  node("kubelet_config.shutdown_grace_period_critical_pods_seconds", "restart", [10, 0, 20], {
+    ...keeps,
+    ...beside({ spot: true, kubelet_config: { shutdown_grace_period_seconds: 30 } }),
+  }),
+  node("linux_node_config.custom_node_init", "restart", [
+    { init_script: { gcs_uri: "gs://scripts/a.sh", gcs_generation: 1_790_000_000_000_001 } },
+    { init_script: { gcp_secret_manager_secret_uri: secret("init") } },
+    { init_script: { gcs_uri: "gs://scripts/b.sh", gcs_generation: 2 } },
+  ]),
   node("linux_node_config", "restart", [
     { sysctls: { "net.core.rmem_max": "1" }, cgroup_mode: "CGROUP_MODE_V1" },
     LINUX,

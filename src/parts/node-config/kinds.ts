@@ -24,6 +24,15 @@ export const seconds: Scalar<string> = {
   encode: (value) => `${(parseDuration(value) ?? 0) / 1000}s`,
 };
 
+/** The same kind of duration, between two limits. */
+export const lasting = (kind: Scalar<string>, least: string, most: string): Scalar<string> => ({
+  ...kind,
+  expects(value) {
+    const [ms = Number.NaN, min = 0, max = 0] = [value, least, most].map(parseDuration);
+    return ms >= min && ms <= max ? undefined : `a duration from ${least} to ${most}`;
+  },
+});
+
 export const anyCase: Scalar<string> = {
   ...text,
   spelling: "Case does not count.",
@@ -64,3 +73,6 @@ export const toggle = block({ enabled: required(bool, "Whether it is on.") });
 
 /** GKE may set it unasked, for some machine types, although hashicorp/google does not expect that. */
 export const MAY_BE_ADDED = { unset: resetTo(null, { computed: false }) };
+
+/** Older releases lack it, so a config that does not mention it may run a pool where someone has set it by other means. */
+export const MAY_BE_SET_ELSEWHERE = MAY_BE_ADDED;

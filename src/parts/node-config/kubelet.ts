@@ -15,6 +15,7 @@ import {
   text,
 } from "../../core/declare/index.ts";
 import type { container } from "../../google/types.ts";
+import { lasting, MAY_BE_SET_ELSEWHERE } from "./kinds.ts";
 
 type Kubelet = container.Schema$NodeKubeletConfig;
 
@@ -44,6 +45,18 @@ const policy = (doc: string, standard: string, ...others: string[]) =>
   optional(implying({ ...exactly(standard, ...others), canonical: (value) => value.toLowerCase() }, standard), doc, {
     unset: resetTo(null),
   });
+
+const SHUTDOWN_PERIODS = [0, 30, 120];
+const shutdownPeriod: Scalar<number> = {
+  ...integer(),
+  expects: (value) => (SHUTDOWN_PERIODS.includes(value) ? undefined : `one of ${SHUTDOWN_PERIODS.join(", ")}`),
+};
+
+/** Zero switches the grace period off, which a pool that never set it has not done. */
+const gracePeriod = <Key extends `shutdownGrace${string}` & keyof Kubelet>(key: Key) => ({
+  api: { read: (kubelet: Kubelet): number | null => kubelet[key] ?? null, write: key },
+  unset: keepLive(),
+});
 
 export const kubeletConfig = optional(
   block({
@@ -86,6 +99,23 @@ export const kubeletConfig = optional(
     eviction_soft: bySignal("The levels below which pods are evicted."),
     eviction_soft_grace_period: bySignal("How long a level may be missed first.", duration),
     eviction_minimum_reclaim: bySignal("How much an eviction frees at least."),
+    crash_loop_back_off: optional(
+      block({
+        max_container_restart_period: optional(lasting(duration, "1s", "5m"), "The longest pause between restarts."),
+      }),
+      "How a container that keeps crashing is restarted.",
+      MAY_BE_SET_ELSEWHERE,
+    ),
+    shutdown_grace_period_seconds: optional(
+      countingZero(shutdownPeriod),
+      "How long a Spot node delays its shutdown for its pods: 0, 30 or 120.",
+      gracePeriod("shutdownGracePeriodSeconds"),
+    ),
+    shutdown_grace_period_critical_pods_seconds: optional(
+      countingZero(integer(0, 120)),
+      "The part of that time which is kept for critical pods.",
+      gracePeriod("shutdownGracePeriodCriticalPodsSeconds"),
+    ),
   }),
   "Kubelet settings.",
   { unset: resetTo({}) },

@@ -237,6 +237,10 @@ export const machineFields = {
   ),
   gvnic: optional(toggle, "Google's virtual network interface.", MAY_BE_ADDED),
   fast_socket: optional(toggle, "NCCL Fast Socket, which needs `gvnic`."),
+  gpudirect_strategy: optional(choice("GPU_DIRECT_STRATEGY_UNSPECIFIED", "RDMA"), "How GPUs of several nodes talk.", {
+    api: "gpuDirectConfig.gpuDirectStrategy",
+    unset: resetTo(null),
+  }),
   ...diskFields,
   ...placementFields,
 };

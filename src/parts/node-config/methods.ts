@@ -1,10 +1,12 @@
 // How a node config changes on a pool that exists: through `nodePools.update`, one key to a request.
 import {
   amend,
+  asText,
   type Difference,
   defer,
   equal,
   type FieldPath,
+  fieldsOf,
   ignore,
   isUnknown,
   itemsOf,
@@ -23,6 +25,7 @@ import {
 } from "../../core/declare/index.ts";
 import type { NodeConfig, UpdateNodePool } from "../../google/types.ts";
 import { keepingBundled } from "../common/bundled.ts";
+import { imageChanges } from "./image-methods.ts";
 import { plannedMachineType } from "./machine.ts";
 import type { NodeConfigWork, nodeConfig } from "./node-config.ts";
 import { liveUpdate, POOL_RANKS, type PoolContext, rankOfSwitch, rollingUpdate, updateOf } from "./roll.ts";
@@ -121,6 +124,15 @@ const sameTaints = ({ before, after }: Changed<"taint">) =>
   equal(before.owner.effective_taints, after.owner.effective_taints);
 const setTaints = rewriting("taints", ({ taints }) => ({ taints: taints ?? [] }));
 
+const setTaintConfig = method("update(taintConfig)", "live", (work: NodeConfigWork) => {
+  const unset = { architectureTaintBehavior: "ARCHITECTURE_TAINT_BEHAVIOR_UNSPECIFIED" };
+  const body = bodyOf(work, "taintConfig", ({ request }) => request.taintConfig ?? unset);
+  return [liveUpdate(updateOf(work), "taintConfig", body, { unknownAfter: [work.path("effective_taints")] })];
+});
+
+const staysSandboxed = ({ from, to }: Changed<"sandbox_config">) =>
+  [from, to].map(fieldsOf).every(({ type, sandbox_type }) => asText(type) || asText(sandbox_type));
+
 export const nodeConfigOnPool: TableFor<typeof nodeConfig> = {
   tags: rewriting("tags", ({ tags }) => ({ tags: tags ?? [] })),
   labels: rewriting("labels", ({ labels }) => ({ labels: labels ?? {} })),
@@ -130,6 +142,7 @@ export const nodeConfigOnPool: TableFor<typeof nodeConfig> = {
     setTaints,
   ],
   effective_taints: setTaints,
+  taint_config: setTaintConfig,
   resource_manager_tags: rewriting(
     "resourceManagerTags",
     ({ resourceManagerTags }) => resourceManagerTags ?? { tags: {} },
@@ -153,6 +166,8 @@ export const nodeConfigOnPool: TableFor<typeof nodeConfig> = {
   confidential_nodes: switching("confidentialNodes"),
   gvnic: switching("gvnic"),
   fast_socket: switching("fastSocket", [POOL_RANKS.dependantOff, POOL_RANKS.dependant]),
+  // The update request has no field for it.
+  gpudirect_strategy: replace,
 
   disk_size_gb: reshape,
   disk_type: reshape,
@@ -184,11 +199,11 @@ export const nodeConfigOnPool: TableFor<typeof nodeConfig> = {
   sole_tenant_config: replace,
   host_maintenance_policy: replace,
 
-  image_type: rolling("imageType", ({ request }) => request.imageType),
+  ...imageChanges,
   service_account: replace,
   oauth_scopes: replace,
   workload_metadata_config: amending("workloadMetadataConfig"),
-  sandbox_config: replace,
+  sandbox_config: [when("only the argument that names the sandbox changes", staysSandboxed, defer), replace],
   logging_variant: rolling("loggingConfig", ({ request }) => request.loggingConfig),
   gcfs_config: switching("gcfsConfig"),
   kubelet_config: amending("kubeletConfig"),

@@ -18,11 +18,12 @@ import { labelMap } from "../../google/kinds/labels.ts";
 import { expandScope, expandScopes, scopes } from "../../google/kinds/scopes.ts";
 import { nameKind } from "../../google/place.ts";
 import type { NodeConfig, NodePool } from "../../google/types.ts";
+import { imageFields } from "./image.ts";
 import { anyCase, choice, toggle } from "./kinds.ts";
 import { kubeletConfig } from "./kubelet.ts";
 import { machineFields } from "./machine.ts";
 import type { PoolContext } from "./roll.ts";
-import { isSandboxKey, writeLabels } from "./sandbox.ts";
+import { isSandboxKey, sandboxConfig, writeLabels } from "./sandbox.ts";
 import { systemFields } from "./system.ts";
 import { taintFields } from "./taints.ts";
 
@@ -49,9 +50,7 @@ export const nodeConfig = part<NodeConfig, PoolContext, Pick<NodePool, "etag">>(
     unset: shared({ computed: true, isGoogles: (key) => key === "disable-legacy-endpoints" }),
   }),
   ...machineFields,
-  image_type: optional(anyCase, "The node image, such as COS_CONTAINERD.", {
-    unset: keepLive(),
-  }),
+  ...imageFields,
   service_account: optional(account, "The identity of the nodes. Default: the project's default account.", {
     unset: resetTo("default"),
   }),
@@ -74,7 +73,7 @@ export const nodeConfig = part<NodeConfig, PoolContext, Pick<NodePool, "etag">>(
       tidy: (config) => (fieldsOf(config).mode === "MODE_UNSPECIFIED" ? null : config),
     },
   ),
-  sandbox_config: optional(block({ type: required(oneOf("GVISOR"), "The sandbox.") }), "GKE Sandbox."),
+  sandbox_config: sandboxConfig,
   logging_variant: optional(oneOf("DEFAULT", "MAX_THROUGHPUT"), "The logging agent's throughput.", {
     api: {
       read: ({ loggingConfig }: NodeConfig) => loggingConfig?.variantConfig?.variant ?? "DEFAULT",

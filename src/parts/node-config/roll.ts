@@ -23,7 +23,7 @@ import type { InstanceGroupManager, NodePool, UpdateNodePool } from "../../googl
 /** The order of a pool's calls. What governs a roll goes before it, and a feature goes before what needs it. */
 export const POOL_RANKS = {
   settings: RANK.running - 10,
-  /** After autoscaling is switched off. */
+  /** After autoscaling is switched on or off. */
   size: RANK.running + 10,
   zones: RANK.running + 20,
   dependantOff: RANK.stopped - 20,
@@ -38,6 +38,7 @@ export interface Pace extends Record<"max_surge" | "max_unavailable", Maybe<numb
   blue_green_settings: Maybe<{
     node_pool_soak_duration: Maybe<string>;
     standard_rollout_policy: Maybe<{ batch_soak_duration: Maybe<string> }>;
+    autoscaled_rollout_policy: Maybe<{ wait_for_drain_duration: Maybe<string> }>;
   }>;
 }
 
@@ -80,15 +81,18 @@ type Subject = keyof UpdateNodePool | "machine";
 
 export const isSurge = ({ strategy }: Pace): boolean => ["", "SURGE"].includes(asText(strategy).toUpperCase());
 
+export const autoscaledPolicyOf = (pace: Pace) => fieldsOf(pace.blue_green_settings).autoscaled_rollout_policy;
+
 const USUAL_SOAK_MS = 3_600_000;
 
-/** The longest that a blue-green roll is told to wait: after each batch, of one node at least, and at its end. */
+/** The longest that a blue-green roll is told to wait: before it drains, after each batch of nodes, and at its end. */
 function soakMsOf({ pace, nodesPerZone, zones }: PoolContext): number {
   if (!isBlueGreen(pace)) return 0;
   const { node_pool_soak_duration: atEnd, standard_rollout_policy: policy } = fieldsOf(pace.blue_green_settings);
   const batches = Math.max(Number(nodesPerZone) * itemsOf(zones).length || 1, 1);
   const afterBatch = parseDuration(asText(fieldsOf(policy).batch_soak_duration)) ?? 0;
-  return (parseDuration(asText(atEnd)) ?? USUAL_SOAK_MS) + batches * afterBatch;
+  const atStart = parseDuration(asText(fieldsOf(autoscaledPolicyOf(pace)).wait_for_drain_duration)) ?? 0;
+  return atStart + (parseDuration(asText(atEnd)) ?? USUAL_SOAK_MS) + batches * afterBatch;
 }
 
 export const liveUpdate = <B = never>(

@@ -2,18 +2,23 @@ import {
   block,
   blocks,
   bool,
+  defaultTo,
   int64,
   integer,
   listOf,
+  type Maybe,
   mapOf,
+  matching,
   oneOf,
   optional,
   orNewer,
   required,
   resetTo,
+  SERVER_PICKS,
+  type Site,
   text,
 } from "../../core/declare/index.ts";
-import { choice, seconds, toggle } from "./kinds.ts";
+import { choice, MAY_BE_SET_ELSEWHERE, seconds, toggle } from "./kinds.ts";
 
 const prefixed = (prefix: string, ...names: string[]) =>
   choice(`${prefix}_UNSPECIFIED`, ...names.map((name) => `${prefix}_${name}`));
@@ -21,6 +26,26 @@ const prefixed = (prefix: string, ...names: string[]) =>
 const swapSize = block({
   swap_size_gib: optional(int64(), "The size in GiB."),
   swap_size_percent: optional(integer(0, 100), "The size as a share of the disk."),
+});
+
+type Stored = { gcs_uri: Maybe<string>; gcs_generation: Maybe<number> };
+
+/** A generation belongs to one object, so it is not carried over to another. */
+const generationOfSameObject = ({ owner }: Site<Stored>, prior: Stored | null) =>
+  prior && prior.gcs_uri === owner.gcs_uri ? prior.gcs_generation : SERVER_PICKS;
+
+const initScript = block({
+  gcs_uri: optional(matching(/^gs:\/\/[^/]+\/./, "gs://BUCKET/OBJECT"), "The Cloud Storage object that holds it."),
+  gcs_generation: optional(int64(), "That object's generation.", {
+    unset: defaultTo(generationOfSameObject, { computed: true }),
+  }),
+  gcp_secret_manager_secret_uri: optional(
+    matching(
+      /^projects\/[^/]+(\/locations\/[^/]+)?\/secrets\/[^/]+\/versions\/\d+$/,
+      "projects/PROJECT[/locations/LOCATION]/secrets/NAME/versions/NUMBER",
+    ),
+    "The Secret Manager version that holds it.",
+  ),
 });
 
 const linux = block({
@@ -68,6 +93,11 @@ const linux = block({
   accurate_time_config: optional(
     block({ enable_ptp_kvm_time_sync: optional(bool, "Take the time from the host's clock.") }),
     "Timekeeping.",
+  ),
+  custom_node_init: optional(
+    block({ init_script: optional(initScript, "A bash script, from Cloud Storage or from Secret Manager.") }),
+    "What each node runs when it is set up.",
+    MAY_BE_SET_ELSEWHERE,
   ),
 });
 

@@ -1,9 +1,11 @@
 import {
   asText,
+  block,
   blocks,
   blocksOf,
   exactly,
   hasUnknown,
+  implying,
   isOwnershipUnknown,
   type Maybe,
   optional,
@@ -19,6 +21,7 @@ import {
   wasDeclared,
 } from "../../core/declare/index.ts";
 import type { NodeConfig } from "../../google/types.ts";
+import { choice, MAY_BE_SET_ELSEWHERE } from "./kinds.ts";
 import { writeTaints } from "./sandbox.ts";
 
 const taints = blocks(
@@ -74,4 +77,14 @@ export const taintFields = {
     api: { read: "taints", write: writeTaints },
     derive: allTaints,
   }),
+  taint_config: optional(
+    block({
+      architecture_taint_behavior: required(
+        implying(choice("ARCHITECTURE_TAINT_BEHAVIOR_UNSPECIFIED", "NONE", "ARM"), "ARM"),
+        "NONE leaves Arm nodes without the taint `kubernetes.io/arch`.",
+      ),
+    }),
+    "The taints that GKE adds.",
+    MAY_BE_SET_ELSEWHERE,
+  ),
 };

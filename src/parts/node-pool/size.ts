@@ -1,5 +1,6 @@
 import {
   block,
+  bool,
   countingZero,
   defaultTo,
   integer,
@@ -16,23 +17,32 @@ import {
 import { lastSegment, locationKind } from "../../google/place.ts";
 import type { container, InstanceGroupManager, NodePool } from "../../google/types.ts";
 
-/** A pool as it is read: with its instance group managers, which alone know its size. */
+/** A pool as it is read: with its instance group managers, which alone know its size, unless those are not read. */
 export type PoolWithGroups = NodePool & { $groups?: (InstanceGroupManager & { $url: string })[] };
 
 /** The average over the pool's groups. While GKE works on the pool their sizes are in flux, so the last count stands. */
 function readNodeCount(
-  { $groups = [], status }: PoolWithGroups,
+  { $groups, status, initialNodeCount }: PoolWithGroups,
   { owner }: Site<{ node_count: Maybe<number> }>,
 ): number {
-  if ((status === "RECONCILING" || status === "PROVISIONING") && typeof owner.node_count === "number")
-    return owner.node_count;
+  const isInFlux = status === "RECONCILING" || status === "PROVISIONING";
+  if ((isInFlux || !$groups) && typeof owner.node_count === "number") return owner.node_count;
+  if (!$groups) return initialNodeCount ?? 0;
   return Math.floor($groups.reduce((sum, { targetSize }) => sum + Number(targetSize ?? 0), 0) / ($groups.length || 1));
 }
+
+/** A manager's instance group has the manager's name, so the links are known without a read. */
+const groupsOf = ({ $groups, instanceGroupUrls }: PoolWithGroups) =>
+  $groups ??
+  (instanceGroupUrls ?? []).map(($url) => ({
+    $url,
+    instanceGroup: $url.replace("/instanceGroupManagers/", "/instanceGroups/"),
+  }));
 
 const limit = (doc: string, kind = integer()) => optional(kind, doc, { unset: defaultTo(0) });
 const groupLinks = (doc: string, key: "$url" | "instanceGroup") =>
   output(listOf(text, { ordered: true }), doc, {
-    api: { read: ({ $groups = [] }: PoolWithGroups) => $groups.map((group) => group[key] ?? "") },
+    api: { read: (pool: PoolWithGroups) => groupsOf(pool).map((group) => group[key] ?? "") },
   });
 
 export const sizeFields = {
@@ -70,6 +80,11 @@ export const sizeFields = {
       },
       unset: keepLive(),
     },
+  ),
+  ignore_node_count_changes: optional(
+    bool,
+    "Do not read the pool's size, which saves a request for each zone. `node_count` then keeps its last value.",
+    { api: {} },
   ),
   node_locations: optional(
     setOf({ ...locationKind, encode: lastSegment }),

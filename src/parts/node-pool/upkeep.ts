@@ -11,13 +11,13 @@ import {
   type Maybe,
   optional,
   orNewer,
+  parseDuration,
   type Quirk,
-  required,
   resetTo,
   type Site,
 } from "../../core/declare/index.ts";
 import type { container, NodePool } from "../../google/types.ts";
-import { choice, fraction, seconds } from "../node-config/kinds.ts";
+import { choice, fraction, lasting, MAY_BE_SET_ELSEWHERE, seconds } from "../node-config/kinds.ts";
 
 type Draining = container.Schema$NodeDrainConfig;
 
@@ -27,6 +27,24 @@ const SHORT_LIVED_IS_IMPOSED: Quirk = {
   says: "GKE may impose `SHORT_LIVED` on a flex-start or queued pool, whatever is sent.",
   explains: (_, returned) => fieldsOf(returned as Maybe<{ strategy: unknown }>).strategy === "SHORT_LIVED",
 };
+
+const USUAL_DRAIN_WAIT = "259200s";
+
+const autoscaledRollout = block({
+  // Zero counts and the default is spelt out, since a block that sets nothing would be the same as none.
+  wait_for_drain_duration: optional(
+    { ...lasting(seconds, "0s", "168h"), canonical: (wait: string) => parseDuration(wait) ?? wait },
+    "How long the old nodes stay cordoned before they are drained. Default: three days.",
+    {
+      api: {
+        read: ({ waitForDrainDuration }: container.Schema$AutoscaledRolloutPolicy) =>
+          waitForDrainDuration ?? USUAL_DRAIN_WAIT,
+        write: "waitForDrainDuration",
+      },
+      unset: keepLive({ initial: USUAL_DRAIN_WAIT }),
+    },
+  ),
+});
 
 /** How GKE repairs, upgrades and drains the nodes. */
 export const upkeepFields = {
@@ -48,13 +66,18 @@ export const upkeepFields = {
       blue_green_settings: optional(
         block({
           node_pool_soak_duration: optional(seconds, "How long the old nodes stay once all are drained.", kept),
-          standard_rollout_policy: required(
+          standard_rollout_policy: optional(
             block({
               batch_node_count: optional(integer(), "The nodes in a batch.", kept),
               batch_percentage: optional(fraction, "The share of the nodes in a batch.", kept),
               batch_soak_duration: optional(seconds, "The pause after each batch.", kept),
             }),
-            "The batches in which old nodes are drained.",
+            "The batches in which old nodes are drained. GKE takes this policy if there is no other.",
+            { unset: keepLive({ computed: false }) },
+          ),
+          autoscaled_rollout_policy: optional(
+            autoscaledRollout,
+            "Lets the autoscaler grow the new nodes as pods move.",
           ),
         }),
         "Settings for the BLUE_GREEN strategy.",
@@ -76,6 +99,12 @@ export const upkeepFields = {
       respect_pdb_during_node_pool_deletion: optional(bool, "Honour disruption budgets when the pool is deleted.", {
         unset: defaultTo(false),
       }),
+      grace_termination_duration: optional(seconds, "How long a pod gets to end.", MAY_BE_SET_ELSEWHERE),
+      pdb_timeout_duration: optional(
+        seconds,
+        "How long a disruption budget may hold a drain up.",
+        MAY_BE_SET_ELSEWHERE,
+      ),
     }),
     "How nodes are drained. At most one block.",
     {

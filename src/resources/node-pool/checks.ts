@@ -19,7 +19,7 @@ import { isGiven } from "../../parts/common/checks.ts";
 import { isBlueGreen, isSurge } from "../../parts/node-config/roll.ts";
 import { type Pool, poolField } from "./fields.ts";
 import { placeInCluster } from "./identity.ts";
-import { BLUE_GREEN, BY_COUNT, BY_SHARE, SURGE } from "./upkeep-methods.ts";
+import { BLUE_GREEN, BY_AUTOSCALER, BY_COUNT, BY_SHARE, IN_BATCHES, SURGE } from "./upkeep-methods.ts";
 
 /** The value of a field, if it is set and known. */
 function given(pool: Pool | null, field: FieldPath) {
@@ -33,6 +33,9 @@ const [TOTAL_MIN, TOTAL_MAX] = [
   poolField("autoscaling", "total_max_node_count"),
 ];
 
+const script = (name: "gcs_uri" | "gcs_generation" | "gcp_secret_manager_secret_uri") =>
+  poolField("node_config", "linux_node_config", "custom_node_init", "init_script", name);
+
 const EXCLUSIVE = [
   [poolField("name"), poolField("name_prefix")],
   [poolField("node_config", "preemptible"), poolField("node_config", "spot")],
@@ -40,6 +43,9 @@ const EXCLUSIVE = [
   [MIN, TOTAL_MAX],
   [MAX, TOTAL_MIN],
   [BY_COUNT, BY_SHARE],
+  [IN_BATCHES, BY_AUTOSCALER],
+  [script("gcs_uri"), script("gcp_secret_manager_secret_uri")],
+  [script("gcs_generation"), script("gcp_secret_manager_secret_uri")],
 ] as const;
 const TWINS = [
   [poolField("node_config", "disk_size_gb"), poolField("node_config", "boot_disk", "size_gb")],
@@ -49,6 +55,13 @@ const RANGES = [
   [MIN, MAX],
   [TOTAL_MIN, TOTAL_MAX],
 ] as const;
+/** The schema has lists where GKE has one value. */
+const SINGLE = [
+  poolField("node_drain_config"),
+  poolField("maintenance_policy"),
+  poolField("maintenance_policy", 0, "exclusion_until_end_of_support"),
+  poolField("node_config", "node_image_config"),
+];
 
 export function checkPoolConfig(pool: Pool): Diagnostic[] {
   const problems: Diagnostic[] = [];
@@ -72,9 +85,34 @@ export function checkPoolConfig(pool: Pool): Diagnostic[] {
       problems.push(invalid(max, String(most), `at least ${showPath(min)}, which is ${least}`));
     }
   }
-  const drains = itemsOf(pool.node_drain_config).length;
-  if (drains > 1) problems.push(invalid(poolField("node_drain_config"), `a list of ${drains}`, "at most 1"));
-  return [...problems, ...repeatedTaints(pool), ...overruledPlace(pool)];
+  for (const field of SINGLE) {
+    const list = valueAt(pool, field);
+    if (Array.isArray(list) && list.length > 1) problems.push(invalid(field, `a list of ${list.length}`, "at most 1"));
+  }
+  return [
+    ...problems,
+    ...overlongGrace(pool),
+    ...namelessSandbox(pool),
+    ...repeatedTaints(pool),
+    ...overruledPlace(pool),
+  ];
+}
+
+function overlongGrace(pool: Pool): Diagnostic[] {
+  const { shutdown_grace_period_seconds: total, shutdown_grace_period_critical_pods_seconds: critical } = fieldsOf(
+    fieldsOf(pool.node_config).kubelet_config,
+  );
+  if (typeof total !== "number" || typeof critical !== "number" || critical <= total) return [];
+  const field = poolField("node_config", "kubelet_config", "shutdown_grace_period_critical_pods_seconds");
+  return [invalid(field, String(critical), `at most shutdown_grace_period_seconds, which is ${total}`)];
+}
+
+/** Such a block would make a pool without a sandbox, which its author cannot have meant. */
+function namelessSandbox(pool: Pool): Diagnostic[] {
+  const sandbox = fieldsOf(pool.node_config).sandbox_config;
+  const { type, sandbox_type } = fieldsOf(sandbox);
+  if (!sandbox || type || sandbox_type) return [];
+  return [invalid(poolField("node_config", "sandbox_config", "type"), "not set", "GVISOR, here or in sandbox_type")];
 }
 
 function repeatedTaints(pool: Pool): Diagnostic[] {

@@ -19,6 +19,7 @@ import type { NodePool } from "../../google/types.ts";
 import { choice, toggle } from "../../parts/node-config/kinds.ts";
 import { nodeConfigOnPool } from "../../parts/node-config/methods.ts";
 import { nodeConfig } from "../../parts/node-config/node-config.ts";
+import { maintenancePolicy } from "../../parts/node-pool/maintenance.ts";
 import { networkConfig } from "../../parts/node-pool/network.ts";
 import { type PoolWithGroups, sizeFields } from "../../parts/node-pool/size.ts";
 import { upkeepFields } from "../../parts/node-pool/upkeep.ts";
@@ -33,6 +34,7 @@ export const poolFields = part<PoolWithGroups>()({
   ...sizeFields,
   // Before `version`, which depends on auto-upgrade.
   ...upkeepFields,
+  maintenance_policy: maintenancePolicy,
   version: versionField,
   node_config: optional(
     mount(nodeConfig, { via: nodeConfigOnPool, context: contextOfPool }),

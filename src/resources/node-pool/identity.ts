@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, randomInt } from "node:crypto";
 import {
   asText,
   type Difference,
@@ -67,11 +67,18 @@ export const clusterId = (pool: PoolName): string =>
 export const poolId = (pool: PoolName): string =>
   clusterId(pool) + path`/nodePools/${asText(pool.name) || `${asText(pool.name_prefix)}*`}`;
 
-/** As long as the incumbent's, and like those it sorts by time. */
+/** The longest prefix that leaves room for the full suffix. */
+const SHORT_PREFIX = 14;
+
+/** As long as the incumbent's, and like those it sorts by time. After a long prefix that is only the day. */
 export function generateName({ name, name_prefix }: PoolName): { name: string } | undefined {
   if (asText(name)) return undefined;
   const time = new Date().toISOString().replace(/\D/g, "");
-  return { name: `${asText(name_prefix) || "terraform-"}${time}0${randomBytes(4).toString("hex")}` };
+  const prefix = asText(name_prefix) || "terraform-";
+  if (prefix.length <= SHORT_PREFIX) return { name: `${prefix}${time}0${randomBytes(4).toString("hex")}` };
+  // Letters too, so that the pools of one day seldom draw the same name.
+  const drawn = randomInt(36 ** 3).toString(36);
+  return { name: `${prefix}${time.slice(2, 8)}${drawn.padStart(3, "0")}` };
 }
 
 const LETTERS = "lower-case letters, digits and hyphens, starting with a letter";
@@ -100,8 +107,8 @@ export const identityFields = {
     { unset: keepLive() },
   ),
   name_prefix: optional(
-    matching(/^[a-z][-a-z0-9]{0,13}$/, `1 to 14 ${LETTERS}, since 26 more are added`),
-    "The start of a generated name.",
+    matching(/^[a-z][-a-z0-9]{0,30}$/, `1 to 31 ${LETTERS}, since at least 9 more are added`),
+    `The start of a generated name. It gets 26 more characters, or 9 if it has more than ${SHORT_PREFIX}.`,
     {
       api: { read: (_: unknown, { owner }: Site<PoolName>) => asText(owner.name_prefix) },
       unset: keepLive(),

@@ -19,6 +19,7 @@ import { checkPoolConfig, checkPoolPlan } from "./checks.ts";
 import { poolAddress, updateOfPool } from "./context.ts";
 import { type Pool, type PoolWork, poolFields } from "./fields.ts";
 import { clusterId, generateName, identityChanges, poolId } from "./identity.ts";
+import { maintenanceChanges } from "./maintenance-methods.ts";
 import { poolNetworkChanges } from "./network-methods.ts";
 import { adviseOnSize, sizeChanges } from "./size-methods.ts";
 import { upkeepChanges } from "./upkeep-methods.ts";
@@ -38,11 +39,12 @@ export const nodePool = defineResource(poolFields, {
   doc: "A group of like nodes in a GKE cluster.",
   noun: "Node pool",
   version: 1,
-  timeouts: { create: "60m", update: "60m", delete: "60m" },
+  timeouts: { create: "2h", update: "2h", delete: "2h" },
   via: {
     ...identityChanges,
     ...sizeChanges,
     ...upkeepChanges,
+    ...maintenanceChanges,
     version: versionChanges,
     ...poolNetworkChanges,
     max_pods_per_node: replace,
@@ -72,6 +74,7 @@ export const nodePool = defineResource(poolFields, {
       const detail = `${trouble}\nIf it does not recover, have it replaced.`;
       reader.warn(warning(`Node pool ${labelOfPool(value)} is not healthy`, detail));
     }
+    if (value.ignore_node_count_changes === true) return pool;
     return { ...pool, $groups: await groupsOf(pool, reader) };
   },
   create: ({ want, later }) =>

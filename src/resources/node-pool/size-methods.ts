@@ -10,6 +10,7 @@ import {
   loss,
   type Maybe,
   method,
+  record,
   requireKnown,
   type Site,
   when,
@@ -32,11 +33,20 @@ const setAutoscaling = method("setAutoscaling", "live", ({ address, later }: Poo
   }),
 ]);
 
-const poolGrows = ({ from, to }: Resize) => typeof to === "number" && to >= Number(from);
+/** The nodes in each zone. State that ignores the size may be far from it, so then the groups are asked. */
+function sizeBefore({ from, before, after }: Resize): number | undefined {
+  const isStale = [before, after].some(({ owner }) => owner.ignore_node_count_changes === true);
+  if (!isStale) return typeof from === "number" ? from : undefined;
+  const groups = before.owner.instance_group_urls;
+  const nodes = nodesOf(groups, before);
+  return nodes === undefined ? undefined : Math.floor(nodes / itemsOf(groups).length);
+}
+
+const poolGrows = (change: Resize) => typeof change.to === "number" && change.to >= (sizeBefore(change) ?? Infinity);
 
 const setSize = method("setSize", "live", ({ address }: PoolWork, changes: readonly Resize[]) =>
   changes.map((change) => {
-    const { from, to } = change;
+    const [from, to] = [sizeBefore(change), change.to];
     const count = typeof from === "number" && typeof to === "number" ? from - to : undefined;
     const losses = poolGrows(change) ? [] : [loss("someNodes", "", { count, certain: count !== undefined })];
     return poolCall(address, "setSize", { body: { nodeCount: Number(to) }, rank: POOL_RANKS.size, losses });
@@ -65,7 +75,9 @@ const setZones = method("update(locations)", "live", (work: PoolWork, changes: r
   ),
 );
 
-export const sizeChanges: PoolChanges<"autoscaling" | "initial_node_count" | "node_count" | "node_locations"> = {
+export const sizeChanges: PoolChanges<
+  "autoscaling" | "initial_node_count" | "node_count" | "ignore_node_count_changes" | "node_locations"
+> = {
   autoscaling: setAutoscaling,
   initial_node_count: atCreation,
   node_count: [
@@ -73,6 +85,7 @@ export const sizeChanges: PoolChanges<"autoscaling" | "initial_node_count" | "no
     when("it grows", poolGrows, setSize),
     { ...setSize, level: "interrupt" },
   ],
+  ignore_node_count_changes: record,
   node_locations: [
     when("zones are only added", (change: Move) => !hasUnknown(change.to) && zonesLeft(change).length === 0, setZones),
     { ...setZones, level: "interrupt" },

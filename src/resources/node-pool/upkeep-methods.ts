@@ -1,7 +1,7 @@
 import { amend, fieldsOf, isUnknown, method, type Sending, valueAt } from "../../core/declare/index.ts";
 import { poolCall } from "../../google/calls.ts";
 import type { container, NodePool } from "../../google/types.ts";
-import { isBlueGreen, isSurge, liveUpdate, POOL_RANKS } from "../../parts/node-config/roll.ts";
+import { autoscaledPolicyOf, isBlueGreen, isSurge, liveUpdate, POOL_RANKS } from "../../parts/node-config/roll.ts";
 import { updateOfPool } from "./context.ts";
 import { type PoolWork, poolField } from "./fields.ts";
 
@@ -13,6 +13,9 @@ const setManagement = method("setManagement", "live", ({ address, later }: PoolW
 ]);
 
 export const BLUE_GREEN = poolField("upgrade_settings", "blue_green_settings");
+export const IN_BATCHES = poolField("upgrade_settings", "blue_green_settings", "standard_rollout_policy");
+export const BY_AUTOSCALER = poolField("upgrade_settings", "blue_green_settings", "autoscaled_rollout_policy");
+const SOAK = poolField("upgrade_settings", "blue_green_settings", "node_pool_soak_duration");
 export const BY_COUNT = poolField(
   "upgrade_settings",
   "blue_green_settings",
@@ -30,7 +33,7 @@ export const SURGE = [
   poolField("upgrade_settings", "max_unavailable"),
 ] as const;
 
-/** GKE takes only the settings of the chosen strategy, and only one way to size a batch. */
+/** GKE takes only the settings of the chosen strategy, one rollout policy, and one way to size a batch. */
 function upgradeSettingsOf(
   { declares }: PoolWork,
   { live, current, request }: Sending<NodePool>,
@@ -44,6 +47,9 @@ function upgradeSettingsOf(
     return { strategy: settings.strategy, maxSurge: maxSurge || (maxUnavailable ? 0 : 1), maxUnavailable };
   }
   const { blueGreenSettings } = settings;
+  if (blueGreenSettings?.autoscaledRolloutPolicy) {
+    return { strategy: "BLUE_GREEN", blueGreenSettings: { ...blueGreenSettings, standardRolloutPolicy: undefined } };
+  }
   if (!blueGreenSettings?.standardRolloutPolicy) return { strategy: "BLUE_GREEN", blueGreenSettings };
   const standardRolloutPolicy = { ...blueGreenSettings.standardRolloutPolicy };
   if (declares(BY_COUNT)) delete standardRolloutPolicy.batchPercentage;
@@ -59,9 +65,16 @@ const setUpgradeSettings = method("update(upgradeSettings)", "live", (work: Pool
       ? []
       : [...SURGE, BLUE_GREEN];
   const resized = [BY_COUNT, BY_SHARE].some((field) => declares(field) && !valueAt(have, field));
-  const unknownAfter = [...follows, ...(resized ? [BY_COUNT, BY_SHARE] : [])].filter((field) => !declares(field));
+  const [wasAutoscaled, isAutoscaled] = [had, gets].map((pace) => autoscaledPolicyOf(pace) != null);
+  const unknownAfter = [
+    ...follows,
+    ...(resized ? [BY_COUNT, BY_SHARE] : []),
+    ...(wasAutoscaled === isAutoscaled ? [] : [IN_BATCHES, SOAK]),
+  ].filter((field) => !declares(field));
+  // The autoscaled policy needs the autoscaler, which the same apply may switch on.
+  const rank = isAutoscaled ? POOL_RANKS.size : POOL_RANKS.settings;
   const body = later((api) => ({ upgradeSettings: upgradeSettingsOf(work, api) }));
-  return [liveUpdate(updateOfPool(work), "upgradeSettings", body, { rank: POOL_RANKS.settings, unknownAfter })];
+  return [liveUpdate(updateOfPool(work), "upgradeSettings", body, { rank, unknownAfter })];
 });
 
 const setDraining = method("update(nodeDrainConfig)", "live", (work: PoolWork) => {

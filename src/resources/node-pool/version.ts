@@ -19,6 +19,7 @@ import {
 } from "../../core/declare/index.ts";
 import { askAt } from "../../google/address.ts";
 import type { container } from "../../google/types.ts";
+import { imageLeftToGke } from "../../parts/node-config/image-methods.ts";
 import { rollingUpdate } from "../../parts/node-config/roll.ts";
 import { updateOfPool } from "./context.ts";
 import type { Pool, PoolWork } from "./fields.ts";
@@ -100,6 +101,7 @@ const upgrade = method("update(nodeVersion)", "restart", (work: PoolWork) => [
     updateOfPool(work),
     "nodeVersion",
     work.later(({ request }) => ({ nodeVersion: request.version })),
+    { unknownAfter: imageLeftToGke((name) => work.path("node_config", "node_image_config", 0, name), work.declares) },
   ),
 ]);
 
