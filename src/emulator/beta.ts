@@ -17,7 +17,11 @@ const INSTANCE = [
   ...SCHEDULING.map((field) => `scheduling.${field}`),
 ];
 const DISK = ["eraseWindowsVssSignature", "interface", "multiWriter"];
-const NODE_POOL = ["config.ephemeralStorageConfig", "config.hostMaintenancePolicy", "config.sandboxConfig.sandboxType"];
+/** A pool's update has these at its top, and the pool in its `config`. */
+const NODE_UPDATE = ["accelerators.maxTimeSharedClientsPerGpu", "workloadMetadataConfig.nodeMetadata"];
+const NODE_CONFIG = [...NODE_UPDATE, "ephemeralStorageConfig", "hostMaintenancePolicy", "sandboxConfig.sandboxType"];
+const EXTERNAL_TIER = "networkPerformanceConfig.externalIpEgressBandwidthTier";
+const NODE_POOL = [...NODE_CONFIG.map((field) => `config.${field}`), `networkConfig.${EXTERNAL_TIER}`];
 
 /** `roots` are where the objects stand in a request or a reply. "*" is any key, and a list counts as each of its items. */
 const within = (roots: string[], fields: string[]) =>
@@ -32,6 +36,7 @@ const BETA_ONLY: Record<string, string[][]> = {
   disks: DISKS,
   regionDisks: DISKS,
   nodePools: within(["", "nodePool", "nodePools"], NODE_POOL),
+  "nodePools.update": within([""], [...NODE_UPDATE, `nodeNetworkConfig.${EXTERNAL_TIER}`]),
   clusters: within(["nodePools", "clusters.nodePools"], NODE_POOL),
 };
 

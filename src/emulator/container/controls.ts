@@ -5,6 +5,7 @@ import type { Emulator, JsonObject, Occupation } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
 import { addCluster, describeCluster, needCluster, openClusters, poolsOf } from "./clusters.ts";
 import { addGroup, countNodes, putGroup, resizeGroup } from "./groups.ts";
+import { atVersion } from "./node-config.ts";
 import type { Change, GkeOperations } from "./operations.ts";
 import { clusterOf, isCluster, isPool, pathOfLink, projectIn, selfLink } from "./paths.ts";
 import { createPool, editPool, needPool, removePool, savePool } from "./pools.ts";
@@ -124,7 +125,7 @@ export function poolControls(world: World, operations: GkeOperations): PoolContr
       world.atomically(() => {
         const path = openObject(world, link);
         const version = prepareUpgrade(world, path, wanted);
-        if (isPool(path)) savePool(world, path, { ...needPool(world, path), version });
+        if (isPool(path)) savePool(world, path, atVersion(needPool(world, path), version));
         return version;
       }),
     startAutoUpgrade: (link, { version: wanted, fail } = {}) =>
@@ -132,7 +133,7 @@ export function poolControls(world: World, operations: GkeOperations): PoolContr
         const path = openObject(world, link);
         needPool(world, path);
         const version = prepareUpgrade(world, path, wanted);
-        const finish = () => savePool(world, path, { ...needPool(world, path), version });
+        const finish = () => savePool(world, path, atVersion(needPool(world, path), version));
         return hold(path, { type: "UPGRADE_NODES", recreates: true, counted: true, finish }, fail);
       }),
     occupy(link, { type, refusal } = {}) {

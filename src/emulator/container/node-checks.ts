@@ -98,6 +98,11 @@ export function checkConfig(whole: NodeConfig, present: NodeConfig = {}): void {
   checkInitScript(config.linuxNodeConfig);
   checkRange("disk_size_gb", config.diskSizeGb, 10, 65_536);
   checkRange("local_ssd_count", config.localSsdCount, 0, 24);
+  checkRange("ephemeral_storage_config.local_ssd_count", config.ephemeralStorageConfig?.localSsdCount, 0, 24);
+  const { mode, nodeMetadata } = config.workloadMetadataConfig ?? {};
+  if (mode && nodeMetadata && (mode === "GKE_METADATA") !== (nodeMetadata === "GKE_METADATA_SERVER")) {
+    throw refused("workload_metadata_config.mode must agree with node_metadata when both are specified.");
+  }
   if (diskType && !DISK_TYPES.includes(diskType)) throw refused(`Unsupported disk type "${diskType}".`);
   if (imageType && !IMAGE_TYPES.includes(imageType)) throw refused(`Unsupported image type "${imageType}".`);
   const { provisionedIops, provisionedThroughput } = config.bootDisk ?? {};

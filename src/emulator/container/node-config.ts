@@ -4,7 +4,7 @@ import { bootDiskTypeOf, findMachineType, type MachineType } from "../compute/ma
 import { refused } from "./errors.ts";
 import { checkConfig } from "./node-checks.ts";
 import type { NodeConfig } from "./node-shapes.ts";
-import type { Cluster } from "./shapes.ts";
+import type { Cluster, Pool } from "./shapes.ts";
 
 const DEFAULT_SCOPES =
   "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append"
@@ -13,6 +13,7 @@ const DEFAULT_SCOPES =
 const ARM_SERIES = ["t2a", "c4a", "n4a", "a4x"];
 const SANDBOX = { key: "sandbox.gke.io/runtime", value: "gvisor" };
 const ARM_TAINT = { key: "kubernetes.io/arch", value: "arm64" };
+const USUAL_IMAGE_TYPE = "COS_CONTAINERD";
 const GKE_IMAGES = "gke-node-images";
 
 /** A seeded pool may keep a type that the emulator lacks. */
@@ -44,12 +45,28 @@ function acceleratorsOf(config: NodeConfig, gpus: MachineType["gpus"]): NodeConf
   }));
 }
 
+/** `sandboxType` is the beta's deprecated name for `type`. */
+function sandboxOf({ sandboxConfig }: NodeConfig): NodeConfig["sandboxConfig"] {
+  const { sandboxType } = sandboxConfig ?? {};
+  if (!sandboxType) return sandboxConfig;
+  if (sandboxType !== SANDBOX.value) throw refused(`Unsupported sandbox type "${sandboxType}".`);
+  return { sandboxType, type: "GVISOR" };
+}
+
 /** GKE's own image follows the version and the image type. */
 function imageOf({ nodeImageConfig: given }: NodeConfig, imageType: string, version: string) {
   const isCustom = imageType === "CUSTOM_CONTAINERD" || (given?.imageProject ?? GKE_IMAGES) !== GKE_IMAGES;
   if (given && isCustom) return given;
   const image = `gke-${version.replaceAll(".", "")}-${imageType.split("_")[0]?.toLowerCase()}`;
   return { image, imageProject: GKE_IMAGES };
+}
+
+/** The pool after an upgrade. One that was seeded without an image stays without. */
+export function atVersion(pool: Pool, version: string): Pool {
+  const { config } = pool;
+  if (!config?.nodeImageConfig || version === pool.version) return { ...pool, version };
+  const nodeImageConfig = imageOf(config, config.imageType ?? USUAL_IMAGE_TYPE, version);
+  return { ...pool, version, config: { ...config, nodeImageConfig } };
 }
 
 /** Runs after every change, so the entries that it adds come back when a request leaves them out. */
@@ -63,7 +80,8 @@ export function completeConfig(
   const accelerators = acceleratorsOf(config, machine?.gpus);
   const features = config.advancedMachineFeatures;
   const gpu = accelerators?.[0]?.acceleratorType;
-  const imageType = (config.imageType ?? "COS_CONTAINERD").toUpperCase();
+  const imageType = (config.imageType ?? USUAL_IMAGE_TYPE).toUpperCase();
+  const keepsImage = imageType === present?.imageType && config.nodeImageConfig === present.nodeImageConfig;
   const hasIdentity = Boolean(cluster.workloadIdentityConfig?.workloadPool);
   const mode = config.workloadMetadataConfig?.mode;
   if (mode === "GKE_METADATA" && mode !== present?.workloadMetadataConfig?.mode && !hasIdentity) {
@@ -87,7 +105,8 @@ export function completeConfig(
       performanceMonitoringUnit: echoedUnit(features.performanceMonitoringUnit),
     },
     imageType,
-    nodeImageConfig: imageOf(config, imageType, version),
+    nodeImageConfig: keepsImage ? config.nodeImageConfig : imageOf(config, imageType, version),
+    sandboxConfig: sandboxOf(config),
     effectiveCgroupMode: `EFFECTIVE_${config.linuxNodeConfig?.cgroupMode ?? "CGROUP_MODE_V2"}`,
     kubeletConfig: { insecureKubeletReadonlyPortEnabled: false, maxParallelImagePulls: 2, ...config.kubeletConfig },
     metadata: { "disable-legacy-endpoints": "true", ...config.metadata },

@@ -1,4 +1,4 @@
-/** The messages that describe a node, as in the v1 Discovery document. */
+/** The messages that describe a node, as in the Discovery documents. `../beta.ts` lists the fields that v1 lacks. */
 import { type Infer, message, output } from "../shape.ts";
 import { choice, duration, flag, int32, int64, kept, listOf, text, textMap, texts } from "./scalars.ts";
 
@@ -107,6 +107,7 @@ const accelerator = message({
     gpuSharingStrategy: choice("GPU_SHARING_STRATEGY_UNSPECIFIED", "TIME_SHARING", "MPS"),
     maxSharedClientsPerGpu: int64,
   }),
+  maxTimeSharedClientsPerGpu: int64,
 });
 
 export const taints = listOf(
@@ -142,7 +143,10 @@ export const replaceable = {
   storagePools: texts,
   taintConfig: message({ architectureTaintBehavior: choice("ARCHITECTURE_TAINT_BEHAVIOR_UNSPECIFIED", "NONE", "ARM") }),
   windowsNodeConfig: message({ osVersion: prefixed("OS_VERSION", "LTSC2019", "LTSC2022") }),
-  workloadMetadataConfig: message({ mode: choice("MODE_UNSPECIFIED", "GCE_METADATA", "GKE_METADATA") }),
+  workloadMetadataConfig: message({
+    mode: choice("MODE_UNSPECIFIED", "GCE_METADATA", "GKE_METADATA"),
+    nodeMetadata: choice("UNSPECIFIED", "SECURE", "EXPOSE", "GKE_METADATA_SERVER"),
+  }),
 };
 
 export const bootDisk = message({
@@ -171,8 +175,17 @@ export const NodeConfig = message({
   diskType: text,
   effectiveCgroupMode: output(),
   enableConfidentialStorage: flag,
+  ephemeralStorageConfig: message({ localSsdCount: int32 }),
   ephemeralStorageLocalSsdConfig: message({ dataCacheCount: int32, localSsdCount: int32 }),
   gpuDirectConfig: message({ gpuDirectStrategy: choice("GPU_DIRECT_STRATEGY_UNSPECIFIED", "RDMA") }),
+  hostMaintenancePolicy: message({
+    maintenanceInterval: choice("MAINTENANCE_INTERVAL_UNSPECIFIED", "AS_NEEDED", "PERIODIC"),
+    opportunisticMaintenanceStrategy: message({
+      maintenanceAvailabilityWindow: duration,
+      minNodesPerPool: int64,
+      nodeIdleTimeWindow: duration,
+    }),
+  }),
   labels: textMap,
   localNvmeSsdBlockConfig: message({ localSsdCount: int32 }),
   localSsdCount: int32,
@@ -196,7 +209,7 @@ export const NodeConfig = message({
     values: texts,
   }),
   resourceLabels: textMap,
-  sandboxConfig: message({ type: choice("UNSPECIFIED", "GVISOR") }),
+  sandboxConfig: message({ sandboxType: text, type: choice("UNSPECIFIED", "GVISOR") }),
   secondaryBootDiskUpdateStrategy: message({}),
   secondaryBootDisks: listOf(message({ diskImage: text, mode: choice("MODE_UNSPECIFIED", "CONTAINER_IMAGE_CACHE") })),
   serviceAccount: text,

@@ -20,6 +20,9 @@ const management = message({
 });
 const maxPods = message({ maxPodsPerNode: int64 });
 
+// The incumbent's acceptance tests read TIER_UNSPECIFIED back.
+const tier = kept.choice("TIER_UNSPECIFIED", "TIER_1");
+
 const networkConfig = message({
   acceleratorNetworkProfile: text,
   additionalNodeNetworkConfigs: listOf(message({ network: text, subnetwork: text })),
@@ -29,8 +32,7 @@ const networkConfig = message({
   createPodRange: flag,
   enablePrivateNodes: kept.flag,
   network: text,
-  // The incumbent's acceptance tests read TIER_UNSPECIFIED back.
-  networkPerformanceConfig: message({ totalEgressBandwidthTier: kept.choice("TIER_UNSPECIFIED", "TIER_1") }),
+  networkPerformanceConfig: message({ externalIpEgressBandwidthTier: tier, totalEgressBandwidthTier: tier }),
   networkTierConfig: output<JsonObject>(),
   podCidrOverprovisionConfig: message({ disable: flag }),
   podIpv4CidrBlock: text,

@@ -4,7 +4,7 @@ import type { World } from "../world.ts";
 import { needCluster } from "./clusters.ts";
 import { refused } from "./errors.ts";
 import { addGroup, countNodes, removeGroups, sizeOfGroup, zoneOfGroup } from "./groups.ts";
-import { checkNoSandboxEntries, completeConfig, retainted, withSandboxEntries } from "./node-config.ts";
+import { atVersion, checkNoSandboxEntries, completeConfig, retainted, withSandboxEntries } from "./node-config.ts";
 import { type NodeConfig, replaceable } from "./node-shapes.ts";
 import type { Change } from "./operations.ts";
 import { changedNetwork } from "./pool-network.ts";
@@ -64,7 +64,7 @@ function apply(world: World, path: string, pool: Pool, request: PoolUpdate): voi
   const maintenancePolicy = readMaintenancePolicy(world, request.maintenancePolicy, pool);
   Object.assign(pool, pick(request, poolSettings), { maintenancePolicy });
   if (request.upgradeSettings) pool.upgradeSettings = readUpgradeSettings(request.upgradeSettings);
-  if (request.nodeVersion) pool.version = nodeVersion(world, request.nodeVersion, cluster);
+  if (request.nodeVersion) Object.assign(pool, atVersion(pool, nodeVersion(world, request.nodeVersion, cluster)));
   if (request.nodeNetworkConfig) {
     pool.networkConfig = changedNetwork(path, pool.networkConfig ?? {}, request.nodeNetworkConfig);
   }
