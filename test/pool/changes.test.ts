@@ -87,7 +87,6 @@ const wrong = {
   "and autoscaling.total_max_node_count": web({ autoscaling: { max_node_count: 2, total_max_node_count: 4 } }),
   "they are one setting": nodes({ disk_size_gb: 50, boot_disk: { size_gb: 60 } }),
   "one taint for each key and effect": nodes({ taint: [taint("a", "1"), taint("a", "2")] }),
-  "version 1 of GKE's API lacks it": nodes({ host_maintenance_policy: { maintenance_interval: "PERIODIC" } }),
   "no effect under the BLUE_GREEN strategy": web({ upgrade_settings: { strategy: "BLUE_GREEN", max_surge: 2 } }),
   "at least one of them to be positive": web({ upgrade_settings: { max_surge: 0, max_unavailable: 0 } }),
   "a list of 2. Expected at most 1": web({ node_drain_config: [{}, {}] }),

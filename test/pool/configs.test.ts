@@ -2,7 +2,7 @@ import { expect } from "vitest";
 import type { Fields } from "../../src/core/declare/field.ts";
 import { nodePool } from "../../src/resources/node-pool/node-pool.ts";
 import { succeeded, test } from "../support/index.ts";
-import { blankPools, fullPools, seedForPools } from "./configs.ts";
+import { blankPools, fullPools, newerPools, seedForPools } from "./configs.ts";
 
 function unset(fields: Fields, bodies, prefix = ""): string[] {
   return Object.entries(fields).flatMap(([name, { role, kind }]) => {
@@ -13,12 +13,15 @@ function unset(fields: Fields, bodies, prefix = ""): string[] {
   });
 }
 
-test("the full pools set every argument", () => {
-  const bodies = Object.values(fullPools).flatMap(Object.values);
-  expect(unset(nodePool.fields, bodies)).toEqual(["node_config.host_maintenance_policy", "max_disruption"]);
+test("the pools set every argument but the one that the emulator lacks, and Steady's own", () => {
+  const bodies = Object.values({ ...fullPools, ...newerPools }).flatMap(Object.values);
+  expect(unset(nodePool.fields, bodies)).toEqual([
+    "network_config.additional_node_network_configs.stack_type",
+    "max_disruption",
+  ]);
 });
 
-for (const [name, config] of Object.entries({ ...fullPools, ...blankPools })) {
+for (const [name, config] of Object.entries({ ...fullPools, ...newerPools, ...blankPools })) {
   test(`${name}: one call creates it, and neither a plan nor an import finds a change`, async ({ direct }) => {
     seedForPools(direct.emulator);
     const { requests, warnings } = await direct.converge(config);

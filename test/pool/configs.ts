@@ -107,7 +107,7 @@ const blueGreen = (batch: Body): Body => ({
   },
 });
 
-/** Together they set every argument but `max_disruption`, which only Steady has, and `host_maintenance_policy`. */
+/** Together they set every argument that hashicorp/google 7.33.0 sends. */
 export const fullPools: Record<string, Config> = {
   general: one("general", {
     project: PROJECT,
@@ -235,6 +235,51 @@ export const fullPools: Record<string, Config> = {
     name_prefix: "win-",
     node_count: 1,
     node_config: { image_type: "WINDOWS_LTSC_CONTAINERD", windows_node_config: { osversion: "OS_VERSION_LTSC2022" } },
+  }),
+};
+
+export const opportunistic = (node_idle_time_window: string): Body => ({
+  maintenance_interval: "PERIODIC",
+  opportunistic_maintenance_strategy: {
+    node_idle_time_window,
+    maintenance_availability_window: "1209600s",
+    min_nodes_per_pool: 1,
+  },
+});
+
+/** The arguments of later releases, and of google-beta. */
+export const newerPools: Record<string, Config> = {
+  newer: one("newer", {
+    autoscaling: { max_node_count: 3 },
+    maintenance_policy: [{ exclusion_until_end_of_support: [{ enabled: true }] }],
+    node_drain_config: [{ grace_termination_duration: "60s", pdb_timeout_duration: "600s" }],
+    upgrade_settings: {
+      strategy: "BLUE_GREEN",
+      blue_green_settings: { autoscaled_rollout_policy: { wait_for_drain_duration: "60s" } },
+    },
+    node_config: {
+      spot: true,
+      gpudirect_strategy: "rdma",
+      image_type: "CUSTOM_CONTAINERD",
+      node_image_config: [{ image: "hardened", image_project: "images" }],
+      taint_config: { architecture_taint_behavior: "NONE" },
+      sandbox_config: { sandbox_type: "gvisor" },
+      kubelet_config: {
+        crash_loop_back_off: { max_container_restart_period: "30s" },
+        shutdown_grace_period_seconds: 120,
+        shutdown_grace_period_critical_pods_seconds: 30,
+      },
+      linux_node_config: { custom_node_init: { init_script: { gcs_uri: "gs://scripts/init.sh", gcs_generation: 1 } } },
+    },
+  }),
+  beta: one("beta", {
+    node_count: 1,
+    ignore_node_count_changes: false,
+    node_config: {
+      ephemeral_storage_config: { local_ssd_count: 1 },
+      host_maintenance_policy: opportunistic("600s"),
+      linux_node_config: { custom_node_init: { init_script: { gcp_secret_manager_secret_uri: secret("init") } } },
+    },
   }),
 };
 

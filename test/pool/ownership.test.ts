@@ -132,12 +132,10 @@ test("versions compare as numbers: 1.3 is not 1.34, and 1.34.10 is after 1.34.6"
 
 test("a kubelet setting that Steady does not model is sent back unchanged", async ({ direct }) => {
   await direct.converge(web());
-  direct.emulator.edit(WEB, ({ config }) => Object.assign(config.kubeletConfig, { shutdownGracePeriodSeconds: 30 }));
+  const unmodelled = { reservedResourcesConfig: { cpuReservedMillicore: "100" } };
+  direct.emulator.edit(WEB, ({ config }) => Object.assign(config.kubeletConfig, unmodelled));
   await direct.converge(nodes({ kubelet_config: { cpu_cfs_quota: false } }));
-  expect(live(direct.emulator, "config.kubeletConfig")).toMatchObject({
-    shutdownGracePeriodSeconds: 30,
-    cpuCfsQuota: false,
-  });
+  expect(live(direct.emulator, "config.kubeletConfig")).toMatchObject({ ...unmodelled, cpuCfsQuota: false });
 });
 
 test("state from the incumbent: what it would remove goes, and GKE's entries stay", async ({ direct }) => {

@@ -1,7 +1,7 @@
 import { type Row, spelt, type Table } from "../properties/table.ts";
 import { account, anyKmsKey, controlRows } from "../properties/world.ts";
 import { type Body, PROJECT, REGION, ZONE } from "../support/index.ts";
-import { CONTAINERD, KUBELET, LINUX, secret, seedForPools, subnetwork } from "./configs.ts";
+import { CONTAINERD, KUBELET, LINUX, opportunistic, secret, seedForPools, subnetwork } from "./configs.ts";
 import { CLUSTER, NEWEST, OLDER, POOL, REGIONAL, taint, web } from "./parts.ts";
 
 const row = (field: string, level: Row["level"], values: Row["values"], more: Partial<Row> = {}): Row => ({
@@ -127,10 +127,11 @@ const networkRows: Row[] = [
   ),
   network("pod_cidr_overprovision_config", "replace", [{ disabled: false }, { disabled: true }], keeps),
   network("accelerator_network_profile", "replace", ["", "auto"]),
+  // No description of the API has `stack_type`, so the emulator refuses any value. beta.test.ts covers it.
   network(
     "additional_node_network_configs",
     "replace",
-    ["nodes", "side"].map((name) => [{ network: "extra", subnetwork: name }]),
+    ["nodes", "side"].map((name) => [{ network: "extra", subnetwork: name, stack_type: "" }]),
   ),
   network(
     "additional_pod_network_configs",
@@ -168,6 +169,7 @@ const machineRows: Row[] = [
     { local_ssd_count: 1 },
     { local_ssd_count: 1, data_cache_count: 1 },
   ]),
+  node("ephemeral_storage_config", "replace", [null, { local_ssd_count: 1 }, { local_ssd_count: 2 }]),
   node("local_nvme_ssd_block_config", "replace", [{ local_ssd_count: 1 }, { local_ssd_count: 2 }]),
   node(
     "guest_accelerator",
@@ -207,7 +209,11 @@ const machineRows: Row[] = [
     spelt({ node_affinity: affinity("a", "b") }, { node_affinity: affinity("b", "a") }),
     { node_affinity: affinity("a"), min_node_cpus: 2 },
   ]),
-  node("host_maintenance_policy", "none", [{ maintenance_interval: "MAINTENANCE_INTERVAL_UNSPECIFIED" }], keeps),
+  node("host_maintenance_policy", "replace", [
+    { maintenance_interval: "MAINTENANCE_INTERVAL_UNSPECIFIED" },
+    { maintenance_interval: "AS_NEEDED" },
+    spelt(opportunistic("600s"), opportunistic("10m")),
+  ]),
 ];
 
 const [first, second] = [taint("a", "1"), taint("b", "2", "NO_EXECUTE")];

@@ -31,7 +31,7 @@ import { isZone, lastSegment, placeOf, zoneOf } from "../../google/place.ts";
 import { withoutZeroCounts } from "../common/bundled.ts";
 import { kmsKey } from "../common/keys.ts";
 import { STANDARD_UNIT_IS_OMITTED } from "../common/monitoring-unit.ts";
-import { anyCase, choice, MAY_BE_ADDED, seconds, toggle } from "./kinds.ts";
+import { anyCase, choice, MAY_BE_ADDED, MAY_BE_SET_ELSEWHERE, seconds, toggle } from "./kinds.ts";
 import type { PoolContext } from "./roll.ts";
 
 type Sized = Site<{ machine_type: Maybe<string> }, PoolContext>;
@@ -127,12 +127,32 @@ const diskFields = {
     "Local SSDs as ephemeral storage. Those that come with the machine type are kept.",
     MAY_BE_ADDED,
   ),
+  ephemeral_storage_config: optional(
+    block({ local_ssd_count: required(integer(), "How many.") }),
+    "The beta API's older form of `ephemeral_storage_local_ssd_config`.",
+    { ...MAY_BE_SET_ELSEWHERE, beta: true },
+  ),
   local_nvme_ssd_block_config: optional(
     block({ local_ssd_count: required(integer(), "How many.") }),
     "Local SSDs as raw block devices.",
     MAY_BE_ADDED,
   ),
 };
+
+const ANY_INTERVAL = "MAINTENANCE_INTERVAL_UNSPECIFIED";
+
+const hostMaintenance = block({
+  maintenance_interval: required(choice(ANY_INTERVAL, "AS_NEEDED", "PERIODIC"), "How often."),
+  opportunistic_maintenance_strategy: optional(
+    block({
+      node_idle_time_window: required(seconds, "How long a node must have been idle."),
+      maintenance_availability_window: required(seconds, "How long before its scheduled date maintenance may start."),
+      min_nodes_per_pool: required(int64(), "The fewest nodes that stay available."),
+    }),
+    "Lets GKE start maintenance early on idle nodes.",
+    MAY_BE_SET_ELSEWHERE,
+  ),
+});
 
 const placementFields = {
   preemptible: optional(bool, "Use preemptible VMs.", { unset: defaultTo(false) }),
@@ -179,22 +199,14 @@ const placementFields = {
     }),
     "Sole tenancy.",
   ),
-  host_maintenance_policy: optional(
-    block({
-      maintenance_interval: required(
-        {
-          ...choice("MAINTENANCE_INTERVAL_UNSPECIFIED"),
-          expects: (value: string) =>
-            value === "MAINTENANCE_INTERVAL_UNSPECIFIED"
-              ? undefined
-              : "no host_maintenance_policy: version 1 of GKE's API lacks it, and hashicorp/google never sends it",
-        },
-        "Only the default is accepted.",
-      ),
-    }),
-    "Not supported, as version 1 of GKE's API lacks it.",
-    { api: { read: () => undefined } },
-  ),
+  host_maintenance_policy: optional(hostMaintenance, "When the nodes' hosts are maintained.", {
+    ...MAY_BE_SET_ELSEWHERE,
+    beta: true,
+    tidy(policy) {
+      const { maintenance_interval: interval, opportunistic_maintenance_strategy: strategy } = fieldsOf(policy);
+      return interval === ANY_INTERVAL && !strategy ? null : policy;
+    },
+  }),
 };
 
 /** The nodes' hardware, and where it comes from. */

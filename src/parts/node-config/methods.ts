@@ -2,6 +2,7 @@
 import {
   amend,
   asText,
+  type CallEffects,
   type Difference,
   defer,
   equal,
@@ -48,15 +49,39 @@ const rewriting = <K extends Key>(key: K, wrap: (wanted: NodeConfig) => UpdateNo
     ),
   ]);
 
-const rolling = <K extends Key>(key: K, value: (api: Api) => UpdateNodePool[K]) =>
+const rolling = <K extends Key>(key: K, value: (api: Api) => UpdateNodePool[K], effects?: CallEffects) =>
   method(`update(${key})`, "restart", (work: NodeConfigWork) => [
-    rollingUpdate(updateOf(work), key, bodyOf(work, key, value)),
+    rollingUpdate(updateOf(work), key, bodyOf(work, key, value), effects),
   ]);
 
 /** The request replaces the whole object, so what Steady does not model is sent back as it is. */
-const amending = (
-  key: "kubeletConfig" | "linuxNodeConfig" | "windowsNodeConfig" | "containerdConfig" | "workloadMetadataConfig",
-) => rolling(key, ({ live, current, request }) => amend<object>(live[key], current[key], request[key]));
+const amending = (key: "kubeletConfig" | "linuxNodeConfig" | "windowsNodeConfig" | "containerdConfig") =>
+  rolling(key, ({ live, current, request }) => amend<object>(live[key], current[key], request[key]), {
+    rewrites: true,
+  });
+
+const setMetadataServer = rolling(
+  "workloadMetadataConfig",
+  ({ live, current, request }) => ({
+    ...amend(live.workloadMetadataConfig, current.workloadMetadataConfig, request.workloadMetadataConfig),
+    // The beta's deprecated name for the mode, which would contradict the new one.
+    nodeMetadata: undefined,
+  }),
+  { rewrites: true },
+);
+
+/** The beta's deprecated way to share a GPU stays, unless the config changes how that GPU is shared. */
+function gpusOf({ live, current, request }: Api): UpdateNodePool["accelerators"] {
+  return request.accelerators?.map((gpu) => {
+    const [held, had] = [live, current].map(({ accelerators }) =>
+      accelerators?.find(({ acceleratorType }) => acceleratorType === gpu.acceleratorType),
+    );
+    const clients = held?.maxTimeSharedClientsPerGpu;
+    return clients && equal(had?.gpuSharingConfig, gpu.gpuSharingConfig)
+      ? { ...gpu, maxTimeSharedClientsPerGpu: clients }
+      : gpu;
+  });
+}
 
 const switching = (
   key: "confidentialNodes" | "gvnic" | "fastSocket" | "gcfsConfig",
@@ -154,11 +179,7 @@ export const nodeConfigOnPool: TableFor<typeof nodeConfig> = {
   min_cpu_platform: replace,
   guest_accelerator: [
     keepingBundled("accelerators", plannedMachineType),
-    when(
-      "some remain, and the machine type stays",
-      swapsGpusOnly,
-      rolling("accelerators", ({ request }) => request.accelerators),
-    ),
+    when("some remain, and the machine type stays", swapsGpusOnly, rolling("accelerators", gpusOf, { rewrites: true })),
     replace,
   ],
   advanced_machine_features: replace,
@@ -181,6 +202,7 @@ export const nodeConfigOnPool: TableFor<typeof nodeConfig> = {
   local_ssd_count: replace,
   local_ssd_encryption_mode: replace,
   ephemeral_storage_local_ssd_config: [keepingBundled("bundledLocalSsds", plannedMachineType), replace],
+  ephemeral_storage_config: [keepingBundled("bundledLocalSsds", plannedMachineType), replace],
   local_nvme_ssd_block_config: replace,
 
   preemptible: replace,
@@ -202,7 +224,7 @@ export const nodeConfigOnPool: TableFor<typeof nodeConfig> = {
   ...imageChanges,
   service_account: replace,
   oauth_scopes: replace,
-  workload_metadata_config: amending("workloadMetadataConfig"),
+  workload_metadata_config: setMetadataServer,
   sandbox_config: [when("only the argument that names the sandbox changes", staysSandboxed, defer), replace],
   logging_variant: rolling("loggingConfig", ({ request }) => request.loggingConfig),
   gcfs_config: switching("gcfsConfig"),

@@ -6,6 +6,7 @@ import {
   defaultTo,
   int64,
   keepLive,
+  oneOf,
   optional,
   orNewer,
   required,
@@ -13,7 +14,11 @@ import {
   text,
 } from "../../core/declare/index.ts";
 import { ipRange } from "../../google/kinds/ip.ts";
+import type { container } from "../../google/types.ts";
 import { choice, clusterLink } from "../node-config/kinds.ts";
+
+/** google-beta has `stack_type`, but Google's types lack it so far. Its name in the API is assumed. */
+type NodeNetwork = container.Schema$AdditionalNodeNetworkConfig & { stackType?: string };
 
 const kept = { unset: keepLive() };
 const subnetwork = clusterLink("subnetworks");
@@ -48,6 +53,16 @@ export const networkConfig = optional(
       blocks({
         network: optional(clusterLink("networks"), "The network.", kept),
         subnetwork: optional(subnetwork, "The subnet.", kept),
+        stack_type: optional(oneOf("IPV4", "IPV4_IPV6", "IPV6"), "Its IP versions. Default: the subnet's.", {
+          ...kept,
+          beta: true,
+          api: {
+            read: ({ stackType }: NodeNetwork) => stackType,
+            write(body: NodeNetwork, stackType: string) {
+              body.stackType = stackType;
+            },
+          },
+        }),
       }),
       "More interfaces for each node.",
       { unset: resetTo([]) },

@@ -12,8 +12,8 @@ import {
   output,
   type Site,
   setOf,
-  text,
 } from "../../core/declare/index.ts";
+import { selfLink } from "../../google/kinds/link.ts";
 import { lastSegment, locationKind } from "../../google/place.ts";
 import type { container, InstanceGroupManager, NodePool } from "../../google/types.ts";
 
@@ -41,7 +41,7 @@ const groupsOf = ({ $groups, instanceGroupUrls }: PoolWithGroups) =>
 
 const limit = (doc: string, kind = integer()) => optional(kind, doc, { unset: defaultTo(0) });
 const groupLinks = (doc: string, key: "$url" | "instanceGroup") =>
-  output(listOf(text, { ordered: true }), doc, {
+  output(listOf(selfLink, { ordered: true }), doc, {
     api: { read: (pool: PoolWithGroups) => groupsOf(pool).map((group) => group[key] ?? "") },
   });
 

@@ -23,7 +23,11 @@ const setMaintenancePolicy = method("update(maintenancePolicy)", "live", (work: 
     return { maintenancePolicy: { ...live.maintenancePolicy, exclusionUntilEndOfSupport: { enabled } } };
   });
   return [
-    liveUpdate(updateOfPool(work), "maintenancePolicy", body, { rank: POOL_RANKS.settings, unknownAfter: TIMES }),
+    liveUpdate(updateOfPool(work), "maintenancePolicy", body, {
+      rank: POOL_RANKS.settings,
+      unknownAfter: TIMES,
+      rewrites: true,
+    }),
   ];
 });
 

@@ -5,18 +5,22 @@ import type { PoolChanges, PoolWork } from "./fields.ts";
 
 const setNetwork = method("update(nodeNetworkConfig)", "restart", (work: PoolWork) => {
   const retiered = work.changes(work.path("network_config", "network_performance_config"));
-  const body = work.later(({ request: { networkConfig } }) => ({
-    nodeNetworkConfig: {
-      enablePrivateNodes: networkConfig?.enablePrivateNodes,
-      networkPerformanceConfig:
-        networkConfig?.networkPerformanceConfig ??
-        (retiered ? { totalEgressBandwidthTier: "TIER_UNSPECIFIED" } : undefined),
-    },
-  }));
+  const body = work.later(({ live, request: { networkConfig } }) => {
+    const tier =
+      networkConfig?.networkPerformanceConfig ??
+      (retiered ? { totalEgressBandwidthTier: "TIER_UNSPECIFIED" } : undefined);
+    return {
+      nodeNetworkConfig: {
+        enablePrivateNodes: networkConfig?.enablePrivateNodes,
+        // The beta has a second tier in this object, for external traffic.
+        networkPerformanceConfig: tier && { ...live.networkConfig?.networkPerformanceConfig, ...tier },
+      },
+    };
+  });
   // The higher tier needs gVNIC and a large machine.
   const lowered = retiered && isEmpty(fieldsOf(work.want.network_config).network_performance_config);
   const rank = lowered ? POOL_RANKS.dependantOff : POOL_RANKS.dependant;
-  return [rollingUpdate(updateOfPool(work), "nodeNetworkConfig", body, { rank })];
+  return [rollingUpdate(updateOfPool(work), "nodeNetworkConfig", body, { rank, rewrites: true })];
 });
 
 export const poolNetworkChanges: PoolChanges<"network_config"> = {

@@ -30,6 +30,7 @@ const setAutoscaling = method("setAutoscaling", "live", ({ address, later }: Poo
         ? amend(live.autoscaling, current.autoscaling, request.autoscaling)
         : { enabled: false },
     })),
+    rewrites: true,
   }),
 ]);
 

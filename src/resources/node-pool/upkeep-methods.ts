@@ -74,14 +74,14 @@ const setUpgradeSettings = method("update(upgradeSettings)", "live", (work: Pool
   // The autoscaled policy needs the autoscaler, which the same apply may switch on.
   const rank = isAutoscaled ? POOL_RANKS.size : POOL_RANKS.settings;
   const body = later((api) => ({ upgradeSettings: upgradeSettingsOf(work, api) }));
-  return [liveUpdate(updateOfPool(work), "upgradeSettings", body, { rank, unknownAfter })];
+  return [liveUpdate(updateOfPool(work), "upgradeSettings", body, { rank, unknownAfter, rewrites: true })];
 });
 
 const setDraining = method("update(nodeDrainConfig)", "live", (work: PoolWork) => {
   const body = work.later(({ live, current, request }) => ({
     nodeDrainConfig: amend(live.nodeDrainConfig, current.nodeDrainConfig, request.nodeDrainConfig),
   }));
-  return [liveUpdate(updateOfPool(work), "nodeDrainConfig", body, { rank: POOL_RANKS.settings })];
+  return [liveUpdate(updateOfPool(work), "nodeDrainConfig", body, { rank: POOL_RANKS.settings, rewrites: true })];
 });
 
 export const upkeepChanges = {
