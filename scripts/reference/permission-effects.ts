@@ -73,6 +73,7 @@ export const EFFECTS = [
   ["container.clusters.list", "A version that GKE does not offer", "unchecked"],
   ["container.operations.get", "Waiting for a change", "fails"],
   ["container.operations.list", "Changing a pool", "same"],
+  ["container.operations.list", "Reading a pool that changed outside of an apply", "warns"],
   ["container.operations.list", "The reply to a change is lost", "repeats"],
   ["container.operations.list", "Taking over a create that was killed", "stops"],
 ] as const satisfies [permission: string, when: string, outcome: Outcome][];

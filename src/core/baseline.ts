@@ -18,6 +18,7 @@ import {
   isEmpty,
   isObject,
   isUnknown,
+  overlap,
   type Path,
   putOrRemove,
   showPaths,
@@ -161,6 +162,9 @@ export const isAmong = (known: readonly Discrepancy[], one: Discrepancy): boolea
     (other) => equal(other.path, one.path) && equal([other.declared, other.returned], [one.declared, one.returned]),
   );
 
+export const apartFrom = (baseline: readonly Discrepancy[], paths: readonly Path[]): Discrepancy[] =>
+  baseline.filter((known) => !paths.some((path) => overlap(path, known.path)));
+
 /** It names no value, since only the engine knows which are sensitive. */
 export function warnOfDiscrepancies(title: string, all: readonly Discrepancy[]): Diagnostic[] {
   const found = all.filter(({ isUsual }) => !isUsual);
@@ -174,7 +178,7 @@ export function warnOfDiscrepancies(title: string, all: readonly Discrepancy[]):
     ...listing("Missing", missing),
     ...listing("With another value", rewritten),
     "The API accepted the request, so Steady does not send it again, but the setting may not be in force. " +
-      "The state holds what the API reports. A config that says the same changes nothing, and ends this warning.",
+      "A refresh stores what the API reports. A config that says the same ends this warning, and restarts nothing.",
   ];
   return [warning(`${title} does not read back as configured`, detail.join("\n"), first.path)];
 }

@@ -49,6 +49,8 @@ export interface Unfinished {
   /** The state is the plan of a create, which no read has followed yet. */
   creating?: boolean;
   suspected?: Suspected;
+  /** What that operation is to set, as `declared`, and what was there before, as `returned`. */
+  awaited?: Discrepancy[];
 }
 
 /** Values that changed outside of a finished apply, while the object's last update has not succeeded. */
@@ -172,7 +174,7 @@ export function openMemory(stored: Json | undefined): Memory {
         `${MEMORY_VERSION}. Upgrade Steady. The state was left as it is.`,
     );
   }
-  const { selectors, stop, drift, suspected, baseline, intent } = stored;
+  const { selectors, stop, drift, suspected, awaited, baseline, intent } = stored;
   const ownership: Whole<Ownership> = {
     declared: texts(stored.declared),
     inherited: texts(stored.inherited),
@@ -186,6 +188,7 @@ export function openMemory(stored: Json | undefined): Memory {
     suspected: isObject(suspected)
       ? { operation: asText(suspected.operation) || undefined, values: valuesAtPaths(suspected.values) }
       : undefined,
+    awaited: awaited ? objects(awaited).map(openDiscrepancy) : undefined,
   };
   const findings: Whole<Findings> = {
     selectors: selectors

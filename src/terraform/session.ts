@@ -74,7 +74,7 @@ export class Session {
 
   /** The CLI validates a config just before it plans it, and only that call shows it without `ignore_changes`. */
   noteValidated(resource: Resource, config: Attributes): void {
-    if (this.configured && resource.relations) this.validated.set(keyOf(resource, config), config);
+    if (this.configured) this.validated.set(keyOf(resource, config), config);
   }
 
   takeValidated(resource: Resource, config: Attributes): Attributes | undefined {

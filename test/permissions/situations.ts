@@ -1,7 +1,7 @@
 // The situation of each row of the page's table. Each prepares a driver for one last apply.
 import { arm } from "../faults/faults.ts";
 import { asOwner } from "../faults/site.ts";
-import { web as pool } from "../pool/parts.ts";
+import { WEB as POOL_PATH, web as pool } from "../pool/parts.ts";
 import { project, region, zone } from "../properties/world.ts";
 import { VM, vm } from "../scenarios/parts.ts";
 import { type Body, type Config, type Direct, REGION, succeeded, ZONE } from "../support/index.ts";
@@ -219,6 +219,9 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
   "container.operations.get": { "Waiting for a change": change(tagged("a"), tagged("b")) },
   "container.operations.list": {
     "Changing a pool": change(tagged("a"), tagged("b")),
+    "Reading a pool that changed outside of an apply": then(change(tagged("a"), tagged("b")), ({ emulator }) =>
+      emulator.edit(POOL_PATH, ({ config }) => Object.assign(config, { tags: ["b"] })),
+    ),
     "The reply to a change is lost": then(change(tagged("a"), tagged("b")), ({ emulator }) =>
       emulator.inject({ method: "nodePools.update", effect: "lostReply" }),
     ),

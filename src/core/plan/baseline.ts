@@ -10,6 +10,8 @@ import { type Proposal, propose } from "./propose.ts";
 export interface ProposalOnBaseline extends Proposal {
   /** The discrepancies that spare the plan a change. */
   baseline: Discrepancy[];
+  /** Those whose declared value the config no longer asks for, as it fits the answer. */
+  outdated: Discrepancy[];
 }
 
 const prefixesOf = (path: Path): Path[] => path.map((_, index) => path.slice(0, index + 1));
@@ -32,7 +34,7 @@ export function proposeOnBaseline(
   const usual = (ifKnown(() => discrepanciesIn(changes)) ?? []).filter(({ isUsual }) => isUsual);
   return usual.length > 0
     ? againstBaseline(fields, config, prior, usual, proposal.planned, world)
-    : { ...proposal, baseline: [] };
+    : { ...proposal, baseline: [], outdated: [] };
 }
 
 /** `plain` is what would be planned without the baseline. */
@@ -50,7 +52,7 @@ function againstBaseline(
     equal(at(planned, ...path), at(state, ...path));
 
   let { planned, hidden } = proposal;
-  const baseline: Discrepancy[] = [];
+  const [baseline, outdated]: [Discrepancy[], Discrepancy[]] = [[], []];
   for (const known of standing) {
     const prefixes = prefixesOf(known.path);
     const fitsAnswer = prefixes.find(keeps(plain, prior));
@@ -59,10 +61,11 @@ function againstBaseline(
       planned = putOrRemove(planned, unchanged, at(prior, ...unchanged));
       hidden = hidden.filter(({ path }) => !startsWith(path, unchanged));
       if (!fitsAnswer) baseline.push(known);
+      else if (!keeps(proposal.planned, echoed)(known.path)) outdated.push(known);
     } else if (known.isEntry && exchange(proposal.planned, known, known.declared, known.returned)) {
       planned = exchange(planned, known, known.declared, known.returned) ?? planned;
       baseline.push(known);
     }
   }
-  return { ...proposal, planned, hidden, baseline };
+  return { ...proposal, planned, hidden, baseline, outdated };
 }

@@ -1,4 +1,4 @@
-import { asDeclared, baselineOf, warnOfDiscrepancies } from "../baseline.ts";
+import { asDeclared, baselineOf, isAmong, warnOfDiscrepancies } from "../baseline.ts";
 import { adviceOn, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
 import { subjectOf, verdictOn } from "../cost/verdict.ts";
 import type { Change } from "../declare/method.ts";
@@ -42,6 +42,7 @@ import { hide } from "./propose.ts";
 import { planRemoval, type RemovalRequest } from "./removal.ts";
 import { withOwnUpdate } from "./resume.ts";
 import { type Step, stepsFor, wantedPower } from "./steps.ts";
+import { withdrawnFields } from "./withdrawn.ts";
 
 /** The differences between a state and a config, before they are judged. */
 interface Draft extends ProposalOnBaseline {
@@ -50,6 +51,8 @@ interface Draft extends ProposalOnBaseline {
   replacing: Change[];
   refused: Change | undefined;
   steps: Step[];
+  /** The fields that are sent although a read shows them as planned. */
+  resent: string[];
   /** Nothing needs an apply. */
   isEmpty: boolean;
 }
@@ -84,7 +87,8 @@ class UpdatePlanner {
     const { resource, world } = this;
     const proposal = proposeOnBaseline(resource.fields, config, from, world);
     const { planned } = proposal;
-    const changes = changesBetween(resource.fields, from, planned, world, world.memory.unfinished?.fields);
+    const unfinished = world.memory.unfinished?.fields ?? [];
+    let changes = changesBetween(resource.fields, from, planned, world, unfinished);
     const replacing = changes.filter(({ method }) => method.effect === "replace");
     const refused = changes.find(({ method }) => method.effect === "refuse");
     const declares = (path: Path) => !isEmpty(at(config, ...path));
@@ -97,9 +101,20 @@ class UpdatePlanner {
       declares,
     };
     const wanted = wantedPower(resource, from, planned, world.memory);
-    const steps = replacing.length > 0 || refused ? [] : stepsFor(resource, changes, work, wanted);
+    const isUpdate = replacing.length === 0 && !refused;
+    let steps = isUpdate ? stepsFor(resource, changes, work, wanted) : [];
+    // A value that `ignore_changes` has put into the config only seems to be withdrawn.
+    const edited = proposal.outdated.filter(({ path }) =>
+      equal(at(config, ...path), at(this.context.written, ...path)),
+    );
+    const withdrawn = isUpdate ? withdrawnFields(resource, edited, work, steps) : [];
+    const resent = [...unfinished, ...withdrawn];
+    if (withdrawn.length > 0) {
+      changes = changesBetween(resource.fields, from, planned, world, resent);
+      steps = stepsFor(resource, changes, work, wanted);
+    }
     const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
-    return { ...proposal, from, changes, replacing, refused, steps, isEmpty: isIdle };
+    return { ...proposal, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
   }
 
   causeOfReplacement({ replacing }: Draft): RemovalRequest["cause"] | undefined {
@@ -184,9 +199,16 @@ class UpdatePlanner {
 
     const hidden = [...draft.hidden, ...this.leftToServer(draft)];
     const intent = { level: cost.level, losses: cost.losses, selectors: draft.selectors, hidden };
+    const memory = this.remembering(planned, intent);
+    // Every pair stays until the apply has written over it, since that apply may fail or be undone.
+    const known = baselineOf(memory);
+    const baseline = [...known, ...draft.baseline.filter((expected) => !isAmong(known, expected))];
     return {
       planned: this.shown(draft, hidden, broken.length > 0),
-      memory: withFindings(this.remembering(planned, intent), { baseline: draft.baseline }),
+      memory: withFindings(
+        { ...memory, unfinished: { ...memory.unfinished, fields: draft.resent.length > 0 ? draft.resent : undefined } },
+        { baseline },
+      ),
       changes,
       steps,
       replace: [],
@@ -257,12 +279,11 @@ class UpdatePlanner {
   }
 
   /** The values that the steps leave to the server, each with what it is now. */
-  private leftToServer({ steps, planned, from }: Draft): Intent["hidden"] {
+  private leftToServer({ steps, planned, from, resent }: Draft): Intent["hidden"] {
     const progressField = progressFieldOf(this.resource);
-    const { unfinished, findings } = this.world.memory;
+    const { findings } = this.world.memory;
     const paths: Path[] = steps.flatMap(({ unknownAfter = [] }) => unknownAfter);
-    if (progressField && (unfinished?.fields?.length || findings?.stop?.ours) && steps.length > 0)
-      paths.push([progressField]);
+    if (progressField && (resent.length > 0 || findings?.stop?.ours) && steps.length > 0) paths.push([progressField]);
     return paths.flatMap((path) => {
       const value = at(planned, ...path);
       const exists = path.length === 1 || !isEmpty(asObject(at(planned, ...path.slice(0, -1))));

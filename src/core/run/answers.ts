@@ -1,5 +1,5 @@
 // Which differences between a config and a freshly written object are the server's answers. See ../baseline.ts.
-import { discrepanciesIn, isDisruptive } from "../baseline.ts";
+import { baselineOf, discrepanciesIn, isDisruptive } from "../baseline.ts";
 import { setsBeta } from "../beta.ts";
 import { encode } from "../codec.ts";
 import type { Call, Change } from "../declare/method.ts";
@@ -11,6 +11,7 @@ import { rebase } from "../plan/rebase.ts";
 import { workFor } from "../plan/work.ts";
 import type { World } from "../scope.ts";
 import { type Attributes, asList, at, equal, isEmpty, overlap, type Path, put } from "../value.ts";
+import { isUnchanged } from "./read-back.ts";
 
 /** What the next plan would change if it knew no baseline. That includes values which the server has added unasked. */
 export const changesAhead = ({ fields }: Resource, config: Attributes, state: Attributes, world: World): Change[] =>
@@ -40,9 +41,18 @@ export function isSetByInsert(resource: Resource, change: Change, world: World):
 /** For a create whose result was not read, when only its plan is left. A null in that may stand for any value. */
 export function answersToInsert(resource: Resource, planned: Attributes, state: Attributes, world: World) {
   const { fields } = resource;
-  const want = rebase(fields, { prior: {}, planned, live: state }, world);
+  const want = rebase(fields, { prior: state, planned, live: state }, world);
   const changes = changesBetween(fields, state, want, world).filter((change) => mustBeInInsert(resource, change));
-  return discrepanciesIn(changes).filter(({ declared }) => !isEmpty(declared));
+  const wasSet = ({ path, declared, isEntry }: Discrepancy) => !isEmpty(isEntry ? at(planned, ...path) : declared);
+  return discrepanciesIn(changes).filter(wasSet);
+}
+
+/** For an update that a later run has seen succeed. */
+export function answersToAwaited({ fields }: Resource, awaited: Discrepancy[], state: Attributes, world: World) {
+  const holding = (side: "declared" | "returned") => awaited.reduce((all, one) => put(all, one.path, one[side]), state);
+  const [prior, planned] = [holding("returned"), holding("declared")];
+  const changes = changesBetween(fields, state, rebase(fields, { prior, planned, live: state }, world), world);
+  return discrepanciesIn(changes).filter((one) => !isUnchanged(one, prior, baselineOf(world.memory)));
 }
 
 /** The object around an update, and what that has written. */

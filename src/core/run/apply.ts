@@ -1,4 +1,5 @@
 // One change, among the others of its apply: it takes its turn on the object, and says what it gives up.
+import { asDeclared, baselineOf, exchange } from "../baseline.ts";
 import { timeoutOf } from "../declare/controls.ts";
 import type { Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
@@ -29,15 +30,26 @@ export async function applyChange(
   runtime.activity.hasApplied = true;
   const limit = engineLimit ?? timeoutOf(resource, planned ?? prior ?? {}, actionOf(request));
   const run: Runner = (work) => Task.run(runtime, limit, true, work);
-  if (!prior) return withManaged(resource, await createInTurn(resource, planned ?? {}, request, run, runtime), runtime);
+  const finish = (outcome: Outcome) => withManaged(resource, asPlanned(outcome, planned), runtime);
+  if (!prior) return finish(await createInTurn(resource, planned ?? {}, request, run, runtime));
 
   const holder = holderOf(resource, prior);
   const dropped = await run((task) => task.compute(memory, (world) => droppedBy(resource, prior, planned, world)));
   const givesUp = planned ? dropped : [resource.id(prior), ...dropped];
   const work = (task: Task) =>
     planned ? update(resource, prior, planned, request, task) : remove(resource, prior, memory, task);
-  const outcome = await runtime.activity.whileApplying(holder, givesUp, () => inTurn(holder, () => run(work)));
-  return withManaged(resource, outcome, runtime);
+  return finish(await runtime.activity.whileApplying(holder, givesUp, () => inTurn(holder, () => run(work))));
+}
+
+/**
+ * Other objects were planned with the values of this plan. If the server's answers took their place now, the engine
+ * would fail those objects, perhaps between a delete and its create. So the answers wait for the next refresh.
+ */
+function asPlanned(outcome: Outcome, planned: Attributes | null): Outcome {
+  const { state, memory, diagnostics } = outcome;
+  if (!state || !planned || hasErrors(diagnostics)) return outcome;
+  const promised = baselineOf(memory).filter((known) => exchange(planned, known, known.declared, known.returned));
+  return { ...outcome, state: asDeclared(state, promised) };
 }
 
 export const actionOf = ({ prior, planned }: ApplyRequest) => (!planned ? "delete" : prior ? "update" : "create");

@@ -1,4 +1,4 @@
-import { asDeclared, baselineOf, discrepanciesIn, isDisruptive } from "../baseline.ts";
+import { apartFrom, asDeclared, baselineOf, discrepanciesIn, isAmong, isDisruptive } from "../baseline.ts";
 import { encode } from "../codec.ts";
 import { costOfSteps } from "../cost/cost.ts";
 import type { Loss } from "../cost/loss.ts";
@@ -13,10 +13,11 @@ import { rebase } from "../plan/rebase.ts";
 import { isHarmless, levelOf, type Step, stepsFor } from "../plan/steps.ts";
 import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import type { World } from "../scope.ts";
-import { type Attributes, isEmpty, type Path, put, showPaths, startsWith } from "../value.ts";
+import { type Attributes, asObject, isEmpty, type Path, put, showPath, showPaths, startsWith } from "../value.ts";
 import { isSetByInsert } from "./answers.ts";
 import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
 import { ReadBack, writerOf } from "./read-back.ts";
+import { asSent } from "./sent.ts";
 import type { Task } from "./task.ts";
 
 /** The edit from `prior` to `planned`, to be made on whatever the object is now. */
@@ -48,7 +49,7 @@ export class Edit implements Job {
     private readonly goal: Goal,
   ) {
     this.planned = goal.planned;
-    this.readBack = new ReadBack([...baselineOf(executor.memory)], goal.isNew === true);
+    this.readBack = new ReadBack(baselineOf(executor.memory), goal.isNew === true);
   }
 
   async stepsLeft(now: Reading, moves: Move[], task: Task): Promise<Step[]> {
@@ -106,8 +107,11 @@ export class Edit implements Job {
       );
 
     // Where the server is known not to echo, it is sent what was declared.
-    const declared = asDeclared(want, baselineOf(executor.memory));
-    const api = { live, current: encode(fields, have, world), request: encode(fields, declared, world) };
+    const declared = asDeclared(want, executor.asked);
+    const current = encode(fields, have, world);
+    const held = this.stillHeld(changes.map(({ path }) => path));
+    const sent = held.length > 0 ? asSent(live, current, encode(fields, asDeclared(have, held), world)) : live;
+    const api = { live: asObject(sent), current, request: encode(fields, declared, world) };
     const work = { fields, address: resource.address(have), have, want, world, declares: goal.declares, api };
     const isHarmful = (change: Change) => isDisruptive(change) || !stepsFor(resource, [change], work).every(isHarmless);
     // What the insert left out is worth one more call. What it rewrote would only be rewritten again.
@@ -124,6 +128,17 @@ export class Edit implements Job {
     );
     this.want = want;
     return steps;
+  }
+
+  /** The declared values that the object is taken to have, whatever reads show. `changing` are yet to be written. */
+  private stillHeld(changing: Path[]): Discrepancy[] {
+    const { asked, moves, memory, unfinished } = this.executor;
+    const written = moves.flatMap(({ step, result }) => (result === "done" ? step.paths : []));
+    const resent = changing.filter((path) => unfinished.includes(showPath(path)));
+    const untouched = apartFrom(baselineOf(memory), [...written, ...resent]);
+    return [...asked, ...untouched, ...this.readBack.news].filter(
+      (known, index, all) => known.declared !== null && !isAmong(all.slice(0, index), known),
+    );
   }
 
   private judge(steps: Step[], want: Attributes, done: Step[], { defaults }: World): void {

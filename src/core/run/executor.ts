@@ -1,7 +1,8 @@
+import { baselineOf } from "../baseline.ts";
 import { needsBeta, observe, wasReadInBeta, withBetaSettings } from "../beta.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { Failure, failedAs, isUnsettled, warning } from "../diagnostic.ts";
-import type { Memory } from "../memory.ts";
+import type { Discrepancy, Memory } from "../memory.ts";
 import type { Step } from "../plan/steps.ts";
 import { type Attributes, at, equal, type JsonObject, type Path, put, showPath, showPaths } from "../value.ts";
 import { Attempt } from "./attempt.ts";
@@ -50,6 +51,8 @@ export class Executor {
   readonly moves: Move[] = [];
   /** Fields to send even if a read shows them satisfied. */
   unfinished: string[];
+  /** The pairs of the baseline whose declared value the config still asks for. */
+  asked: Discrepancy[];
   /** The power state that a finished step has ended, until a read shows that. */
   private leftPower: PowerState | undefined;
   /** Whether it reads and writes through the beta API. Once on, this stays on, so that a removal is read back. */
@@ -62,6 +65,7 @@ export class Executor {
     readonly memory: Memory = {},
   ) {
     this.unfinished = memory.unfinished?.fields ?? [];
+    this.asked = baselineOf(memory);
   }
 
   /** The step whose end we have not seen. */

@@ -1,4 +1,4 @@
-import { asDeclared, baselineOf, stillUnmet } from "../baseline.ts";
+import { apartFrom, asDeclared, baselineOf, stillUnmet } from "../baseline.ts";
 import { mayHaveBeta, observe, setsBeta } from "../beta.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { failedAs, messageOf, warning } from "../diagnostic.ts";
@@ -7,7 +7,7 @@ import { withOwnership, withoutLapsedClaims } from "../ownership.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { type Attributes, equal, type JsonObject } from "../value.ts";
-import { answersToInsert } from "./answers.ts";
+import { answersToAwaited, answersToInsert } from "./answers.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome, Runtime } from "./ports.ts";
 import { keepingClaims } from "./record.ts";
@@ -68,8 +68,9 @@ async function suspectedUpdate(
 }
 
 async function readAs(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Outcome> {
-  const { creating, ...unfinished } = remembered.unfinished ?? {};
-  const isRunning = unfinished.operation !== undefined;
+  const { creating, awaited = [], ...rest } = remembered.unfinished ?? {};
+  const isRunning = rest.operation !== undefined;
+  const unfinished = isRunning && awaited.length > 0 ? { ...rest, awaited } : rest;
   const look = async () =>
     (!stored.id && (await withBetaArguments(resource, stored, task))) || observe(resource, stored, task);
   const live = await readUntil(task, look, (seen) => seen !== undefined || !creating || isRunning);
@@ -81,9 +82,14 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
   const { state, memory } = await task.compute(withFindings({ ...remembered, unfinished }, { stop }), (world) => {
     const seen = stateOf(resource, live, stored, world);
     const state = isRunning ? keepingClaims(resource, seen, stored) : seen;
+    const ended = isRunning ? [] : awaited;
+    const older = apartFrom(
+      stillUnmet(baselineOf(remembered), state),
+      ended.map(({ path }) => path),
+    );
     const known = creating
       ? answersToInsert(resource, stored, state, world)
-      : stillUnmet(baselineOf(remembered), state);
+      : [...older, ...(ended.length > 0 ? answersToAwaited(resource, ended, state, world) : [])];
     const owned = withoutLapsedClaims(resource, asDeclared(state, known), withOwnership(resource, stored, world));
     return { state, memory: withFindings(owned, { baseline: known.length > 0 ? known : undefined }) };
   });
@@ -114,11 +120,11 @@ export function withManaged(resource: Resource, outcome: Outcome, { notes }: Run
 /** Awaits the operation that an earlier run stopped watching. Returns the memory to store from then on. */
 export async function catchUp(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Memory> {
   const { intent: _, ...memory } = remembered;
-  const { operation, creating, fields } = memory.unfinished ?? {};
+  const { operation, creating, fields, awaited } = memory.unfinished ?? {};
   if (!operation) return memory;
   try {
     await task.wait(operation);
-    return { ...memory, unfinished: { creating } };
+    return { ...memory, unfinished: { creating, awaited } };
   } catch (cause) {
     if (failedAs(cause, "cancelled", "timeout")) throw cause;
     // Operations expire, so one that cannot be followed must not stand in the way for ever.

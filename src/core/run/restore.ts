@@ -1,7 +1,9 @@
+import { asDeclared, baselineOf } from "../baseline.ts";
 import { describe, type Power, type PowerState } from "../declare/resource.ts";
 import { messageOf } from "../diagnostic.ts";
+import type { Discrepancy } from "../memory.ts";
 import { isHarmless } from "../plan/steps.ts";
-import { type Attributes, at, type Path, put, SERVER_PICKS, showPaths } from "../value.ts";
+import { type Attributes, at, overlap, type Path, put, SERVER_PICKS, showPath, showPaths } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { Edit, type Goal } from "./edit.ts";
 import { type Executor, type Move, type Reading, touches } from "./executor.ts";
@@ -17,16 +19,22 @@ export const pauseIn = (moves: Move[]): Move | undefined =>
 
 /**
  * After a failed update, puts back what a swap left off, and starts an object that Steady stopped.
- * `owed` is the power state to bring it back to, if Steady made the stop. Returns sentences on what was done.
+ * `owed` is the power state to bring it back to, if Steady made the stop.
+ * `answers` are those that the update's own writes got. Returns sentences on what was done.
  */
-export async function restore(executor: Executor, owed: PowerState | undefined, outer: Task): Promise<string[]> {
+export async function restore(
+  executor: Executor,
+  owed: PowerState | undefined,
+  answers: Discrepancy[],
+  outer: Task,
+): Promise<string[]> {
   const { resource } = executor;
   const moves = [...executor.moves];
   if (!owed && !moves.some((move) => move.result !== "refused" && opens(move).length > 0)) return [];
   return outer.uncancellable(RESTORE_LIMIT, async (task) => {
     await executor.settle(task);
     await executor.outwaitLag(task);
-    const restoration = new Restoration(executor, moves, task);
+    const restoration = new Restoration(executor, moves, answers, task);
     const whole = await restoration.closeGaps();
     if (owed && resource.power && !(await restoration.start(resource.power, owed, whole))) {
       task.runtime.notes.noteCasualty(describe(resource, executor.known));
@@ -56,6 +64,7 @@ class Restoration {
   constructor(
     private readonly executor: Executor,
     private readonly moves: Move[],
+    private readonly answers: Discrepancy[],
     private readonly task: Task,
   ) {
     this.done = moves.filter(({ result }) => result === "done");
@@ -97,7 +106,7 @@ class Restoration {
           await this.startUnseen();
           return true;
         }
-        await executor.run(new Edit(executor, { ...this.undoing(paths, now), power: () => wanted }), task, now);
+        await this.undo(paths, now, wanted);
         const undone = paths.length > 0 ? `put ${this.named(paths)} back and ` : "";
         this.report.push(`Steady ${undone}started the ${noun} again.`);
         return true;
@@ -109,6 +118,19 @@ class Restoration {
     }
     this.report.push("If it is stopped, the next apply starts it.");
     return false;
+  }
+
+  /** A read cannot show that a value which it leaves out is in place, so such a one is put back in any case. */
+  private async undo(paths: Path[], now: Reading, wanted: PowerState): Promise<void> {
+    const { executor, answers } = this;
+    const unseen = paths.filter((path) => answers.some((answer) => overlap(answer.path, path))).map(showPath);
+    const earlier = executor.unfinished;
+    executor.unfinished = [...earlier, ...unseen];
+    try {
+      await executor.run(new Edit(executor, { ...this.undoing(paths, now), power: () => wanted }), this.task, now);
+    } finally {
+      executor.unfinished = executor.unfinished.filter((field) => earlier.includes(field));
+    }
   }
 
   /** If no read has shown our finished stop, they may all have lagged. Starting an object that is up does no harm. */
@@ -136,7 +158,10 @@ class Restoration {
   /** Back to the values that `paths` had before the first step. It interrupts nothing, or it fails. */
   private undoing(paths: Path[], { have }: Reading): Goal {
     const lose = (value: Attributes, path: Path) => put(value, path, SERVER_PICKS);
-    const old = this.released.reduce(lose, this.moves[0]?.before.have ?? have);
+    const old = this.released.reduce(
+      lose,
+      asDeclared(this.moves[0]?.before.have ?? have, baselineOf(this.executor.memory)),
+    );
     const planned = paths
       .map((path) => reaching(have, path))
       .reduce((value, path) => put(value, path, at(old, ...path) ?? null), have);

@@ -1,20 +1,23 @@
-import { asDeclared, baselineOf, isAmong, standingIn, warnOfDiscrepancies } from "../baseline.ts";
+import { apartFrom, asDeclared, baselineOf, isAmong, standingIn, warnOfDiscrepancies } from "../baseline.ts";
 import { needsBeta } from "../beta.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
 import { type Discrepancy, type Memory, type Ownership, type Stop, type Unfinished, withFindings } from "../memory.ts";
+import { proposeOnBaseline } from "../plan/baseline.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
 import { wantedPower } from "../plan/steps.ts";
 import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
-import { type Attributes, asObject, put, showPath } from "../value.ts";
+import type { World } from "../scope.ts";
+import { type Attributes, asObject, at, hasUnknown, overlap, type Path, put, showPath } from "../value.ts";
 import { answersToUpdate, changesAhead } from "./answers.ts";
 import { Edit } from "./edit.ts";
-import { Executor, type Reading } from "./executor.ts";
+import { Executor, type Move, type Reading, touches } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
+import { isUnchanged, writerOf } from "./read-back.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { pauseIn, restore } from "./restore.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
@@ -61,6 +64,7 @@ class Update {
     const { resource, executor, task } = this;
     const { planned, intent, declared, declares, written } = this.target;
     const first = await executor.observe(task);
+    executor.asked = await this.askedFor(first.have);
     const prior = await this.withoutLostLinks(first.have);
     const power = (now: Reading) => this.wantedPower(now);
     this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power });
@@ -79,13 +83,45 @@ class Update {
     return { state, memory: { ownership: { declared, drift }, findings }, diagnostics: task.diagnostics };
   }
 
+  /** It goes by the config as written, since `ignore_changes` gives no value up. */
+  private async askedFor(have: Attributes): Promise<Discrepancy[]> {
+    const { resource, memory, target, task } = this;
+    if (baselineOf(memory).length === 0) return [];
+    const propose = (world: World) => proposeOnBaseline(resource.fields, target.written, have, world).baseline;
+    return task.compute(memory, propose, { quiet: true });
+  }
+
+  /** The old pairs that still hold once these paths are written. What the config still asks for was sent again. */
+  private outliving(written: Path[]): Discrepancy[] {
+    const [all, { asked }] = [baselineOf(this.memory), this.executor];
+    const untouched = apartFrom(all, written);
+    return all.filter((known) => untouched.includes(known) || isAmong(asked, known));
+  }
+
+  /** After a failure: the answers to the writes that ended and were not undone, and the old pairs beside them. */
+  private async baselineAfter(moves: Move[], state: Attributes, isFresh: boolean): Promise<Discrepancy[]> {
+    const { edit, executor, memory } = this;
+    const [first] = moves;
+    const pathsOf = (some: Move[]) => some.flatMap(({ step, result }) => (result === "done" ? step.paths : []));
+    const undone = pathsOf(executor.moves.slice(moves.length));
+    const written = pathsOf(moves).filter((path) => !undone.some((other) => overlap(other, path)));
+    if (!edit || !first || written.length === 0) return baselineOf(memory);
+    const compare = (task: Task) =>
+      task.compute(memory, (world) => edit.discrepanciesWith(state, world), { quiet: true });
+    const unmet = isFresh ? await this.task.uncancellable(LAST_READ_LIMIT, compare).catch(() => []) : [];
+    const answers = [...edit.readBack.news, ...unmet.filter((one) => !isAmong(edit.readBack.news, one))].filter(
+      (one) => writerOf(one.path, moves) && !isUnchanged(one, first.before.have, baselineOf(memory)),
+    );
+    return [...this.outliving(written), ...apartFrom(answers, undone)];
+  }
+
   private answersIn(state: Attributes, before: Attributes, edit: Edit, next: Memory): Promise<Discrepancy[]> {
     const { resource, executor, target } = this;
     return this.task.compute(
       next,
       (world) => {
-        const standing = standingIn(state, baselineOf(this.memory));
         const paths = executor.moves.flatMap(({ step }) => step.paths);
+        const standing = standingIn(state, this.outliving(paths));
         const echoed = asDeclared(state, standing);
         const ahead = executor.moves.length > 0 ? changesAhead(resource, target.written, echoed, world) : [];
         return [...standing, ...answersToUpdate({ before, paths, unmet: edit.discrepanciesWith(state, world) }, ahead)];
@@ -129,14 +165,15 @@ class Update {
     const problem = last && last.result !== "done" ? `${last.step.name}: ${messageOf(cause)}` : messageOf(cause);
     const wanted = this.edit?.wanted;
     const owed = wanted !== "stopped" && (this.stop?.ours || pauseIn(executor.moves)) ? wanted : undefined;
-    const restoring = restore(executor, owed, task);
+    const moves = [...executor.moves];
+    const restoring = restore(executor, owed, this.edit?.readBack.news ?? [], task);
     const restored = await (owed ? task.runtime.activity.whileRecovering(restoring) : restoring);
     const { state, isFresh, standing } = await task.uncancellable(LAST_READ_LIMIT, (reader) => this.reached(reader));
     const summary = failedAs(cause, "cancelled") ? "Cancelled the update of" : "Could not update";
     const detail = [problem, ...restored, standing].join("\n");
     const path = cause instanceof InputError ? cause.path : undefined;
     const isUp = isFresh && resource.power?.state(state) !== "stopped";
-    const baseline = this.announced(this.edit?.readBack.accepted ?? baselineOf(this.memory));
+    const baseline = this.announced(await this.baselineAfter(moves, state, isFresh));
     return {
       state: asObject(withoutUnknowns(executor.open ? keepingClaims(resource, state, executor.known) : state)),
       memory: {
@@ -199,7 +236,17 @@ class Update {
   private leftovers(): Unfinished {
     const { open, unfinished } = this.executor;
     const covered = unfinished.every((field) => open?.step.paths.map(showPath).includes(field));
-    return { fields: unfinished, operation: covered ? open?.attempt.operation : undefined };
+    const operation = covered ? open?.attempt.operation : undefined;
+    if (!open || !operation || open.step.power) return { fields: unfinished, operation };
+    const awaited = open.step.paths
+      .filter((path) => !open.rest.some((later) => touches(later, path)))
+      .map((path) => ({
+        path,
+        declared: at(open.job.planned, ...path) ?? null,
+        returned: at(open.before.have, ...path) ?? null,
+      }))
+      .filter(({ declared }) => !hasUnknown(declared));
+    return { fields: unfinished, operation, awaited };
   }
 }
 

@@ -101,9 +101,9 @@ export class ContainerOperations {
   }
 
   async unfinishedUpdate(address: string, { signal }: Watch): Promise<string | undefined> {
-    const latest = (await this.history(address, signal))?.findLast(
-      ({ operationType: type }) => !/^AUTO_/.test(`${type}`),
-    );
+    const history = await this.history(address, signal);
+    if (!history) throw new Failure("lost", "GKE's operations cannot be listed. That needs container.operations.list.");
+    const latest = history.findLast(({ operationType: type }) => !/^AUTO_/.test(`${type}`));
     const hasSucceeded = latest?.status === "DONE" && !containerFailure(latest);
     return latest && isUpdate(latest) && !hasSucceeded ? this.addressOf({ address }, latest) : undefined;
   }
