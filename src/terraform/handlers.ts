@@ -3,7 +3,7 @@ import type { Declaration, Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, error, hasErrors, InputError, warning } from "../core/diagnostic.ts";
 import { acknowledge, apply, importObject, plan, read, readData, validate } from "../core/lifecycle.ts";
 import { type Attributes, showPath } from "../core/value.ts";
-import { encodeIdentity, identitySchemasReply, importIdOf } from "./identity.ts";
+import { encodeIdentity, identityFor, identitySchemasReply, importIdOf, movedIdentity } from "./identity.ts";
 import { encodeDiagnostics, replacementPath } from "./paths.ts";
 import { decodePrivate, encodePrivate } from "./private.ts";
 import { type Catalogue, hasImplicitId, schemaReply } from "./schema.ts";
@@ -24,15 +24,16 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
   const resourceOf = (type = "") => named(catalogue.resources, type, "resource");
   const dataSourceOf = (type = "") => named(catalogue.dataSources, type, "data source");
 
-  const upgrade = (resource: Resource, version = 0, stored?: Message<"Stored">) => {
+  const upgrade = (resource: Resource, version = 0, stored?: Message<"Stored">, identity?: Message<"Identity">) => {
     const opened = openStored(resource, version, stored);
     acknowledge(opened.state, session.journal);
-    return objectReply(resource, opened);
+    return objectReply(resource, opened, identity);
   };
 
   return {
     GetSchema: () => schemaReply(catalogue),
-    GetResourceIdentitySchemas: () => identitySchemasReply(catalogue.resources),
+    GetResourceIdentitySchemas: () =>
+      identitySchemasReply(catalogue.resources.filter((resource) => session.declaresIdentity(resource))),
     PrepareProviderConfig: ({ config }) => check(provider, configOf(provider, config)),
 
     ValidateResourceTypeConfig({ typeName, config: wire, abilities }) {
@@ -54,13 +55,14 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
 
     UpgradeResourceState: ({ typeName, version, stored }) => upgrade(resourceOf(typeName), version, stored),
 
-    // Only state without an identity has an older version. The next read gives it one.
+    // Only state without an identity has an older version, so there is nothing to convert.
     UpgradeResourceIdentity: () => ({}),
 
     MoveResourceState({ sourceProvider = "", sourceType = "", ...request }) {
       const resource = resourceOf(request.targetType);
       checkMove(resource, sourceProvider, sourceType);
-      return { ...upgrade(resource, request.sourceVersion, request.stored), private: request.private };
+      const identity = session.declaresIdentity(resource) ? movedIdentity(request) : undefined;
+      return { ...upgrade(resource, request.sourceVersion, request.stored, identity), private: request.private };
     },
 
     async ReadResource(request) {
@@ -69,7 +71,10 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       if (!state) return stateReply(resource, { state, diagnostics: [] });
       const { memory, foreign } = decodePrivate(request.private);
       const outcome = await read(resource, state, memory, session.runtime);
-      return { ...objectReply(resource, outcome), private: encodePrivate({ memory: outcome.memory, foreign }) };
+      return {
+        ...objectReply(resource, outcome, request.identity),
+        private: encodePrivate({ memory: outcome.memory, foreign }),
+      };
     },
 
     PlanResourceChange: (request) => planOf(resourceOf(request.typeName), request, session),
@@ -87,7 +92,7 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       const outcome = await apply(resource, { prior, planned, config, memory }, session.runtime);
       return {
         // An error would taint a healthy new object.
-        ...objectReply(resource, outcome, warning),
+        ...objectReply(resource, outcome, request.identity, warning),
         private: encodePrivate({ memory: outcome.memory, foreign }),
         legacyTypeSystem: true,
       };
@@ -104,7 +109,8 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
             `the provider's is used. The full form is ${resource.importIds[0]}.`,
         );
       }
-      const { diagnostics, ...object } = objectReply(resource, outcome);
+      const identity = request.id ? undefined : encodeIdentity(resource, outcome.state);
+      const { diagnostics, ...object } = objectReply(resource, outcome, identity);
       const imported = { typeName, ...object, private: encodePrivate({ memory: outcome.memory, foreign: {} }) };
       return { objects: outcome.state ? [imported] : [], diagnostics };
     },
@@ -134,7 +140,7 @@ async function planOf(resource: Resource, request: Message<"PlanRequest">, sessi
   });
   return {
     planned: unchanged ? request.prior : state,
-    identity: encodeIdentity(resource, planned && prior),
+    identity: identityFor(resource, planned && prior, request.identity),
     replace: replace.map((path) => replacementPath(resource.fields, path, prior, planned)),
     private: encodePrivate({ memory: result.memory, foreign }),
     diagnostics,
@@ -165,8 +171,8 @@ interface Result {
   diagnostics: Diagnostic[];
 }
 
-function objectReply(resource: Resource, outcome: Result, report = error) {
-  return { ...stateReply(resource, outcome, report), identity: encodeIdentity(resource, outcome.state) };
+function objectReply(resource: Resource, outcome: Result, held: Message<"Identity"> | undefined, report = error) {
+  return { ...stateReply(resource, outcome, report), identity: identityFor(resource, outcome.state, held) };
 }
 
 function stateReply({ fields, type }: Declaration, outcome: Result, report = error) {

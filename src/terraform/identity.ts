@@ -36,6 +36,18 @@ export function encodeIdentity(resource: Resource, state: Attributes | null): Me
   return { data: { msgpack: pack(Object.fromEntries(entries)) } };
 }
 
+/**
+ * The identity of a reply. One that older releases lack is only handed on: this process is not told whether the CLI
+ * knows of it, and hashicorp/google refuses a VM whose identity is spelt otherwise than it would spell it.
+ */
+export function identityFor(resource: Resource, state: Attributes | null, held: Message<"Identity"> | undefined) {
+  if (resource.identitySince === undefined) return encodeIdentity(resource, state);
+  return state ? held : undefined;
+}
+
+export const movedIdentity = ({ sourceIdentity }: Message<"MoveRequest">): Message<"Identity"> | undefined =>
+  sourceIdentity?.json?.length ? { data: { json: sourceIdentity.json } } : undefined;
+
 /** The id that `import { identity = … }` stands for. A part left out is the provider's setting of the same name. */
 export function importIdOf(
   resource: Resource,

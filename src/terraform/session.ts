@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
-import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, hasErrors, InputError } from "../core/diagnostic.ts";
 import type { Connection, Journal, Runtime } from "../core/run/ports.ts";
 import { type Attributes, asText } from "../core/value.ts";
+import { dataFolderOf, workspaceOf } from "./folder.ts";
+import { declaresIdentity } from "./late-identity.ts";
 import type { Log } from "./log.ts";
 import { configHasTriggers } from "./triggers.ts";
 
@@ -72,6 +73,10 @@ export class Session {
     return this.earlyJournal;
   }
 
+  declaresIdentity(resource: Resource): boolean {
+    return declaresIdentity(resource, this.env);
+  }
+
   /** The CLI validates a config just before it plans it, and only that call shows it without `ignore_changes`. */
   noteValidated(resource: Resource, config: Attributes): void {
     if (this.configured) this.validated.set(keyOf(resource, config), config);
@@ -105,18 +110,6 @@ export class Session {
 }
 
 const keyOf = (resource: Resource, config: Attributes) => `${asText(config.project)} ${describe(resource, config)}`;
-
-const dataFolderOf = (env: NodeJS.ProcessEnv) => env.TF_DATA_DIR || ".terraform";
-
-/** The protocol does not name the workspace, so we look where the CLI does. */
-export function workspaceOf(env: NodeJS.ProcessEnv): string {
-  if (env.TF_WORKSPACE) return env.TF_WORKSPACE;
-  try {
-    return readFileSync(join(dataFolderOf(env), "environment"), "utf8").trim() || "default";
-  } catch {
-    return "default";
-  }
-}
 
 /** The protocol does not give the resource's name in the config either. The indent stops the CLI from wrapping lines. */
 function importHint(type: string, id: string): string {

@@ -2,13 +2,13 @@
 import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, InputError, warning } from "../core/diagnostic.ts";
 import { type Attributes, showPath, type Value } from "../core/value.ts";
-import { PROVIDER_SOURCE } from "./source.ts";
+import { INCUMBENT_SOURCE, PROVIDER_SOURCE } from "./source.ts";
 import { decodeValue } from "./values.ts";
 import type { Message } from "./wire/protobuf.ts";
 
 const UNTOUCHED = "The state was left as it is.";
 const UPGRADE_FIRST =
-  "Run `apply -refresh-only` once with hashicorp/google 7, which upgrades it, and then move to Steady.";
+  "Run `apply -refresh-only` once with hashicorp/google 7 or later, which upgrades it, and then move to Steady.";
 
 const holdsSomething = (value: Value): boolean =>
   typeof value === "object" && value !== null ? Object.values(value).some(holdsSomething) : Boolean(value);
@@ -31,6 +31,7 @@ export function openStored(
     throw refuse(`It is in the flat format of Terraform 0.11 and older. ${UPGRADE_FIRST} ${UNTOUCHED}`);
   }
 
+  // The engines delete unknown attributes first, except Terraform when a `moved` block changes the provider.
   const strays: string[] = [];
   const state = decodeValue(resource.fields, { json: stored?.json }, "the stored state", (path, value) => {
     if (holdsSomething(value)) strays.push(showPath(path));
@@ -44,11 +45,10 @@ export function openStored(
   return { state, diagnostics: [warning(summary, detail)] };
 }
 
-const INCUMBENT = /^[^/]+\/hashicorp\/google(-beta)?$/;
-
 /** A `moved` block may change an object's provider, but not its type. */
 export function checkMove(resource: Resource, sourceProvider: string, sourceType: string): void {
-  if (sourceType === resource.type && (sourceProvider === PROVIDER_SOURCE || INCUMBENT.test(sourceProvider))) return;
+  if (sourceType === resource.type && (sourceProvider === PROVIDER_SOURCE || INCUMBENT_SOURCE.test(sourceProvider)))
+    return;
   throw new InputError(
     `Cannot move ${sourceType} to ${resource.type}`,
     `The object is a ${sourceType} of ${sourceProvider}. Steady takes over only a ${resource.type} of ` +

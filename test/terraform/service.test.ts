@@ -4,8 +4,8 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { UNKNOWN } from "../../src/core/value.ts";
+import { workspaceOf } from "../../src/terraform/folder.ts";
 import { openLog } from "../../src/terraform/log.ts";
-import { workspaceOf } from "../../src/terraform/session.ts";
 import { METHODS } from "../../src/terraform/wire/layout.ts";
 import { configured, json, sampleProvider, unwire, widgetConfig, wire } from "./sample.ts";
 

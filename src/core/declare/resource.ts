@@ -56,6 +56,8 @@ export interface Resource<S = Attributes, Api = JsonObject> extends Declaration<
 export interface Capabilities<S, Api> {
   /** The version of the incumbent's resource identity. Its attributes are the parts of `importIds[0]`. */
   identityVersion?: number;
+  /** The release of the incumbent that added the identity, if Steady shares state with releases before it. */
+  identitySince?: string;
   /** Values made up for a create, such as a name from a prefix, new on each call. Undefined if the plan has them all. */
   generate?: (planned: S) => Partial<S> | undefined;
   /** Rules that need the plan. `prior` is null for a create. */

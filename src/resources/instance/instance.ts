@@ -82,6 +82,8 @@ export const instance = defineResource(virtualMachine, {
   doc: "A virtual machine.",
   noun: "VM",
   version: 6,
+  identityVersion: 1,
+  identitySince: "7.42.0",
   timeouts: { create: "20m", update: "20m", delete: "20m" },
   via: {
     ...instances.via,

@@ -3,6 +3,7 @@ import { InputError, messageOf, warning } from "../../core/diagnostic.ts";
 import { type Attributes, at, isUnknown, showPath } from "../../core/value.ts";
 import { differs, holdsOnlyZeros } from "../../provider/plan-values.ts";
 import type { Reply, Request } from "../handlers.ts";
+import { movedIdentity } from "../identity.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import { checkMove } from "../stored.ts";
 import type { Message } from "../wire/protobuf.ts";
@@ -62,7 +63,8 @@ export class Router implements ResourceHandlers {
     if (sourceType !== typeName) return this.forward.MoveResourceState(request);
     checkMove(this.own.resource, sourceProvider, sourceType);
     const { state, diagnostics } = await this.UpgradeResourceState({ typeName, version, stored });
-    return { state, diagnostics, private: request.private };
+    const identity = this.own.makesIdentity ? movedIdentity(request) : undefined;
+    return { state, diagnostics, identity, private: request.private };
   }
 
   ImportResourceState(request: Request<"ImportResourceState">) {

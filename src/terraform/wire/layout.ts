@@ -200,6 +200,7 @@ export const MESSAGES = {
     stored: [4, "Stored", "one"],
     targetType: [5, "string", "one"],
     private: [6, "bytes", "one"],
+    sourceIdentity: [7, "Stored", "one"],
   },
   MoveReply: {
     state: [1, "Value", "one"],
