@@ -1,10 +1,11 @@
-// What hashicorp/google 7.33.0 does to GKE nodes when it says "update in-place". Any other field changes live.
+// What hashicorp/google and google-beta, from 7.33 to 8.0, do to GKE nodes when they say "update in-place". Any other
+// field changes live.
 import { loss } from "../../core/cost/loss.ts";
-import { asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
+import { type Attributes, asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
 import { isZone } from "../../google/place.ts";
-import { type Edit, type Effect, LIVE, type Rule, under } from "./rule.ts";
+import { type Edit, type Effect, LIVE, makesNoCall, type Rule, under } from "./rule.ts";
 
-const ROLLING = `machine_type disk_size_gb disk_type boot_disk storage_pools image_type resource_labels
+const ROLLING = `machine_type disk_size_gb disk_type boot_disk storage_pools image_type node_image_config resource_labels
   kubelet_config linux_node_config windows_node_config containerd_config gcfs_config gvnic fast_socket
   confidential_nodes workload_metadata_config logging_variant`;
 
@@ -12,6 +13,7 @@ const ROLLING = `machine_type disk_size_gb disk_type boot_disk storage_pools ima
 export const poolRules = (pool: string): Rule[] => [
   [[`${pool}version`, ...under(`${pool}node_config.*.`, ROLLING)], rollsNodes],
   [under(`${pool}network_config.*.`, "enable_private_nodes network_performance_config"), rollsNodes],
+  [under(pool, "node_config.*.gpudirect_strategy maintenance_policy"), makesNoCall],
   [[`${pool}node_count`], shrinks],
   [[`${pool}node_locations`], leavesZones],
 ];
@@ -22,6 +24,7 @@ export const clusterRules: Rule[] = [
   [["node_version"], (edit) => onDefaultPool(edit, rollsNodes())],
   [["node_locations"], leavesZones],
   [["min_master_version"], upgradesControlPlane],
+  [["desired_emulated_version"], completesUpgrade],
   [["remove_default_node_pool"], removesDefaultPool],
   [under("", "enable_shielded_nodes enable_intranode_visibility network_policy.*.enabled"), rollsCluster],
   [under("addons_config.*.", "network_policy_config.*.disabled dns_cache_config.*.enabled"), rollsCluster],
@@ -62,12 +65,20 @@ function removesDefaultPool(edit: Edit): Effect {
   return { level: "replace", losses: [loss("pool", "default-pool")] };
 }
 
-/** A regional control plane stays up, since its replicas are upgraded in turn. */
 function upgradesControlPlane({ to, before }: Edit): Effect {
   const current = textAt(before, "master_version");
   const isNewer = isUnknown(to) || asText(to).localeCompare(current, "en", { numeric: true }) > 0;
   if (!isNewer) return LIVE;
-  const notes = ["The control plane is upgraded, and pools with auto-upgrade follow later."];
-  if (!isZone(asText(before.location))) return { level: "live", notes };
-  return { level: "interrupt", losses: [loss("controlPlane")], notes };
+  return restartsControlPlane(before, "The control plane is upgraded, and pools with auto-upgrade follow later.");
+}
+
+function completesUpgrade({ to, before }: Edit): Effect {
+  if (!to) return LIVE;
+  return restartsControlPlane(before, "The control plane's upgrade is completed, and can no longer be rolled back.");
+}
+
+/** A regional control plane stays up, since its replicas are upgraded in turn. */
+function restartsControlPlane(cluster: Attributes, note: string): Effect {
+  if (!isZone(asText(cluster.location))) return { level: "live", notes: [note] };
+  return { level: "interrupt", losses: [loss("controlPlane")], notes: [note] };
 }

@@ -26,6 +26,10 @@ export type Rule = readonly [paths: readonly string[], effect: (edit: Edit) => E
 
 export const LIVE: Effect = { level: "live" };
 
+export function makesNoCall(): Effect {
+  return { level: "live", notes: ["The provider makes no call for part of this change, so that part has no effect."] };
+}
+
 export const under = (prefix: string, names: string): string[] =>
   names
     .trim()

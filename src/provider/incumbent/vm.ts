@@ -1,21 +1,32 @@
-// What hashicorp/google 7.33.0 does to a VM when it says "update in-place". Any other field changes live.
+// What hashicorp/google and google-beta, from 7.33 to 8.0, do to a VM when they say "update in-place". Any other field
+// changes live. The releases treat the fields that they share alike, so a plan's shape says all that is needed.
 import { type Loss, type LossKind, loss } from "../../core/cost/loss.ts";
 import { type Attributes, asList, asText, at, isUnknown, textAt, type Value } from "../../core/value.ts";
 import { relativePath } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
 import { differs, holdsOnlyZeros } from "../plan-values.ts";
-import { type Edit, type Effect, LIVE, type Rule, under } from "./rule.ts";
+import { type Edit, type Effect, LIVE, makesNoCall, type Rule, under } from "./rule.ts";
 
 const NIC = "network_interface.*.";
+/** Scheduling settings that are sent only along with a change to one of the others. */
+const PASSENGERS = "maintenance_interval preemption_notice_duration";
+const SENT_SCHEDULING = under(
+  "",
+  `automatic_restart preemptible on_host_maintenance provisioning_model instance_termination_action availability_domain
+   host_error_timeout_seconds skip_guest_os_shutdown graceful_shutdown node_affinities max_run_duration termination_time`,
+);
 
 export const vmRules: Rule[] = [
   [under("", "machine_type min_cpu_platform enable_display service_account"), stops],
   [under("", "shielded_instance_config advanced_machine_features"), stops],
   [under("scheduling.*.", "node_affinities max_run_duration termination_time"), stops],
+  [["scheduling.*.graceful_shutdown"], (edit) => (edit.after.allow_stopping_for_update ? stops(edit) : LIVE)],
+  [under("scheduling.*.", PASSENGERS), (edit) => (setsScheduling(edit) ? LIVE : makesNoCall())],
   [under(NIC, "network subnetwork subnetwork_project"), moves],
   [["desired_status"], changesPower],
   [[`${NIC}access_config`], readdsExternalIp],
-  [[`${NIC}alias_ip_range`], dropsAliasRanges],
+  [under(NIC, "alias_ip_range alias_ipv6_range"), dropsAliasRanges],
+  [under(NIC, "security_policy access_config ipv6_access_config"), setsSecurityPolicy],
   [[`${NIC}stack_type`], (edit) => (edit.to === "IPV4_IPV6" ? LIVE : dropsIpv6(edit))],
   [[`${NIC}ipv6_address`], ({ from, before }) => takesAway(before, named("ipv6", [from]))],
   [[`${NIC}internal_ipv6_prefix_length`], (edit) => (isMoving(edit) ? LIVE : failing("The provider crashes on it."))],
@@ -64,6 +75,14 @@ function stops({ before, after }: Edit): Effect {
   }
   effect.notes.push(restarts ? "The VM is stopped and started." : "The VM is stopped, and stays so.");
   return effect;
+}
+
+const setsScheduling = ({ had, has }: Edit) => SENT_SCHEDULING.some((name) => differs(had[name], has[name]));
+
+/** Only google-beta has the argument. It sets the policy anew with each access config, whether or not there is one. */
+function setsSecurityPolicy({ had, before }: Edit): Effect {
+  if (!("security_policy" in had) || before.current_status === "RUNNING") return LIVE;
+  return failing("google-beta changes an access config or a security policy only while the VM runs.");
 }
 
 const isMoving = ({ had, has }: Edit) =>
@@ -122,8 +141,4 @@ function detachesDisks({ from, to, before }: Edit): Effect {
 
 function resizesBootDisk({ from, to }: Edit): Effect {
   return typeof to === "number" && to < Number(from) ? failing("A disk cannot shrink.") : LIVE;
-}
-
-function makesNoCall(): Effect {
-  return { level: "live", notes: ["The provider makes no call for part of this change, so the VM does not get it."] };
 }
