@@ -3,12 +3,14 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, messageOf } from "../core/diagnostic.ts";
 import { dataSources, resources } from "../provider/catalogue.ts";
+import { majorOf, NEWEST_MAJOR } from "../provider/incumbent/releases.ts";
 import { provider } from "../provider/settings.ts";
 import {
   EXECUTABLE_FILE,
   FORMAT,
   HOSTS,
   IDENTITIES_FILE,
+  labelOf,
   SCHEMA_FILE,
   SURVEY_FILE,
   TARGET_FILE,
@@ -49,17 +51,27 @@ export async function installDropIn(options: DropInOptions): Promise<InstalledDr
     const answer = await surveyUpstream(found.executable, { provider, resources, dataSources }).catch((cause) => {
       throw new InputError(summary, `${found.executable} ${messageOf(cause)}.`);
     });
+    const differing = storedOtherwise(answer);
+    if (differing.length > 0 && majorOf(found.version) > NEWEST_MAJOR) {
+      throw new InputError(
+        summary,
+        `${labelOf(found)} stores ${differing.join(", ")} in a schema version that Steady lacks. This release of ` +
+          `Steady knows the major versions up to ${NEWEST_MAJOR}. Upgrade Steady, or keep to ${NEWEST_MAJOR}.x.`,
+      );
+    }
     surveyed.push([found, answer]);
   }
   const providers = surveyed.map(([found, answer]) => {
     explained(summary, () => write(dir, found, answer, built));
-    const differing = resources.filter(
-      ({ type, version }) => (answer.survey.resources[type]?.version ?? version) !== version,
-    );
-    return { name: found.name, version: found.version, onlyGuarded: differing.map(({ type }) => type) };
+    return { name: found.name, version: found.version, onlyGuarded: storedOtherwise(answer) };
   });
   return { dir, providers };
 }
+
+const storedOtherwise = ({ survey }: Surveyed): string[] =>
+  resources
+    .filter(({ type, version }) => (survey.resources[type]?.version ?? version) !== version)
+    .map(({ type }) => type);
 
 const packageFolders = (dir: string, { name, version }: Target) =>
   HOSTS.flatMap((host) => PLATFORMS.map((platform) => join(dir, host, "hashicorp", name, version, platform)));

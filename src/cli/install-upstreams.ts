@@ -1,6 +1,7 @@
 // Finds the real providers that `--upstream` points at.
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { majorOf, OLDEST_MAJOR } from "../provider/incumbent/releases.ts";
 import { labelOf, NAMES, type Target } from "../terraform/dropin/files.ts";
 import { isOurs } from "./install-files.ts";
 import { PLATFORM } from "./programs/catalogue.ts";
@@ -9,7 +10,6 @@ export interface Found extends Target {
   executable: string;
 }
 
-const MAJOR = "7";
 const FILE_NAME = /^terraform-provider-(google|google-beta)(?:_v(\d+\.\d+\.\d+)(?:_x\d+)?)?$/;
 const VERSION = /^\d+\.\d+\.\d+$/;
 const PLATFORM_FOLDER = /^(darwin|linux|windows|freebsd|openbsd|solaris)_\w+$/;
@@ -50,10 +50,10 @@ function identify(executable: string): Found {
   if (!VERSION.test(version)) {
     throw new Error(`Cannot tell the version of ${executable}. Rename it to terraform-provider-${name}_vX.Y.Z.`);
   }
-  if (version.split(".")[0] !== MAJOR) {
+  if (majorOf(version) < OLDEST_MAJOR) {
     throw new Error(
-      `${executable} is ${labelOf({ name, version })}, and drop-in mode needs ${MAJOR}.x. Defaults and the meaning of ` +
-        `state change between major versions, and Steady follows those of ${MAJOR}.`,
+      `${executable} is ${labelOf({ name, version })}, and drop-in mode needs ${OLDEST_MAJOR}.0 or later. Older ` +
+        "major versions have other defaults, and give the state another meaning.",
     );
   }
   return { name, version, executable };

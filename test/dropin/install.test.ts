@@ -5,6 +5,7 @@ import { uninstall } from "../../src/cli/install.ts";
 import { built } from "../support/index.ts";
 import { commandLine } from "../support/steady.ts";
 import { buildStandIn, HOSTS, installInto, packageIn, scratch } from "./mirror.ts";
+import { currentRelease } from "./releases.ts";
 
 const root = scratch();
 let standIn: Awaited<ReturnType<typeof buildStandIn>>;
@@ -62,6 +63,15 @@ test("the command installs under each upstream's name for both hosts, and uninst
   });
 });
 
+test("it takes 8.x, and an unknown major version whose schema versions match, with a notice", async () => {
+  const { steady } = await commandLine();
+  const upstreams = [standIn("google", "8.2.0"), standIn("google-beta", "10.0.0", currentRelease())];
+  const { code, output } = await steady("install", "--drop-in", ...upstreams.flatMap((one) => ["--upstream", one]))
+    .done;
+  expect(code, output).toBe(0);
+  expect(output).toMatch(/google 8.2.0 .*\n.*only guarded.\n.*google-beta 10.0.0 .*\n.*does not know this major.*\n\n/);
+});
+
 test("it never overwrites a real provider", async () => {
   const mirror = join(root, "taken");
   const real = put(join(packageIn(mirror, "google", undefined, HOSTS.terraform), "terraform-provider-google"), "real");
@@ -84,7 +94,12 @@ test("a real provider that has been unpacked over the drop-in is neither overwri
 });
 
 test.for([
-  ["another major version", () => standIn("google", "8.0.0"), "is hashicorp/google 8.0.0, and drop-in mode needs 7.x"],
+  ["an older major version", () => standIn("google", "6.50.0"), "6.50.0, and drop-in mode needs 7.0 or later"],
+  [
+    "an unknown major version with another schema version",
+    () => standIn("google", "9.0.0"),
+    "hashicorp/google 9.0.0 stores google_compute_attached_disk in a schema version that Steady lacks",
+  ],
   ["a missing path", () => join(root, "nothing"), "does not exist"],
   ["another file", () => put(join(root, "tofu"), ""), "neither is nor holds"],
   ["a file with no version", () => put(join(root, "terraform-provider-google"), ""), "Cannot tell the version"],

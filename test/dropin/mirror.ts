@@ -1,12 +1,14 @@
 // Mirrors with drop-in mode in them, and workspaces that use one.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll } from "vitest";
 import { bundleProvider, writeFiles } from "../../scripts/build.mjs";
 import { installDropIn } from "../../src/cli/install-drop-in.ts";
 import { PLATFORM } from "../../src/cli/programs/index.ts";
 import { built } from "../support/index.ts";
+import { type Release, saveRelease } from "./release-file.ts";
+import { unforeseenRelease } from "./releases.ts";
 
 export const STAND_IN_VERSION = "7.99.0";
 export const HOSTS = { tofu: "registry.opentofu.org", terraform: "registry.terraform.io" };
@@ -18,13 +20,16 @@ export function scratch(): string {
   return folder;
 }
 
-/** Builds the stand-in, and gives a function that offers it under a name and version. */
+/** Builds the stand-in, and gives a function that offers it under a name and version, with the schemas of a release. */
 export async function buildStandIn(folder: string) {
   writeFiles(join(folder, "stand-in"), await bundleProvider("test/dropin/stand-in.ts"));
-  return (name = "google", version = STAND_IN_VERSION) => {
+  return (name = "google", version = STAND_IN_VERSION, release: Release = unforeseenRelease()) => {
     const file = join(folder, "upstreams", `terraform-provider-${name}_v${version}_x5`);
-    mkdirSync(join(folder, "upstreams"), { recursive: true });
-    writeFileSync(file, `#!/bin/sh\nexec "${process.execPath}" "${folder}/stand-in/main.mjs"\n`, { mode: 0o755 });
+    const schemas = join(folder, "releases", `${name}-${version}`);
+    saveRelease(schemas, release);
+    mkdirSync(dirname(file), { recursive: true });
+    const command = `exec "${process.execPath}" "${folder}/stand-in/main.mjs" "${schemas}"`;
+    writeFileSync(file, `#!/bin/sh\n${command}\n`, { mode: 0o755 });
     return file;
   };
 }

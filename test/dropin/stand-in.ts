@@ -1,53 +1,22 @@
-// A later release of the real provider, as a process. It has no cloud: an object is whatever was last applied.
+// A later release of the real provider, as a process. Its argument is the folder that holds its schemas.
+// It has no cloud: an object is whatever was last applied.
 // Each call is appended to STAND_IN_LOG. It refuses a value that does not have exactly its schema's attributes.
 import { EventEmitter, once } from "node:events";
 import { appendFileSync } from "node:fs";
 import { equal, isObject, isUnknown, mapValues, UNKNOWN } from "../../src/core/value.ts";
-import { dataSources, resources } from "../../src/provider/catalogue.ts";
-import { OWN_SETTINGS, provider } from "../../src/provider/settings.ts";
 import { shapeOf } from "../../src/terraform/dropin/shape.ts";
 import { StatusError } from "../../src/terraform/plugin/grpc.ts";
 import { serve } from "../../src/terraform/plugin/serve.ts";
-import { schemaReply } from "../../src/terraform/schema.ts";
 import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
+import { openRelease } from "./release-file.ts";
 
 const { env } = process;
 /** A double would round it. */
 const SERIAL = "9007199254740993";
 
-const schema = schemaReply({ provider, resources, dataSources });
-const attribute = (name, type, flags) => ({ name, type: Buffer.from(JSON.stringify(type)), ...flags });
-const argument = (name, type = "string") => attribute(name, type, { optional: true });
-const blockOf = (type) => schema.resources.get(type).block;
-const inside = (block, name) => block.blocks.find((nested) => nested.name === name).block;
-const drop = (block, name) => {
-  block.attributes = block.attributes.filter((one) => one.name !== name);
-};
-
-for (const { block } of schema.resources.values()) drop(block, "max_disruption");
-for (const name of OWN_SETTINGS) drop(schema.provider.block, name);
-schema.provider.block.attributes.push(argument("quantum_custom_endpoint"), argument("quantum_auth"));
-schema.resources.set("google_compute_instance_from_template", {
-  block: { ...blockOf("google_compute_instance"), attributes: [...blockOf("google_compute_instance").attributes] },
-});
-const vm = blockOf("google_compute_instance");
-vm.attributes.push(argument("turbo", "bool"), argument("lineage"), attribute("serial", "number", { computed: true }));
-inside(vm, "network_interface").attributes.push(argument("lane"));
-inside(vm, "attached_disk").attributes.push(attribute("bay", "string", { computed: true }));
-drop(inside(vm, "scheduling"), "automatic_restart");
-schema.dataSources
-  .get("google_compute_address")
-  .block.attributes.push(attribute("serial", "number", { computed: true }));
-schema.resources.get("google_compute_attached_disk").version += 1;
-const plain = () => ({ block: { attributes: [argument("name"), attribute("id", "string", { computed: true })] } });
-schema.resources.set("google_thing", plain()).set("google_container_cluster", plain());
-schema.dataSources.set("google_thing", plain());
-
-const identities = new Map([
-  ["google_compute_disk", { version: 2, attributes: [attribute("link", "string", { requiredForImport: true })] }],
-]);
+const { schema, identities } = openRelease(process.argv[2] ?? "");
 
 function check(shape, value) {
   if (!isObject(value)) return;
@@ -81,7 +50,7 @@ const conformed = (shape, value) =>
 
 const handlers = {
   GetSchema: () => schema,
-  GetResourceIdentitySchemas: () => ({ schemas: identities }),
+  GetResourceIdentitySchemas: () => identities,
   Configure: ({ config }) => {
     if (config.request_reason === "refuse") return problem(1, "No credentials");
     return config.request_reason === "warn" ? problem(2, "Old credentials") : {};

@@ -1,4 +1,5 @@
 import { InputError } from "../../core/diagnostic.ts";
+import { majorOf, NEWEST_MAJOR } from "../../provider/incumbent/releases.ts";
 import { HOSTS, labelOf } from "../../terraform/dropin/files.ts";
 import { install } from "../install.ts";
 import { installDropIn } from "../install-drop-in.ts";
@@ -36,6 +37,8 @@ async function runDropIn(options: { dir?: string; upstream: string[] }): Promise
   const { dir, providers } = await installDropIn(options);
   for (const { onlyGuarded, ...target } of providers) {
     console.log(`Installed Steady as ${labelOf(target)} in ${dir}`);
+    if (majorOf(target.version) > NEWEST_MAJOR)
+      console.log(`  Steady does not know this major version, and treats its own types as ${NEWEST_MAJOR}.x does.`);
     for (const type of onlyGuarded)
       console.log(`  ${type} has a schema version that Steady lacks, so it is only guarded.`);
   }

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Cloud } from "../../core/run/ports.ts";
+import { underRelease } from "../../provider/incumbent/releases.ts";
 import { createHandlers, type Handlers, type MethodName, type Reply, type Request } from "../handlers.ts";
 import type { Log } from "../log.ts";
 import type { Method } from "../plugin/grpc.ts";
@@ -27,8 +28,9 @@ import { pathOf, Upstream } from "./upstream.ts";
 /** The methods that Steady has a hand in. The upstream gets the others byte for byte. */
 type Part = Partial<Handlers>;
 
-export function dropIn(here: string, catalogue: Catalogue, backend: Backend, env: NodeJS.ProcessEnv, log: Log): Plugin {
+export function dropIn(here: string, declared: Catalogue, backend: Backend, env: NodeJS.ProcessEnv, log: Log): Plugin {
   const { target, folder, survey } = openInstallation(here);
+  const catalogue = { ...declared, resources: declared.resources.map((one) => underRelease(target.version, one)) };
   const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"));
   const connect: Backend["connect"] = (config, options) => {
     const connection = backend.connect(config, { ...options, sharedConfig: true });
