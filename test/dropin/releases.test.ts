@@ -61,6 +61,18 @@ test("under 7.x, a count of 0 makes a VM without GPUs, and deleting the block st
   expect(counts).toEqual([0, 1, 0]);
 });
 
+test("a VM that an earlier Steady left to the upstream, for an argument that it now models, is taken back", async () => {
+  const { vm, mutations } = await open("7.45.0");
+  const config = withGpus(0, { scheduling: [{ host_error_timeout_seconds: 120 }] });
+  await vm.apply(config);
+  const steady_forwarded = { version: 1, arguments: ["scheduling[0].host_error_timeout_seconds"] };
+  vm.private = Buffer.from(JSON.stringify({ steady_forwarded }));
+  await vm.read();
+  expect((await vm.plan(config)).value).toEqual(vm.state);
+  expect(summaries(await vm.apply({ ...config, tags: ["a"] }))).toEqual([]);
+  expect([mutations(), Object.keys(vm.privately())]).toEqual([["insert", "setTags"], ["steady"]]);
+});
+
 test("a VM keeps the identity that the upstream gave it", async () => {
   const { vm, call, forwarded } = await open("8.2.0");
   const identity = { name: "vm", project: PROJECT, zone: ZONE };

@@ -205,16 +205,11 @@ test("forwarded restarts and replacements are announced and capped", async () =>
   expect(copy.state).toMatchObject({ id: "other", max_disruption: null });
 });
 
-test("under the beta name, a change that rewrites the whole VM is the upstream's", async () => {
+test("under the beta name, a change that rewrites the whole VM is Steady's too", async () => {
   const { vm, mutations } = await open({ name: "google-beta" });
   await vm.apply(vmConfig());
-  const network_interface = [{ network: vm.state.network_interface[0].network }];
-  expect(summaries(await vm.apply(vmConfig({ network_interface, description: "new" })))).toEqual([
-    `${NAME} is left to hashicorp/google-beta 7.99.0, because this change rewrites the whole object`,
-  ]);
-  await vm.read();
-  await vm.apply(vmConfig({ tags: ["a"] }));
-  expect(mutations()).toEqual(["insert", "setTags"]);
+  expect(summaries(await vm.apply(vmConfig({ description: "new" })))).toEqual([]);
+  expect(mutations()).toEqual(["insert", "update"]);
 });
 
 test("a type in another schema version, and a data source with more outputs, are the upstream's", async () => {
