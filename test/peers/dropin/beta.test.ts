@@ -33,6 +33,18 @@ const MODULE = `
         max_duration { seconds = var.seconds }
       }
     }
+  }
+  resource "google_container_node_pool" "pool" {
+    provider    = google-beta
+    name_prefix = "longer-than-7-x-allows-"
+    cluster     = "demo"
+    location    = "${ZONE}"
+    node_count  = 1
+    node_config {
+      machine_type = "n2-standard-2"
+      labels       = { stage = var.description }
+      ephemeral_storage_config { local_ssd_count = 1 }
+    }
   }`;
 
 const using = (seconds: number, description: string) => `
@@ -60,7 +72,8 @@ test("Steady serves a module that sets beta arguments under google-beta 8.x", as
   configure(workspace, using(60, "old")).writeFiles({ "app/main.tf": MODULE });
   await initFrom(workspace, mirror);
 
-  expect(succeeded(await workspace.apply())).toMatchObject({ warnings: [], calls: ["instances.insert vm"] });
+  expect(succeeded(await workspace.apply()).warnings).toEqual([]);
+  const { id: pool } = workspace.state("module.app.google_container_node_pool.pool");
   expect(await workspace.expectEmptyPlan()).toEqual([]);
 
   // A description is changed by writing the whole VM, which must keep what only the beta API shows.
@@ -76,8 +89,12 @@ test("Steady serves a module that sets beta arguments under google-beta 8.x", as
       gracefulShutdown: { enabled: true, maxDuration: { seconds: "120" } },
     },
   });
+  expect(workspace.emulator.get(pool).config).toMatchObject({
+    labels: { stage: "new" },
+    ephemeralStorageConfig: { localSsdCount: 1 },
+  });
 
   succeeded(await workspace.destroy());
-  expect(live()).toBeUndefined();
+  expect([live(), workspace.emulator.get(pool)]).toEqual([undefined, undefined]);
   expect(callsIn(log)).toEqual([]);
 });
