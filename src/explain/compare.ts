@@ -3,6 +3,7 @@
 import type { Cost } from "../core/cost/cost.ts";
 import { covers, type Loss } from "../core/cost/loss.ts";
 import type { Field, Fields } from "../core/declare/field.ts";
+import { fieldsAlong } from "../core/declare/field.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { InputError } from "../core/diagnostic.ts";
 import { exceeds, type Level } from "../core/level.ts";
@@ -12,7 +13,7 @@ import { planChange } from "../core/plan/plan.ts";
 import { propose } from "../core/plan/propose.ts";
 import { type Attributes, asList, at, type Path, put, startsWith } from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
-import { changedPaths, fieldsAlong, toCore, toPlanPath, unknownPaths } from "../provider/plan-values.ts";
+import { changedPaths, toCore, toPlanPath, unknownPaths } from "../provider/plan-values.ts";
 import { isComputedByConfig, type PlannedChange } from "./plan.ts";
 
 export interface Comparison {

@@ -1,6 +1,7 @@
 // Reads an update that Steady planned back into the planner's own steps.
 
 import { type Cost, costOfSteps, withAdvice } from "../core/cost/cost.ts";
+import { fieldsAlong } from "../core/declare/field.ts";
 import type { Change } from "../core/declare/method.ts";
 import { progressFieldOf, type Resource } from "../core/declare/resource.ts";
 import { exceeds, worstOf } from "../core/level.ts";
@@ -8,7 +9,7 @@ import { changesBetween } from "../core/plan/changes.ts";
 import { levelOf, type Step, stepsFor, wantedPower } from "../core/plan/steps.ts";
 import { type Attributes, at, distinct, isEmpty, isUnknown, type Path, put, startsWith } from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
-import { fieldsAlong, toCore, toPlanPath, unknownPaths, withoutOutputs } from "../provider/plan-values.ts";
+import { toCore, toPlanPath, unknownPaths, withoutOutputs } from "../provider/plan-values.ts";
 import { isComputedByConfig, type PlannedChange } from "./plan.ts";
 
 interface Reading {

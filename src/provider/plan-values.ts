@@ -1,5 +1,5 @@
 // Values as a plan holds them. Unlike the core's, they have each single block as a list of at most one.
-import type { Field, Fields } from "../core/declare/field.ts";
+import type { Fields } from "../core/declare/field.ts";
 import type { Kind } from "../core/declare/kind.ts";
 import {
   type Attributes,
@@ -65,14 +65,6 @@ function valueToCore(kind: Kind, value: Value): Value {
   if (kind.shape !== "block") return value;
   const only = (kind.bare ? value : asList(value)[0]) ?? null;
   return only === null || isUnknown(only) ? only : toCore(kind.fields, only);
-}
-
-/** The fields along a path of either form, up to the first that is not declared or holds no others. */
-export function fieldsAlong(fields: Fields, path: Path): (Field | undefined)[] {
-  const [name, ...rest] = path.filter((step) => typeof step === "string");
-  if (name === undefined) return [];
-  const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
-  return [field, ...(field && "fields" in field.kind ? fieldsAlong(field.kind.fields, rest) : [])];
 }
 
 /** A path of the core's, as Terraform addresses it. */

@@ -214,7 +214,7 @@ export const fullPools: Record<string, Config> = {
       boot_disk_kms_key: `${project}/locations/${REGION}/keyRings/ring/cryptoKeys/boot`,
       enable_confidential_storage: true,
       confidential_nodes: { enabled: true, confidential_instance_type: "TDX" },
-      advanced_machine_features: { threads_per_core: 2, performance_monitoring_unit: "STANDARD" },
+      advanced_machine_features: { threads_per_core: 2, performance_monitoring_unit: "ENHANCED" },
       local_nvme_ssd_block_config: { local_ssd_count: 1 },
       linux_node_config: swap({ dedicated_local_ssd_profile: { disk_count: 1 } }),
     },

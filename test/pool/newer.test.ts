@@ -71,6 +71,9 @@ test("taint_config takes the Arm taint away and brings it back, and leaves the o
     taint("a", "1"),
     taint("kubernetes.io/arch", "arm64"),
   ]);
+  await direct.converge(arm({ taint: [taint("b", "2")], taint_config: { architecture_taint_behavior: "NONE" } }));
+  expect(live(direct.emulator, "config.taints")).toEqual([taint("b", "2")]);
+  await direct.expectEmptyPlan();
 });
 
 test("an init script's generation is kept for the same object, and not sent for another", async ({ direct }) => {

@@ -1,5 +1,5 @@
 import type { Scope, Site } from "../scope.ts";
-import { isEmpty, type Json, type JsonObject, type Value } from "../value.ts";
+import { isEmpty, type Json, type JsonObject, type Path, type Value } from "../value.ts";
 import type { Kind, Scalar } from "./kind.ts";
 import type { Method } from "./method.ts";
 import { clear, type Rule, type Unset } from "./unset.ts";
@@ -80,4 +80,12 @@ export function zeroOf(kind: Kind): Value {
   if (kind.shape === "scalar") return { string: "", number: 0, bool: false }[kind.type];
   if (kind.shape === "block") return null;
   return kind.shape === "map" ? {} : [];
+}
+
+/** The fields along a path of either form, up to the first that is not declared or holds no others. */
+export function fieldsAlong(fields: Fields, path: Path): (Field | undefined)[] {
+  const [name, ...rest] = path.filter((step) => typeof step === "string");
+  if (name === undefined) return [];
+  const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
+  return [field, ...(field && "fields" in field.kind ? fieldsAlong(field.kind.fields, rest) : [])];
 }

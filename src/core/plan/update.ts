@@ -1,6 +1,7 @@
 import { asDeclared, baselineOf, isAmong, warnOfDiscrepancies } from "../baseline.ts";
 import { adviceOn, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
 import { subjectOf, verdictOn } from "../cost/verdict.ts";
+import { fieldsAlong } from "../declare/field.ts";
 import type { Change } from "../declare/method.ts";
 import { describe, progressFieldOf, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
@@ -25,7 +26,6 @@ import {
   equal,
   hasUnknown,
   isEmpty,
-  isUnknown,
   type Path,
   put,
   SERVER_PICKS,
@@ -287,8 +287,11 @@ class UpdatePlanner {
     return paths.flatMap((path) => {
       const value = at(planned, ...path);
       const exists = path.length === 1 || !isEmpty(asObject(at(planned, ...path.slice(0, -1))));
-      if (!exists || value === undefined || isUnknown(value) || !equal(value, at(from, ...path))) return [];
-      return [{ path, value }];
+      if (!exists || value === undefined || hasUnknown(value)) return [];
+      // An argument that the plan changes has the planned value, whatever else a call does.
+      const isOpen =
+        equal(value, at(from, ...path)) || fieldsAlong(this.resource.fields, path).at(-1)?.role === "output";
+      return isOpen ? [{ path, value }] : [];
     });
   }
 

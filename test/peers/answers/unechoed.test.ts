@@ -1,5 +1,6 @@
 // The server drops each value in turn, rewrites it, and fills it in unasked. No second apply may make a call.
 import { describe, expect, vi } from "vitest";
+import { observe } from "../../../src/core/beta.ts";
 import { decode } from "../../../src/core/codec.ts";
 import { resolve } from "../../../src/core/scope.ts";
 import { at, equal, isObject } from "../../../src/core/value.ts";
@@ -24,7 +25,7 @@ const NEVER_READ = new RegExp(
   "^(project|location|cluster|name_prefix|timeouts.*|max_disruption|deletion_policy|allow_stopping_for_update|" +
     "create_snapshot_before_destroy.*|interface|metadata_startup_script)$|" +
     "(params.resource_manager_tags|params.snapshot|params.source_.*_key|force_attach|create_pod_range|" +
-    "key_raw|key_rsa|raw_key|rsa_encrypted_key|node_config.host_maintenance_policy)$",
+    "key_raw|key_rsa|raw_key|rsa_encrypted_key|_wo|_wo_version|ignore_node_count_changes)$",
 );
 
 /** The next update is built from these. With one misreported, the API may refuse that update, which must do no harm. */
@@ -38,6 +39,8 @@ const COLLECTIONS = {
   google_compute_address: "addresses",
   google_container_node_pool: "nodePools",
 };
+
+const BETAS = { compute: "beta", container: "v1beta1" };
 
 const showSteps = (steps) => steps.map((step) => String(step).replaceAll(".", "\\.")).join(".");
 
@@ -61,18 +64,20 @@ const leavesOf = (value, path = []) =>
 async function placesOf(direct: Direct, table: Table, row: Row) {
   const [resource, state] = [resourceOf(table.type), direct.state(`${table.type}.it`)];
   const get = async (address: string) => {
-    const reply = await fetch(`${direct.emulator.url}/${address.replace("/", "/v1/")}`, {
+    const view = /^compute@beta\/.*\/instances\//.test(address) ? "?view=FULL" : "";
+    const path = address.replace(/^(\w+)(@beta)?/, (_, api, beta) => `${api}/${beta ? BETAS[api] : "v1"}`);
+    const reply = await fetch(`${direct.emulator.url}/${path}${view}`, {
       headers: { authorization: "Bearer reader" },
     });
     return reply.ok ? { status: "found", body: await reply.json() } : { status: "missing", message: address };
   };
-  const live = await resource.observe(state, { defaults: {}, get, warn() {} });
+  const live = await observe(resource, state, { defaults: {}, get, warn() {} });
   const read = async (object) => {
     const decoded = (world) => decode(resource.fields, object, state, world);
     return at((await resolve({ defaults: {}, memory: {} }, get, decoded)).result, ...parsePath(row.field));
   };
   const [clean, places] = [await read(live), []];
-  for (const path of leavesOf(live)) {
+  for (const path of leavesOf(live).filter(([key]) => key !== "$beta")) {
     const changed = structuredClone(live);
     const [owner, key] = [at(changed, ...path.slice(0, -1)), path.at(-1)];
     const value = owner[key];

@@ -107,6 +107,12 @@ export const DELIBERATE: Deliberate[] = [
   },
   {
     aspects: ["state"],
+    types: ["google_compute_disk"],
+    paths: ["disk_encryption_key"],
+    reason: "Steady keeps a declared block that holds no key. hashicorp/google drops it, and plans a replacement",
+  },
+  {
+    aspects: ["state"],
     types: ["google_compute_instance"],
     paths: ["advanced_machine_features"],
     reason: "Steady keeps a declared block of zeros. hashicorp/google drops it, and plans to add it for ever",

@@ -70,7 +70,7 @@ export const VMS: Config = Object.assign(
     advanced_machine_features: {
       enable_nested_virtualization: true,
       enable_uefi_networking: true,
-      performance_monitoring_unit: "STANDARD",
+      performance_monitoring_unit: "ENHANCED",
       threads_per_core: 1,
       turbo_mode: "ALL_CORE_MAX",
       visible_core_count: 1,
