@@ -1,5 +1,5 @@
 // Values as a plan holds them. Unlike the core's, they have each single block as a list of at most one.
-import type { Fields } from "../core/declare/field.ts";
+import { type Fields, fieldsAlong } from "../core/declare/field.ts";
 import type { Kind } from "../core/declare/kind.ts";
 import {
   type Attributes,

@@ -31,6 +31,16 @@ export const DELIBERATE: Deliberate[] = [
     reason: "The API takes one of each per interface, so a second fails at validation instead of at apply",
   },
   {
+    aspects: ["schema"],
+    types: ["google_container_node_pool"],
+    paths: [
+      "node_config.sandbox_config.type.required",
+      "node_config.sandbox_config.type.optional",
+      "upgrade_settings.blue_green_settings.standard_rollout_policy.min_items",
+    ],
+    reason: "Optional, as in google-beta, which has an alternative to each",
+  },
+  {
     aspects: ["request"],
     types: ["google_compute_disk"],
     paths: ["zone"],

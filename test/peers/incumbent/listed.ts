@@ -2,6 +2,7 @@
 import { expect } from "vitest";
 import { type Difference, isBlank } from "./compare.ts";
 import { type Aspect, DELIBERATE } from "./deliberate.ts";
+import { NEWER } from "./newer.ts";
 import { typeOf } from "./schema.ts";
 
 export interface Found extends Difference {
@@ -11,9 +12,10 @@ export interface Found extends Difference {
 
 /** Each as "type path". */
 function listed(aspect: Aspect): string[] {
-  return DELIBERATE.filter(({ aspects }) => aspects.includes(aspect)).flatMap(({ types, paths }) =>
+  const deliberate = DELIBERATE.filter(({ aspects }) => aspects.includes(aspect)).flatMap(({ types, paths }) =>
     types.flatMap((type) => paths.map((path) => `${type} ${path}`)),
   );
+  return aspect === "schema" ? [...deliberate, ...NEWER] : deliberate;
 }
 
 /** Null in the incumbent and empty in Steady is one difference, wherever it occurs. The reverse could break an output. */
@@ -24,7 +26,7 @@ const keyOf = ({ address, path }: Found) => `${typeOf(address)} ${path}`;
 const show = (value) => JSON.stringify(value)?.slice(0, 300) ?? "nothing";
 
 export function unlisted(aspect: Aspect, found: Found[]): string[] {
-  const known = listed(aspect);
+  const known = [...listed(aspect), ...(aspect === "state" ? NEWER : [])];
   const groups = new Map<string, Found[]>();
   for (const one of found.filter((one) => !known.includes(keyOf(one)))) {
     groups.set(keyOf(one), [...(groups.get(keyOf(one)) ?? []), one]);

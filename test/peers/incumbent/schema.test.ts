@@ -15,9 +15,10 @@ const factsOf = (schema) =>
   rewrite(schema, (value, key) => {
     if (key.startsWith("description") && typeof value === "string" && value !== "string") return undefined;
     if (key === "type" && Array.isArray(value) && value[0] === "object") return value[1];
-    return value;
+    return key === "block" ? { attributes: {}, block_types: {}, ...value } : value;
   });
-const shorten = (path: string) => path.replace(/\b(block|attributes|block_types)\./g, "");
+const shorten = (path: string) =>
+  path.replace(/\b(block|attributes|block_types)\./g, "").replace(/\.type\.(?!required$|optional$)/, ".");
 
 test("each served type has the incumbent's arguments, types, flags, version and identity", () => {
   const found = SERVED.flatMap((type) =>
@@ -38,8 +39,8 @@ function pathsSetIn(body, parent = ""): string[] {
   });
 }
 
-/** The API that both providers use has no such setting. */
-const REFUSED = {
+/** The incumbent accepts these and drops them, so there is nothing to compare. */
+const NEVER_SENT = {
   google_container_node_pool: [
     "node_config.host_maintenance_policy",
     "node_config.host_maintenance_policy.maintenance_interval",
@@ -51,5 +52,5 @@ test.for(SERVED)("the configs give every argument of %s a value", (type) => {
   const set = new Set(bodies.flatMap(([, body]) => pathsSetIn(body)));
   const all = argumentsOf(schemas.incumbent[type].block);
   expect(all).toContain("project");
-  expect(all.filter((path) => !set.has(path))).toEqual(REFUSED[type] ?? []);
+  expect(all.filter((path) => !set.has(path))).toEqual(NEVER_SENT[type] ?? []);
 });
