@@ -2,7 +2,6 @@
 
 /** By message. "field:Message" is a field that is modelled, and leads to a message that has some that are not. */
 export const UNMODELLED: Record<string, string> = {
-  AccessConfig: "securityPolicy",
   AllocationSpecificSKUAllocationReservedInstanceProperties: "guestAccelerators localSsds locationHint",
   AllocationSpecificSKUReservation: `
     assuredCount inUseCount instanceProperties:AllocationSpecificSKUAllocationReservedInstanceProperties
@@ -50,7 +49,7 @@ export const UNMODELLED: Record<string, string> = {
     sourceInstantSnapshotGroupId`,
   Network: "IPv4Range firewallPolicy gatewayIPv4 networkProfile peerings routingConfig:NetworkRoutingConfig",
   NetworkAttachment: "connectionEndpoints fingerprint selfLinkWithId",
-  NetworkInterface: "accessConfigs:AccessConfig ipv6AccessConfigs:AccessConfig serviceClassId",
+  NetworkInterface: "serviceClassId",
   NetworkRoutingConfig:
     "bgpAlwaysCompareMed bgpInterRegionCost effectiveBgpAlwaysCompareMed effectiveBgpInterRegionCost",
   Reservation: `
@@ -80,7 +79,6 @@ export const UNMODELLED: Record<string, string> = {
 
 /** The methods that take each of those messages as their body. */
 export const BODY_OF: Record<string, string> = {
-  AccessConfig: "instances.addAccessConfig instances.updateAccessConfig",
   AttachedDisk: "instances.attachDisk",
   Disk: "disks.insert disks.update regionDisks.insert regionDisks.update",
   Image: "images.insert",

@@ -15,8 +15,8 @@ describe("requests", () => {
     expect(await refusal(`${VM}/stop?requestId=00000000-0000-0000-0000-000000000000`)).toMatch(/^400.*requestId/);
     expect(await refusal("projects/p/zones/mars-1-a/instances", undefined, "GET")).toMatch(/Unknown zone/);
     expect(await insert(vmBody({ scheduling: { spot: true } }))).toMatch(/"spot" at 'resource.scheduling'/);
-    expect(await insert(vmBody({ networkInterfaces: [{ accessConfigs: [{ securityPolicy: "x" }] }] }))).toMatch(
-      /^400 notModelled: .*accessConfigs\[0\].securityPolicy' is not modelled by the emulator/,
+    expect(await insert(vmBody({ networkInterfaces: [{ serviceClassId: "x" }] }))).toMatch(
+      /^400 notModelled: .*networkInterfaces\[0\].serviceClassId' is not modelled by the emulator/,
     );
     expect(await insert(vmBody({ securityPolicy: "x" }))).toMatch(/Unknown name "securityPolicy"/);
     expect(await insert(vmBody({ canIpForward: "yes" }))).toMatch(/canIpForward/);

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { expect } from "vitest";
 import { connect } from "../../src/provider/connect.ts";
 import { zone } from "../properties/world.ts";
@@ -29,6 +30,7 @@ function disks(direct: Direct, count: number) {
   );
   const { cloud } = connect({}, { env: direct.env, workspace: "default", userAgent: "test", log() {} });
   const watch = { signal: new AbortController().signal };
+  setMaxListeners(0, watch.signal);
   const address = (index: number) => `compute/${zone}/disks/${nameOf(index)}`;
   const get = (index: number, fresh = false) => cloud.get(address(index), { ...watch, fresh });
   return { cloud, watch, address, get, getAll: (indexes: number[]) => Promise.all(indexes.map((index) => get(index))) };

@@ -140,7 +140,7 @@ export const AccessConfig = message({
   natIP: text,
   networkTier,
   publicPtrDomainName: text,
-  securityPolicy: output(),
+  securityPolicy: text,
   setPublicPtr: flag,
   type: oneOf("ONE_TO_ONE_NAT", "DIRECT_IPV6"),
 });

@@ -1,9 +1,9 @@
 import { invalid } from "../../errors.ts";
 import { IPV6_PREFIX, ipv6In, newExternalIp } from "../allocation.ts";
 import { ipIn, keys } from "../index-keys.ts";
-import { projectOf, regionOf } from "../paths.ts";
+import { linkTo, projectOf, regionOf } from "../paths.ts";
 import { parseIp } from "../ranges.ts";
-import type { Subject } from "../references.ts";
+import { checkSameRegion, lookUp, type Subject } from "../references.ts";
 import type { AccessConfig, Address, Subnetwork } from "../shapes.ts";
 
 const FIELD = "resource.networkInterfaces.accessConfigs";
@@ -40,6 +40,14 @@ function checkReserved(subject: Subject, natIP: string, networkTier: string): vo
     throw invalid(`${FIELD}.networkTier`, networkTier, `The reserved address has the tier ${reservedTier}.`);
 }
 
+export function policyLink(subject: Subject, link: string | undefined): string | undefined {
+  if (!link) return undefined;
+  const field = `${FIELD}.securityPolicy`;
+  const [path] = lookUp(subject, field, link, "securityPolicies");
+  checkSameRegion(subject, field, path);
+  return linkTo(path);
+}
+
 /** A VM that is not running gets its ephemeral address when it starts. */
 export function externalIpv4(subject: Subject, request: AccessConfig, running: boolean): AccessConfig {
   const { natIP, networkTier = "PREMIUM" } = request;
@@ -52,6 +60,7 @@ export function externalIpv4(subject: Subject, request: AccessConfig, running: b
     name: request.name || "external-nat",
     natIP: natIP || (running ? newExternalIp(subject.world) : undefined),
     networkTier,
+    securityPolicy: policyLink(subject, request.securityPolicy),
     ...publicPtr(request),
   };
 }
@@ -74,6 +83,7 @@ export function externalIpv6(subject: Subject, subnetwork: Subnetwork, request: 
     externalIpv6: ip,
     externalIpv6PrefixLength: length,
     networkTier: "PREMIUM",
+    securityPolicy: policyLink(subject, request.securityPolicy),
     // The incumbent names the record without `setPublicPtr` here.
     setPublicPtr: request.setPublicPtr,
     publicPtrDomainName: request.publicPtrDomainName,

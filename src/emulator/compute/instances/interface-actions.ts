@@ -2,11 +2,11 @@ import { badRequest, invalid, required, staleFingerprint } from "../../errors.ts
 import { anyValue } from "../../router.ts";
 import { listOf, message, text } from "../../shape.ts";
 import { type Action, action } from "../collection.ts";
-import { linkTo, pathOf } from "../paths.ts";
-import { checkSameRegion, lookUp, resolve, type Subject } from "../references.ts";
+import { pathOf } from "../paths.ts";
+import { resolve, type Subject } from "../references.ts";
 import { AccessConfig, type AliasRange, type Instance, Nic, type Subnetwork } from "../shapes.ts";
 import { same } from "../store.ts";
-import { externalIpv4, publicPtr } from "./access-configs.ts";
+import { externalIpv4, policyLink, publicPtr } from "./access-configs.ts";
 import {
   ALIAS_LISTS,
   type AliasList,
@@ -32,8 +32,7 @@ function interfaceOf(instance: Instance, subject: Subject, parameter = "networkI
 }
 
 const subnetworkOf = (nic: Nic, { world }: Subject) => world.need<Subnetwork>(pathOf(nic.subnetwork));
-const withoutKinds = (configs: AccessConfig[] = []) =>
-  configs.map((config) => ({ ...config, kind: undefined, securityPolicy: undefined }));
+const withoutKinds = (configs: AccessConfig[] = []) => configs.map((config) => ({ ...config, kind: undefined }));
 
 function isMove(nic: Nic, patch: Nic, subject: Subject): boolean {
   return (["network", "subnetwork"] as const).some(
@@ -98,14 +97,12 @@ export const interfaceActions: Record<string, Action<Instance>> = {
   updateNetworkInterface: action(Nic, { verb: "PATCH", query, apply: updateInterface }),
   setSecurityPolicy: action(message({ networkInterfaces: listOf(text), securityPolicy: text }), {
     apply(instance, { networkInterfaces = [], securityPolicy }, subject) {
-      const field = "resource.securityPolicy";
-      const [path] = securityPolicy ? lookUp(subject, field, securityPolicy, "securityPolicies") : [];
-      if (path) checkSameRegion(subject, field, path);
+      const policy = policyLink(subject, securityPolicy);
       for (const name of networkInterfaces) {
         const nic = instance.networkInterfaces?.find((candidate) => candidate.name === name);
         const configs = [...(nic?.accessConfigs ?? []), ...(nic?.ipv6AccessConfigs ?? [])];
         if (configs.length === 0) throw invalid(NIC, name, "Must be an interface with an access config.");
-        for (const config of configs) config.securityPolicy = path && linkTo(path);
+        for (const config of configs) config.securityPolicy = policy;
       }
     },
   }),
