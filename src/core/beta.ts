@@ -65,12 +65,20 @@ export const setsBeta = (fields: Fields, value: Attributes): boolean =>
 export const needsBeta = (fields: Fields, value: Attributes, defaults: Attributes): boolean =>
   betaFieldsOf(fields).some((one) => isSetAt(value, one) || (isOutput(one) && defaults.beta_outputs === true));
 
-/** `prior` with the beta fields that `seen` holds. The same object if there are none. */
-export const withBetaFieldsOf = (fields: Fields, prior: Attributes, seen: Attributes): Attributes =>
+/** `prior` with what `seen` holds of the beta arguments that `config` sets. The same object if that is nothing. */
+export const withBetaArgumentsOf = (fields: Fields, prior: Attributes, seen: Attributes, config: Attributes) =>
   betaFieldsOf(fields)
+    .filter((one) => isSetAt(config, one))
     .flatMap((one) => pathsOf(seen, one))
     .filter((path) => at(prior, ...path.slice(0, -1)) != null)
     .reduce((state, path) => put(state, path, at(seen, ...path) ?? null), prior);
+
+/** An update that takes an object to the beta sees fields that its plan did not. They wait for the next refresh. */
+export const withoutUnplannedBeta = (fields: Fields, state: Attributes, planned: Attributes): Attributes =>
+  betaFieldsOf(fields)
+    .flatMap((one) => pathsOf(state, one))
+    .filter((path) => isObject(at(planned, ...path.slice(0, -1))) && isEmpty(at(planned, ...path)))
+    .reduce((rest, path) => put(rest, path, at(planned, ...path) ?? null), state);
 
 /** Reads the object that `value` locates. What it refers to, such as a VM's boot disk, is read in the stable version. */
 export async function observe(

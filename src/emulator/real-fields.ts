@@ -63,6 +63,9 @@ export const UNMODELLED: Record<string, string> = {
   ResourcePolicyGroupPlacementPolicy: "acceleratorTopologyMode gpuTopology",
   ResourcePolicySnapshotSchedulePolicy: "snapshotProperties",
   Scheduling: "exposeHostTopology locationHint",
+  SecurityPolicy: `
+    adaptiveProtectionConfig advancedOptionsConfig associations ddosProtectionConfig fingerprint labelFingerprint labels
+    parent recaptchaOptionsConfig rules shortName userDefinedFields`,
   Snapshot: `
     autoCreated creationSizeBytes downloadBytes guestFlush locationHint region snapshotGroupId snapshotGroupName
     sourceDiskForRecoveryCheckpoint sourceInstantSnapshot sourceInstantSnapshotEncryptionKey sourceInstantSnapshotId
@@ -91,6 +94,7 @@ export const BODY_OF: Record<string, string> = {
   Reservation: "reservations.insert",
   ResourcePolicy: "resourcePolicies.insert",
   Scheduling: "instances.setScheduling",
+  SecurityPolicy: "regionSecurityPolicies.insert",
   Snapshot: "disks.createSnapshot regionDisks.createSnapshot snapshots.insert",
   StoragePool: "storagePools.insert",
   Subnetwork: "subnetworks.insert",

@@ -4,7 +4,7 @@ import { createServer, request } from "node:http";
 import { expect, onTestFinished } from "vitest";
 import { names, summaries, VM, VM_PATH, web } from "../peers/answers/parts.ts";
 import { vm } from "../scenarios/parts.ts";
-import { succeeded, test } from "../support/index.ts";
+import { succeeded, test, unknown } from "../support/index.ts";
 
 const PERIODIC = { scheduling: { maintenance_interval: "PERIODIC" } };
 const OTHERS = { "other.example.com": { entries: { key: "value" } } };
@@ -96,6 +96,28 @@ test("a config's first beta argument leaves those of others, and changes nothing
   expect(names(await direct.converge(web(PERIODIC)))).toEqual(["patchPartnerMetadata"]);
   expectOthersKept(direct);
   expect(direct.emulator.get(VM_PATH).partnerMetadata).toEqual(OTHERS);
+});
+
+test.for([{}, { "a.example.com": '{"entries":{}}' }])(
+  "an unknown beta argument may prove to be %j",
+  async (value, { direct }) => {
+    await direct.converge(web());
+    setByOthers(direct);
+    await direct.converge(web({ partner_metadata: unknown(value), tags: ["a"] }));
+    expect(Object.keys(direct.emulator.get(VM_PATH).partnerMetadata)).toHaveLength(1 + Object.keys(value).length);
+    await direct.expectEmptyPlan();
+  },
+);
+
+test("undoing an edit leaves the setting to its old owner", async ({ direct }) => {
+  await direct.converge(web());
+  setByOthers(direct);
+  direct.emulator.inject({ method: "start", effect: { failOperation: "INTERNAL_ERROR" } });
+  expect((await direct.write(web({ scheduling: { maintenance_interval: "AS_NEEDED" } })).apply()).errors).toHaveLength(
+    1,
+  );
+  await direct.write(web()).expectEmptyPlan();
+  expectOthersKept(direct);
 });
 
 test("an import stays in v1 unless the VM has a beta argument", async ({ direct, openDirect }) => {

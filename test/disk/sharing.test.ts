@@ -74,6 +74,16 @@ test.for([false, true])("older state plans nothing (of hashicorp/google: %s)", a
   expect(policiesOf(direct)).toEqual([policy("two"), policy("one")]);
 });
 
+test("a replacement says that the new disk is not multi-writer, if the config no longer asks for that", async ({
+  direct,
+}) => {
+  await direct.converge(disk({ type: "pd-ssd", multi_writer: true }));
+  const adviceFor = async (more) =>
+    (await direct.write(disk({ type: "pd-balanced", ...more })).plan()).warnings[0].detail;
+  expect(await adviceFor({})).toContain("only one VM can write");
+  expect(await adviceFor({ multi_writer: true })).not.toContain("multi_writer");
+});
+
 test("a disk that sets only the defaults of the beta arguments stays on v1", async ({ direct }) => {
   const defaults = { multi_writer: false, interface: "SCSI", erase_windows_vss_signature: false };
   await direct.converge(disk({ ...defaults, size: 10 }));

@@ -82,8 +82,8 @@ export const networkRows: Row[] = [
   nic(
     "alias_ipv6_range",
     {
-      values: [ranges("/96"), [...ranges("/96"), { ip_cidr_range: "/112", subnetwork_range_name: "" }], ranges("/112")],
-      level: ["live", "interrupt"],
+      values: [ranges("/96"), ranges("/112"), [...ranges("/112"), { ip_cidr_range: "/96", subnetwork_range_name: "" }]],
+      level: ["interrupt", "live"],
     },
     internal,
   ),

@@ -1,7 +1,7 @@
 // Settings that protect a VM, and that another change could take away on the side.
 import { expect, vi } from "vitest";
 import { VM_PATH } from "../peers/answers/parts.ts";
-import { region, seedCompute } from "../properties/world.ts";
+import { project, region, seedCompute } from "../properties/world.ts";
 import { VM } from "../scenarios/parts.ts";
 import { test } from "../support/index.ts";
 import { names, web } from "./parts.ts";
@@ -11,6 +11,9 @@ const withIp = (nat_ip, more = {}) =>
   web({ network_interface: [{ network: "default", access_config: nat_ip ? [{ nat_ip }] : [], ...more }] });
 const accessOf = ({ emulator }) => emulator.get(VM_PATH).networkInterfaces[0].accessConfigs?.[0];
 
+const guard = ({ emulator }) =>
+  emulator.edit(VM_PATH, (vm) => Object.assign(vm.networkInterfaces[0].accessConfigs[0], { securityPolicy: POLICY }));
+
 for (const [whose, declared] of [
   ["the config's", { security_policy: "one" }],
   ["another owner's", {}],
@@ -18,9 +21,7 @@ for (const [whose, declared] of [
   const prepare = async (direct) => {
     seedCompute(direct.emulator);
     await direct.converge(withIp("203.0.113.1", declared));
-    direct.emulator.edit(VM_PATH, (vm) =>
-      Object.assign(vm.networkInterfaces[0].accessConfigs[0], { securityPolicy: POLICY }),
-    );
+    guard(direct);
     await direct.expectEmptyPlan();
   };
 
@@ -45,6 +46,69 @@ for (const [whose, declared] of [
     await direct.expectEmptyPlan();
   });
 }
+
+test("a policy that no refresh has seen guards the new external IP too", async ({ openDirect }) => {
+  const direct = await openDirect({ shared: ["network_interface"] });
+  seedCompute(direct.emulator);
+  await direct.converge(withIp("203.0.113.1"));
+  guard(direct);
+  expect((await direct.write(withIp("203.0.113.2")).apply({ refresh: false })).errors).toEqual([]);
+  expect(accessOf(direct)).toMatchObject({ natIP: "203.0.113.2", securityPolicy: POLICY });
+});
+
+test("an edit that was refused does not make another owner's policy the config's", async ({ direct }) => {
+  seedCompute(direct.emulator);
+  await direct.converge(withIp("203.0.113.1"));
+  guard(direct);
+  direct.emulator.inject({ method: "setSecurityPolicy", effect: "permission" });
+  expect((await direct.write(withIp("203.0.113.1", { security_policy: "two" })).apply()).errors).toHaveLength(1);
+  await direct.write(withIp("203.0.113.1")).expectEmptyPlan();
+});
+
+const dualStack = (subnetwork, more) => web({ network_interface: [{ subnetwork, stack_type: "IPV4_IPV6", ...more }] });
+const EXTERNAL = {
+  ipv6_access_config: [{ network_tier: "PREMIUM" }],
+  alias_ipv6_range: [{ ip_cidr_range: "/96" }],
+  security_policy: "one",
+};
+
+function seedSecond({ emulator }, ipv6AccessType) {
+  seedCompute(emulator);
+  const settings = { ipCidrRange: "10.5.0.0/16", stackType: "IPV4_IPV6", ipv6AccessType };
+  emulator.add(`${region}/subnetworks/second`, { network: `${project}/global/networks/vpc`, ...settings });
+}
+
+test("an external IPv6 range, its aliases and its policy follow a move, and its undoing", async ({ direct }) => {
+  seedSecond(direct, "EXTERNAL");
+  await direct.converge(dualStack("outer", EXTERNAL));
+  const expectIn = (subnetwork) =>
+    expect(direct.emulator.get(VM_PATH)).toMatchObject({
+      status: "RUNNING",
+      networkInterfaces: [
+        {
+          subnetwork: expect.stringContaining(subnetwork),
+          ipv6AccessConfigs: [{ securityPolicy: POLICY }],
+          aliasIpv6Ranges: [{}],
+        },
+      ],
+    });
+  direct.emulator.inject({ method: "start", effect: { failOperation: "INTERNAL_ERROR" } });
+  expect((await direct.write(dualStack("second", EXTERNAL)).apply()).errors).toHaveLength(1);
+  expectIn("outer");
+  expect((await direct.converge()).warnings).toMatchObject([{ detail: expect.stringContaining("the IPv6 address") }]);
+  expectIn("second");
+  await direct.expectEmptyPlan();
+});
+
+test("a move announces that another owner's IPv6 alias range goes", async ({ direct }) => {
+  seedSecond(direct, "INTERNAL");
+  await direct.converge(dualStack("inner", {}));
+  const aliasIpv6Ranges = [{ ipCidrRange: "fd20:0:1:1:0:77:0:0/96" }];
+  direct.emulator.edit(VM_PATH, (vm) => Object.assign(vm.networkInterfaces[0], { aliasIpv6Ranges }));
+  const { warnings } = await direct.converge(dualStack("second", {}));
+  expect(warnings).toMatchObject([{ detail: expect.stringContaining("the alias range fd20:0:1:1:0:77") }]);
+  await direct.expectEmptyPlan();
+});
 
 const graceful = (machine_type, max_duration = { seconds: 3600 }) =>
   web({ machine_type, scheduling: { graceful_shutdown: { enabled: true, max_duration } } });
@@ -101,6 +165,10 @@ test.for([
   [
     "alias_ipv6_range[0].ip_cidr_range",
     { network_interface: [{ alias_ipv6_range: [{ ip_cidr_range: "10.0.0.0/24" }] }] },
+  ],
+  [
+    "alias_ipv6_range",
+    { network_interface: [{ stack_type: "IPV4_ONLY", alias_ipv6_range: [{ ip_cidr_range: "/96" }] }] },
   ],
   ["security_policy", { network_interface: [{ security_policy: "one" }] }],
   ["enable_vpc_scoped_dns", { network_interface: [{ enable_vpc_scoped_dns: true }] }],

@@ -190,7 +190,9 @@ class UpdatePlanner {
     }
 
     const cost = withAdvice(costOfSteps(resource, steps, planned, context.written), changes);
-    resource.checkPlan?.(rootScope(world, planned), prior).forEach(world.report);
+    resource
+      .checkPlan?.(rootScope(world, asDeclared(planned, draft.baseline)), asDeclared(prior, draft.baseline))
+      .forEach(world.report);
     const policy = { defaults: world.defaults };
     verdictOn(subjectOf(resource, prior, planned.max_disruption ?? null), cost, policy).diagnostics.forEach(
       world.report,

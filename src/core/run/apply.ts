@@ -1,5 +1,6 @@
 // One change, among the others of its apply: it takes its turn on the object, and says what it gives up.
 import { asDeclared, baselineOf, exchange } from "../baseline.ts";
+import { withoutUnplannedBeta } from "../beta.ts";
 import { timeoutOf } from "../declare/controls.ts";
 import type { Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
@@ -30,7 +31,7 @@ export async function applyChange(
   runtime.activity.hasApplied = true;
   const limit = engineLimit ?? timeoutOf(resource, planned ?? prior ?? {}, actionOf(request));
   const run: Runner = (work) => Task.run(runtime, limit, true, work);
-  const finish = (outcome: Outcome) => withManaged(resource, asPlanned(outcome, planned), runtime);
+  const finish = (outcome: Outcome) => withManaged(resource, asPlanned(resource, outcome, request), runtime);
   if (!prior) return finish(await createInTurn(resource, planned ?? {}, request, run, runtime));
 
   const holder = holderOf(resource, prior);
@@ -45,11 +46,11 @@ export async function applyChange(
  * Other objects were planned with the values of this plan. If the server's answers took their place now, the engine
  * would fail those objects, perhaps between a delete and its create. So the answers wait for the next refresh.
  */
-function asPlanned(outcome: Outcome, planned: Attributes | null): Outcome {
+function asPlanned({ fields }: Resource, outcome: Outcome, { prior, planned }: ApplyRequest): Outcome {
   const { state, memory, diagnostics } = outcome;
   if (!state || !planned || hasErrors(diagnostics)) return outcome;
   const promised = baselineOf(memory).filter((known) => exchange(planned, known, known.declared, known.returned));
-  return { ...outcome, state: asDeclared(state, promised) };
+  return { ...outcome, state: asDeclared(prior ? withoutUnplannedBeta(fields, state, planned) : state, promised) };
 }
 
 export const actionOf = ({ prior, planned }: ApplyRequest) => (!planned ? "delete" : prior ? "update" : "create");

@@ -1,4 +1,4 @@
-import { apartFrom, asDeclared, baselineOf, discrepanciesIn, isAmong, isDisruptive } from "../baseline.ts";
+import { apartFrom, asDeclared, baselineOf, discrepanciesIn, isAmong, isDisruptive, isMissing } from "../baseline.ts";
 import { encode } from "../codec.ts";
 import { costOfSteps } from "../cost/cost.ts";
 import type { Loss } from "../cost/loss.ts";
@@ -13,7 +13,7 @@ import { rebase } from "../plan/rebase.ts";
 import { isHarmless, levelOf, type Step, stepsFor } from "../plan/steps.ts";
 import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import type { World } from "../scope.ts";
-import { type Attributes, asObject, isEmpty, type Path, put, showPath, showPaths, startsWith } from "../value.ts";
+import { type Attributes, asObject, at, isEmpty, type Path, put, showPath, showPaths, startsWith } from "../value.ts";
 import { isSetByInsert } from "./answers.ts";
 import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
 import { ReadBack, writerOf } from "./read-back.ts";
@@ -82,9 +82,13 @@ export class Edit implements Job {
   }
 
   private targetFor(live: Attributes, world: World): Attributes {
-    const { planned } = this.goal;
-    const cleared = this.executor.moves.flatMap(({ step, job }) => (job === this && step.clears) || []);
-    const prior = cleared.reduce((state, path) => put(state, path, null), this.goal.prior);
+    let { prior, planned } = this.goal;
+    // The first call to clear a value saw it in place, also where the plan did not.
+    for (const { step, job, before } of this.executor.moves.toReversed()) {
+      for (const path of (job === this && step.clears) || []) {
+        [prior, planned] = [put(prior, path, null), put(planned, path, at(before.have, ...path) ?? null)];
+      }
+    }
     return rebase(this.executor.resource.fields, { prior, planned, live }, world);
   }
 
@@ -135,7 +139,7 @@ export class Edit implements Job {
     const { asked, moves, memory, unfinished } = this.executor;
     const written = moves.flatMap(({ step, result }) => (result === "done" ? step.paths : []));
     const resent = changing.filter((path) => unfinished.includes(showPath(path)));
-    const untouched = apartFrom(baselineOf(memory), [...written, ...resent]);
+    const untouched = apartFrom(baselineOf(memory).filter(isMissing), [...written, ...resent]);
     return [...asked, ...untouched, ...this.readBack.news].filter(
       (known, index, all) => known.declared !== null && !isAmong(all.slice(0, index), known),
     );

@@ -1,6 +1,6 @@
 // Runs the planner with what it asks of the API and of the run's other calls.
 
-import { needsBeta, observe, setsBeta, withBetaFieldsOf } from "../beta.ts";
+import { needsBeta, observe, setsBeta, withBetaArgumentsOf } from "../beta.ts";
 import type { Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
 import type { Memory, Outgoing } from "../memory.ts";
@@ -53,7 +53,7 @@ async function withBetaFields(resource: Resource, request: PlanRequest, task: Ta
   if (!live) return request;
   const widen = (world: World) => ({
     ...request,
-    prior: withBetaFieldsOf(fields, prior, stateOf(resource, live, prior, world)),
+    prior: withBetaArgumentsOf(fields, prior, stateOf(resource, live, prior, world), config),
     // What the stored state lacks, no config has declared.
     memory: withOwnership(resource, prior, world).memory,
   });

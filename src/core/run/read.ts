@@ -94,7 +94,8 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
     return { state, memory: withFindings(owned, { baseline: known.length > 0 ? known : undefined }) };
   });
   // What an import starts from is no state.
-  const drift = stored.id ? rememberDrift(resource.fields, stored, state, remembered.ownership?.drift) : undefined;
+  const [was, now] = [asDeclared(stored, baselineOf(memory)), asDeclared(state, baselineOf(memory))];
+  const drift = stored.id ? rememberDrift(resource.fields, was, now, remembered.ownership?.drift) : undefined;
   return { state, memory: { ...memory, ownership: { ...memory.ownership, drift } }, diagnostics: task.diagnostics };
 }
 

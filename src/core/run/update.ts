@@ -1,4 +1,12 @@
-import { apartFrom, asDeclared, baselineOf, isAmong, standingIn, warnOfDiscrepancies } from "../baseline.ts";
+import {
+  apartFrom,
+  asDeclared,
+  baselineOf,
+  isAmong,
+  isOldValue,
+  standingIn,
+  warnOfDiscrepancies,
+} from "../baseline.ts";
 import { needsBeta } from "../beta.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
@@ -11,7 +19,7 @@ import { checkTargets } from "../plan/preflight.ts";
 import { wantedPower } from "../plan/steps.ts";
 import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
 import type { World } from "../scope.ts";
-import { type Attributes, asObject, at, hasUnknown, overlap, type Path, put, showPath } from "../value.ts";
+import { type Attributes, asObject, at, hasUnknown, isEmpty, overlap, type Path, put, showPath } from "../value.ts";
 import { answersToUpdate, changesAhead } from "./answers.ts";
 import { Edit } from "./edit.ts";
 import { Executor, type Move, type Reading, touches } from "./executor.ts";
@@ -99,20 +107,25 @@ class Update {
   }
 
   /** After a failure: the answers to the writes that ended and were not undone, and the old pairs beside them. */
-  private async baselineAfter(moves: Move[], state: Attributes, isFresh: boolean): Promise<Discrepancy[]> {
+  private baselineAfter(moves: Move[], unmet: Discrepancy[]): Discrepancy[] {
     const { edit, executor, memory } = this;
     const [first] = moves;
     const pathsOf = (some: Move[]) => some.flatMap(({ step, result }) => (result === "done" ? step.paths : []));
     const undone = pathsOf(executor.moves.slice(moves.length));
     const written = pathsOf(moves).filter((path) => !undone.some((other) => overlap(other, path)));
     if (!edit || !first || written.length === 0) return baselineOf(memory);
-    const compare = (task: Task) =>
-      task.compute(memory, (world) => edit.discrepanciesWith(state, world), { quiet: true });
-    const unmet = isFresh ? await this.task.uncancellable(LAST_READ_LIMIT, compare).catch(() => []) : [];
     const answers = [...edit.readBack.news, ...unmet.filter((one) => !isAmong(edit.readBack.news, one))].filter(
       (one) => writerOf(one.path, moves) && !isUnchanged(one, first.before.have, baselineOf(memory)),
     );
     return [...this.outliving(written), ...apartFrom(answers, undone)];
+  }
+
+  private async unmetIn(state: Attributes): Promise<Discrepancy[]> {
+    const { edit, memory } = this;
+    if (!edit) return [];
+    const compare = (task: Task) =>
+      task.compute(memory, (world) => edit.discrepanciesWith(state, world), { quiet: true });
+    return this.task.uncancellable(LAST_READ_LIMIT, compare).catch(() => []);
   }
 
   private answersIn(state: Attributes, before: Attributes, edit: Edit, next: Memory): Promise<Discrepancy[]> {
@@ -121,7 +134,9 @@ class Update {
       next,
       (world) => {
         const paths = executor.moves.flatMap(({ step }) => step.paths);
-        const standing = standingIn(state, this.outliving(paths));
+        const stays = (known: Discrepancy) =>
+          isAmong(executor.asked, known) || standingIn(target.planned, [known]).length > 0;
+        const standing = standingIn(state, this.outliving(paths).filter(stays));
         const echoed = asDeclared(state, standing);
         const ahead = executor.moves.length > 0 ? changesAhead(resource, target.written, echoed, world) : [];
         return [...standing, ...answersToUpdate({ before, paths, unmet: edit.discrepanciesWith(state, world) }, ahead)];
@@ -173,12 +188,13 @@ class Update {
     const detail = [problem, ...restored, standing].join("\n");
     const path = cause instanceof InputError ? cause.path : undefined;
     const isUp = isFresh && resource.power?.state(state) !== "stopped";
-    const baseline = this.announced(await this.baselineAfter(moves, state, isFresh));
+    const unmet = isFresh ? await this.unmetIn(state) : [];
+    const baseline = this.announced(this.baselineAfter(moves, unmet));
     return {
       state: asObject(withoutUnknowns(executor.open ? keepingClaims(resource, state, executor.known) : state)),
       memory: {
         ...withFindings(this.memory, { stop: isUp ? undefined : this.lastStop(), baseline }),
-        ownership: this.ownership(state),
+        ownership: this.ownership(state, unmet),
         unfinished: this.leftovers(),
       },
       diagnostics: [
@@ -223,12 +239,21 @@ class Update {
     return pause ? this.resource.power?.ownStop(pause.before.live) : this.stop;
   }
 
-  /** What was to be removed may still be there, so it stays ours. */
-  private ownership(state: Attributes): Ownership {
+  /** What was to be removed may still be there, so it stays ours. What still has another's value does not become ours. */
+  private ownership(state: Attributes, unmet: Discrepancy[]): Ownership {
     const { ownership = {} } = this.memory;
     const { declared, inherited = [] } = ownership;
     const drift = rememberDrift(this.resource.fields, this.executor.known, state, ownership.drift);
-    const claims = [...new Set([...(declared ?? inherited), ...this.target.declared])];
+    const { open, unfinished, moves } = this.executor;
+    const before = moves[0]?.before.have ?? state;
+    const isSettled = !open && unfinished.length === 0;
+    const claimOn = ({ path }: Discrepancy) =>
+      path
+        .map((_, index) => showPath(path.slice(0, index + 1)))
+        .findLast((field) => this.target.declared.includes(field));
+    const others = unmet.filter((one) => isSettled && isOldValue(one, before) && !isEmpty(one.returned)).map(claimOn);
+    const gained = this.target.declared.filter((field) => !others.includes(field));
+    const claims = [...new Set([...(declared ?? inherited), ...gained])];
     return { ...ownership, drift, ...(declared ? { declared: claims } : { inherited: claims }) };
   }
 

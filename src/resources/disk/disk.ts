@@ -88,6 +88,8 @@ const zonalDisk = part<Disk>()({
   ...usageFields,
 });
 
+const MULTI_WRITER_ADVICE = "The config does not set multi_writer, so only one VM can write to the new disk.";
+
 export const disk = defineResource(zonalDisk, {
   ...collection.members,
   ...diskMembers,
@@ -112,6 +114,13 @@ export const disk = defineResource(zonalDisk, {
       },
     },
     params: atCreation,
+  },
+  replacement: {
+    ...diskMembers.replacement,
+    advise: (old, config) => [
+      ...diskMembers.replacement.advise(old),
+      ...(old.owner.multi_writer && config.multi_writer == null ? [MULTI_WRITER_ADVICE] : []),
+    ],
   },
   check: (config) => [...checkOwnKey(config.disk_encryption_key, "kms_key_self_link"), ...checkLastSnapshot(config)],
   checkPlan: ({ owner }, prior) =>

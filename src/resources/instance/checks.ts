@@ -44,10 +44,13 @@ export function checkVmConfig(vm: Vm): Diagnostic[] {
     problems.push(error("Conflicting arguments", detail, vmField("metadata_startup_script")));
   }
   for (const [index, nic] of blocksOf(vm.network_interface).entries()) {
-    const needs = (name: "security_policy" | "enable_vpc_scoped_dns", what: string) =>
+    const needs = (name: "security_policy" | "enable_vpc_scoped_dns" | "alias_ipv6_range", what: string) =>
       error(`Invalid ${name}`, `It needs ${what} on the same interface.`, vmField("network_interface", index, name));
     if (isGiven(nic.security_policy) && isEmpty(nic.access_config) && isEmpty(nic.ipv6_access_config)) {
       problems.push(needs("security_policy", "an access_config or an ipv6_access_config"));
+    }
+    if (isGiven(nic.alias_ipv6_range) && asText(nic.stack_type).toUpperCase() === "IPV4_ONLY") {
+      problems.push(needs("alias_ipv6_range", "a stack_type with IPv6"));
     }
     if (nic.enable_vpc_scoped_dns === true && isEmpty(nic.network_attachment)) {
       problems.push(needs("enable_vpc_scoped_dns", "a network_attachment"));

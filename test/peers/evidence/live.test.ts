@@ -37,7 +37,7 @@ async function openProject(onTestFinished) {
     [OWN, "projects/host"].flatMap((root) => LISTS.flatMap((list) => emulator.list(`${root}/${list}`)));
   /** `typed` is what the user answers. */
   function live(args: string[], typed?: string) {
-    const command = [process.execPath, SCRIPT, "--project", "my-project", ...args];
+    const command = [process.execPath, ...SCRIPT, "--project", "my-project", ...args];
     const [program, ...rest] = typed ? ["/bin/sh", "-c", `echo ${typed} | "$@"`, "sh", ...command] : command;
     started.push(start(program, rest, { env }));
     return started.at(-1);
