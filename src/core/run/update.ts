@@ -1,34 +1,23 @@
-import {
-  apartFrom,
-  asDeclared,
-  baselineOf,
-  isAmong,
-  isOldValue,
-  standingIn,
-  warnOfDiscrepancies,
-} from "../baseline.ts";
+import { asDeclared, baselineOf, isOldValue } from "../baseline.ts";
 import { needsBeta } from "../beta.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
 import { type Discrepancy, type Memory, type Ownership, type Stop, type Unfinished, withFindings } from "../memory.ts";
-import { proposeOnBaseline } from "../plan/baseline.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
 import { wantedPower } from "../plan/steps.ts";
 import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
-import type { World } from "../scope.ts";
-import { type Attributes, asObject, at, hasUnknown, isEmpty, overlap, type Path, put, showPath } from "../value.ts";
-import { answersToUpdate, changesAhead } from "./answers.ts";
+import { type Attributes, asObject, at, hasUnknown, isEmpty, put, showPath } from "../value.ts";
 import { Edit } from "./edit.ts";
-import { Executor, type Move, type Reading, touches } from "./executor.ts";
+import { Executor, type Reading, touches } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
-import { isUnchanged, writerOf } from "./read-back.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { pauseIn, restore } from "./restore.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
+import { UpdateBaseline } from "./update-baseline.ts";
 
 export async function update(
   resource: Resource,
@@ -56,6 +45,7 @@ class Update {
   /** The stop that we found the object in. */
   private stop: Stop | undefined;
   private edit: Edit | undefined;
+  private readonly baseline: UpdateBaseline;
 
   constructor(
     private readonly executor: Executor,
@@ -66,13 +56,14 @@ class Update {
   ) {
     this.resource = executor.resource;
     this.stop = memory.findings?.stop;
+    this.baseline = new UpdateBaseline(executor, target, task);
   }
 
   async run(): Promise<Outcome> {
     const { resource, executor, task } = this;
     const { planned, intent, declared, declares, written } = this.target;
     const first = await executor.observe(task);
-    executor.asked = await this.askedFor(first.have);
+    await this.baseline.begin(first.have);
     const prior = await this.withoutLostLinks(first.have);
     const power = (now: Reading) => this.wantedPower(now);
     this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power });
@@ -83,73 +74,12 @@ class Update {
     const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;
     const stop = found && { ...found, ours: found.ours && !resource.power?.wanted(planned) };
     const drift = rememberDrift(resource.fields, planned, state);
-    const baseline = await this.answersIn(state, first.have, this.edit, {
+    const baseline = await this.baseline.afterSuccess(state, first.have, this.edit, {
       ownership: { declared },
       findings: { selectors },
     });
-    const { findings } = withFindings(this.memory, { selectors, stop, baseline: this.announced(baseline) });
+    const { findings } = withFindings(this.memory, { selectors, stop, baseline });
     return { state, memory: { ownership: { declared, drift }, findings }, diagnostics: task.diagnostics };
-  }
-
-  /** It goes by the config as written, since `ignore_changes` gives no value up. */
-  private async askedFor(have: Attributes): Promise<Discrepancy[]> {
-    const { resource, memory, target, task } = this;
-    if (baselineOf(memory).length === 0) return [];
-    const propose = (world: World) => proposeOnBaseline(resource.fields, target.written, have, world).baseline;
-    return task.compute(memory, propose, { quiet: true });
-  }
-
-  /** The old pairs that still hold once these paths are written. What the config still asks for was sent again. */
-  private outliving(written: Path[]): Discrepancy[] {
-    const [all, { asked }] = [baselineOf(this.memory), this.executor];
-    const untouched = apartFrom(all, written);
-    return all.filter((known) => untouched.includes(known) || isAmong(asked, known));
-  }
-
-  /** After a failure: the answers to the writes that ended and were not undone, and the old pairs beside them. */
-  private baselineAfter(moves: Move[], unmet: Discrepancy[]): Discrepancy[] {
-    const { edit, executor, memory } = this;
-    const [first] = moves;
-    const pathsOf = (some: Move[]) => some.flatMap(({ step, result }) => (result === "done" ? step.paths : []));
-    const undone = pathsOf(executor.moves.slice(moves.length));
-    const written = pathsOf(moves).filter((path) => !undone.some((other) => overlap(other, path)));
-    if (!edit || !first || written.length === 0) return baselineOf(memory);
-    const answers = [...edit.readBack.news, ...unmet.filter((one) => !isAmong(edit.readBack.news, one))].filter(
-      (one) => writerOf(one.path, moves) && !isUnchanged(one, first.before.have, baselineOf(memory)),
-    );
-    return [...this.outliving(written), ...apartFrom(answers, undone)];
-  }
-
-  private async unmetIn(state: Attributes): Promise<Discrepancy[]> {
-    const { edit, memory } = this;
-    if (!edit) return [];
-    const compare = (task: Task) =>
-      task.compute(memory, (world) => edit.discrepanciesWith(state, world), { quiet: true });
-    return this.task.uncancellable(LAST_READ_LIMIT, compare).catch(() => []);
-  }
-
-  private answersIn(state: Attributes, before: Attributes, edit: Edit, next: Memory): Promise<Discrepancy[]> {
-    const { resource, executor, target } = this;
-    return this.task.compute(
-      next,
-      (world) => {
-        const paths = executor.moves.flatMap(({ step }) => step.paths);
-        const stays = (known: Discrepancy) =>
-          isAmong(executor.asked, known) || standingIn(target.planned, [known]).length > 0;
-        const standing = standingIn(state, this.outliving(paths).filter(stays));
-        const echoed = asDeclared(state, standing);
-        const ahead = executor.moves.length > 0 ? changesAhead(resource, target.written, echoed, world) : [];
-        return [...standing, ...answersToUpdate({ before, paths, unmet: edit.discrepanciesWith(state, world) }, ahead)];
-      },
-      { quiet: true },
-    );
-  }
-
-  /** The baseline to store, with a warning about what is new in it. */
-  private announced(baseline: Discrepancy[]): Discrepancy[] | undefined {
-    const news = baseline.filter((found) => !isAmong(baselineOf(this.memory), found));
-    warnOfDiscrepancies(describe(this.resource, this.prior), news).forEach(this.task.warn);
-    return baseline.length > 0 ? baseline : undefined;
   }
 
   /**
@@ -189,7 +119,7 @@ class Update {
     const path = cause instanceof InputError ? cause.path : undefined;
     const isUp = isFresh && resource.power?.state(state) !== "stopped";
     const unmet = isFresh ? await this.unmetIn(state) : [];
-    const baseline = this.announced(this.baselineAfter(moves, unmet));
+    const baseline = this.baseline.afterFailure(moves, this.edit, unmet);
     return {
       state: asObject(withoutUnknowns(executor.open ? keepingClaims(resource, state, executor.known) : state)),
       memory: {
@@ -232,6 +162,14 @@ class Update {
         : "Steady could not read it afterwards; the next refresh will.";
       return { state, isFresh: false, standing };
     }
+  }
+
+  private async unmetIn(state: Attributes): Promise<Discrepancy[]> {
+    const { edit, memory } = this;
+    if (!edit) return [];
+    const compare = (task: Task) =>
+      task.compute(memory, (world) => edit.discrepanciesWith(state, world), { quiet: true });
+    return this.task.uncancellable(LAST_READ_LIMIT, compare).catch(() => []);
   }
 
   private lastStop(): Stop | undefined {

@@ -9,15 +9,14 @@ import {
   loss,
   method,
   type StateOf,
-  type WorkOn,
   when,
 } from "../../core/declare/index.ts";
 import { vmCall } from "../../google/calls.ts";
 import type { networkInterface } from "../../parts/instance/network.ts";
 import { lossOfIp } from "./external-ips.ts";
+import type { NicWork } from "./interface-patch.ts";
 import { RANKS } from "./ranks.ts";
 
-type NicWork = WorkOn<typeof networkInterface>;
 type NicChange = Difference<StateOf<typeof networkInterface>>;
 
 const add = ({ address, later }: NicWork) =>

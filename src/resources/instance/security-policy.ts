@@ -1,10 +1,9 @@
 // The API keeps an interface's security policy on its access configs, so the policy goes whenever one of them does.
-import { asText, type CallEffects, equal, isEmpty, itemsOf, method, type WorkOn } from "../../core/declare/index.ts";
+import { asText, type CallEffects, equal, isEmpty, itemsOf, method } from "../../core/declare/index.ts";
 import { vmCall } from "../../google/calls.ts";
-import { type networkInterface, securityPolicyLink } from "../../parts/instance/network.ts";
+import { securityPolicyLink } from "../../parts/instance/network.ts";
+import type { NicWork } from "./interface-patch.ts";
 import { RANKS } from "./ranks.ts";
-
-type NicWork = WorkOn<typeof networkInterface>;
 
 const ACCESS_CONFIGS = ["access_config", "ipv6_access_config"] as const;
 
