@@ -52,3 +52,12 @@ test("a refresh reads again if it does not show the operation that it has awaite
   expect(direct.state(VM)?.tags ?? []).toEqual([]);
   await direct.expectEmptyPlan();
 });
+
+test("a VM that drops a disk whose delete has just detached it does not fail on a lagging read", async ({ direct }) => {
+  const attached_disk = [{ source: ref("google_compute_disk.data", "id") }];
+  await direct.converge({ "google_compute_disk.data": { name: "data" }, [VM]: vm("web", { attached_disk }) });
+  const lag = direct.emulator.inject({ method: "detachDisk", effect: { lag: 3 } });
+  expect(names(await direct.converge({ [VM]: vm("web") }))).toEqual(["detachDisk", "delete", "detachDisk"]);
+  expect(lag.hits).toBe(1);
+  await direct.expectEmptyPlan();
+});

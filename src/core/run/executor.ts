@@ -179,11 +179,19 @@ export class Executor {
   }
 
   /** Whether a step was refused because its work got done after our read, as by the operation of a killed run. */
-  private async wasOvertaken({ result, job, rest }: Move, cause: unknown, first: number, task: Task): Promise<boolean> {
+  private async wasOvertaken(
+    { result, job, rest, step }: Move,
+    cause: unknown,
+    first: number,
+    task: Task,
+  ): Promise<boolean> {
     // An operation whose target went away, as a VM does under a detach, has done nothing either.
     if (result !== "refused" && !failedAs(cause, "missing")) return false;
+    const isDone = async () =>
+      (await job.stepsLeft(await this.observe(task), this.moves.slice(first), task)).length <= rest.length;
     try {
-      return (await job.stepsLeft(await this.observe(task), this.moves.slice(first), task)).length <= rest.length;
+      // Another object's delete may just have taken away what this step was to, and reads may not show that yet.
+      return await readUntil(task, isDone, (done) => done || step.level !== "interrupt", { briefly: true });
     } catch {
       return false;
     }
