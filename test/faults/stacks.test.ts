@@ -19,6 +19,8 @@ class Sequence {
   readonly story: string[] = [];
   readonly hits: string[] = [];
   private stack = EMPTY;
+  /** A run of this round was cut short, and the next one refreshed while reads lagged. */
+  private refreshLagged = false;
 
   constructor(
     private readonly site: Site,
@@ -34,6 +36,7 @@ class Sequence {
     for (let round = 0; round <= ROUNDS; round++) {
       const stack = edited(this.stack, round === 0 ? 12 : 1 + random.below(4), random);
       const slots = random.pick([1, 2, 10, 10]);
+      this.refreshLagged = false;
       const asked = Object.keys(stack.vms).filter(
         (vm) => !Object.values(stack.links).some((link) => link.vm === vm && link.way === "text"),
       );
@@ -73,6 +76,7 @@ class Sequence {
     if (wasHit) this.hits.push(name, ...(lagging?.hits ? [EVERY_WRITE_LAGS] : []));
     if (wasHit && lag) {
       const hidden = random.oneIn(2) && hideOperations(emulator);
+      this.refreshLagged = true;
       this.story.push(`again under that lag${hidden ? ", with partial lists" : ""}`);
       // A killed delete may have switched auto-delete off, which a refresh that lags does not show.
       const unseen = ends === "kill" ? ["boot_disk"] : [];
@@ -90,7 +94,7 @@ class Sequence {
       if (!result.wasHit && result.plan.errors.length > 0) return false;
       if (!result.wasHit) {
         // The engine may give a taker the slot that its giver needs, and deletes an address before it updates its user.
-        const unexpected = result.errors.filter(
+        const unexpected = (await this.importLostAttachments(result)).filter(
           ({ detail }) => !/did not give it up|resourceInUseByAnother/.test(detail),
         );
         const isRenamed = /is both deleted and created/.test(showMessages(result.plan.warnings));
@@ -108,6 +112,17 @@ class Sequence {
     await this.site.direct.expectEmptyPlan();
     this.assertHolds(stack);
     return true;
+  }
+
+  /** A refresh that lags can take an attachment for gone. The error's import must mend that. Returns the other errors. */
+  private async importLostAttachments({ errors }: Result) {
+    const lost = errors.filter(({ summary }) => this.refreshLagged && /^Attachment .* already exists$/.test(summary));
+    for (const { address, detail } of lost) {
+      const [, id] = /id = "(.*)"/.exec(detail);
+      this.story.push(`import ${id}`);
+      assert.deepEqual((await this.site.direct.import(address, id)).errors, []);
+    }
+    return errors.filter((error) => !lost.includes(error));
   }
 
   /** `mayBeDown` is how many VMs a fault can leave stopped. `disarm` ends the faults that are not to outlast the run. */
