@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunOptions } from "../support/direct.ts";
 import { showMessages } from "../support/driver.ts";
+import { ZONE } from "../support/index.ts";
 import { aimAtRandom, arm, drawFault, EVERY_WRITE_LAGS, hideOperations, lagEveryWrite, recipeOf } from "./faults.ts";
 import type { Random } from "./random.ts";
 import { testSeeds } from "./seeds.ts";
@@ -103,6 +104,7 @@ class Sequence {
           "",
           "a plan passed and its apply failed",
         );
+        this.detachDisowned(stack, result);
         const warned = /the API deletes no address that is in use/.test(showMessages(result.plan.warnings));
         if (warned && /Could not delete Address/.test(showMessages(result.errors))) return false;
       }
@@ -123,6 +125,23 @@ class Sequence {
       assert.deepEqual((await this.site.direct.import(address, id)).errors, []);
     }
     return errors.filter((error) => !lost.includes(error));
+  }
+
+  /** Such a refresh can also leave a disk on a VM that plans to free nothing. The error must say where to free it. */
+  private detachDisowned(stack: Stack, { errors, plan }: Result): void {
+    const { emulator, project } = this.site;
+    const zone = `projects/${project}/zones/${ZONE}`;
+    for (const { detail } of this.refreshLagged ? errors : []) {
+      const [, vm, disk] = /VM "(\w+)" in \S+ has disk ([\w-]+), .*free it there first/.exec(detail) ?? [];
+      // While other changes are pending, one of them may yet free it.
+      if (!vm || Object.keys(plan.actions).length > 1 || plan.actions[vmAddress(vm)]) continue;
+      assert.notEqual(stack.links[disk]?.vm, vm);
+      this.story.push(`detach ${disk} from ${vm} by hand`);
+      emulator.edit(`${zone}/instances/${vm}`, (live) => {
+        live.disks = live.disks.filter(({ source }) => !source.endsWith(`/${disk}`));
+      });
+      emulator.edit(`${zone}/disks/${disk}`, (live) => void delete live.users);
+    }
   }
 
   /** `mayBeDown` is how many VMs a fault can leave stopped. `disarm` ends the faults that are not to outlast the run. */

@@ -76,7 +76,7 @@ export class Wait {
   async forRelease(held: readonly Held[]): Promise<void> {
     const holders = held.map(({ title, by }) => `${by.title} has ${title}`).join(", and ");
     this.task.runtime.progress?.(`Waiting: ${holders}`);
-    const advice = "If this apply frees it later, apply again.";
+    const advice = "If this apply frees it later, apply again. If not, free it there first.";
     const givers = held.flatMap(({ by }) => (this.task.runtime.activity.giversOf(by.key).includes(by.id) ? by.id : []));
     try {
       if (await this.goesOn(givers)) return;
