@@ -24,6 +24,7 @@ import {
   type Json,
   type JsonObject,
   mapValues,
+  put,
   textAt,
   type Value,
 } from "./value.ts";
@@ -132,7 +133,9 @@ function decodeFields(fields: Fields, source: JsonObject, previous: Attributes, 
 
 /** What a single value reads as when the API leaves it out. */
 export function valueIfOmitted(kind: AnyScalar, { api }: Field, scope: Scope): Value {
-  const json = typeof api === "object" && typeof api.read === "function" ? api.read({}, scope) : undefined;
+  // A reader may fall back on the last value, which would make every value look like the default.
+  const fresh = { ...scope, owner: put(scope.owner, scope.path.slice(-1), null) };
+  const json = typeof api === "object" && typeof api.read === "function" ? api.read({}, fresh) : undefined;
   return decodeScalar(kind, json === UNSEEN ? undefined : (json as Json | undefined), scope);
 }
 

@@ -128,6 +128,15 @@ test("nor is a restart", async ({ direct }) => {
   await direct.expectEmptyPlan();
 });
 
+test("a pool that is scaled back after a resize that ends after Ctrl-C shows drift", async ({ direct }) => {
+  const sized = (node_count) => nodes({}, { node_count });
+  await direct.converge(sized(3));
+  await cancelAt(direct, sized(2), "nodePools.setSize");
+  direct.emulator.autoscale(POOL_PATH, 3);
+  expect(names(await direct.converge())).toEqual(["setSize"]);
+  await direct.expectEmptyPlan();
+});
+
 test("a scope that the server adds to a create that ends after Ctrl-C is no drift", async ({ direct }) => {
   const scopes = ["cloud-platform", "userinfo.email"].map((name) => `https://www.googleapis.com/auth/${name}`);
   rewrite(direct, "nodePools", "config.oauthScopes", scopes);
