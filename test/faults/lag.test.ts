@@ -61,3 +61,15 @@ test("a VM that drops a disk whose delete has just detached it does not fail on 
   expect(lag.hits).toBe(1);
   await direct.expectEmptyPlan();
 });
+
+test("a VM drops a disk that its replacement has just attached again, although reads lag", async ({ direct }) => {
+  const DISK = "google_compute_disk.data";
+  await direct.converge({ [DISK]: { name: "data" } });
+  await direct.converge({ [DISK]: { name: "data" }, [VM]: vm("web", { attached_disk: [{ source: "data" }] }) });
+  const lag = direct.emulator.inject({ method: "attachDisk", effect: { lag: 2 } });
+  const schedule = { slots: 1, pick: (ready) => ready.find((one) => JSON.stringify(one).includes(DISK)) ?? ready[0] };
+  const result = await direct.converge({ [DISK]: { name: "data", type: "pd-ssd" }, [VM]: vm("web") }, { schedule });
+  expect(names(result)).toEqual(["detachDisk", "delete", "insert", "attachDisk", "detachDisk"]);
+  expect(lag.hits).toBe(1);
+  await direct.expectEmptyPlan();
+});

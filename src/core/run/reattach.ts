@@ -7,6 +7,7 @@ import type { Step } from "../plan/steps.ts";
 import type { Attributes } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { Executor } from "./executor.ts";
+import { readUntil } from "./lag.ts";
 import type { Task } from "./task.ts";
 import { inTurn } from "./turns.ts";
 
@@ -23,11 +24,16 @@ export async function reattach(
   for (const { affects, undo } of steps) {
     if (!affects || !undo) continue;
     const user = affects.on;
-    const attach = async () => {
-      if (activity.giversOf(id).includes(user.id)) return;
+    const isAttached = async () => {
       const { have } = await executor.observe(task);
       const { steps: links } = await task.compute({}, (world) => deletionOf(resource, have, world, NO_CLAIMS));
-      if (!effectsOf(links).some(({ on }) => on.id === user.id)) await new Attempt(undo(created)).runPatiently(task);
+      return effectsOf(links).some(({ on }) => on.id === user.id);
+    };
+    const attach = async () => {
+      if (activity.giversOf(id).includes(user.id) || (await isAttached())) return;
+      await new Attempt(undo(created)).runPatiently(task);
+      // The VM's own update may come next, and would not drop a disk that its read does not show yet.
+      await readUntil(task, isAttached, Boolean).catch(() => {});
     };
     await inTurn(user.id, attach).catch((cause) => {
       const summary = `${describe(resource, created)} was created, but is not attached to ${user.title} again`;
