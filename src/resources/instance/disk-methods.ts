@@ -77,6 +77,9 @@ function stays(disk: Attachment, list: Attachment[]): boolean {
   return other !== undefined && equal(disk.mode, other.mode) && equal(disk.device_name, other.device_name);
 }
 
+/** Such a disk is attached first, or the server may give its name to a disk that has none. */
+const hasAutomaticName = ({ device_name }: Attachment) => /^persistent-disk-\d+$/.test(asText(device_name));
+
 /** A new mode or device name takes a detach and an attach. The other disks are not touched. */
 const attachDisks = method("detachDisk, attachDisk", "interrupt", ({ address, have, want, later }: VmWork) => {
   const [held, wanted] = [blocksOf(have.attached_disk), blocksOf(want.attached_disk)];
@@ -97,9 +100,12 @@ const attachDisks = method("detachDisk, attachDisk", "interrupt", ({ address, ha
       level: "live",
     });
   };
+  const attachAll = (isDue: (disk: Attachment) => boolean) =>
+    wanted.flatMap((disk, index) => (isDue(disk) && !stays(disk, held) ? [attach(index)] : []));
   return [
     ...detach,
-    ...wanted.flatMap((disk, index) => (stays(disk, held) ? [] : [attach(index)])),
+    ...attachAll(hasAutomaticName),
+    ...attachAll((disk) => !hasAutomaticName(disk)),
     ...(isUnknown(want.attached_disk) ? [attach(0)] : []),
   ];
 });
