@@ -4,6 +4,7 @@ import { explain } from "../../../src/explain/report.ts";
 import { PROVIDER_SOURCE } from "../../../src/terraform/source.ts";
 import { type Body, ref, test } from "../../support/index.ts";
 import {
+  addProvider,
   data,
   ENGINES,
   expectRefusal,
@@ -175,13 +176,12 @@ describe.concurrent("a saved plan is refused before any call", () => {
   });
 });
 
-test.concurrent("a stockout leaves one VM of three stopped, across provider configurations", async ({ open }) => {
-  const workspace = await open({ providers: { google: "steady", other: "steady" } });
+test.concurrent("a stockout leaves one VM of three stopped, across provider configurations", async ({ workspace }) => {
+  addProvider(workspace, { alias: "far" });
   const fleet = (body: Body) => ({
-    "provider.other": { alias: "far" },
     ...machine("a", body),
     ...machine("b", body),
-    ...machine("c", { ...body, provider: "other.far" }),
+    ...machine("c", { ...body, provider: "google.far" }),
   });
   await workspace.converge(fleet({}));
   workspace.emulator.inject({

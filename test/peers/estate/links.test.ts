@@ -2,6 +2,7 @@
 import { describe, expect } from "vitest";
 import { BOTH, ref, test } from "../../support/index.ts";
 import {
+  addProvider,
   DATA,
   data,
   disksOf,
@@ -87,12 +88,9 @@ describe.concurrent("a disk that is replaced", () => {
     expect(disksOf(workspace)).toEqual(["data"]);
   });
 
-  test("obeys the cap of a VM under another provider configuration", async ({ open }) => {
-    const workspace = await open({ providers: { google: "steady", other: "steady" } });
-    const holder = {
-      "provider.other": { alias: "db", max_disruption: "live" },
-      ...web({ ...holding("name"), provider: "other.db" }),
-    };
+  test("obeys the cap of a VM under another provider configuration", async ({ workspace }) => {
+    addProvider(workspace, { alias: "db", max_disruption: "live" });
+    const holder = web({ ...holding("name"), provider: "google.db" });
     await workspace.converge({ ...data(), ...holder });
     await expectRefusal(workspace, { ...data(SSD), ...holder }, ['VM "web"', 'above max_disruption = "live"']);
   });

@@ -35,6 +35,10 @@ export const disksOf = ({ emulator }, name = "web"): string[] =>
 export const statusOf = ({ emulator }, name = "web") => emulator.get(`${zone}/instances/${name}`)?.status;
 
 export const warned = ({ warnings }) => showMessages(warnings);
+/** A second configuration. Under a second local name, OpenTofu would ignore its settings in some runs. */
+export const addProvider = (workspace, settings: Body) =>
+  workspace.writeFiles({ "alias.tf.json": JSON.stringify({ provider: { google: settings } }) });
+
 export const failed = ({ errors }) => showMessages(errors);
 
 /** The plan fails with all these words. */
