@@ -137,6 +137,14 @@ test("a pool that is scaled back after a resize that ends after Ctrl-C shows dri
   await direct.expectEmptyPlan();
 });
 
+test("a value that someone removes after an update that ends after Ctrl-C shows drift", async ({ direct }) => {
+  await direct.converge(web({}));
+  await cancelAt(direct, web({ tags: ["http"] }), "setTags");
+  direct.emulator.edit(VM_PATH, (live) => void delete live.tags.items);
+  expect(names(await direct.converge())).toEqual(["setTags"]);
+  await direct.expectEmptyPlan();
+});
+
 test("a scope that the server adds to a create that ends after Ctrl-C is no drift", async ({ direct }) => {
   const scopes = ["cloud-platform", "userinfo.email"].map((name) => `https://www.googleapis.com/auth/${name}`);
   rewrite(direct, "nodePools", "config.oauthScopes", scopes);

@@ -47,12 +47,15 @@ export function answersToInsert(resource: Resource, planned: Attributes, state: 
   return discrepanciesIn(changes).filter(wasSet);
 }
 
-/** For an update that a later run has seen succeed. */
+const costsNothing = ({ method }: Change): boolean => method.effect !== "refuse" && method.level === "live";
+
+/** For an update that a later run has seen succeed. Others have had time to edit the object, so a free change is drift. */
 export function answersToAwaited({ fields }: Resource, awaited: Discrepancy[], state: Attributes, world: World) {
   const holding = (side: "declared" | "returned") => awaited.reduce((all, one) => put(all, one.path, one[side]), state);
   const [prior, planned] = [holding("returned"), holding("declared")];
   const changes = changesBetween(fields, state, rebase(fields, { prior, planned, live: state }, world), world);
-  return discrepanciesIn(changes).filter((one) => !isUnchanged(one, prior, baselineOf(world.memory)));
+  const costly = changes.filter((change) => !costsNothing(change));
+  return discrepanciesIn(costly).filter((one) => !isUnchanged(one, prior, baselineOf(world.memory)));
 }
 
 /** The object around an update, and what that has written. */
@@ -73,8 +76,7 @@ export function answersToUpdate({ before, paths, unmet }: Written, ahead: Change
     return isEntry ? returned !== null && !asList(old).some((entry) => equal(entry, returned)) : !equal(old, returned);
   };
   const isOurDoing = (change: Change) =>
-    change.method.effect === "refuse" ||
-    change.method.level !== "live" ||
+    !costsNothing(change) ||
     unmet.some(({ path }) => overlap(path, change.path)) ||
     (change.field.kind.shape === "scalar" && change.path.length > 1 && paths.some(([top]) => top === change.path[0]));
   const found = discrepanciesIn(ahead.filter(isOurDoing)).filter(isNew);
