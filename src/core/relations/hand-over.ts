@@ -19,6 +19,7 @@ export const PATIENCE = {
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 3_000;
+const ADVICE = "If this apply frees it later, apply again. If not, free it there first.";
 
 export interface Held {
   title: string;
@@ -56,6 +57,7 @@ export function heldByOthers(resource: Resource, have: Attributes, want: Attribu
 export class Wait {
   private pauses = 0;
   private idleMs = 0;
+  private holders: string | undefined;
 
   constructor(
     private readonly task: Task,
@@ -74,17 +76,21 @@ export class Wait {
 
   /** The same, where running out of patience or time is a failure that names the holders. */
   async forRelease(held: readonly Held[]): Promise<void> {
-    const holders = held.map(({ title, by }) => `${by.title} has ${title}`).join(", and ");
-    this.task.runtime.progress?.(`Waiting: ${holders}`);
-    const advice = "If this apply frees it later, apply again. If not, free it there first.";
+    this.holders = held.map(({ title, by }) => `${by.title} has ${title}`).join(", and ");
+    this.task.runtime.progress?.(`Waiting: ${this.holders}`);
     const givers = held.flatMap(({ by }) => (this.task.runtime.activity.giversOf(by.key).includes(by.id) ? by.id : []));
-    try {
-      if (await this.goesOn(givers)) return;
-    } catch (cause) {
-      if (!failedAs(cause, "timeout")) throw cause;
-      throw new Failure("refused", `${holders}, and the time limit ran out while Steady waited for it. ${advice}`);
-    }
-    throw new Failure("refused", `${holders}, and did not give it up within ${this.patience.text}. ${advice}`);
+    if (await this.goesOn(givers).catch((cause) => this.rethrow(cause))) return;
+    throw new Failure("refused", `${this.holders}, and did not give it up within ${this.patience.text}. ${ADVICE}`);
+  }
+
+  end(): void {
+    this.holders = undefined;
+  }
+
+  /** The time may also run out during a look between two pauses. */
+  rethrow(cause: unknown): never {
+    if (!this.holders || !failedAs(cause, "timeout")) throw cause;
+    throw new Failure("refused", `${this.holders}, and the time limit ran out while Steady waited for it. ${ADVICE}`);
   }
 }
 

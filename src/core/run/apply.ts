@@ -69,7 +69,7 @@ async function createInTurn(
     const { planned } = await targetOf(resource, named, request, task);
     const wait = new Wait(task, PATIENCE.taker);
     for (;;) {
-      const held = await heldByOthers(resource, {}, planned, task);
+      const held = await heldByOthers(resource, {}, planned, task).catch((cause) => wait.rethrow(cause));
       if (held.length === 0) break;
       await wait.forRelease(held);
     }

@@ -170,11 +170,18 @@ export class Edit implements Job {
     return power.wanted(this.planned) !== undefined || steps.some((step) => step.power || step.needsStop);
   }
 
+  /** Names what it was waiting for, if that is why the time ran out. */
+  rethrow(cause: unknown): never {
+    this.handOver?.rethrow(cause);
+    throw cause;
+  }
+
   /** Nothing is given up until all that is to be taken is free, unless the holder waits for just that. */
   private async awaitsHandOver({ have }: Reading, [next]: Step[], task: Task): Promise<boolean> {
     const { resource } = this.executor;
     const { activity } = task.runtime;
     const held = await heldByOthers(resource, have, this.want, task);
+    this.handOver?.end();
     if (held.length === 0) return false;
     const id = holderOf(resource, have);
     const releases = next !== undefined && !next.power && (next.losses?.length ?? 0) > 0;

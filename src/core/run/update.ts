@@ -67,7 +67,7 @@ class Update {
     const prior = await this.withoutLostLinks(first.have);
     const power = (now: Reading) => this.wantedPower(now);
     this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power });
-    await executor.run(this.edit, task, first);
+    await executor.run(this.edit, task, first).catch((cause) => this.edit?.rethrow(cause));
     const state = await executor.stateFrom(task, planned);
     const selectors = selectionsIn(state, intent.selectors, this.memory.findings?.selectors);
     // A stop that the config now asks for is no longer ours to undo.

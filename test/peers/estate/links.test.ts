@@ -208,11 +208,26 @@ describe.concurrent("a hand-over", () => {
   test("that never comes fails the taker, which keeps what it has", async ({ workspace }) => {
     seed(workspace);
     await workspace.converge({ ...machine("keeper", held("one")), ...machine("taker", held("two")) });
-    const impatient = machine("taker", { ...held("one"), timeouts: { update: "2s" } });
+    const impatient = machine("taker", { ...held("one"), timeouts: { update: "5s" } });
     const result = await workspace.write({ ...machine("keeper", held("one")), ...impatient }).apply();
     expect(failed(result)).toContain('VM "keeper" in us-central1-a has disk one');
     expect(result.calls).toEqual([]);
   });
+
+  test.for(["update", "create"])(
+    "names the holder if the time to %s runs out in a read",
+    async (action, { direct }) => {
+      seed(direct);
+      const keeper = machine("keeper", held("one"));
+      await direct.converge({ ...keeper, ...(action === "update" && machine("taker")) });
+      const stuck = direct.emulator.inject({ method: "disks.get", nth: 20, effect: "holdAfter" });
+      const impatient = machine("taker", { ...held("one"), timeouts: { [action]: "10s" } });
+      const result = await direct.write({ ...keeper, ...impatient }).apply();
+      expect(stuck.hits).toBe(1);
+      stuck.release();
+      expect(failed(result)).toMatch(/VM "keeper" in us-central1-a has disk one.*the time limit ran out/);
+    },
+  );
 
   test("lets a replacement take what another VM gives up in the same plan", async ({ workspace }) => {
     seed(workspace);
