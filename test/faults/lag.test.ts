@@ -67,8 +67,7 @@ test("a VM drops a disk that its replacement has just attached again, although r
   await direct.converge({ [DISK]: { name: "data" } });
   await direct.converge({ [DISK]: { name: "data" }, [VM]: vm("web", { attached_disk: [{ source: "data" }] }) });
   const lag = direct.emulator.inject({ method: "attachDisk", effect: { lag: 2 } });
-  const schedule = { slots: 1, pick: (ready) => ready.find((one) => JSON.stringify(one).includes(DISK)) ?? ready[0] };
-  const result = await direct.converge({ [DISK]: { name: "data", type: "pd-ssd" }, [VM]: vm("web") }, { schedule });
+  const result = await direct.converge({ [DISK]: { name: "data", type: "pd-ssd" }, [VM]: vm("web") });
   expect(names(result)).toEqual(["detachDisk", "delete", "insert", "attachDisk", "detachDisk"]);
   expect(lag.hits).toBe(1);
   await direct.expectEmptyPlan();

@@ -14,7 +14,7 @@ const interpolate = (expression: string) => `\${${expression}}`;
 const entriesOf = (body: Body) =>
   Object.entries(body).filter((entry): entry is [string, Expression] => entry[1] !== undefined);
 
-/** `providers` are the local names that get the settings under "provider". "provider.NAME" is for one alone. */
+/** `providers` are the local names that get the settings under "provider". */
 export function render(config: Config, providers: Record<string, Body>): Tree {
   const root: Record<string, Record<string, Tree>> = {};
   const add = (section: string, type: string, name: string, body: unknown) => {
@@ -64,12 +64,11 @@ export function render(config: Config, providers: Record<string, Body>): Tree {
 
   const { provider: shared, ...objects } = config;
   for (const [name, defaults] of Object.entries(providers)) {
-    root.provider = { ...root.provider, [name]: body({ ...defaults, ...shared, ...objects[`provider.${name}`] }) };
+    root.provider = { ...root.provider, [name]: body({ ...defaults, ...shared }) };
   }
   for (const [address, source] of Object.entries(objects)) {
     const { isData, type, name } = parseAddress(address);
-    if (type !== "provider") add(isData ? "data" : "resource", type, name, body(source));
-    else if (!providers[name]) throw new Error(`The workspace has no provider "${name}"`);
+    add(isData ? "data" : "resource", type, name, body(source));
   }
   return root;
 }
