@@ -1,5 +1,8 @@
+import { Guests } from "./compute/guests/guests.ts";
 import { computeMethods } from "./compute/index.ts";
 import { indexKeys } from "./compute/index-keys.ts";
+import { rolloutControls } from "./compute/rollout-controls.ts";
+import { Uploads } from "./compute/uploads.ts";
 import { poolControls } from "./container/controls.ts";
 import { GkeOperations } from "./container/operations.ts";
 import { containerMethods } from "./container/routes.ts";
@@ -21,8 +24,10 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   const world = new World(indexKeys);
   const operations = new Operations();
   const faults = new Faults(world);
-  const gke = new GkeOperations({ world, operations });
-  const methods = [...computeMethods({ world, operations }), ...containerMethods(world, gke)];
+  const cloud = { world, operations, guests: new Guests(world), uploads: new Uploads(world) };
+  cloud.guests.configure(options.guests ?? {});
+  const gke = new GkeOperations(cloud);
+  const methods = [...computeMethods(cloud), ...containerMethods(world, gke)];
   for (const text of options.faults ?? []) faults.inject(parseFault(text, methods));
   const service: Service = { route: createRouter(methods), faults, calls: [], latencyMs: 0, onCall: options.onCall };
   const configure = (timing: Timing) => {
@@ -34,6 +39,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   if (state) service.beforeReply = tolerant(state.save, options.onTrouble);
   let server: Awaited<ReturnType<typeof listen>>;
   try {
+    cloud.guests.watch();
     const notes = await seedFromFiles(world, options.seedFiles ?? []);
     await state?.save();
     server = await listen(service, options.port ?? 0);
@@ -57,9 +63,11 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
     mutations: () => service.calls.filter((call) => call.mutating),
     clearCalls: () => {
       service.calls = [];
+      cloud.guests.clearOutages();
     },
     configure,
     ...objectControls(world),
+    ...rolloutControls(cloud),
     ...poolControls(world, gke),
     inject: (fault) => faults.inject(fault),
     clearFaults: () => faults.clear(),
@@ -69,6 +77,8 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
       operations.durationMs = 0;
       faults.clear();
       operations.finishAll();
+      cloud.uploads.finishAll();
+      cloud.guests.close();
       await state?.close();
     },
   };

@@ -8,6 +8,17 @@ export const UNMODELLED: Record<string, string> = {
     sourceInstanceTemplate`,
   AttachedDisk: "initializeParams:AttachedDiskInitializeParams",
   AttachedDiskInitializeParams: "onUpdateAction",
+  Backend: `
+    customMetrics maxInFlightRequests maxInFlightRequestsPerEndpoint maxInFlightRequestsPerInstance orchestrationInfo
+    preference trafficDuration`,
+  BackendService: `
+    backends:Backend cdnPolicy circuitBreakers compressionMode connectionTrackingPolicy consistentHash customMetrics
+    customRequestHeaders customResponseHeaders edgeSecurityPolicy externalManagedMigrationState
+    externalManagedMigrationTestingPercentage failoverPolicy haPolicy ipAddressSelectionPolicy localityLbPolicies
+    localityLbPolicy logConfig:BackendServiceLogConfig maxStreamDuration metadatas network
+    networkPassThroughLbTrafficPolicy orchestrationInfo outlierDetection params securityPolicy securitySettings
+    serviceBindings serviceLbPolicy strongSessionAffinityCookie tlsSettings usedBy`,
+  BackendServiceLogConfig: "loggingHttpRequestHeaders loggingHttpResponseHeaders optionalFields optionalMode",
   ClusterUpdate: `
     additionalPodRangesConfig desiredAdditionalIpRangesConfig desiredAddonsConfig
     desiredAnonymousAuthenticationConfig desiredAuthenticatorGroupsConfig desiredAutoIpamConfig
@@ -35,6 +46,7 @@ export const UNMODELLED: Record<string, string> = {
     asyncPrimaryDisk:DiskAsyncReplication asyncSecondaryDisks locationHint options resourceStatus
     sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`,
   DiskAsyncReplication: "consistencyGroupPolicy consistencyGroupPolicyId",
+  HealthCheck: "grpcHealthCheck grpcTlsHealthCheck",
   Image: "shieldedInstanceInitialState",
   Instance: `
     disks:AttachedDisk localSsdEncryptionMode networkInterfaces:NetworkInterface params:InstanceParams
@@ -83,7 +95,9 @@ export const UNMODELLED: Record<string, string> = {
 /** The methods that take each of those messages as their body. */
 export const BODY_OF: Record<string, string> = {
   AttachedDisk: "instances.attachDisk",
+  BackendService: "backendServices.insert regionBackendServices.insert",
   Disk: "disks.insert disks.update regionDisks.insert regionDisks.update",
+  HealthCheck: "healthChecks.insert regionHealthChecks.insert",
   Image: "images.insert",
   Instance: "instances.insert instances.update",
   InstanceTemplate: "instanceTemplates.insert",

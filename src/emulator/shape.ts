@@ -37,6 +37,13 @@ export const int32: Shape<number> = (value, field) => {
   return digits === undefined ? undefined : Number(digits);
 };
 
+export const float: Shape<number> = (value, field) => {
+  if (value === null) return undefined;
+  if (typeof value === "object" || !/^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(String(value)))
+    throw mistyped(field, "TYPE_FLOAT");
+  return Number(value);
+};
+
 export function oneOf<const T extends string>(...names: T[]): Shape<T> {
   return (value, field) => {
     if (value === null || value === "") return undefined;

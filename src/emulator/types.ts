@@ -10,7 +10,45 @@ export interface Timing {
   operationMs?: number;
 }
 
+/** A guest is healthy once it has booted, unless its VM has the metadata `emulator-guest=unhealthy`. */
+export interface GuestSettings {
+  /** How long each later boot takes, from the end of an insert, start, resume or reset. Default 0. */
+  bootMs?: number;
+  /** Given the API's instance, whenever that changes, a boot ends, or someone asks about the guest. */
+  isHealthy?(vm: JsonObject): boolean;
+  /** "namespace/key". Each boot writes there the time at which it first was healthy. */
+  readyAttribute?: string;
+}
+
+export interface SnapshotSettings {
+  /** How long a snapshot reads UPLOADING once its operation is done. Default 0. */
+  uploadMs?: number;
+  /** It then reads FAILED, in place of READY. */
+  fails?: boolean;
+}
+
+/** A span in which a VM had no healthy guest, in the milliseconds of `Date.now()`. It does not include `to`. */
+export interface Outage {
+  /** The VM's name. */
+  vm: string;
+  from: number;
+  to: number | undefined;
+}
+
+export interface BackendSettings {
+  vms?: string[];
+  /** The zones that get a group, beside those of the VMs. With neither, us-central1-a or the region's first. */
+  zones?: string[];
+  /** May be a fraction. Default 5. */
+  checkIntervalSec?: number;
+  /** Default 2. */
+  healthyThreshold?: number;
+  /** Default 2. */
+  unhealthyThreshold?: number;
+}
+
 export interface EmulatorOptions extends Timing {
+  guests?: GuestSettings;
   /** Loopback port. Default 0, which picks a free one. */
   port?: number;
   /** Told of each request once it has been answered or dropped. */
@@ -191,7 +229,8 @@ export interface Emulator {
   /**
    * Creates an object at once, as an insert with these fields would, and makes up the required fields left out.
    * Takes networks, subnetworks, images, addresses, disks, instances, snapshots, instantSnapshots, resourcePolicies,
-   * storagePools, networkAttachments, reservations, clusters and nodePools. The image added last is the newest of its family.
+   * storagePools, networkAttachments, reservations, instanceGroups, healthChecks, backendServices, clusters and
+   * nodePools. The image added last is the newest of its family.
    *
    *     add("projects/p/global/images/web-2", { family: "web" })
    *     add("projects/p/regions/us-central1/subnetworks/app", { ipCidrRange: "10.1.0.0/24" })
@@ -209,6 +248,25 @@ export interface Emulator {
   edit(path: string, change: (object: JsonObject) => void): void;
   /** Drift: the object is deleted, with what a real deletion takes along. No call is logged. */
   remove(path: string): void;
+
+  /** Changes the settings that are given, and keeps the others. */
+  setGuests(settings: GuestSettings): void;
+  /** Writes "namespace/key" as the guest would. Here and below, a VM may also go by its name, if no other has it. */
+  setGuestAttribute(vm: string, path: string, value: string): void;
+  /**
+   * The outages since the last `clearCalls`, oldest first. One begins when a stop, suspend, restart or delete is
+   * accepted, or a guest is found unhealthy, and ends when a VM at that path is healthy. A first boot is none.
+   */
+  outages(): Outage[];
+  /** Adds VMs to an unmanaged instance group. */
+  join(group: string, ...vms: string[]): void;
+  /** Creates a global or regional backend service, with a health check and a group in each zone, all of its name. */
+  addBackendService(
+    path: string,
+    settings?: BackendSettings,
+  ): { service: string; healthCheck: string; groups: string[] };
+  /** Changes the settings that are given, for the snapshots whose operations end from now on. */
+  setSnapshots(settings: SnapshotSettings): void;
 
   /** A pool's nodes, over all its zones. */
   nodeCount(poolPath: string): number;

@@ -16,6 +16,7 @@ export class World {
   readonly #index = new Map<string, Set<string>>();
   readonly #indexer: Indexer;
   #undo: [string, JsonObject | undefined][] | undefined;
+  #watcher: ((path: string) => void) | undefined;
   #lastTime = 0;
   #revision = 0;
 
@@ -52,8 +53,18 @@ export class World {
     }
   }
 
+  /** Tells the watcher of each change that is kept, once its transaction has ended. */
+  watch(watcher: (path: string) => void): void {
+    this.#watcher = watcher;
+  }
+
   /** Stores an object, or deletes it when given none. */
   put(path: string, object: JsonObject | undefined): void {
+    this.#store(path, object);
+    if (!this.#undo) this.#watcher?.(path);
+  }
+
+  #store(path: string, object: JsonObject | undefined): void {
     const before = this.get(path);
     const oldKeys = before ? this.#indexer(path, before) : [];
     const newKeys = object ? this.#indexer(path, object) : [];
@@ -111,9 +122,10 @@ export class World {
       return result;
     } finally {
       this.#undo = undefined;
-      if (!kept) for (const [path, before] of undo.reverse()) this.put(path, before);
+      if (!kept) for (const [path, before] of undo.reverse()) this.#store(path, before);
       else for (const step of undo) outer?.push(step);
       this.#undo = outer;
+      if (kept && !outer) for (const path of new Set(undo.map(([changed]) => changed))) this.#watcher?.(path);
     }
   }
 }

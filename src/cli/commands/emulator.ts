@@ -12,6 +12,8 @@ interface Flags {
   state?: string;
   latency?: string;
   operationTime?: string;
+  bootTime?: string;
+  readyAttribute?: string;
   fault?: string[];
 }
 
@@ -23,7 +25,8 @@ function milliseconds(flag: string, text = "0"): number {
 // Every line is valid in a shell, so the output can be saved and sourced.
 const comment = (text: string) => console.log(`# ${text.replace(/[\p{Cc}\p{Zl}\p{Zp}]/gu, "?")}`);
 
-export async function run({ port, seed, state, latency, operationTime, fault }: Flags): Promise<void> {
+export async function run(flags: Flags): Promise<void> {
+  const { port, seed, state, latency, operationTime, bootTime, readyAttribute, fault } = flags;
   if (state === "" || seed?.includes(""))
     throw new Error(`${state === "" ? "--state" : "--seed"} needs a file's name.`);
   const interrupted = once(interruption(), "abort");
@@ -34,6 +37,7 @@ export async function run({ port, seed, state, latency, operationTime, fault }: 
     faults: fault,
     latencyMs: milliseconds("--latency", latency),
     operationMs: milliseconds("--operation-time", operationTime),
+    guests: { bootMs: milliseconds("--boot-time", bootTime), readyAttribute },
     onNote: comment,
     onTrouble: (trouble) => console.error(`warning: ${trouble.message} The emulator goes on, and will try again.`),
     onCall(call) {

@@ -10,6 +10,8 @@ export function addEmulator(steady: Command): void {
     .option("--state <file>", "keep the objects in this file across restarts")
     .option("--latency <ms>", "the delay before each request is served (default: 0)")
     .option("--operation-time <ms>", "how long each operation runs (default: 0)")
+    .option("--boot-time <ms>", "how long a guest takes to become healthy after each start (default: 0)")
+    .option("--ready-attribute <namespace/key>", "the guest attribute to which each healthy boot writes its time")
     .option("--fault <fault>", "make requests fail, as in unavailable,method=instances.stop; may be repeated", each)
     .action(async (options) => (await import("../commands/emulator.ts")).run(options));
 }

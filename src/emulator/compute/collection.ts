@@ -4,6 +4,7 @@ import type { JsonObject } from "../types.ts";
 import { nameOf } from "../world.ts";
 import { checkLabels, checkName } from "./checks.ts";
 import { keys } from "./index-keys.ts";
+import type { Cloud } from "./operations.ts";
 import type { Subject } from "./references.ts";
 import { type Resource, SetLabels } from "./shapes.ts";
 import { discard, identity, save, update } from "./store.ts";
@@ -18,10 +19,22 @@ export interface Action<T, B = JsonObject> {
   /** Where it is not the method's name. */
   operationType?: string;
   instant?: boolean;
+  /** It restarts a VM, which no field shows. */
+  restarts?: boolean;
   /** The status that the object shows while the operation runs. */
   during?(object: T): string | undefined;
   /** Edits a copy of the object, which is then saved. */
   apply(object: T, body: B, subject: Subject): void;
+  /** Starts what goes on after the operation has succeeded. */
+  succeeded?(body: B, subject: Subject, cloud: Cloud): void;
+}
+
+/** A method that answers a question about one object, served like an action. */
+export interface Read<T, B = JsonObject> {
+  verb: "GET" | "POST";
+  query?: Record<string, RegExp>;
+  body?: MessageShape<B>;
+  serve(object: T, body: B, subject: Subject, cloud: Cloud): JsonObject;
 }
 
 /** A kind of object, with all that is special about it. */
@@ -43,6 +56,8 @@ export interface Collection<T extends Resource = Resource> {
   creating?: string;
   /** Edits the object as the insert ends. */
   created?(object: T, subject: Subject): void;
+  /** Starts what goes on after an insert's operation has succeeded. */
+  inserted?(subject: Subject, cloud: Cloud): void;
   /** Refuses an insert that `Emulator.add` may make all the same, such as a snapshot of no disk. */
   checkInsert?(request: T, subject: Subject): void;
   /** Makes up the required fields for `Emulator.add`. */
@@ -54,11 +69,18 @@ export interface Collection<T extends Resource = Resource> {
   /** Cleans up after the object is gone. */
   deleted?(object: T, subject: Subject): void;
   actions?: Record<string, Action<T>>;
+  reads?: Record<string, Read<T>>;
+  /** What stands before the method's name in an operation's type. */
+  operationPrefix?: string;
 }
 
 /** Ties the type of an action's body to its shape. */
 export function action<T, B extends JsonObject>(body: MessageShape<B>, rest: Omit<Action<T, B>, "body">): Action<T> {
   return { ...rest, body } as Action<T>;
+}
+
+export function read<T, B extends JsonObject>(body: MessageShape<B>, rest: Omit<Read<T, B>, "body">): Read<T> {
+  return { ...rest, body } as Read<T>;
 }
 
 export function setLabels<T extends Resource>(options: Pick<Action<T>, "instant" | "operationType"> = {}): Action<T> {

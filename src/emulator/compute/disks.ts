@@ -128,6 +128,9 @@ function createDisk(request: Disk, subject: Subject): Disk {
   return { ...disk, ...performance(disk) };
 }
 
+const snapshotPath = ({ name }: Snapshot, { path }: Subject) =>
+  `projects/${projectOf(path)}/global/snapshots/${checkName("resource.name", name)}`;
+
 const UPDATABLE = ["provisionedIops", "provisionedThroughput", "accessMode"] as const;
 
 export const disks: Collection<Disk> = withPerformanceLimits({
@@ -174,9 +177,10 @@ export const disks: Collection<Disk> = withPerformanceLimits({
     createSnapshot: action(Snapshot, {
       query: { guestFlush: trueOrFalse },
       apply(disk, request, subject) {
-        const path = `projects/${projectOf(subject.path)}/global/snapshots/${checkName("resource.name", request.name)}`;
+        const path = snapshotPath(request, subject);
         create(snapshots, { ...subject, path }, { ...request, sourceDisk: disk.selfLink });
       },
+      succeeded: (request, subject, { uploads }) => uploads.begin(snapshotPath(request, subject)),
     }),
   },
 });

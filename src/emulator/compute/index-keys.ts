@@ -1,4 +1,5 @@
 import type { JsonObject } from "../types.ts";
+import type { BackendService } from "./balancing/backend-services.ts";
 import { collectionOf, pathOf, projectOf } from "./paths.ts";
 import type { Address, Disk, Instance, Resource } from "./shapes.ts";
 
@@ -62,6 +63,10 @@ function keysByCollection(path: string, object: JsonObject): string[] {
     case "addresses": {
       const address = object as Address;
       return [keys.reservationOf(ipOfAddress(address)), ...uses(address.subnetwork, address.network)];
+    }
+    case "backendServices": {
+      const { backends = [], healthChecks = [] } = object as BackendService;
+      return uses(...backends.map(({ group }) => group), ...healthChecks);
     }
     case "operations":
       return object.clientOperationId ? [keys.request(projectOf(path), String(object.clientOperationId))] : [];

@@ -1,5 +1,8 @@
 import type { Method } from "../router.ts";
 import { addresses } from "./addresses.ts";
+import { backendServices } from "./balancing/backend-services.ts";
+import { healthChecks } from "./balancing/health-checks.ts";
+import { instanceGroups } from "./balancing/instance-groups.ts";
 import { catalogueMethods } from "./catalogue.ts";
 import type { Collection } from "./collection.ts";
 import { networkAttachments, reservations, resourcePolicies, securityPolicies, storagePools } from "./companions.ts";
@@ -27,6 +30,9 @@ export const collections: Collection[] = [
   networkAttachments,
   reservations,
   securityPolicies,
+  instanceGroups,
+  healthChecks,
+  backendServices,
 ];
 
 export function computeMethods(cloud: Cloud): Method[] {

@@ -236,5 +236,7 @@ export function canonicalType(type: MachineType): MachineType {
 }
 
 export const platformsOf = (type: MachineType) => series[type.series]?.platforms ?? [];
+export const architectureOf = (type: MachineType) =>
+  /Axion|Ampere|Grace/.test(platformsOf(type)[0] ?? "") ? "ARM64" : "X86_64";
 export const allPlatforms = [...new Set(Object.values(series).flatMap(({ platforms }) => platforms))];
 export const bootDiskTypeOf = (type: MachineType) => series[type.series]?.bootDisk ?? "pd-standard";

@@ -4,14 +4,18 @@ import type { Operations } from "../operations.ts";
 import type { Request } from "../router.ts";
 import type { JsonObject, Power } from "../types.ts";
 import type { World } from "../world.ts";
+import type { Guests } from "./guests/guests.ts";
 import { keys } from "./index-keys.ts";
 import { linkTo, projectOf, scopeOf } from "./paths.ts";
 import type { Subject } from "./references.ts";
 import { identity, newId, pruned, timestamp } from "./store.ts";
+import type { Uploads } from "./uploads.ts";
 
 export interface Cloud {
   world: World;
   operations: Operations;
+  guests: Guests;
+  uploads: Uploads;
 }
 
 /** A mutation. It is rehearsed whole when the request arrives, so that what is wrong with it is an HTTP error. */
@@ -24,6 +28,10 @@ export interface Change {
   abandon?(): void;
   /** The operation is DONE in the reply already. */
   instant?: boolean;
+  /** It restarts a VM, which no field shows. */
+  restarts?: boolean;
+  /** Starts what goes on after the operation. Never rehearsed. */
+  succeeded?(): void;
 }
 
 export const requestIdFormat = /^(?![-0]+$)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
@@ -75,7 +83,7 @@ function powerChange(before: JsonObject | undefined, after: JsonObject | undefin
 
 /** Accepts a change to the subject, or throws why not, and returns its operation. */
 export function startOperation(
-  { world, operations }: Cloud,
+  { world, operations, guests }: Cloud,
   request: Request,
   subject: Subject,
   change: Change,
@@ -91,7 +99,7 @@ export function startOperation(
     power = world.rehearse(() => {
       change.begin?.();
       change.finish();
-      return powerChange(before, world.get(subject.path));
+      return change.restarts ? "restart" : powerChange(before, world.get(subject.path));
     });
   } catch (error) {
     if (!(error instanceof OperationError)) throw error;
@@ -99,6 +107,7 @@ export function startOperation(
   }
   const warnings = subject.warnings.splice(0);
   if (!failure) change.begin?.();
+  const boot = !failure && power === "restart" ? guests.restart(subject.path) : undefined;
 
   const path = `${scopeOf(subject.path)}/operations/operation-${world.now()}-${world.next("operation").toString(16).padStart(8, "0")}`;
   const { creationTimestamp, ...own } = identity(world, path, "operation");
@@ -136,7 +145,11 @@ export function startOperation(
     });
   };
   const heldUntil = request.operation?.heldUntil;
-  const ended = () => request.operation?.lag?.(subject.path, before);
+  const ended = () => {
+    boot?.();
+    if (!world.need(path).error) change.succeeded?.();
+    request.operation?.lag?.(subject.path, before);
+  };
   if (change.instant && !heldUntil) {
     finish();
     ended();

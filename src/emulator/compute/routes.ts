@@ -169,7 +169,13 @@ function showing(
   };
 }
 
-function actionChange(name: string, action: Action<Resource>, subject: Subject, body: JsonObject): Change {
+function actionChange(
+  cloud: Cloud,
+  name: string,
+  action: Action<Resource>,
+  subject: Subject,
+  body: JsonObject,
+): Change {
   const { world, path } = subject;
   const apply = () => {
     const object = structuredClone(world.need<Resource>(path));
@@ -177,7 +183,8 @@ function actionChange(name: string, action: Action<Resource>, subject: Subject, 
     save(world, pathOf(object.selfLink), object);
   };
   const change = showing(subject, action.operationType ?? name, (object) => action.during?.(object), apply);
-  return { ...change, instant: action.instant };
+  const { instant, restarts } = action;
+  return { ...change, instant, restarts, succeeded: () => action.succeeded?.(body, subject, cloud) };
 }
 
 function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: string): Method[] {
@@ -198,7 +205,8 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
         request.params.name ?? checkName("resource.name", required("resource.name", (body as Resource).name));
       const path = pathIn(world, { ...request.params, name: target }, collection.name);
       const subject = { world, path, query: request.query, warnings: [] };
-      return startOperation(cloud, request, subject, change(subject, body));
+      const made = change(subject, body);
+      return startOperation(cloud, request, subject, { ...made, type: (collection.operationPrefix ?? "") + made.type });
     },
   });
 
@@ -213,6 +221,7 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
           beginCreate(collection, subject, structuredClone(collection.expand?.(body, subject) ?? body));
         },
         finish: () => finishCreate(collection, subject),
+        succeeded: () => collection.inserted?.(subject, cloud),
       }),
     ),
     mutation("delete", { verb: "DELETE", tail: "/{name}" }, (subject) =>
@@ -229,9 +238,24 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
     ),
     ...Object.entries(collection.actions ?? {}).map(([name, action]) => {
       const route = { ...action, verb: action.verb ?? "POST", tail: name === "update" ? "/{name}" : `/{name}/${name}` };
-      return mutation(name, route, (subject, body) => actionChange(name, action, subject, body));
+      return mutation(name, route, (subject, body) => actionChange(cloud, name, action, subject, body));
     }),
   ];
+}
+
+function questionMethods(cloud: Cloud, collection: Collection, level: Level, api: string): Method[] {
+  const { world } = cloud;
+  return Object.entries(collection.reads ?? {}).map(([name, read]) => ({
+    id: `compute.${api}.${name}`,
+    verb: read.verb,
+    path: `${PROJECT}/${SCOPES[level]}/${collection.name}/{name}/${name}`,
+    query: read.query,
+    serve({ params, query, body }) {
+      const asked = (read.body ?? noFields)(body ?? {}, "resource") ?? {};
+      const path = pathIn(world, params, collection.name);
+      return read.serve(world.need(path), asked, { world, path, query, warnings: [] }, cloud);
+    },
+  }));
 }
 
 export function collectionMethods(cloud: Cloud, collection: Collection): Method[] {
@@ -240,6 +264,7 @@ export function collectionMethods(cloud: Cloud, collection: Collection): Method[
   const methods = apis.flatMap(([level, api]) => [
     ...readMethods(cloud.world, listed, level, api),
     ...writeMethods(cloud, collection, level, api),
+    ...questionMethods(cloud, collection, level, api),
   ]);
   const levels = apis.map(([level]) => level);
   return collection.apis.global ? methods : [...methods, aggregatedList(cloud.world, listed, levels, collection.name)];

@@ -15,6 +15,7 @@ export const snapshots: Collection<Snapshot> = {
   creating: "CREATING",
   deleting: () => "DELETING",
   checkInsert: (request) => required("resource.sourceDisk", request.sourceDisk),
+  inserted: ({ path }, { uploads }) => uploads.begin(path),
   create(request, subject) {
     const { fields, sizeGb } = fromSource(subject, request);
     return {

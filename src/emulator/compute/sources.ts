@@ -1,5 +1,5 @@
 /** What a new disk, image or snapshot takes over from the one that it is made from. */
-import { invalid, notFound } from "../errors.ts";
+import { invalid, notFound, notReady } from "../errors.ts";
 import { nameOf, type World } from "../world.ts";
 import { checkKey, storedKey } from "./encryption.ts";
 import { linkTo, pathOf, projectOf } from "./paths.ts";
@@ -65,6 +65,7 @@ export function fromSource(subject: Subject, request: Source): { fields: Inherit
       kind.collection === "images"
         ? usableImage(subject, field, link)
         : lookUp<Source>(subject, field, link, kind.collection);
+    if (found.status === "UPLOADING" || found.status === "FAILED") throw notReady(path);
     const lock = found.imageEncryptionKey ?? found.snapshotEncryptionKey ?? found.diskEncryptionKey;
     // A clone is unlocked by its own key.
     const given =

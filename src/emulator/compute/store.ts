@@ -11,7 +11,7 @@ const EMPTY_FINGERPRINT = "42WmSpB8rSM=";
 const LABELLED = ["instances", "disks", "addresses", "images", "snapshots", "instantSnapshots"];
 
 export const digest = (value: unknown) => createHash("sha256").update(JSON.stringify(value)).digest();
-const fingerprint = (value: unknown) => digest(value).toString("base64", 0, 8);
+export const fingerprint = (value: unknown) => digest(value).toString("base64", 0, 8);
 
 /** Compute prints Pacific time. */
 export const timestamp = (world: World) => new Date(world.now() - 8 * 3_600_000).toISOString().replace("Z", "-08:00");

@@ -4,7 +4,8 @@ import { differences } from "./compare.ts";
 import { asV1, methodOf } from "./discovery.ts";
 import { type Exchange, objectsIn } from "./recordings.ts";
 
-const MODELLED = /\/(instances|disks|addresses|images|networks|subnetworks|nodePools|instanceGroupManagers)(\/|$)/;
+const MODELLED =
+  /\/(instances|disks|addresses|images|networks|subnetworks|nodePools|instanceGroupManagers|backendServices)(\/|$)/;
 /** One placeholder can stand for several objects, so the later ones get this ending while they are with us. */
 const TWIN = /-twin\d+/g;
 

@@ -5,7 +5,7 @@ import { checkDistinct } from "../checks.ts";
 import { type Action, action, create } from "../collection.ts";
 import { disks } from "../disks.ts";
 import { checkKey } from "../encryption.ts";
-import { bootDiskTypeOf } from "../machine-types.ts";
+import { architectureOf, bootDiskTypeOf } from "../machine-types.ts";
 import { linkTo, pathOf, projectOf, regionOf, scopeOf } from "../paths.ts";
 import { checkReady, inSameLocation, resolve, type Subject } from "../references.ts";
 import { AttachedDisk, type Disk, type Instance } from "../shapes.ts";
@@ -169,6 +169,15 @@ function deviceOf(instance: Instance, { query }: Subject): AttachedDisk {
   return device;
 }
 
+/** A disk that names no architecture fits any machine. */
+function checkArchitecture(instance: Instance): void {
+  const ofDisk = instance.disks?.find((disk) => disk.boot)?.architecture ?? "ARCHITECTURE_UNSPECIFIED";
+  const ofMachine = architectureOf(machineTypeOf(instance));
+  if (ofDisk === "ARCHITECTURE_UNSPECIFIED" || ofDisk === ofMachine) return;
+  const why = `Requested boot disk architecture (${ofDisk}) is not compatible with machine type architecture (${ofMachine}).`;
+  throw badRequest(`Invalid resource usage: '${why}'.`);
+}
+
 export const diskActions: Record<string, Action<Instance>> = {
   attachDisk: action(AttachedDisk, {
     query: { forceAttach: trueOrFalse },
@@ -179,6 +188,7 @@ export const diskActions: Record<string, Action<Instance>> = {
       if (request.boot) checkStopped(instance, "its boot disk");
       const forceAttach = request.forceAttach || subject.query.forceAttach?.toLowerCase() === "true";
       attach(instance, { ...request, forceAttach }, subject);
+      if (request.boot) checkArchitecture(instance);
     },
   }),
   detachDisk: {

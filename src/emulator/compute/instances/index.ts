@@ -1,7 +1,9 @@
 import { badRequest, invalid } from "../../errors.ts";
 import { anyValue } from "../../router.ts";
+import { leaveGroups } from "../balancing/members.ts";
 import type { Collection } from "../collection.ts";
 import { storedKey } from "../encryption.ts";
+import { forgetAttributes, getGuestAttributes } from "../guests/attributes.ts";
 import { pathOf, scopeOf } from "../paths.ts";
 import type { Subject } from "../references.ts";
 import { type Disk, Instance } from "../shapes.ts";
@@ -71,7 +73,9 @@ export const instances: Collection<Instance> = {
     if (instance.deletionProtection)
       throw badRequest("Invalid resource usage: 'Resource cannot be deleted if it's protected against deletion.'.");
   },
-  deleted(instance, { world }) {
+  deleted(instance, { world, path }) {
+    leaveGroups(world, path);
+    forgetAttributes(world, path);
     for (const { autoDelete, source } of instance.disks ?? []) {
       if (autoDelete && source && !world.get<Disk>(pathOf(source))?.users) discard(world, pathOf(source));
     }
@@ -84,4 +88,5 @@ export const instances: Collection<Instance> = {
     patchPartnerMetadata,
     update: updateAction,
   },
+  reads: { getGuestAttributes },
 };

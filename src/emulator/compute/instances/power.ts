@@ -125,5 +125,5 @@ export const powerActions: Record<string, Action<Instance>> = {
       powerOn(instance, subject);
     },
   },
-  reset: { apply: (instance) => checkStatus(instance, "RUNNING", "reset") },
+  reset: { restarts: true, apply: (instance) => checkStatus(instance, "RUNNING", "reset") },
 };
