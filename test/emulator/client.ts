@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { startEmulator } from "../../src/emulator/index.ts";
 
 export const ZONE = "projects/p/zones/us-central1-a";
@@ -59,4 +59,11 @@ export async function open(options = {}) {
     return ok("GET", `${ZONE}/instances/${fields.name ?? "vm"}`);
   };
   return { emulator, send, read: (path) => ok("GET", path), begin: ok, wait, change, refusal, insert };
+}
+
+/** Until the test ends, `Date` moves only when told to. */
+export function stoppedClock() {
+  vi.useFakeTimers({ toFake: ["Date"] });
+  onTestFinished(() => void vi.useRealTimers());
+  return { advance: (ms) => vi.setSystemTime(Date.now() + ms) };
 }
