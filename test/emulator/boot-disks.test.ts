@@ -18,7 +18,9 @@ test("a stopped VM takes another boot disk of its architecture, and needs one to
   expect(await refusal(...boot("new"))).toMatch(/already has a boot disk/);
   await change(detach);
   expect(await refusal(`${VM}/start`)).toMatch(/no boot disk/);
-  expect(await refusal(...boot("arm"))).toMatch(/\(ARM64\) is not compatible with machine type architecture \(X86_64\)/);
+  expect(await refusal(...boot("arm"))).toMatch(
+    /\(ARM64\) is not compatible with machine type architecture \(X86_64\)/,
+  );
   await change(...boot("new"));
   await change(`${VM}/start`);
 

@@ -174,8 +174,10 @@ test("the command takes its flags, prints each change, and keeps it through a ki
   const serve = async (...flags) => {
     const running = steady("emulator", "--seed", SEED, "--state", "state.json", ...flags);
     const [, endpoint] = await running.waitFor(/COMPUTE_CUSTOM_ENDPOINT=(.*)\n/);
-    const send = async (method, path) =>
-      (await fetch(endpoint + path, { method, headers: { authorization: "Bearer x" } })).json();
+    const send = async (method, path, body = undefined) =>
+      (
+        await fetch(endpoint + path, { method, body: JSON.stringify(body), headers: { authorization: "Bearer x" } })
+      ).json();
     return { running, send };
   };
   const first = await serve("--fault", "unavailable", "--latency", "1", "--operation-time", "3600000");
@@ -186,8 +188,14 @@ test("the command takes its flags, prints each change, and keeps it through a ki
   first.running.signal("SIGKILL");
   await first.running.done;
 
-  const second = await serve();
+  const second = await serve("--ready-attribute", "app/ready", "--boot-time", "1");
   expect((await second.send("GET", VM)).status).toBe("TERMINATED");
+  const { metadata } = await second.send("GET", VM);
+  const items = [{ key: "enable-guest-attributes", value: "TRUE" }];
+  await second.send("POST", `${VM}/setMetadata`, { ...metadata, items });
+  await second.send("POST", `${VM}/start`);
+  const ready = async () => (await second.send("GET", `${VM}/getGuestAttributes?variableKey=app/ready`)).variableValue;
+  await expect.poll(ready, { timeout: 30_000 }).toMatch(/^\d{4}-.*\.\d{3}Z$/);
   await second.running.waitFor(/seed.json was loaded before/);
   const wrong = await steady("emulator", "--latency", "2s").done;
   expect(wrong).toMatchObject({ code: 1, stderr: expect.stringContaining("--latency must be a number") });

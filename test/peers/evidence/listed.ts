@@ -1,6 +1,7 @@
 /** Each way in which the emulator's replies differ from the recorded ones, under the reason why it may. */
 export const LISTED: Record<string, string[]> = {
   "Steady does not read it, so the emulator does not model it": [
+    "BackendService.iap.oauth2ClientId is missing",
     "Image.rawDisk.source is missing",
     "Instance.resourceStatus.effectiveInstanceMetadata is missing",
     "InstanceGroupManager.instanceLifecyclePolicy is missing",
@@ -34,6 +35,7 @@ export const LISTED: Record<string, string[]> = {
     'Instance.metadata.items[].value is "baz", not',
     'Instance.metadata.items[].value is "echo hi',
   ],
+  "A VM made from a template reads back this default, which Google leaves out": ["Instance.canIpForward is extra"],
   "Steady changes no subnetwork, so the emulator lacks the method": [
     "subnetworks.setPrivateIpGoogleAccess answers 404",
     "Subnetwork.privateIpGoogleAccess is false, not true",

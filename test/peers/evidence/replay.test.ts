@@ -8,7 +8,8 @@ import { replay } from "./replay.ts";
 /** The recordings that hold requests for the types that Steady serves, with how many replies each has to compare. */
 const RECORDINGS = {
   "compute/computeinstancebasicexample.log": 61,
-  "compute/computepacketmirroring.log": 42,
+  "compute/computepacketmirroring.log": 49,
+  "compute/computeinstancegroup.log": 46,
   "compute/computetargetinstance.log": 13,
   "compute/computediskfromsourcedisk.log": 13,
   "compute/gcloud-disks-crud.log": 6,

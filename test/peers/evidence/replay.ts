@@ -5,7 +5,7 @@ import { asV1, methodOf } from "./discovery.ts";
 import { type Exchange, objectsIn } from "./recordings.ts";
 
 const MODELLED =
-  /\/(instances|disks|addresses|images|networks|subnetworks|nodePools|instanceGroupManagers|backendServices)(\/|$)/;
+  /\/(instances|disks|addresses|images|networks|subnetworks|nodePools|instanceGroupManagers|instanceGroups|backendServices)(\/|$)/;
 /** One placeholder can stand for several objects, so the later ones get this ending while they are with us. */
 const TWIN = /-twin\d+/g;
 
@@ -28,6 +28,11 @@ function prepare(emulator: Emulator, exchanges: Exchange[]): void {
     const deprecated = replacement && { state: "DEPRECATED", replacement };
     emulator.seed([{ selfLink: sourceImage, id: "1", status: "READY", deprecated, ...inherited }]);
   }
+  // VMs are made from these, whose own replies are not compared.
+  for (const { path, body } of exchanges.filter(
+    ({ verb, path }) => verb === "POST" && path.endsWith("/instanceTemplates"),
+  ))
+    emulator.add(`${inWorld(path)}/${body.name}`, body);
   emulator.seed(objects.filter(({ selfLink }) => /\/clusters\/[^/]+$/.test(selfLink)).slice(0, 1));
 }
 
@@ -90,6 +95,7 @@ class Replay {
     if (copy.name) copy.name = this.vacant(`${path}/${copy.name}`).replace(/.*\//, "");
     if (copy.labelFingerprint) copy.labelFingerprint = this.emulator.get(inWorld(target))?.labelFingerprint;
     for (const [index, disk] of (copy.disks ?? []).entries()) if (index > 0) disk.source += `-twin${index}`;
+    for (const [index, member] of (copy.instances ?? []).entries()) if (index > 0) member.instance += `-twin${index}`;
     for (const access of copy.networkInterfaces?.[0].accessConfigs ?? []) {
       const addresses = this.emulator.list(inWorld(path.replace(/zones\/(.+)-\w\/instances/, "regions/$1/addresses")));
       access.natIP &&= addresses.find(({ addressType }) => addressType === "EXTERNAL")?.address;
