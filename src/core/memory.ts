@@ -1,5 +1,6 @@
 // What Steady keeps about an object beside its state. It holds values, so it is as sensitive as the state.
 import { type Loss, openLoss } from "./cost/loss.ts";
+import type { Group } from "./declare/rollout.ts";
 import { InputError } from "./diagnostic.ts";
 import { isLevel, type Level } from "./level.ts";
 import {
@@ -51,6 +52,8 @@ export interface Unfinished {
   suspected?: Suspected;
   /** What that operation is to set, as `declared`, and what was there before, as `returned`. */
   awaited?: Discrepancy[];
+  /** The last read showed a swap that was begun and not ended. */
+  swap?: boolean;
 }
 
 /** Values that changed outside of a finished apply, while the object's last update has not succeeded. */
@@ -142,6 +145,14 @@ export interface PlannedRemoval {
   precautions?: Attributes;
   /** The provider's cap under which the plan judged what the delete does to its neighbours. Empty if there was none. */
   providerCap?: string;
+  turn?: PlannedTurn;
+}
+
+/** A delete's place in the rollout of a group that stays. */
+export interface PlannedTurn {
+  group: Group;
+  /** Its replacement is a member too. */
+  returns: boolean;
 }
 
 export const withFindings = (memory: Memory, findings: Findings): Memory => ({
@@ -188,6 +199,7 @@ export function openMemory(stored: Json | undefined): Memory {
     suspected: isObject(suspected)
       ? { operation: asText(suspected.operation) || undefined, values: valuesAtPaths(suspected.values) }
       : undefined,
+    swap: stored.swap ? true : undefined,
     awaited: awaited ? objects(awaited).map(openDiscrepancy) : undefined,
   };
   const findings: Whole<Findings> = {
@@ -248,6 +260,7 @@ export const openRemoval = ({
   kept,
   precautions,
   providerCap,
+  turn,
 }: JsonObject): Whole<PlannedRemoval> => ({
   level: openLevel(level),
   losses: asList(losses).flatMap(openLoss),
@@ -257,4 +270,14 @@ export const openRemoval = ({
   kept: texts(kept) ?? [],
   precautions: isObject(precautions) ? (precautions as Attributes) : undefined,
   providerCap: typeof providerCap === "string" ? providerCap : undefined,
+  turn: isObject(turn) ? { group: openGroup(asObject(turn.group)), returns: turn.returns === true } : undefined,
+});
+
+const openGroup = ({ key, title, budget, settle, readyTimeout, settings }: JsonObject): Whole<Group> => ({
+  key: asText(key),
+  title: asText(title),
+  budget: Number(budget),
+  settle: asText(settle),
+  readyTimeout: asText(readyTimeout),
+  settings: asObject(settings) as Attributes,
 });

@@ -1,5 +1,5 @@
 // Each provider configuration is a process of its own. Those that one engine process has started share their notes
-// through a file of JSON lines, which means nothing once that engine has ended.
+// and their turns through files of JSON lines, which mean nothing once that engine has ended.
 import {
   appendFileSync,
   closeSync,
@@ -13,11 +13,11 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import type { Board, Bulletin } from "../core/relations/notes.ts";
+import type { Entry, SharedLog } from "../core/rollout/ledger.ts";
 import { attempt } from "./journal.ts";
+import { isRunning } from "./processes.ts";
 import { VERSION } from "./version.ts";
 
-/** Other releases of Steady may run under the same engine, and each reads only its own. */
-const fileOf = (engine: string) => `${engine}.${VERSION}.jsonl`;
 const STALE_MS = 24 * 3_600_000;
 
 /** In a container every run has the same process id, so Linux's start time of the process is part of its name. */
@@ -30,9 +30,16 @@ function nameOf(pid: number): string {
   return `${pid}-${fields?.[19] ?? 0}`;
 }
 
-/** If the folder cannot be used, each process keeps its notes to itself. */
-export function openBoard(folder: string): Board {
-  const file = join(folder, fileOf(nameOf(process.ppid)));
+/** A line of the file, with the process that wrote it and the time. */
+interface Line<T> {
+  from: number;
+  at: number;
+  body: T;
+}
+
+function openLines<T>(folder: string, topic: string) {
+  // Other releases of Steady may run under the same engine, and each reads only its own.
+  const file = join(folder, `${nameOf(process.ppid)}.${VERSION}.${topic}.jsonl`);
   let offset = 0;
   let isSwept = false;
   const sweep = () => {
@@ -41,7 +48,7 @@ export function openBoard(folder: string): Board {
       if (Date.now() - statSync(join(folder, name)).mtimeMs > STALE_MS) rmSync(join(folder, name), { force: true });
     }
   };
-  const readOn = (size: number): Bulletin[] => {
+  const readOn = (size: number): Line<T>[] => {
     const bytes = Buffer.alloc(size - offset);
     const descriptor = openSync(file, "r");
     try {
@@ -52,18 +59,49 @@ export function openBoard(folder: string): Board {
     const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
     offset += whole.length;
     const lines = whole.toString().split("\n").filter(Boolean);
-    const posts = lines.map((line): { from: number; bulletin: Bulletin } => JSON.parse(line));
-    return posts.flatMap(({ from, bulletin }) => (from === process.pid ? [] : [bulletin]));
+    return lines.map((line) => JSON.parse(line));
   };
   return {
-    post(bulletin) {
+    append(body: T): boolean {
       if (!isSwept) attempt(sweep);
       isSwept = true;
-      attempt(() => appendFileSync(file, `${JSON.stringify({ from: process.pid, bulletin })}\n`, { mode: 0o600 }));
+      const line: Line<T> = { from: process.pid, at: Date.now(), body };
+      const write = () => {
+        appendFileSync(file, `${JSON.stringify(line)}\n`, { mode: 0o600 });
+        return true;
+      };
+      return attempt(write) ?? false;
     },
-    news() {
+    news(): Line<T>[] {
       const size = attempt(() => statSync(file, { throwIfNoEntry: false })?.size) ?? 0;
       return (size > offset && attempt(() => readOn(size))) || [];
     },
+  };
+}
+
+/** One engine process may plan and apply several times, each time with new provider processes. */
+const isOfEarlierWalk = ({ from, at }: Line<unknown>) => at < performance.timeOrigin && !isRunning(from);
+
+/** If the folder cannot be used, each process keeps its notes to itself. */
+export function openBoard(folder: string): Board {
+  const lines = openLines<Bulletin>(folder, "notes");
+  // A destroy begins with an ordinary plan, in which every group stays.
+  const counts = (line: Line<Bulletin>) =>
+    line.from !== process.pid && !("keeps" in line.body && isOfEarlierWalk(line));
+  return {
+    post: lines.append,
+    news: () => lines.news().flatMap((line) => (counts(line) ? [line.body] : [])),
+  };
+}
+
+export function openTurnLog(folder: string): SharedLog {
+  const lines = openLines<Entry>(folder, "turns");
+  const postOf = ({ from, body }: Line<Entry>) => ({
+    entry: body,
+    isAlive: () => from === process.pid || isRunning(from),
+  });
+  return {
+    post: lines.append,
+    news: () => lines.news().flatMap((line) => (isOfEarlierWalk(line) ? [] : [postOf(line)])),
   };
 }

@@ -3,13 +3,15 @@ import { isUnset } from "../core/declare/field.ts";
 import { type Diagnostic, InputError, warning } from "../core/diagnostic.ts";
 import { Activity } from "../core/relations/activity.ts";
 import { Notes } from "../core/relations/notes.ts";
+import { Ledger } from "../core/rollout/ledger.ts";
 import type { Connection } from "../core/run/ports.ts";
 import { validate } from "../core/validate.ts";
 import { type Attributes, asText, filterKeys, isEmpty, isObject, isUnknown } from "../core/value.ts";
 import { GoogleCloud } from "../google/api/cloud.ts";
 import { lastSegment, regionOfLocation } from "../google/place.ts";
-import { openBoard } from "./board.ts";
+import { openBoard, openTurnLog } from "./board.ts";
 import { type ClientContext, openClient } from "./client.ts";
+import { openCommands } from "./commands.ts";
 import { openJournal } from "./journal.ts";
 import { defaultSettings, provider, withVariables } from "./settings.ts";
 import { unusedSettings } from "./unused.ts";
@@ -35,6 +37,8 @@ export function connect(config: Attributes, options: ConnectOptions): Connection
     journal: openJournal(options.env, options.workspace),
     notes: new Notes(options.runsFolder ? openBoard(options.runsFolder) : undefined, options.hasTriggers),
     activity: new Activity(),
+    ledger: new Ledger(options.runsFolder ? openTurnLog(options.runsFolder) : undefined),
+    commands: openCommands(options.env),
     defaults: { ...defaultsOf(given), allowed_by_variable: parseAllowances(options.env[ALLOW_VARIABLE] ?? "") },
     diagnostics: options.sharedConfig ? [] : [...unusedIn(config), ...idleIn(config, given)],
   };

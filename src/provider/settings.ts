@@ -9,6 +9,7 @@ import { validate } from "../core/validate.ts";
 import { type Attributes, isUnknown, mapValues, type Value } from "../core/value.ts";
 import { labelMap } from "../google/kinds/labels.ts";
 import { locationKind, projectKind } from "../google/place.ts";
+import { ROLLOUT_DOC, rolloutKind, SNAPSHOT_DOC, SWAP_DOC } from "../parts/common/safeguards.ts";
 import { unusedSettings } from "./unused.ts";
 
 /** An argument of the provider. The first of its variables that is set stands in for it. */
@@ -63,6 +64,12 @@ export const defaultSettings = {
     "Whether `ssh-keys` that a VM's config does not declare are removed. Default: false.",
     ["STEADY_EXCLUSIVE_SSH_KEYS"],
   ),
+  rollout: setting(
+    rolloutKind as unknown as Kind,
+    `${ROLLOUT_DOC} It serves each VM that has the label and no block of its own.`,
+  ),
+  swap_boot_disk: setting(bool, `${SWAP_DOC} Default: false.`, ["STEADY_SWAP_BOOT_DISK"]),
+  snapshot_before_delete: setting(bool, `${SNAPSHOT_DOC} Default: false.`, ["STEADY_SNAPSHOT_BEFORE_DELETE"]),
   deletion_policy: setting(deletionPolicyKind, "The default `deletion_policy` of every resource."),
   default_labels: setting(labelMap, "Labels for every resource that has `labels`."),
   add_terraform_attribution_label: setting(bool, "Whether to add the label goog-terraform-provisioned. Default: true."),
@@ -72,8 +79,11 @@ export const defaultSettings = {
   ),
 } satisfies Record<string, Setting>;
 
+/** The arguments that hashicorp/google's resources lack. The provider block has each too, as a default. */
+export const OWN_ARGUMENTS = ["max_disruption", "rollout", "swap_boot_disk", "snapshot_before_delete"] as const;
+
 /** The settings that hashicorp/google's provider block lacks. */
-export const OWN_SETTINGS = ["max_disruption", "cap_deletes", "allow", "exclusive_ssh_keys"] as const;
+export const OWN_SETTINGS = [...OWN_ARGUMENTS, "cap_deletes", "allow", "exclusive_ssh_keys"] as const;
 
 /** Who is calling, and who pays. No request can be made while one of them is unknown. */
 export const callerSettings = {

@@ -272,7 +272,7 @@ async function decide(
   if (stored.broken) return { ...decision, diagnostics: [announceBroken(resource, stored)] };
 
   // Pulumi does not refresh unless asked. An earlier run that was cut short is no drift, so it is looked for here.
-  const isPending = stored.memory.unfinished?.operation !== undefined;
+  const isPending = stored.memory.unfinished?.operation !== undefined || stored.memory.unfinished?.swap === true;
   // A replacement cannot be taken back, so it never rests on a state that may be stale.
   const replaces = decision.plan.replace.length > 0;
   if (!isPending && !replaces && !(resource.power && decision.plan.steps.length > 0)) return decision;
@@ -283,7 +283,8 @@ async function decide(
     const gone = error(`${describe(resource, stored.state)} no longer exists`, "Run `pulumi refresh` first.");
     return { ...decision, diagnostics: [...diagnostics, gone] };
   }
-  if (!isPending && !replaces && !memory.findings?.stop?.ours) return decision;
+  const isCutShort = memory.findings?.stop?.ours || memory.unfinished?.swap;
+  if (!isPending && !isCutShort && decision.plan.cost?.outcome !== "swap" && !replaces) return decision;
   return { ...(await from({ state, memory }, diagnostics)), changed: true };
 }
 

@@ -74,14 +74,19 @@ export class Session {
 
   configure(config: Attributes, settings: JsonObject): Diagnostic[] {
     const { backend, env } = this;
-    const { diagnostics, cloud, notes, activity, defaults } = backend.connect(config, {
+    const {
+      diagnostics,
+      journal: _,
+      defaults,
+      ...connection
+    } = backend.connect(config, {
       env,
       workspace: "",
       runsFolder: join(pulumiHome(env), "steady-runs"),
       userAgent: `steady-gcp/${backend.version} Pulumi`,
       log: (line) => void this.log("debug", "", line),
     });
-    this.connection = { cloud, notes, activity, defaults: { ...defaults, engine: "pulumi" } };
+    this.connection = { ...connection, defaults: { ...defaults, engine: "pulumi" } };
     // A credential never reaches an output, but a default that was given as a secret does.
     const members = membersOf(this.catalogue.provider.fields);
     this.settings = filterKeys(settings, (property) => !members.get(property)?.field.sensitive);

@@ -1,9 +1,11 @@
-// What is forwarded differs from what came only by max_disruption.
+// What is forwarded differs from what came only by Steady's own arguments.
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { putCap, takeCap, takeStoredCap } from "../../src/terraform/dropin/cap.ts";
+import { putOwn, takeOwn, takeStoredOwn } from "../../src/terraform/dropin/own-arguments.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
 import { unwire } from "./engine.ts";
+
+const TYPE = "google_compute_instance";
 
 test("the cap leaves stored JSON wherever it stands, and a label of that name stays", () => {
   const decoys = [{ max_disruption: "live" }, '"max_disruption":"live",', "max_disruption", "\\", "}", [{}], 1];
@@ -11,21 +13,30 @@ test("the cap leaves stored JSON wherever it stands, and a label of that name st
     selector: ([key]) => key,
   });
   const caps = fc.constantFrom(null, "restart", undefined);
+  const rollout = [{ label: "a", ready_command: ["]", "},"] }];
   fc.assert(
     fc.property(entries, fc.nat(3), caps, fc.nat(2), (others, place, cap, indent) => {
-      const stored = Object.fromEntries([...others.slice(0, place), ["max_disruption", cap], ...others.slice(place)]);
-      const taken = takeStoredCap({ json: Buffer.from(JSON.stringify(stored, null, indent)) });
-      expect([JSON.parse(taken.rest.json.toString()), taken.cap]).toEqual([Object.fromEntries(others), cap ?? null]);
+      const stored = Object.fromEntries([
+        ...others.slice(0, place),
+        ["max_disruption", cap],
+        ...others.slice(place),
+        ["rollout", rollout],
+      ]);
+      const taken = takeStoredOwn({ json: Buffer.from(JSON.stringify(stored, null, indent)) });
+      expect([JSON.parse(taken.rest.json.toString()), taken.own]).toEqual([
+        Object.fromEntries(others),
+        { max_disruption: cap, rollout },
+      ]);
     }),
   );
 });
 
 test("a large integer and the facts of an unknown value keep their bytes", () => {
   const body = "a161cfffffffffffffffffa162c7030c8101c2";
-  const capped = putCap({ msgpack: Buffer.from(`82${body}`, "hex") }, "live");
+  const capped = putOwn(TYPE, { msgpack: Buffer.from(`82${body}`, "hex") }, { max_disruption: "live" });
   expect(unwire(capped)).toMatchObject({ a: "18446744073709551615", max_disruption: "live" });
-  const { rest, cap } = takeCap(capped);
-  expect([Buffer.from(rest.msgpack).toString("hex"), cap]).toEqual([`df00000002${body}`, "live"]);
+  const { rest, own } = takeOwn(TYPE, capped);
+  expect([Buffer.from(rest.msgpack).toString("hex"), own.max_disruption]).toEqual([`df00000002${body}`, "live"]);
 });
 
 test("the fields of a later protocol are kept", () => {

@@ -6,7 +6,8 @@ import { type Attributes, at, distinct, hasUnknown, type Path, showPath, showPat
 import type { Loss } from "./loss.ts";
 
 /** What a change does to a running object, from mildest to harshest. */
-export type Outcome = "change" | "interrupt" | "restart" | "roll" | "stop" | "suspend" | "down" | "replace" | "delete";
+export type Outcome =
+  "change" | "interrupt" | "restart" | "roll" | "stop" | "suspend" | "down" | "swap" | "replace" | "delete";
 
 /** What a change costs, as plain data. The planner makes it, and so does the table of what hashicorp/google does. */
 export interface Cost {
@@ -56,6 +57,7 @@ export const unknownAmong = (changes: readonly Change[]): string =>
 export const lossesOf = (steps: readonly Step[]): Loss[] => distinct(steps.flatMap(({ losses = [] }) => losses));
 
 function outcomeOf({ power }: Resource, level: Level, steps: readonly Step[]): Outcome {
+  if (steps.some(({ ofSwap }) => ofSwap === "forward")) return "swap";
   if (level === "live") return "change";
   if (level === "interrupt") return "interrupt";
   if (!power) return "roll";
@@ -68,7 +70,9 @@ function outcomeOf({ power }: Resource, level: Level, steps: readonly Step[]): O
 export function costOfSteps(resource: Resource, steps: readonly Step[], want: Attributes, written: Attributes): Cost {
   const level = levelOf(steps);
   const losses = lossesOf(steps);
-  const reason = steps.some(({ power }) => power === "pause") && resource.power?.forbidsRestart(want);
+  // To ask for a swap is to allow its stop.
+  const isAllowed = steps.some(({ ofSwap, needsStop }) => ofSwap && needsStop);
+  const reason = !isAllowed && steps.some(({ power }) => power === "pause") && resource.power?.forbidsRestart(want);
   const declared = losses.filter(({ certain, path, object }) => certain && path && at(written, ...path) === object);
   const rolls = resource.power ? 0 : steps.filter((step) => step.level === "restart").length;
   return costAt(outcomeOf(resource, level, steps), level, {

@@ -12,6 +12,8 @@ export interface Loss {
   /** The field that holds it, if the server lent it and would pick another. */
   path?: FieldPath;
   count?: number;
+  /** A disk is deleted only once its snapshot is ready. */
+  snapshotted?: boolean;
 }
 
 interface Meaning {
@@ -82,7 +84,7 @@ export const loss = (kind: LossKind, object = "", rest?: Partial<Loss>): Loss =>
 });
 
 export const showLosses = (losses: readonly Loss[]): string[] => [
-  ...new Set(losses.map((lost) => meaningOf(lost).words(lost))),
+  ...new Set(losses.map((lost) => meaningOf(lost).words(lost) + (lost.snapshotted ? ", except in its snapshot" : ""))),
 ];
 
 export const isDestructive = (lost: Loss): boolean => meaningOf(lost).destroys === true;
@@ -90,7 +92,8 @@ export const isDestructive = (lost: Loss): boolean => meaningOf(lost).destroys =
 /** Whether a plan that named `named` has told the user of `lost`. */
 export function covers(named: Loss, lost: Loss): boolean {
   if (named.kind === "ephemeralIp" && !named.certain && lost.kind === "reservedIpUse") return true;
-  if (named.kind !== lost.kind) return false;
+  if (named.kind === "diskData" && lost.kind === "snapshottedData") return true;
+  if (named.kind !== lost.kind || (named.snapshotted && !lost.snapshotted)) return false;
   // The autoscaler moves a pool's size, so only a partial loss of nodes is held to its count.
   if (named.kind === "someNodes") return !named.certain || (lost.count ?? 0) <= (named.count ?? 0);
   // A VM that restarts on its own draws another ephemeral IP, and losing that one is the same loss.
@@ -102,7 +105,7 @@ const isLossKind = (kind: string): kind is LossKind => Object.hasOwn(MEANINGS, k
 
 /** A kind that this release does not know is dropped, and so permits nothing. */
 export function openLoss(stored: Json): Loss[] {
-  const { kind, object, certain, id, path, count } = asObject(stored);
+  const { kind, object, certain, id, path, count, snapshotted } = asObject(stored);
   const name = asText(kind);
   if (!isLossKind(name)) return [];
   return [
@@ -111,6 +114,7 @@ export function openLoss(stored: Json): Loss[] {
       id: asText(id) || undefined,
       path: path ? openPath(path) : undefined,
       count: typeof count === "number" ? count : undefined,
+      snapshotted: snapshotted === true || undefined,
     }),
   ];
 }

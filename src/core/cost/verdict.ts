@@ -91,7 +91,7 @@ function overCap({ names, cap: own }: Subject, cost: Cost, { defaults }: Policy)
   const cap = own || defaults.max_disruption;
   if (!cap || !isCapped(cost, defaults) || !exceeds(cost.level, allowedFor(names, defaults))) return [];
   // An update is planned again at apply time, with the cap known. Before a delete, the engine does not ask again.
-  if (hasUnknown(cap)) return cost.level === "replace" ? [{ kind: "unknownCap" }] : [];
+  if (hasUnknown(cap)) return cost.level === "replace" && cost.outcome !== "swap" ? [{ kind: "unknownCap" }] : [];
   // A stored cap that this release does not know permits nothing.
   const limit = isLevel(cap) ? cap : "live";
   return exceeds(cost.level, limit) ? [{ kind: "cap", cap: limit }] : [];

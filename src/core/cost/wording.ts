@@ -16,6 +16,7 @@ const OUTCOMES: Record<Outcome, string> = {
   stop: "is stopped by this change",
   suspend: "is suspended by this change",
   down: "is restarted or stopped by this change",
+  swap: "has its boot disk swapped by this change",
   replace: "is replaced by this change",
   delete: "is deleted by this change",
 };
@@ -39,7 +40,11 @@ function detailOf({ outcome, causes, calls, losses, notes, obstacles }: Cost, { 
 }
 
 export function wordWarnings({ title }: Subject, cost: Cost, policy: Policy): Diagnostic[] {
-  if (cost.level === "live" && !cost.obstacles.some(({ kind }) => kind === "expectedFailure")) {
+  if (
+    cost.level === "live" &&
+    cost.outcome !== "swap" &&
+    !cost.obstacles.some(({ kind }) => kind === "expectedFailure")
+  ) {
     return cost.advice.map((advice) => warning(`Check the change to ${title}`, advice));
   }
   // The engines fold warnings with one summary into the first, and keep each in their JSON output.
@@ -80,6 +85,10 @@ function explain(refusal: Refusal, subject: Subject, cost: Cost, { defaults }: P
       ];
     case "protection":
       if (cost.outcome === "delete") return ["may not be deleted", refusal.reason];
+      if (cost.outcome === "swap") {
+        const keep = "Or set boot_disk.auto_delete = false, and the swap keeps the old disk.";
+        return ["is protected, so a swap may not delete its boot disk", `${refusal.reason} ${keep}`];
+      }
       return [
         cost.requested ? "cannot be replaced, as it may not be deleted" : "must be replaced, but may not be deleted",
         refusal.reason,

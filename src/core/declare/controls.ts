@@ -49,7 +49,7 @@ export function timeoutOf(resource: Resource, value: Attributes, action: Action)
   return { text, ms: parseDuration(text) ?? 0 };
 }
 
-export const isAbandoned = (state: Attributes): boolean => state.deletion_policy === "ABANDON";
+export const isAbandoned = (state: object): boolean => (state as Attributes).deletion_policy === "ABANDON";
 
 /** Why the object may not be deleted. The stored values decide, as a delete never sees the config. */
 export function undeletable(resource: Resource, state: Attributes): string | undefined {

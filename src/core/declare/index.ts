@@ -29,7 +29,7 @@ export {
   showPath,
   UNKNOWN,
 } from "../value.ts";
-export { deletionPolicyField } from "./controls.ts";
+export { deletionPolicyField, isAbandoned } from "./controls.ts";
 export { defineDataSource, defineResource } from "./define.ts";
 export { type Quirk, UNSEEN } from "./field.ts";
 export { type BlockKind, block, blocks, listOf, mapOf, type Scalar, setOf } from "./kind.ts";
@@ -54,9 +54,11 @@ export {
 } from "./method.ts";
 export { mount, mountEach, type Table, type TableFor, type WorkOn } from "./mount.ts";
 export { asOutput, type Declared, optional, output, type Part, part, required } from "./part.ts";
-export type { Power, PowerState, Reader, RemovalWork } from "./resource.ts";
+export type { Actor, Claims, Power, PowerState, Prober, Reader, RemovalWork } from "./resource.ts";
+export type { Checks, Examinee, Group, Member, Problem, Rollout } from "./rollout.ts";
 export * from "./scalars.ts";
 export * from "./state.ts";
+export type { Swap, SwapCalls, SwapWork } from "./swap.ts";
 export { clear, defaultTo, keepLive, resetTo, shared } from "./unset.ts";
 export type { Later, Sending, Work } from "./work.ts";
 

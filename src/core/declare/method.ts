@@ -4,6 +4,7 @@ import type { Effect } from "../relations/relation.ts";
 import type { Scope, Site } from "../scope.ts";
 import { type Attributes, type FieldPath, isEmpty, type Json, type Path, type Value } from "../value.ts";
 import type { Field } from "./field.ts";
+import type { Actor } from "./resource.ts";
 import type { Maybe } from "./state.ts";
 import type { Work } from "./work.ts";
 
@@ -30,6 +31,8 @@ export interface Change extends FieldDifference {
   method: Method;
   /** A plan would keep the old value, so this differs only as part of something else. */
   isIgnored?: boolean;
+  /** It asks for a swap, or comes about by one. */
+  swaps?: "cause" | "along";
 }
 
 /** What a call means for the plan. */
@@ -53,8 +56,10 @@ export interface CallEffects {
   affects?: Effect;
   /** Its body is built from a read, and what that leaves out is erased. So beta-only settings are looked for first. */
   rewrites?: true;
-  /** No read shows that it was made, so it is made once in each attempt at a delete. */
+  /** No read shows that it was made, so it is made once in each attempt. */
   once?: boolean;
+  /** For a step of a delete: it is a stop that the next plan undoes, if the delete is never made. */
+  pauses?: true;
   /** The time limit starts anew for it, and is longer by the time that the call is told to wait. */
   ownLimit?: { extraMs: number };
 }
@@ -72,6 +77,8 @@ export interface Call<S = Attributes> extends Omit<CallEffects, "paths"> {
   body?: Json;
   /** In place of `body`, if each attempt needs another. */
   newBody?(): Json;
+  /** In place of one request, for a step that must read and wait too. */
+  perform?(actor: Actor): Promise<void>;
   paths?: readonly Path[];
   /** For a step of a delete: the call that takes it back, for the object itself or for its replacement. */
   undo?: (state: S) => Call<unknown>;

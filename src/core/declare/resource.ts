@@ -2,10 +2,13 @@ import type { Loss } from "../cost/loss.ts";
 import type { Diagnostic } from "../diagnostic.ts";
 import type { Stop } from "../memory.ts";
 import type { Blocker, Use } from "../relations/relation.ts";
+import type { CommandResult } from "../run/ports.ts";
 import type { Answer, Site } from "../scope.ts";
 import type { Attributes, JsonObject } from "../value.ts";
 import type { Fields } from "./field.ts";
 import type { Call } from "./method.ts";
+import type { Rollout } from "./rollout.ts";
+import type { Swap } from "./swap.ts";
 import type { Work } from "./work.ts";
 
 // `S` is the type of a resource's state, and `Api` that of its API object. The planner and the front ends use the defaults.
@@ -24,6 +27,23 @@ export interface Reader {
   defaults: Attributes;
   get(address: string): Promise<Answer>;
   warn(diagnostic: Diagnostic): void;
+}
+
+/** What a readiness check may do. */
+export interface Prober extends Reader {
+  /** A read that the API takes as a POST. */
+  query(address: string, body: JsonObject): Promise<Answer>;
+  hasProgram(program: string): boolean;
+  runCommand(command: readonly string[], variables: Record<string, string>, limitMs: number): Promise<CommandResult>;
+  /** The time between two questions: the provider's setting, or else the usual one. */
+  pollIntervalMs(usualMs: number): number;
+}
+
+/** What a step of several requests may do. */
+export interface Actor extends Reader {
+  /** Returns when the call's operation has succeeded. */
+  send(call: Call<unknown>): Promise<void>;
+  sleep(ms: number): Promise<void>;
 }
 
 export interface DataSource<S = Attributes, Api = JsonObject> extends Declaration<S> {
@@ -66,6 +86,8 @@ export interface Capabilities<S, Api> {
   replacement?: Replacement<S>;
   relations?: Relations<S>;
   power?: Power<S, Api>;
+  rollout?: Rollout<S, Api>;
+  swap?: Swap<S, Api>;
   /** A read may show a value whose update failed, so such an update is sent again. The plan shows that in this output. */
   resendsFailedUpdates?: { progressField: keyof S & string };
 }

@@ -1,6 +1,6 @@
 import type { Resource } from "../declare/resource.ts";
 import { parseImportId } from "../import-id.ts";
-import type { Intent } from "../memory.ts";
+import type { Intent, Outgoing } from "../memory.ts";
 import { warnOfRename } from "../relations/objections.ts";
 import { rootScope, type World } from "../scope.ts";
 import type { Attributes } from "../value.ts";
@@ -9,6 +9,8 @@ import type { Plan } from "./plan.ts";
 import { checkReplacement, idIfKnown } from "./preflight.ts";
 import { hide, propose } from "./propose.ts";
 import { planRemoval } from "./removal.ts";
+
+const isSwapping = ({ swap }: Resource, { stored }: Outgoing) => swap !== undefined && swap.field in stored;
 
 /** A create, or the second call for a replacement, which gets the intent of the first. */
 export function planCreate(resource: Resource, config: Attributes, world: World, context: PlanContext): Plan {
@@ -25,10 +27,13 @@ export function planCreate(resource: Resource, config: Attributes, world: World,
           resource,
           {
             state: { ...parseImportId(resource, outgoing.id, world), ...outgoing.stored, id: outgoing.id },
-            successor: { id: id ?? "", cap: planned.max_disruption ?? null, config },
+            successor: { id: id ?? "", cap: planned.max_disruption ?? null, config, planned },
             cause: { requested: true },
           },
-          { ...world, memory: { findings: { managed: outgoing.managed } } },
+          {
+            ...world,
+            memory: { findings: { managed: outgoing.managed }, unfinished: { swap: isSwapping(resource, outgoing) } },
+          },
           context,
         )
       : undefined;

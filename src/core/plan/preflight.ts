@@ -4,6 +4,7 @@ import { allowedFor, approval } from "../cost/allow.ts";
 import type { Loss } from "../cost/loss.ts";
 import { namesOf } from "../cost/verdict.ts";
 import { isAbandoned } from "../declare/controls.ts";
+import { countsZero, type Field } from "../declare/field.ts";
 import type { AnyScalar, Kind } from "../declare/kind.ts";
 import { isOnlyRecorded } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
@@ -27,12 +28,22 @@ export function idIfKnown(resource: Resource, value: Attributes): string | undef
 }
 
 /** What the plan of a replacement's create half must know of the old object. It reads the rest. */
-export function outgoingOf(resource: Resource, prior: Attributes, { findings }: Memory, planned = prior): Outgoing {
+export function outgoingOf(
+  resource: Resource,
+  prior: Attributes,
+  { findings, unfinished }: Memory,
+  planned = prior,
+): Outgoing {
   const id = resource.id(prior);
   const stays = planned === prior || idIfKnown(resource, planned) === id;
-  const stored = filterKeys(prior, (name) => !isEmpty(prior[name]) && isOnlyRecorded(resource.fields[name]));
+  // A read shows the old part of an unfinished swap only to a state that has it.
+  const swapped = unfinished?.swap && resource.swap?.field;
+  const stored = filterKeys(prior, (name) => isGiven(resource.fields[name], prior[name]) || name === swapped);
   return { id, stays, stored, managed: findings?.managed };
 }
+
+const isGiven = (field: Field | undefined, value: Value | undefined) =>
+  field !== undefined && isOnlyRecorded(field) && (!isEmpty(value) || (value === false && countsZero(field)));
 
 type Visit = (kind: AnyScalar, value: string, scope: Scope) => Diagnostic | undefined;
 

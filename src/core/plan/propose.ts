@@ -1,5 +1,6 @@
 import { countsZero, type Field, type Fields } from "../declare/field.ts";
 import type { AnyScalar, BlockKind, BlocksKind, ListKind, MapKind } from "../declare/kind.ts";
+import { isOnlyRecorded } from "../declare/method.ts";
 import { applyRule } from "../declare/unset.ts";
 import { warning } from "../diagnostic.ts";
 import {
@@ -152,6 +153,8 @@ function proposeValue(want: Value, slot: Slot): Value {
 /** Where zero counts, a value that the API leaves out is not zero: it is the default, if there is one. */
 export function verdictOn(kind: AnyScalar, field: Field, want: Value, have: Value, sides: Sides) {
   if (countsZero(field) && have === null) return want === field.unset.initial ? "same" : "different";
+  // No read would ever take such a false away.
+  if (countsZero(field) && want === null && isOnlyRecorded(field)) return "different";
   return compare(kind, want, have, sides);
 }
 

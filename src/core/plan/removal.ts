@@ -9,8 +9,9 @@ import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
 import { objectionsOfNeighbours, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
+import { describeGroup, groupsLosing, turnOfDelete } from "../rollout/budget.ts";
 import { rootScope, type World } from "../scope.ts";
-import { type Attributes, asText, at, filterKeys, isEmpty, isUnknown, type Value } from "../value.ts";
+import { type Attributes, asText, at, distinct, filterKeys, isEmpty, isUnknown, type Value } from "../value.ts";
 import type { PlanContext } from "./context.ts";
 import { levelOf, type Step } from "./steps.ts";
 
@@ -25,7 +26,9 @@ export function deletionOf(resource: Resource, state: Attributes, world: World, 
   if (isAbandoned(state)) return { steps: [], blockers: [] };
   const work = { address: resource.address(state), have: state, site: rootScope(world, state), ...claims };
   return {
-    steps: resource.remove(work).map((call) => ({ level: "replace", paths: [], ...call })),
+    steps: resource
+      .remove(work)
+      .map((call) => ({ level: "replace", paths: [], power: call.pauses && "pause", ...call })),
     blockers: resource.deletion?.blockers?.(work) ?? [],
   };
 }
@@ -35,7 +38,7 @@ export function costOfDeletion(resource: Resource, state: Attributes, steps: rea
   return costAt(replaced ? "replace" : "delete", replaced ? "replace" : levelOf(steps), {
     calls: [...steps.map(({ name }) => name), ...(replaced ? ["create"] : [])],
     losses: lossesOf(steps),
-    notes: steps.flatMap(({ notes = [] }) => notes),
+    notes: distinct(steps.flatMap(({ notes = [] }) => notes)),
     obstacles: reason ? [{ kind: "protection", reason }] : [],
   });
 }
@@ -66,7 +69,7 @@ export interface RemovalRequest {
   /** As stored. It says what protects the object. */
   state: Attributes;
   /** The id and the cap of its replacement, if it has one. The id is empty if it is not known yet. */
-  successor?: { id: string; cap: Value; config: Attributes };
+  successor?: { id: string; cap: Value; config: Attributes; planned: Attributes };
   /** What the cause adds to the cost. */
   cause: Pick<Cost, "requested"> & Partial<Pick<Cost, "causes" | "notes" | "obstacles">>;
 }
@@ -124,6 +127,8 @@ export function planRemoval(
   const own = costOfDeletion(resource, guarded, felt, successor !== undefined);
   const relinks =
     successor?.id === id && live ? felt.flatMap(({ affects, undo }) => (affects && undo?.(live)) || []) : [];
+  const member = isAbandoned(state) ? null : live;
+  const turn = member ? turnOfDelete(resource, member, successor?.planned, defaults, context) : undefined;
   const cost: Cost = {
     ...own,
     ...cause,
@@ -134,6 +139,7 @@ export function planRemoval(
     notes: [
       ...(cause.notes ?? []),
       ...own.notes,
+      ...(turn ? [describeGroup(turn.group)] : []),
       ...unheeded.map(
         (name) => `${name} is set only on the new one, so this delete goes without it. Apply it on its own first.`,
       ),
@@ -148,6 +154,7 @@ export function planRemoval(
     requested: cause.requested === true,
     shown: !(successor && cause.requested),
     kept: [...kept],
+    ...(turn && { turn }),
     ...(Object.keys(precautions).length > 0 && { precautions }),
     ...(effectsOf(felt).length > 0 && { providerCap: asText(defaults.max_disruption) }),
     ...(successor && { successor: { id: successor.id, cap: typeof subject.cap === "string" ? subject.cap : "" } }),
@@ -162,6 +169,7 @@ export function planRemoval(
       capped: isCapped(cost, defaults),
       effects: effectsOf(steps),
       blockers,
+      groups: member ? groupsLosing(resource, member) : [],
     };
     if (!isAbandoned(state)) notes.noteRemoval(note);
     const brief = isBrief(cost, notes);

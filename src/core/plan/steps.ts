@@ -1,5 +1,6 @@
 import { type Call, type Change, RANK } from "../declare/method.ts";
 import type { PowerState, Resource } from "../declare/resource.ts";
+import type { SwapCalls } from "../declare/swap.ts";
 import { type Level, worstOf } from "../level.ts";
 import type { Memory } from "../memory.ts";
 import { type Attributes, type Path, showPath, UNKNOWN } from "../value.ts";
@@ -13,6 +14,10 @@ export interface Step extends Call {
   needsStop?: boolean;
   /** "pause" is the stop of a restart, after which Steady owes a start. */
   power?: "pause" | "down" | "up";
+  /** It belongs to a swap, which takes its own steps back. */
+  ofSwap?: "forward" | "back";
+  /** It follows the start, if there is one. */
+  isAfterStart?: boolean;
 }
 
 /** The calls for a set of changes, in order, with at most one stop, ending in the power state `wanted`. */
@@ -22,8 +27,36 @@ export function stepsFor(
   work: ObjectWork,
   wanted?: PowerState,
 ): Step[] {
-  const steps = callsFor(changes, work).sort((a, b) => rankOf(a) - rankOf(b));
-  const { power } = resource;
+  const swap = stepsOfSwap(resource, changes, work);
+  const own = callsFor(changes, work).sort((a, b) => rankOf(a) - rankOf(b));
+  // What can fail harmlessly comes first, and no other call meets the object while it lacks its part.
+  const stop = own.findIndex(({ level }) => level === "restart");
+  const steps = [...swap.preparing, ...own.toSpliced(stop < 0 ? own.length : stop, 0, ...swap.whileStopped)];
+  return [...withPower(resource, steps, work, wanted), ...swap.afterStart];
+}
+
+function stepsOfSwap(
+  { swap }: Resource,
+  changes: readonly Change[],
+  work: ObjectWork,
+): Record<keyof SwapCalls, Step[]> {
+  const pathsOf = (chosen: Change[]) => chosen.map(({ path }) => path);
+  const causes = pathsOf(changes.filter(({ swaps }) => swaps === "cause"));
+  const paths = pathsOf(changes.filter(({ swaps }) => swaps));
+  const calls = work.swap && swap?.calls({ ...workFor(work), ...work.swap, causes, paths });
+  const ofSwap = causes.length > 0 ? "forward" : "back";
+  const stepsOf = (phase: keyof SwapCalls, level: Level) =>
+    (calls?.[phase] ?? []).map(
+      (call): Step => ({ level, ...call, paths: call.paths ?? [], ofSwap, isAfterStart: phase === "afterStart" }),
+    );
+  return {
+    preparing: stepsOf("preparing", "live"),
+    whileStopped: stepsOf("whileStopped", "restart"),
+    afterStart: stepsOf("afterStart", "live"),
+  };
+}
+
+function withPower({ power }: Resource, steps: Step[], work: ObjectWork, wanted: PowerState | undefined): Step[] {
   if (!power) return steps;
 
   const now = power.state(work.have);

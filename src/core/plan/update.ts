@@ -1,5 +1,5 @@
 import { asDeclared, baselineOf, isAmong, warnOfDiscrepancies } from "../baseline.ts";
-import { adviceOn, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
+import { adviceOn, type Cost, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
 import { subjectOf, verdictOn } from "../cost/verdict.ts";
 import { fieldsAlong } from "../declare/field.ts";
 import type { Change } from "../declare/method.ts";
@@ -18,6 +18,7 @@ import {
   withKeptSettings,
   withoutLinks,
 } from "../relations/uses.ts";
+import { describeGroup, groupsOfUpdate } from "../rollout/budget.ts";
 import { enter, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
@@ -39,9 +40,10 @@ import { driftBehind } from "./drift.ts";
 import type { Plan } from "./plan.ts";
 import { idIfKnown, outgoingOf } from "./preflight.ts";
 import { hide } from "./propose.ts";
-import { planRemoval, type RemovalRequest } from "./removal.ts";
+import { claimsInNotes, planRemoval, type RemovalRequest } from "./removal.ts";
 import { withOwnUpdate } from "./resume.ts";
 import { type Step, stepsFor, wantedPower } from "./steps.ts";
+import { planSwap, withSwapObstacles } from "./swap.ts";
 import { withdrawnFields } from "./withdrawn.ts";
 
 /** The differences between a state and a config, before they are judged. */
@@ -86,9 +88,12 @@ class UpdatePlanner {
   draft(from: Attributes, config: Attributes): Draft {
     const { resource, world } = this;
     const proposal = proposeOnBaseline(resource.fields, config, from, world);
-    const { planned } = proposal;
     const unfinished = world.memory.unfinished?.fields ?? [];
-    let changes = changesBetween(resource.fields, from, planned, world, unfinished);
+    const editsWith = (forced: string[]) => {
+      const changes = changesBetween(resource.fields, from, proposal.planned, world, forced);
+      return planSwap(resource, { planned: proposal.planned, changes }, { from, config }, world, this.context.notes);
+    };
+    let { planned, changes } = editsWith(unfinished);
     const replacing = changes.filter(({ method }) => method.effect === "replace");
     const refused = changes.find(({ method }) => method.effect === "refuse");
     const declares = (path: Path) => !isEmpty(at(config, ...path));
@@ -99,6 +104,7 @@ class UpdatePlanner {
       want: planned,
       world,
       declares,
+      swap: { isManaged: claimsInNotes(this.context, world).isManaged },
     };
     const wanted = wantedPower(resource, from, planned, world.memory);
     const isUpdate = replacing.length === 0 && !refused;
@@ -110,11 +116,11 @@ class UpdatePlanner {
     const withdrawn = isUpdate ? withdrawnFields(resource, edited, work, steps) : [];
     const resent = [...unfinished, ...withdrawn];
     if (withdrawn.length > 0) {
-      changes = changesBetween(resource.fields, from, planned, world, resent);
+      ({ planned, changes } = editsWith(resent));
       steps = stepsFor(resource, changes, work, wanted);
     }
     const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
-    return { ...proposal, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
+    return { ...proposal, planned, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
   }
 
   causeOfReplacement({ replacing }: Draft): RemovalRequest["cause"] | undefined {
@@ -144,7 +150,7 @@ class UpdatePlanner {
   replacement(draft: Draft, cause: RemovalRequest["cause"]): Plan {
     const { resource, prior, config, world, context } = this;
     const { planned, changes, replacing } = draft;
-    const successor = { id: idIfKnown(resource, planned) ?? "", cap: planned.max_disruption ?? null, config };
+    const successor = { id: idIfKnown(resource, planned) ?? "", cap: planned.max_disruption ?? null, config, planned };
     const { steps, cost, removal, announce } = planRemoval(
       resource,
       { state: prior, successor, cause },
@@ -189,7 +195,7 @@ class UpdatePlanner {
       return { planned: prior, memory, changes: [], steps, replace: [], objections: this.stay(prior, keysOf(wants)) };
     }
 
-    const cost = withAdvice(costOfSteps(resource, steps, planned, context.written), changes);
+    const cost = this.costOf(draft);
     resource
       .checkPlan?.(rootScope(world, asDeclared(planned, draft.baseline)), asDeclared(prior, draft.baseline))
       .forEach(world.report);
@@ -217,6 +223,14 @@ class UpdatePlanner {
       cost,
       objections: this.stay(planned, keysOf(wants)),
     };
+  }
+
+  private costOf({ steps, planned, changes }: Draft): Cost {
+    const { resource, prior, config, world, context } = this;
+    const own = withAdvice(costOfSteps(resource, steps, planned, context.written), changes);
+    const cost = withSwapObstacles(resource, own, { prior, config }, changes, world);
+    const groups = cost.level === "live" ? [] : groupsOfUpdate(resource, planned, prior, world.defaults);
+    return { ...cost, notes: [...cost.notes, ...groups.map(describeGroup)] };
   }
 
   private shown({ planned, changes }: Draft, hidden: Intent["hidden"], relinks: boolean): Attributes {
@@ -283,9 +297,10 @@ class UpdatePlanner {
   /** The values that the steps leave to the server, each with what it is now. */
   private leftToServer({ steps, planned, from, resent }: Draft): Intent["hidden"] {
     const progressField = progressFieldOf(this.resource);
-    const { findings } = this.world.memory;
+    const { findings, unfinished } = this.world.memory;
     const paths: Path[] = steps.flatMap(({ unknownAfter = [] }) => unknownAfter);
-    if (progressField && (resent.length > 0 || findings?.stop?.ours) && steps.length > 0) paths.push([progressField]);
+    if (progressField && (resent.length > 0 || findings?.stop?.ours || unfinished?.swap) && steps.length > 0)
+      paths.push([progressField]);
     return paths.flatMap((path) => {
       const value = at(planned, ...path);
       const exists = path.length === 1 || !isEmpty(asObject(at(planned, ...path.slice(0, -1))));
@@ -303,6 +318,13 @@ class UpdatePlanner {
     if (memory.findings?.stop?.ours && steps.some(({ power }) => power === "up")) {
       const summary = `${name} is started by this change`;
       report(warning(summary, "An earlier apply stopped it for an update and ended before starting it again."));
+    }
+    const direction = steps.find(({ ofSwap }) => ofSwap)?.ofSwap;
+    if (memory.unfinished?.swap && direction) {
+      const fate =
+        direction === "forward" ? "finishes" : "undoes it, or cleans up after it, as the config no longer asks for";
+      const detail = `An earlier apply began it and did not end it. This change ${fate} it.`;
+      report(warning(`${name} has an unfinished boot disk swap`, detail));
     }
     const unfinished = memory.unfinished?.fields ?? [];
     if (unfinished.length > 0 && steps.length > 0) {

@@ -3,6 +3,7 @@ import { mappingOf } from "../codec.ts";
 import type { Fields } from "../declare/field.ts";
 import type { Change } from "../declare/method.ts";
 import { fieldsOf, pathsIn } from "../declare/state.ts";
+import type { SwapWork } from "../declare/swap.ts";
 import type { Later, Sending, Work } from "../declare/work.ts";
 import { rootScope, type Scope, type World } from "../scope.ts";
 import { type Attributes, asObject, at, type JsonObject, type Path, showPath, startsWith } from "../value.ts";
@@ -17,6 +18,8 @@ export interface ObjectWork {
   declares(path: Path): boolean;
   /** The object in the API's form, which only an apply has. */
   api?: Pick<Sending, "live" | "current" | "request">;
+  /** Set if the steps are to include those of a swap, or of the way back from an unfinished one. */
+  swap?: Pick<SwapWork, "live" | "found" | "isFinal" | "isManaged">;
 }
 
 /** Where the API keeps the block at `path`, and where it keeps the block around that. */

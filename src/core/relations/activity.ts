@@ -20,6 +20,7 @@ export class Activity {
   private readonly givers = new Map<string, Set<string>>();
   /** By waiting object, the keys that it waits for. */
   private readonly waiting = new Map<string, string[]>();
+  private readonly queued = new Set<string>();
   private readonly recoveries = new Set<Promise<unknown>>();
   /** The objects that were deleted and have not been made again, each with the steps that took it from its users. */
   readonly detached = new Map<string, Step[]>();
@@ -74,6 +75,16 @@ export class Activity {
 
   isWorkingOn(id: string): boolean {
     return (this.working.get(id) ?? 0) > 0;
+  }
+
+  /** While an object waits for its turn in a rollout. */
+  async whileQueued<T>(id: string, wait: () => Promise<T>): Promise<T> {
+    this.queued.add(id);
+    return wait().finally(() => this.queued.delete(id));
+  }
+
+  isQueued(id: string): boolean {
+    return this.queued.has(id);
   }
 
   async whileWaiting<T>(id: string, keys: string[], work: () => Promise<T>): Promise<T> {

@@ -62,6 +62,8 @@ export class Wait {
   constructor(
     private readonly task: Task,
     private readonly patience: { ms: number; text: string },
+    /** Whether the waiter has a turn in a rollout, which a giver that is queued may be waiting for. */
+    private readonly hasTurn = () => false,
   ) {}
 
   /** Pauses before the next look. False if the patience has run out, which it does not while one of `givers` is at work. */
@@ -70,7 +72,8 @@ export class Wait {
     if (this.idleMs >= this.patience.ms) return false;
     const ms = Math.min(FIRST_PAUSE_MS * 2 ** this.pauses++, LONGEST_PAUSE_MS);
     await this.task.sleep(ms);
-    this.idleMs = givers.some((giver) => activity.isWorkingOn(giver)) ? 0 : this.idleMs + ms;
+    const isAtWork = (giver: string) => activity.isWorkingOn(giver) && !(this.hasTurn() && activity.isQueued(giver));
+    this.idleMs = givers.some(isAtWork) ? 0 : this.idleMs + ms;
     return true;
   }
 

@@ -1,6 +1,7 @@
 // What the calls of one run tell each other. An engine asks about one object at a time, so this is the only way to
 // learn what its config says of the others. A note can forbid or add work. It never stands in for a read.
 import type { Subject } from "../cost/verdict.ts";
+import type { Group } from "../declare/rollout.ts";
 import type { Outgoing } from "../memory.ts";
 import type { Blocker, Effect } from "./relation.ts";
 
@@ -16,6 +17,8 @@ export interface Removal {
   capped: boolean;
   effects: Effect[];
   blockers: Blocker[];
+  /** The keys of the rollout groups that lose a running member by it. */
+  groups?: string[];
   /** The apply has begun the delete, so it is too late to forbid it. */
   begun?: boolean;
 }
@@ -29,8 +32,20 @@ export interface Staying {
   drops: string[];
 }
 
+/** A rollout group that has a member after this plan. `id` is that member's, if it exists and stays. */
+export interface Keeper {
+  group: Group;
+  id?: string;
+  advice: string;
+}
+
+interface KeptGroup extends Omit<Keeper, "id"> {
+  members: Set<string>;
+  isReported?: boolean;
+}
+
 /** What the other provider configurations of the run, each a process of its own, must learn too. */
-export type Bulletin = { removal: Removal } | { stays: string } | { casualty: string };
+export type Bulletin = { removal: Removal } | { stays: string } | { casualty: string } | { keeps: Keeper };
 
 export interface Board {
   post(bulletin: Bulletin): void;
@@ -50,6 +65,7 @@ export class Notes {
   private readonly removals = new Map<string, Removal>();
   /** The ids of the removals that affect each neighbour. */
   private readonly affecting = new Map<string, Set<string>>();
+  private readonly kept = new Map<string, KeptGroup>();
   private casualty: string | undefined;
   private deletes = 0;
 
@@ -78,6 +94,35 @@ export class Notes {
 
   noteRemoval(removal: Removal): void {
     if (JSON.stringify(this.removalOf(removal.id)) !== JSON.stringify(removal)) this.publish({ removal });
+  }
+
+  noteKeeper(keeper: Keeper): void {
+    this.publish({ keeps: keeper });
+  }
+
+  /** With the rules of the member whose budget is the smallest. */
+  keptGroup(key: string): Keeper | undefined {
+    this.catchUp();
+    return this.kept.get(key);
+  }
+
+  /** The groups that lose more members at once than their budget allows, each given once, with those members. */
+  overdrawnGroups(): (Keeper & { titles: string[] })[] {
+    this.catchUp();
+    if (this.kept.size === 0) return [];
+    const losses = new Map<KeptGroup, Map<string, string>>();
+    const count = (kept: KeptGroup | undefined, { id, title }: { id: string; title: string }) =>
+      kept && !kept.isReported && losses.set(kept, (losses.get(kept) ?? new Map<string, string>()).set(id, title));
+    for (const removal of this.removals.values()) {
+      for (const key of removal.groups ?? []) count(this.kept.get(key), removal);
+      for (const { on, level } of removal.effects) {
+        for (const kept of level === "live" ? [] : this.kept.values()) if (kept.members.has(on.id)) count(kept, on);
+      }
+    }
+    return [...losses].flatMap(([kept, members]) => {
+      kept.isReported = members.size > kept.group.budget;
+      return kept.isReported ? [{ ...kept, titles: [...members.values()].sort() }] : [];
+    });
   }
 
   noteCasualty(title: string): void {
@@ -143,8 +188,16 @@ export class Notes {
     for (const bulletin of this.board.news()) this.take(bulletin);
   }
 
+  private takeKeeper({ group, id, advice }: Keeper): void {
+    const kept = this.kept.get(group.key) ?? { group, advice, members: new Set<string>() };
+    if (group.budget < kept.group.budget) kept.group = group;
+    if (id) kept.members.add(id);
+    this.kept.set(group.key, kept);
+  }
+
   private take(bulletin: Bulletin): void {
     if ("casualty" in bulletin) this.casualty ??= bulletin.casualty;
+    else if ("keeps" in bulletin) this.takeKeeper(bulletin.keeps);
     else if ("stays" in bulletin) this.removals.delete(bulletin.stays);
     else {
       const { id, effects, blockers } = bulletin.removal;

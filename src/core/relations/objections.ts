@@ -12,7 +12,7 @@ import type { Effect } from "./relation.ts";
 export function objectionsTo(
   removal: Removal,
   id: string,
-  { subject, wants }: Staying,
+  { subject, wants, drops }: Staying,
   { notes, defaults }: { notes: Notes; defaults: Attributes },
 ): Diagnostic[] {
   const { title, successor } = removal;
@@ -27,6 +27,12 @@ export function objectionsTo(
   if (blocker) {
     const summary = `${title} cannot be ${verb} while ${subject.title} stays`;
     const advice = `If you pass -replace for ${subject.title} too, set ${approval(subject.names[0] ?? id, "replace", defaults)}`;
+    if (successor !== removal.id && blocker.keys.every((key) => drops.includes(key))) {
+      const order =
+        `This plan gives ${subject.title} another, but the engine may delete the old one first, which fails and ` +
+        "changes nothing. Set create_before_destroy on it, or keep it in the config until the swap is applied.";
+      return [warning(`${title} can be ${verb} only after the swap`, order)];
+    }
     if (successor !== removal.id && isWanted(blocker.keys)) return [error(summary, blocker.reason)];
     // The engine tells of -replace or a trigger only after this plan has passed.
     const mayGoToo =

@@ -7,6 +7,7 @@ import { hasErrors } from "../diagnostic.ts";
 import { idIfKnown } from "../plan/preflight.ts";
 import { awaitGivers, heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import { droppedBy, keysOf, usesOf } from "../relations/uses.ts";
+import { noteCreate } from "../rollout/turn.ts";
 import type { Attributes } from "../value.ts";
 import { create } from "./create.ts";
 import type { Outcome, Runtime } from "./ports.ts";
@@ -32,7 +33,11 @@ export async function applyChange(
   const limit = engineLimit ?? timeoutOf(resource, planned ?? prior ?? {}, actionOf(request));
   const run: Runner = (work) => Task.run(runtime, limit, true, work);
   const finish = (outcome: Outcome) => withManaged(resource, asPlanned(resource, outcome, request), runtime);
-  if (!prior) return finish(await createInTurn(resource, planned ?? {}, request, run, runtime));
+  if (!prior) {
+    const outcome = await createInTurn(resource, planned ?? {}, request, run, runtime);
+    noteCreate(resource, planned ?? {}, outcome, runtime);
+    return finish(outcome);
+  }
 
   const holder = holderOf(resource, prior);
   const dropped = await run((task) => task.compute(memory, (world) => droppedBy(resource, prior, planned, world)));

@@ -1,7 +1,16 @@
 import type { Call } from "../declare/method.ts";
+import type { Actor } from "../declare/resource.ts";
 import { failedAs } from "../diagnostic.ts";
 import { newRequestId } from "./request-id.ts";
 import type { Task } from "./task.ts";
+
+const actorOf = (task: Task): Actor => ({
+  defaults: task.defaults,
+  get: task.get,
+  warn: task.warn,
+  sleep: (ms) => task.sleep(ms),
+  send: (call) => new Attempt(call).runPatiently(task),
+});
 
 /** One call under one request id, from sending it to the end of its operation. */
 export class Attempt {
@@ -18,6 +27,7 @@ export class Attempt {
   }
 
   async run(task: Task): Promise<void> {
+    if (this.call.perform) return this.call.perform(actorOf(task));
     try {
       this.operation = await task.submit(this.call, this.requestId);
     } catch (cause) {

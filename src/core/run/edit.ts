@@ -11,11 +11,24 @@ import type { Discrepancy } from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rebase } from "../plan/rebase.ts";
 import { isHarmless, levelOf, type Step, stepsFor } from "../plan/steps.ts";
+import { withSwap } from "../plan/swap.ts";
 import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
+import type { Turn } from "../rollout/turn.ts";
 import type { World } from "../scope.ts";
-import { type Attributes, asObject, at, isEmpty, type Path, put, showPath, showPaths, startsWith } from "../value.ts";
+import {
+  type Attributes,
+  asObject,
+  at,
+  isEmpty,
+  type JsonObject,
+  type Path,
+  put,
+  showPath,
+  showPaths,
+  startsWith,
+} from "../value.ts";
 import { isSetByInsert } from "./answers.ts";
-import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading } from "./executor.ts";
+import { type Executor, type Job, type Move, POWER_POLL_MS, type Reading, wasMade } from "./executor.ts";
 import { ReadBack, writerOf } from "./read-back.ts";
 import { asSent } from "./sent.ts";
 import type { Task } from "./task.ts";
@@ -34,6 +47,10 @@ export interface Goal {
   isNew?: boolean;
   /** Leave the steps that this turns down. */
   only?(step: Step): boolean;
+  /** Its place in a rollout. `isStranded` says whether an earlier run stopped the object and never started it. */
+  rollout?: { turn: Turn; isStranded(): boolean };
+  /** It makes a swap, or undoes an unfinished one that it does not ask for. `found` is the object as the apply found it. */
+  swap?: { found: JsonObject | undefined };
 }
 
 export class Edit implements Job {
@@ -41,6 +58,8 @@ export class Edit implements Job {
   /** The power state that the goal asked for. */
   wanted: PowerState | undefined;
   readonly readBack: ReadBack;
+  /** It has got as far as asking whether the object is ready on its new part. */
+  hasTriedSwap = false;
   private want: Attributes = {};
   private handOver: Wait | undefined;
 
@@ -61,7 +80,8 @@ export class Edit implements Job {
 
   async waits(now: Reading, steps: Step[], task: Task): Promise<boolean> {
     if (await this.readBack.waits(now, task)) return true;
-    const pauses = steps.some(({ power }) => power === "pause");
+    const isAsked = this.goal.written !== undefined;
+    const pauses = isAsked && steps.some(({ power }) => power === "pause");
     if (this.isInFlux(now, steps) || (pauses && task.runtime.activity.isRecovering)) {
       await task.sleep(POWER_POLL_MS);
       return true;
@@ -72,7 +92,24 @@ export class Edit implements Job {
       const why = `${casualty} was stopped and could not be started again, so this apply stops no other ${noun}.`;
       throw new Failure("refused", `${why} Apply again once that is mended.`);
     }
-    return this.goal.written !== undefined && steps.length > 0 && this.awaitsHandOver(now, steps, task);
+    if (!isAsked || steps.length === 0) return false;
+    const { rollout } = this.goal;
+    return (
+      (await this.awaitsHandOver(now, steps, task)) ||
+      (await rollout?.turn.precedes(now, steps, rollout.isStranded())) ||
+      this.awaitsProof(now, steps, task)
+    );
+  }
+
+  /** The old part of a swap is given up only once the object is ready on the new one. */
+  private async awaitsProof({ have }: Reading, [next]: Step[], task: Task): Promise<boolean> {
+    const { resource, moves } = this.executor;
+    if (next?.ofSwap !== "forward" || !next.isAfterStart) return false;
+    this.hasTriedSwap = true;
+    if (resource.power?.isChanging(have)) return task.sleep(POWER_POLL_MS).then(() => true);
+    return (
+      resource.power?.state(have) === "running" && (await this.goal.rollout?.turn.awaitReady(have, moves)) === true
+    );
   }
 
   /** Where `state` still differs from the goal. Once the job is done, those are the server's answers. */
@@ -96,12 +133,16 @@ export class Edit implements Job {
     const { goal, executor } = this;
     const { resource } = executor;
     const { fields } = resource;
-    const want = this.targetFor(have, world);
+    const target = this.targetFor(have, world);
     const isWritten = ({ path }: Change) => writerOf(path, moves) !== undefined;
-    const unmet = moves.length > 0 ? changesBetween(fields, have, want, world).filter(isWritten) : [];
+    const unmet = moves.length > 0 ? changesBetween(fields, have, target, world).filter(isWritten) : [];
     this.readBack.note(unmet, moves);
 
-    const changes = changesBetween(fields, have, want, world, executor.unfinished).filter((one) => !isWritten(one));
+    const left = changesBetween(fields, have, target, world, executor.unfinished).filter((one) => !isWritten(one));
+    const changes = goal.swap ? withSwap(resource, left, target, world) : left;
+    // The new part is what the plan says. It takes nothing from the one that a read shows.
+    const swapped = changes.find(({ swaps }) => swaps)?.path.slice(0, 1);
+    const want = swapped ? put(target, swapped, at(goal.planned, ...swapped) ?? null) : target;
     const impossible = changes.filter(({ method }) => ["replace", "refuse"].includes(method.effect));
     if (impossible.length > 0 && !goal.isNew)
       throw harsher(
@@ -116,12 +157,16 @@ export class Edit implements Job {
     const held = this.stillHeld(changes.map(({ path }) => path));
     const sent = held.length > 0 ? asSent(live, current, encode(fields, asDeclared(have, held), world)) : live;
     const api = { live: asObject(sent), current, request: encode(fields, declared, world) };
-    const work = { fields, address: resource.address(have), have, want, world, declares: goal.declares, api };
+    const isFinal = done.some(({ ofSwap, isAfterStart, paths }) => ofSwap && isAfterStart && paths.length > 0);
+    const swap = goal.swap && { ...goal.swap, live, isFinal, isManaged: () => false };
+    const work = { fields, address: resource.address(have), have, want, world, declares: goal.declares, api, swap };
     const isHarmful = (change: Change) => isDisruptive(change) || !stepsFor(resource, [change], work).every(isHarmless);
     // What the insert left out is worth one more call. What it rewrote would only be rewritten again.
     const wasRewritten = (change: Change) => !isEmpty(change.from) && isSetByInsert(resource, change, world);
     const possible = goal.isNew ? changes.filter((change) => !isHarmful(change) && !wasRewritten(change)) : changes;
-    const steps = stepsFor(resource, possible, work, this.wanted).filter((step) => goal.only?.(step) ?? true);
+    const steps = stepsFor(resource, possible, work, this.wanted).filter(
+      (step) => !wasMade(step, moves) && (goal.only?.(step) ?? true),
+    );
     // If we have just started it, bringing it down again interrupts nothing.
     const started = done.some(({ power }) => power === "up");
     this.judge(
@@ -185,7 +230,7 @@ export class Edit implements Job {
     if (held.length === 0) return false;
     const id = holderOf(resource, have);
     const releases = next !== undefined && !next.power && (next.losses?.length ?? 0) > 0;
-    this.handOver ??= new Wait(task, PATIENCE.taker);
+    this.handOver ??= new Wait(task, PATIENCE.taker, () => this.goal.rollout?.turn.isHeld === true);
     const { handOver } = this;
     return activity.whileWaiting(
       id,

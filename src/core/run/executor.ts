@@ -224,3 +224,8 @@ export class Executor {
 }
 
 export const touches = ({ paths }: Step, path: Path): boolean => paths.map(showPath).includes(showPath(path));
+
+/** Whether a step that no read shows has been made already. */
+export const wasMade = ({ name, address, once }: Step, moves: readonly Move[]): boolean =>
+  once === true &&
+  moves.some(({ step, result }) => step.name === name && step.address === address && result === "done");

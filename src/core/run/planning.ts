@@ -8,6 +8,7 @@ import { withOwnership } from "../ownership.ts";
 import type { PlanContext } from "../plan/context.ts";
 import { type Plan, planChange } from "../plan/plan.ts";
 import { checkCatalogues } from "../plan/preflight.ts";
+import { noteKeeper, objectionsOfBudgets } from "../rollout/budget.ts";
 import { Pending, type World } from "../scope.ts";
 import type { Attributes } from "../value.ts";
 import { stateOf } from "./state.ts";
@@ -34,6 +35,13 @@ export async function planOnCloud(resource: Resource, request: PlanRequest, task
   const { prior, config, memory } = await withBetaFields(resource, request, task);
   const context = contextFor(resource, request, task);
   const plan = await task.compute(memory, (world) => planChange(resource, prior, config, world, context));
+  noteKeeper(resource, prior, plan, task.runtime);
+  // By the time an apply plans a create, the old object may be gone, and a refusal would leave it so.
+  if (!task.runtime.activity.hasApplied || (plan.cost && request.interleaved)) {
+    const objections = objectionsOfBudgets(task.runtime.notes);
+    objections.forEach(task.warn);
+    plan.objections.push(...objections);
+  }
   // The create half of a replacement gets a call of its own.
   if (plan.planned && plan.planned !== prior && plan.replace.length === 0 && !hasErrors(task.diagnostics)) {
     await findTypos(resource, prior, plan.planned, memory, task);

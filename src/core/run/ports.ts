@@ -3,6 +3,7 @@ import type { Diagnostic } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import type { Activity } from "../relations/activity.ts";
 import type { Notes } from "../relations/notes.ts";
+import type { Ledger } from "../rollout/ledger.ts";
 import type { Answer } from "../scope.ts";
 import type { Attributes, JsonObject } from "../value.ts";
 
@@ -18,6 +19,10 @@ export interface Watch {
 export interface Cloud {
   /** Unless `fresh`, the answer may be shared with other reads of this run. */
   get(address: string, options: Watch & { fresh: boolean }): Promise<Answer>;
+  /** A read that the API takes as a POST. It is never shared. */
+  query(address: string, body: JsonObject, watch: Watch): Promise<Answer>;
+  /** The time between two questions about something that is under way, if the user has set it. */
+  readonly pollIntervalMs: number | undefined;
   /** Returns the address of the operation. Sending one `requestId` twice does the work once. */
   submit(call: Call, requestId: string, watch: Watch): Promise<string>;
   /** Returns when the operation has succeeded. */
@@ -56,12 +61,30 @@ export interface Journal {
   reopen(id: string): void;
 }
 
+export interface CommandResult {
+  /** Unless it succeeded, how it ended: "exited with 1". */
+  failure: string | undefined;
+  /** The end of what it printed. */
+  output: string;
+}
+
+/** The programs that a config names. Only an apply runs them. */
+export interface Commands {
+  exists(program: string): boolean;
+  run(
+    command: readonly string[],
+    options: { variables: Record<string, string>; limitMs: number; signal: AbortSignal },
+  ): Promise<CommandResult>;
+}
+
 /** What a front end hands to the core for one call. */
 export interface Runtime {
   cloud: Cloud;
   journal: Journal;
   notes: Notes;
   activity: Activity;
+  ledger: Ledger;
+  commands: Commands;
   /** The provider's settings, without credentials. */
   defaults: Attributes;
   /** Aborts when the user cancels. */
@@ -77,7 +100,7 @@ export interface Runtime {
 }
 
 /** What lasts for one provider configuration. */
-export type Connection = Pick<Runtime, "cloud" | "journal" | "notes" | "activity" | "defaults">;
+export type Connection = Pick<Runtime, "cloud" | "journal" | "notes" | "activity" | "ledger" | "commands" | "defaults">;
 
 /** An object as the engine should store it. A null state means that there is none. */
 export interface Outcome {

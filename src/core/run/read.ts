@@ -68,7 +68,7 @@ async function suspectedUpdate(
 }
 
 async function readAs(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Outcome> {
-  const { creating, awaited = [], ...rest } = remembered.unfinished ?? {};
+  const { creating, swap: _, awaited = [], ...rest } = remembered.unfinished ?? {};
   const isRunning = rest.operation !== undefined;
   const unfinished = isRunning && awaited.length > 0 ? { ...rest, awaited } : rest;
   const look = async () =>
@@ -79,20 +79,24 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
   if (!live) return { state: null, memory: {}, diagnostics: task.diagnostics };
 
   const stop = await resource.power?.lastStop(live, remembered.findings?.stop, task);
-  const { state, memory } = await task.compute(withFindings({ ...remembered, unfinished }, { stop }), (world) => {
-    const seen = stateOf(resource, live, stored, world);
-    const state = isRunning ? keepingClaims(resource, seen, stored) : seen;
-    const ended = isRunning ? [] : awaited;
-    const older = apartFrom(
-      stillUnmet(baselineOf(remembered), state),
-      ended.map(({ path }) => path),
-    );
-    const known = creating
-      ? answersToInsert(resource, stored, state, world)
-      : [...older, ...(ended.length > 0 ? answersToAwaited(resource, ended, state, world) : [])];
-    const owned = withoutLapsedClaims(resource, asDeclared(state, known), withOwnership(resource, stored, world));
-    return { state, memory: withFindings(owned, { baseline: known.length > 0 ? known : undefined }) };
-  });
+  const swap = resource.swap?.isUnfinished(live) || undefined;
+  const { state, memory } = await task.compute(
+    withFindings({ ...remembered, unfinished: { ...unfinished, swap } }, { stop }),
+    (world) => {
+      const seen = stateOf(resource, live, stored, world);
+      const state = isRunning ? keepingClaims(resource, seen, stored) : seen;
+      const ended = isRunning ? [] : awaited;
+      const older = apartFrom(
+        stillUnmet(baselineOf(remembered), state),
+        ended.map(({ path }) => path),
+      );
+      const known = creating
+        ? answersToInsert(resource, stored, state, world)
+        : [...older, ...(ended.length > 0 ? answersToAwaited(resource, ended, state, world) : [])];
+      const owned = withoutLapsedClaims(resource, asDeclared(state, known), withOwnership(resource, stored, world));
+      return { state, memory: withFindings(owned, { baseline: known.length > 0 ? known : undefined }) };
+    },
+  );
   // What an import starts from is no state.
   const [was, now] = [asDeclared(stored, baselineOf(memory)), asDeclared(state, baselineOf(memory))];
   const drift = stored.id ? rememberDrift(resource.fields, was, now, remembered.ownership?.drift) : undefined;
@@ -121,18 +125,18 @@ export function withManaged(resource: Resource, outcome: Outcome, { notes }: Run
 /** Awaits the operation that an earlier run stopped watching. Returns the memory to store from then on. */
 export async function catchUp(resource: Resource, stored: Attributes, remembered: Memory, task: Task): Promise<Memory> {
   const { intent: _, ...memory } = remembered;
-  const { operation, creating, fields, awaited } = memory.unfinished ?? {};
+  const { operation, creating, fields, awaited, swap } = memory.unfinished ?? {};
   if (!operation) return memory;
   try {
     await task.wait(operation);
-    return { ...memory, unfinished: { creating, awaited } };
+    return { ...memory, unfinished: { creating, awaited, swap } };
   } catch (cause) {
     if (failedAs(cause, "cancelled", "timeout")) throw cause;
     // Operations expire, so one that cannot be followed must not stand in the way for ever.
     const lost = failedAs(cause, "lost", "refused");
     const summary = `An earlier operation on ${describe(resource, stored)} ${lost ? "cannot be followed" : "did not succeed"}`;
     task.warn(warning(summary, messageOf(cause)));
-    return { ...memory, unfinished: { fields, creating: lost ? creating : undefined } };
+    return { ...memory, unfinished: { fields, swap, creating: lost ? creating : undefined } };
   }
 }
 

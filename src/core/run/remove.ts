@@ -8,11 +8,12 @@ import type { Step } from "../plan/steps.ts";
 import { PATIENCE, Wait } from "../relations/hand-over.ts";
 import { objectionsOfNewCap } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
+import { Turn } from "../rollout/turn.ts";
 import type { World } from "../scope.ts";
 import { type Attributes, asText } from "../value.ts";
 import { Attempt } from "./attempt.ts";
 import { wasTakenOver } from "./evidence.ts";
-import { Executor, type Job, type Move, type Reading } from "./executor.ts";
+import { Executor, type Job, type Move, type Reading, wasMade } from "./executor.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
@@ -40,7 +41,9 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
     return gone;
   }
 
-  const job = new Delete(resource, prior, memory, stored.intent?.removal, task);
+  const announced = stored.intent?.removal;
+  const turn = turnOf(resource, first.have, announced, task);
+  const job = new Delete(resource, prior, memory, announced, turn, task);
   try {
     await executor.run(job, task, first);
     // A replacement under the same name must not find the old object. The delete is done, whatever these reads meet.
@@ -50,7 +53,7 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
     // Only a read proves anything: a 404 may be about something else, and a delete that we lost may have worked.
     const isGone = async (last: Task) => !(await resource.observe(prior, last));
     if (!(await task.uncancellable(LAST_READ_LIMIT, isGone).catch(() => false))) {
-      const problems = await failure(cause, name, executor, task);
+      const problems = await failure(cause, name, executor, turn?.fail(cause, executor.moves) ?? [], task);
       return {
         state: prior,
         memory: { ...memory, unfinished: { ...memory.unfinished, operation: executor.open?.attempt.operation } },
@@ -58,9 +61,17 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
       };
     }
   }
+  turn?.leave(announced?.turn?.returns && !turn.wasOff ? "absent" : "off");
   const detached = executor.moves.flatMap(({ step, result }) => (result === "done" && step.affects ? [step] : []));
   task.runtime.activity.detached.set(resource.id(prior), detached);
   return gone;
+}
+
+/** The delete that follows a create, under `create_before_destroy`, is handed nothing of its plan. */
+function turnOf(resource: Resource, have: Attributes, announced: PlannedRemoval | undefined, task: Task) {
+  const { rollout } = resource;
+  const group = announced ? announced.turn?.group : rollout?.groupOf(have, have, task.defaults);
+  return rollout && group && new Turn(resource, rollout, [group], true, task);
 }
 
 function isYounger({ deletion }: Resource, live: Attributes, prior: Attributes): boolean {
@@ -80,6 +91,7 @@ class Delete implements Job {
     private readonly prior: Attributes,
     private readonly memory: Memory,
     private readonly announced: PlannedRemoval | undefined,
+    private readonly turn: Turn | undefined,
     task: Task,
   ) {
     this.wait = new Wait(task, PATIENCE.deleter);
@@ -94,9 +106,7 @@ class Delete implements Job {
         quiet: true,
       },
     );
-    const isMade = ({ name, once }: Step) =>
-      once && moves.some(({ step, result }) => step.name === name && result === "done");
-    const steps = deletion.steps.filter((step) => !isMade(step));
+    const steps = deletion.steps.filter((step) => !wasMade(step, moves));
 
     const { successor, requested = true } = announced ?? {};
     const guarded = undeletable(resource, prior) ? prior : { ...have, ...announced?.precautions };
@@ -111,7 +121,11 @@ class Delete implements Job {
     return steps;
   }
 
-  async waits(): Promise<boolean> {
+  async waits(now: Reading, steps: Step[]): Promise<boolean> {
+    return (await this.awaitsBlockers()) || (await this.turn?.precedes(now, steps)) === true;
+  }
+
+  private async awaitsBlockers(): Promise<boolean> {
     const { blockers } = this;
     if (blockers.length === 0) return false;
     const isHopeless = blockers.some(({ kind }) => kind === "unreadable");
@@ -138,7 +152,13 @@ class Delete implements Job {
 }
 
 /** Takes back the steps that came before the one that failed, and says how things stand. */
-async function failure(cause: unknown, name: string, executor: Executor, task: Task): Promise<Diagnostic[]> {
+async function failure(
+  cause: unknown,
+  name: string,
+  executor: Executor,
+  halted: string[],
+  task: Task,
+): Promise<Diagnostic[]> {
   const last = executor.moves.at(-1);
   if (cause instanceof Forbidden && !last) return cause.diagnostics;
   const isDeleting = executor.open?.rest.length === 0;
@@ -149,7 +169,7 @@ async function failure(cause: unknown, name: string, executor: Executor, task: T
   const standing =
     isDeleting && made.length > 0 ? [`The delete may yet succeed, so ${made.join(", ")} was not undone.`] : [];
   const problem = last && last.result !== "done" ? `${last.step.name}: ${messageOf(cause)}` : messageOf(cause);
-  return [error(`Could not delete ${name}`, [problem, ...report, ...standing].join("\n"))];
+  return [error(`Could not delete ${name}`, [problem, ...report, ...standing, ...halted].join("\n"))];
 }
 
 async function undo(executor: Executor, task: Task): Promise<string[]> {

@@ -45,7 +45,7 @@ export async function restore(
 
 /** The fields that a move empties for a later step to fill. */
 const opens = ({ step, rest }: Move): Path[] =>
-  [...step.paths, ...(step.clears ?? [])].filter((path) =>
+  [...(step.ofSwap ? [] : step.paths), ...(step.clears ?? [])].filter((path) =>
     rest.some((later) => isHarmless(later) && touches(later, path)),
   );
 
@@ -145,9 +145,9 @@ class Restoration {
 
   /** What changed while it was stopped, with the values that followed from that. */
   private reshaped(): Path[] {
-    const first = this.done.findIndex(({ step }) => step.needsStop);
+    const first = this.done.findIndex(({ step }) => step.needsStop && !step.ofSwap);
     if (first < 0) return [];
-    const edits = this.done.slice(first).flatMap(({ step }) => (step.power ? [] : [step]));
+    const edits = this.done.slice(first).flatMap(({ step }) => (step.power || step.ofSwap ? [] : [step]));
     return [...edits.flatMap(({ paths, unknownAfter = [] }) => [...paths, ...unknownAfter]), ...this.gaps];
   }
 

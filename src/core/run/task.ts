@@ -1,10 +1,11 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Call } from "../declare/method.ts";
-import type { Reader } from "../declare/resource.ts";
+import type { Prober } from "../declare/resource.ts";
 import { type Diagnostic, Failure, failedAs, messageOf } from "../diagnostic.ts";
 import type { Memory } from "../memory.ts";
 import { resolve, type World } from "../scope.ts";
+import type { JsonObject } from "../value.ts";
 import type { Runtime, Trace, Watch } from "./ports.ts";
 
 export interface Limit {
@@ -20,8 +21,28 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const STALE = { attempts: 12, firstPauseMs: 100, longestPauseMs: 15_000 };
 
+/** A time limit that can be started anew, and held. */
+class Clock {
+  private timer: NodeJS.Timeout | undefined;
+  private deadline = 0;
+
+  constructor(private readonly expire: () => void) {}
+
+  start(ms: number): void {
+    clearTimeout(this.timer);
+    this.deadline = Date.now() + ms;
+    this.timer = setTimeout(this.expire, Math.min(ms, LONGEST_TIMER_MS));
+  }
+
+  /** Returns the time that was left. */
+  stop(): number {
+    clearTimeout(this.timer);
+    return Math.max(this.deadline - Date.now(), 0);
+  }
+}
+
 /** One piece of work against the cloud, under one time limit. */
-export class Task implements Reader {
+export class Task implements Prober {
   readonly diagnostics: Diagnostic[] = [];
   readonly defaults;
   readonly watch: Watch;
@@ -30,8 +51,8 @@ export class Task implements Reader {
     readonly runtime: Runtime,
     signal: AbortSignal,
     private readonly fresh: boolean,
-    /** Starts the time limit anew. */
-    readonly renew: (extraMs: number) => void,
+    private readonly limit: Limit,
+    private readonly clock: Clock,
   ) {
     this.defaults = runtime.defaults;
     this.watch = { signal, progress: runtime.progress, project: runtime.project };
@@ -44,19 +65,30 @@ export class Task implements Reader {
     setMaxListeners(0, runtime.signal, control.signal);
     const cancel = () => control.abort(new Failure("cancelled", "The run was cancelled."));
     const expire = () => control.abort(new Failure("timeout", `The time limit of ${limit.text} ran out.`));
-    let timer: NodeJS.Timeout | undefined;
-    const renew = (extraMs: number) => {
-      clearTimeout(timer);
-      timer = setTimeout(expire, Math.min(limit.ms + extraMs, LONGEST_TIMER_MS));
-    };
-    renew(0);
+    const clock = new Clock(expire);
+    clock.start(limit.ms);
     if (runtime.signal.aborted) cancel();
     runtime.signal.addEventListener("abort", cancel);
     try {
-      return await work(new Task(runtime, control.signal, fresh, renew));
+      return await work(new Task(runtime, control.signal, fresh, limit, clock));
     } finally {
-      clearTimeout(timer);
+      clock.stop();
       runtime.signal.removeEventListener("abort", cancel);
+    }
+  }
+
+  /** Starts the time limit anew. */
+  renew(extraMs: number): void {
+    this.clock.start(this.limit.ms + extraMs);
+  }
+
+  /** A wait that has limits of its own, and does not use up this task's. It can still be cancelled. */
+  async offTheClock<T>(wait: () => Promise<T>): Promise<T> {
+    const leftMs = this.clock.stop();
+    try {
+      return await wait();
+    } finally {
+      this.clock.start(leftMs);
     }
   }
 
@@ -66,6 +98,19 @@ export class Task implements Reader {
   }
 
   readonly get = (address: string) => this.runtime.cloud.get(address, { ...this.watch, fresh: this.fresh });
+
+  readonly query = (address: string, body: JsonObject) => this.runtime.cloud.query(address, body, this.watch);
+
+  readonly hasProgram = (program: string) => this.runtime.commands.exists(program);
+
+  runCommand(command: readonly string[], variables: Record<string, string>, limitMs: number) {
+    const options = { variables, limitMs: Math.min(limitMs, LONGEST_TIMER_MS), signal: this.watch.signal };
+    return this.runtime.commands.run(command, options);
+  }
+
+  pollIntervalMs(usualMs: number): number {
+    return this.runtime.cloud.pollIntervalMs ?? usualMs * (this.runtime.pace ?? 1);
+  }
 
   readonly warn = (diagnostic: Diagnostic): void => {
     const { summary, detail } = diagnostic;

@@ -2,20 +2,22 @@ import { asDeclared, baselineOf, isOldValue } from "../baseline.ts";
 import { needsBeta } from "../beta.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
-import { error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
+import { type Diagnostic, error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
 import { type Discrepancy, type Memory, type Ownership, type Stop, type Unfinished, withFindings } from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
 import { wantedPower } from "../plan/steps.ts";
 import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
-import { type Attributes, asObject, at, hasUnknown, isEmpty, put, showPath } from "../value.ts";
+import { Turn } from "../rollout/turn.ts";
+import { type Attributes, asObject, at, hasUnknown, isEmpty, type JsonObject, put, showPath } from "../value.ts";
 import { Edit } from "./edit.ts";
 import { Executor, type Reading, touches } from "./executor.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { pauseIn, restore } from "./restore.ts";
+import { SwapBack } from "./swap-back.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
 import { UpdateBaseline } from "./update-baseline.ts";
 
@@ -45,6 +47,8 @@ class Update {
   /** The stop that we found the object in. */
   private stop: Stop | undefined;
   private edit: Edit | undefined;
+  private turn: Turn | undefined;
+  private found: JsonObject | undefined;
   private readonly baseline: UpdateBaseline;
 
   constructor(
@@ -66,7 +70,11 @@ class Update {
     await this.baseline.begin(first.have);
     const prior = await this.withoutLostLinks(first.have);
     const power = (now: Reading) => this.wantedPower(now);
-    this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power });
+    this.found = first.live;
+    this.turn = Turn.of(resource, planned, first.have, task);
+    const rollout = this.turn && { turn: this.turn, isStranded: () => this.stop?.ours === true };
+    const swap = { found: first.live };
+    this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power, rollout, swap });
     await executor.run(this.edit, task, first).catch((cause) => this.edit?.rethrow(cause));
     const state = await executor.stateFrom(task, planned);
     const selectors = selectionsIn(state, intent.selectors, this.memory.findings?.selectors);
@@ -79,7 +87,45 @@ class Update {
       findings: { selectors },
     });
     const { findings } = withFindings(this.memory, { selectors, stop, baseline });
-    return { state, memory: { ownership: { declared, drift }, findings }, diagnostics: task.diagnostics };
+    const unready = await this.endTurn(state);
+    return {
+      state,
+      memory: { ownership: { declared, drift }, findings },
+      diagnostics: [...task.diagnostics, ...unready],
+    };
+  }
+
+  /** The change is made and stored, whether or not the object then becomes ready. */
+  private async endTurn(state: Attributes): Promise<Diagnostic[]> {
+    const { resource, turn } = this;
+    const { moves } = this.executor;
+    try {
+      if (resource.power?.state(state) !== "running")
+        turn?.leave(moves.some(({ step }) => step.power) ? "off" : "untouched");
+      await turn?.awaitReady(state, moves);
+      turn?.leave("ready");
+      return [];
+    } catch (cause) {
+      const detail = [messageOf(cause), ...(turn?.fail(cause, moves) ?? [])].join("\n");
+      return [error(`${describe(resource, state)} was updated, but is not known to be ready`, detail)];
+    }
+  }
+
+  /** Undoes a swap, puts back what was left off, and starts the object again. Returns sentences on what was done. */
+  private async recover(cause: unknown): Promise<string[]> {
+    const { executor, edit, task } = this;
+    const wanted = edit?.wanted;
+    const hasBegun = edit?.hasTriedSwap || executor.moves.some(({ step }) => step.ofSwap);
+    const back = new SwapBack(executor, this.found, wanted, cause, hasBegun);
+    const owed = () => (wanted !== "stopped" && (this.stop?.ours || pauseIn(executor.moves)) ? wanted : undefined);
+    const work = async () => {
+      await back.exchange(task);
+      const restored = await restore(executor, owed(), edit?.readBack.news ?? [], task);
+      const undone = back.report.splice(0);
+      await back.cleanUp(task);
+      return [...undone, ...restored, ...back.report];
+    };
+    return owed() ? task.runtime.activity.whileRecovering(work()) : work();
   }
 
   /**
@@ -108,14 +154,12 @@ class Update {
     const { resource, executor, prior, task } = this;
     const last = executor.moves.at(-1);
     const problem = last && last.result !== "done" ? `${last.step.name}: ${messageOf(cause)}` : messageOf(cause);
-    const wanted = this.edit?.wanted;
-    const owed = wanted !== "stopped" && (this.stop?.ours || pauseIn(executor.moves)) ? wanted : undefined;
     const moves = [...executor.moves];
-    const restoring = restore(executor, owed, this.edit?.readBack.news ?? [], task);
-    const restored = await (owed ? task.runtime.activity.whileRecovering(restoring) : restoring);
+    const halted = this.turn?.fail(cause, moves) ?? [];
+    const restored = await this.recover(cause);
     const { state, isFresh, standing } = await task.uncancellable(LAST_READ_LIMIT, (reader) => this.reached(reader));
     const summary = failedAs(cause, "cancelled") ? "Cancelled the update of" : "Could not update";
-    const detail = [problem, ...restored, standing].join("\n");
+    const detail = [problem, ...restored, ...halted, standing].join("\n");
     const path = cause instanceof InputError ? cause.path : undefined;
     const isUp = isFresh && resource.power?.state(state) !== "stopped";
     const unmet = isFresh ? await this.unmetIn(state) : [];
@@ -125,7 +169,10 @@ class Update {
       memory: {
         ...withFindings(this.memory, { stop: isUp ? undefined : this.lastStop(), baseline }),
         ownership: this.ownership(state, unmet),
-        unfinished: this.leftovers(),
+        unfinished: {
+          ...this.leftovers(),
+          swap: (executor.live && resource.swap?.isUnfinished(executor.live)) || undefined,
+        },
       },
       diagnostics: [
         ...task.diagnostics,

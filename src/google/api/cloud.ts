@@ -30,7 +30,10 @@ export class GoogleCloud implements Cloud {
   /** Operations as their calls returned them. Some are done at once. */
   private readonly started = new Map<string, JsonObject>();
 
+  readonly pollIntervalMs;
+
   constructor(client: Client) {
+    this.pollIntervalMs = client.pollIntervalMs;
     this.reads = new Reads(client);
     this.apis = {
       compute: withRequestIds(client, computeOperations(client)),
@@ -40,6 +43,10 @@ export class GoogleCloud implements Cloud {
 
   get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
     return this.reads.get(address, options);
+  }
+
+  query(address: string, body: JsonObject, watch: Watch): Promise<Answer> {
+    return this.reads.query(address, body, watch);
   }
 
   async submit(call: Call, requestId: string, watch: Watch): Promise<string> {

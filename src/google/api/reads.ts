@@ -45,6 +45,10 @@ export class Reads {
     return answer;
   }
 
+  query(address: string, body: JsonObject, { signal, project }: Watch): Promise<Answer> {
+    return this.fetch({ address, project, body, holdsMs: 0 }, signal, "POST");
+  }
+
   invalidatedBy<T>(write: Promise<T>): Promise<T> {
     const forget = () => {
       for (const address of this.cache.keys()) if (!CATALOGUE.test(address)) this.cache.delete(address);
@@ -78,10 +82,14 @@ export class Reads {
     return collection;
   }
 
-  private async fetch(request: Omit<ApiRequest, "verb">, signal: AbortSignal): Promise<Answer & { partial?: true }> {
+  private async fetch(
+    request: Omit<ApiRequest, "verb">,
+    signal: AbortSignal,
+    verb = "GET",
+  ): Promise<Answer & { partial?: true }> {
     const { address } = request;
     const query = FULL_VIEW.test(address) ? { view: "FULL" } : undefined;
-    const reply = await this.client.list({ ...request, query, verb: "GET" }, signal).catch((cause) => {
+    const reply = await this.client.list({ ...request, query, verb }, signal).catch((cause) => {
       if (cause instanceof NoBeta) return cause;
       throw cause;
     });
@@ -99,7 +107,7 @@ export class Reads {
     }
     if (reply.status === 403 && isPayerRefused(reply)) return { status: "forbidden", message, barsWrites: true };
     if (reply.status === 403) return (await this.listedGroup(request, signal)) ?? { status: "forbidden", message };
-    throw new Failure("refused", `GET ${address}: ${message}`);
+    throw new Failure("refused", `${verb} ${address}: ${message}`);
   }
 
   /** hashicorp/google lists a pool's instance groups, so a role that was made for it may not get one. */

@@ -25,6 +25,7 @@ import { catalogued, diskLink, type LinkKind, link, selfLink, snapshotLink } fro
 import { lastSegment } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
 import { labelFields } from "../common/labels.ts";
+import { snapshotField } from "../common/safeguards.ts";
 import type { OwnKey } from "./own-key.ts";
 
 /** Where a disk came from stays true when the config stops saying it, so that never replaces the disk. */
@@ -144,6 +145,7 @@ export const usageFields = {
   users: output(listOf(selfLink), "The VMs that it is attached to."),
   last_attach_timestamp: output(text, "When it was last attached."),
   last_detach_timestamp: output(text, "When it was last detached."),
+  snapshot_before_delete: snapshotField,
   create_snapshot_before_destroy: optional(bool, "Take a snapshot before deleting it.", {
     api: {},
     unset: defaultTo(false),

@@ -18,7 +18,9 @@ import { addressOfLink, askAbout, relativePath } from "../../google/kinds/link.t
 import { lastSegment, projectOf } from "../../google/place.ts";
 import type { AttachedDisk, Instance } from "../../google/types.ts";
 import { attachmentsOf, levelOfDetach, neighbourAt } from "../../google/uses.ts";
+import { isOn } from "../common/safeguards.ts";
 import type { DiskState } from "./fields.ts";
+import { snapshotProbe, snapshotStep } from "./last-snapshot.ts";
 import { isWriteOnly, requestKeyOf } from "./own-key.ts";
 
 /** A name has 63 characters at most, and the time takes 16. */
@@ -33,19 +35,22 @@ function checkSnapshotName(disk: DiskState): Diagnostic[] {
   return [error(`Invalid value for ${showPath(where)}`, detail, where)];
 }
 
+const SNAPSHOT_SETTINGS = ["snapshot_before_delete", "create_snapshot_before_destroy"] as const;
+
 /** A delete sees no config, and so no write-only key. Going without the snapshot would lose the data. */
 export function whyNoLastSnapshot(disk: DiskState): string | undefined {
-  if (disk.create_snapshot_before_destroy !== true || !isWriteOnly(disk.disk_encryption_key)) return undefined;
+  const setting = SNAPSHOT_SETTINGS.find((name) => disk[name] === true);
+  if (!setting || !isWriteOnly(disk.disk_encryption_key)) return undefined;
   return (
-    "create_snapshot_before_destroy needs the disk's key, and a delete is not given a write-only one. To delete it, " +
+    `${setting} needs the disk's key, and a delete is not given a write-only one. To delete it, ` +
     "first apply the same key as raw_key or rsa_encrypted_key, or take the snapshot yourself and apply " +
-    "create_snapshot_before_destroy = false."
+    `${setting} = false.`
   );
 }
 
 export function checkLastSnapshot(disk: DiskState): Diagnostic[] {
   const reason = whyNoLastSnapshot(disk);
-  const where = pathsIn<DiskState>()("create_snapshot_before_destroy");
+  const where = pathsIn<DiskState>()(SNAPSHOT_SETTINGS[disk.snapshot_before_delete === true ? 0 : 1]);
   return [
     ...checkSnapshotName(disk),
     ...(reason ? [warning("This disk cannot be deleted or replaced as configured", reason, where)] : []),
@@ -102,13 +107,22 @@ export function removeDisk(work: RemovalWork<DiskState>): Call<DiskState>[] {
         }),
     }));
   });
-  const snapshot = have.create_snapshot_before_destroy ? [takeSnapshot(have)] : [];
+  const snapshot = snapshotsOf(work);
+  const isProbed = detach.length > 0 && isOn("snapshot_before_delete", have, work.site.world.defaults);
   return [
+    ...(isProbed ? [snapshotProbe(doomed(have))] : []),
     ...detach,
     ...snapshot,
     deleteCall(address, [loss(snapshot.length > 0 ? "snapshottedData" : "diskData", name)]),
   ];
 }
+
+function snapshotsOf({ have, site }: RemovalWork<DiskState>): Call<DiskState>[] {
+  if (isOn("snapshot_before_delete", have, site.world.defaults)) return [snapshotStep(doomed(have))];
+  return have.create_snapshot_before_destroy ? [takeSnapshot(have)] : [];
+}
+
+const doomed = (disk: DiskState) => ({ id: idOf(disk), key: keyOf(disk), prefix: prefixOf(disk) });
 
 /** By prefix, the last second that has gone into a name. Snapshots are global, and disks may share a name or a prefix. */
 const lastSeconds = new Map<string, number>();

@@ -49,6 +49,7 @@ export const diskChanges = {
   source_image_encryption_key: atCreation,
   source_snapshot_encryption_key: atCreation,
   ...labelChanges,
+  snapshot_before_delete: record,
   create_snapshot_before_destroy: record,
   create_snapshot_before_destroy_prefix: record,
 };
@@ -62,7 +63,7 @@ export const diskMembers = {
     birthField: "creation_timestamp",
     protection: whyNoLastSnapshot,
     blockers: blockersOfDisk,
-    precautions: ["create_snapshot_before_destroy", "create_snapshot_before_destroy_prefix"],
+    precautions: ["snapshot_before_delete", "create_snapshot_before_destroy", "create_snapshot_before_destroy_prefix"],
   },
   replacement: {
     advise: ({ owner }: Site<DiskState>) => (fieldsOf(owner.disk_encryption_key).sha256 ? [SUPPLIED_KEY_ADVICE] : []),

@@ -29,7 +29,12 @@ import { diskInterface, diskMode, tunedFields } from "../disk/fields.ts";
 import { diskKeyFields } from "./disk-keys.ts";
 
 /** The boot disk's image, size and labels are only on the disk, so a read of the VM adds that. */
-export type InstanceWithDisk = Instance & { $bootDisk?: Disk; $beta?: true };
+export type InstanceWithDisk = Instance & {
+  $bootDisk?: Disk;
+  /** During a swap, the boot disk that the VM would go back to. */
+  $fallback?: AttachedDisk;
+  $beta?: true;
+};
 type BootDisk = AttachedDisk & { $details?: Disk };
 
 export const bootDiskOf = ({ disks }: Instance): AttachedDisk | undefined => disks?.find(({ boot }) => boot);
@@ -127,7 +132,7 @@ export const bootDiskField = required(
   {
     api: {
       read(vm: InstanceWithDisk) {
-        const attached = bootDiskOf(vm);
+        const attached = vm.$fallback ?? bootDiskOf(vm);
         const disk: BootDisk | undefined = attached && { ...attached, $details: vm.$bootDisk };
         return disk ?? UNSEEN;
       },

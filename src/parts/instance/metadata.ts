@@ -16,6 +16,7 @@ import {
 } from "../../core/declare/index.ts";
 import { settingsOf } from "../../google/place.ts";
 import type { Instance } from "../../google/types.ts";
+import { recordOn, SWAP_KEY } from "./swap-record.ts";
 
 export const SCRIPT_KEY = "startup-script";
 
@@ -55,10 +56,11 @@ export const wholeMetadata = ({ metadata, metadata_startup_script: script }: Wit
  * With `metadata_startup_script` set, the script is left out. If someone has changed it, it shows here instead,
  * so that it is put back live and the drift does not replace the VM.
  */
-function readMetadata({ metadata }: Instance, { owner }: Site<WithMetadata>): Record<string, string> {
-  const entries = new Map((metadata?.items ?? []).map(({ key, value }) => [asText(key), asText(value)]));
+function readMetadata(vm: Instance, { owner }: Site<WithMetadata>): Record<string, string> {
+  const entries = new Map((vm.metadata?.items ?? []).map(({ key, value }) => [asText(key), asText(value)]));
   // The API has been seen to return an item with no key.
   entries.delete("");
+  if (recordOn(vm)) entries.delete(SWAP_KEY);
   const script = asText(owner.metadata_startup_script);
   if (script && entries.get(SCRIPT_KEY) === script) entries.delete(SCRIPT_KEY);
   else if (script && !entries.has(SCRIPT_KEY)) entries.set(SCRIPT_KEY, "");

@@ -43,6 +43,9 @@ export const JUDGED_TYPES: readonly string[] = [...TYPES.keys()];
 
 export const declarationOf = (type: string): Resource | undefined => resources.find((known) => known.type === type);
 
+/** The declaration that describes a judged type, if one does. */
+export const likeOf = (type: string): Resource | undefined => declarationOf(TYPES.get(type)?.like ?? type);
+
 /**
  * What hashicorp/google does when it applies a change, or undefined for a type that is not judged. Pure.
  * The values are shaped as Terraform holds them, with `UNKNOWN` where they are not known. `before` is null for a
@@ -59,7 +62,7 @@ export function costUnderIncumbent(
   const known = TYPES.get(type);
   if (!known) return undefined;
   if (before === null) return costAt("change", "live");
-  const resource = declarationOf(known.like ?? type);
+  const resource = likeOf(type);
   if (after === null || replaces) {
     // The incumbent's SDK names the id in every replacement.
     const causes = after === null ? undefined : replacePaths.filter((path) => showPath(path) !== "id");

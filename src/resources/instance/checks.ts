@@ -22,6 +22,7 @@ import { atMostOne, isGiven } from "../../parts/common/checks.ts";
 import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
 import { checkMetadataSize, SCRIPT_KEY } from "../../parts/instance/metadata.ts";
 import { type Vm, vmField } from "./fields.ts";
+import { checkRolloutLabel } from "./rollout/groups.ts";
 import { existingDisks } from "./uses.ts";
 
 const oneKeyAtMost = (disk: KeyedDisk, where: FieldPath) =>
@@ -71,7 +72,12 @@ export function checkVmConfig(vm: Vm): Diagnostic[] {
 export function checkVmPlan(site: Site<Vm>, prior: Vm | null): Diagnostic[] {
   const vm = site.owner;
   // An imported VM has both a source and parameters, so some checks hold only for a new one.
-  const problems = [...checkAttachments(site), ...announceForce(site), ...(prior ? [] : checkCreation(vm))];
+  const problems = [
+    ...checkAttachments(site),
+    ...announceForce(site),
+    ...checkRolloutLabel(vm),
+    ...(prior ? [] : checkCreation(vm)),
+  ];
   const migrates = asText(fieldsOf(vm.scheduling).on_host_maintenance).toUpperCase() === "MIGRATE";
   if (itemsOf(vm.guest_accelerator).length > 0 && migrates) {
     const detail = 'A VM with GPUs cannot be migrated. Set scheduling.on_host_maintenance = "TERMINATE".';

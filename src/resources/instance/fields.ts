@@ -35,6 +35,7 @@ import type { Instance } from "../../google/types.ts";
 import { paramsField, zonalCollection } from "../../parts/common/collection.ts";
 import { keyFields, kmsKeyField } from "../../parts/common/keys.ts";
 import { labelFields } from "../../parts/common/labels.ts";
+import { rolloutField, snapshotField, swapField } from "../../parts/common/safeguards.ts";
 import { bootDiskField, type InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import { dataDiskFields } from "../../parts/instance/data-disks.ts";
 import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
@@ -132,6 +133,9 @@ export const virtualMachine = part<InstanceWithDisk>()({
   ),
   current_status: output(text, "The power state.", { api: "status" }),
   allow_stopping_for_update: optional(bool, "Allow changes that need a restart.", { api: {} }),
+  rollout: rolloutField,
+  swap_boot_disk: swapField,
+  snapshot_before_delete: snapshotField,
 });
 
 export type Vm = StateOf<typeof virtualMachine>;

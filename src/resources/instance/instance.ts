@@ -13,7 +13,6 @@ import {
 import { mustExist } from "../../google/address.ts";
 import { vmCall } from "../../google/calls.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
-import type { Place } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
 import { SUPPLIED_KEY_ADVICE } from "../../parts/common/keys.ts";
 import { labelChanges } from "../../parts/common/labels.ts";
@@ -22,13 +21,15 @@ import { bootDiskOf, type InstanceWithDisk } from "../../parts/instance/boot-dis
 import { suppliedKeyOf } from "../../parts/instance/disk-keys.ts";
 import { checkVmConfig, checkVmPlan } from "./checks.ts";
 import { diskChangesOfVm } from "./disk-methods.ts";
-import { disksOf, instances, type VmWork, virtualMachine, vmField } from "./fields.ts";
+import { disksOf, instances, type Vm, type VmWork, virtualMachine, vmField } from "./fields.ts";
 import { machineChanges } from "./machine-methods.ts";
 import { metadataChanges } from "./metadata-methods.ts";
 import { power } from "./power.ts";
 import { RANKS } from "./ranks.ts";
 import { autoDeletedBootDisk, removeVm } from "./removal.ts";
 import { checkNewVm, KEEP_THE_DISK } from "./replacement.ts";
+import { rollout } from "./rollout/groups.ts";
+import { asBeforeSwap, swap } from "./swap/swap.ts";
 import { bindTags, updateLive, updateStopped } from "./update.ts";
 import { usesOfVm } from "./uses.ts";
 
@@ -63,9 +64,11 @@ const setServiceAccount = method("setServiceAccount", "restart", ({ address, lat
  * If the boot disk cannot be seen, as while it is detached for a rescue, the state keeps what it had: that must not
  * look like a change that replaces the VM. An import has no state to keep.
  */
-async function observeVm(stored: Place, reader: Reader): Promise<InstanceWithDisk | undefined> {
+async function observeVm(stored: Vm, reader: Reader): Promise<InstanceWithDisk | undefined> {
   const vm = await instances.members.observe(stored, reader);
   if (!vm) return undefined;
+  const swapping = await asBeforeSwap(vm, stored, reader);
+  if (swapping) return swapping;
   const source = bootDiskOf(vm)?.source;
   const answer = source ? await reader.get(addressOfLink(source)) : undefined;
   if (answer?.status === "found") return { ...vm, $bootDisk: mustExist<Disk>(answer) };
@@ -105,18 +108,24 @@ export const instance = defineResource(virtualMachine, {
     deletion_protection: setProtection,
     desired_status: [unlessUnrecorded, { ...record, name: "start, stop, suspend or resume", level: "restart" }],
     allow_stopping_for_update: [unlessUnrecorded, record],
+    rollout: record,
+    swap_boot_disk: record,
+    snapshot_before_delete: record,
   },
   observe: observeVm,
   remove: removeVm,
   check: checkVmConfig,
   checkPlan: checkVmPlan,
   power,
+  rollout,
+  swap,
   deletion: {
     birthField: "creation_timestamp",
     protection: ({ deletion_protection }) =>
       deletion_protection
         ? "It has deletion_protection. To delete it, first apply deletion_protection = false on its own."
         : undefined,
+    precautions: ["snapshot_before_delete"],
     autoDeletes: autoDeletedBootDisk,
   },
   replacement: {

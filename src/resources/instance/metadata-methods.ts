@@ -14,12 +14,16 @@ import { vmCall } from "../../google/calls.ts";
 import type { Instance } from "../../google/types.ts";
 import { SCRIPT_KEY, type WithMetadata, wholeMetadata } from "../../parts/instance/metadata.ts";
 import { isJsonObject } from "../../parts/instance/partner-metadata.ts";
+import { recordOn, SWAP_KEY } from "../../parts/instance/swap-record.ts";
 import type { VmChanges, VmWork } from "./fields.ts";
 
 const setMetadata = method("setMetadata", "live", ({ address, later, path }: VmWork) => [
   vmCall(address, "setMetadata", {
     body: later(({ request, live }) => ({
-      items: request.metadata?.items ?? [],
+      items: [
+        ...(request.metadata?.items ?? []),
+        ...(live.metadata?.items ?? []).filter(({ key }) => key === SWAP_KEY && recordOn(live)),
+      ],
       fingerprint: live.metadata?.fingerprint,
     })),
     unknownAfter: [path("metadata_fingerprint")],

@@ -5,19 +5,16 @@ import {
   type FieldPath,
   failedAs,
   fieldsOf,
-  isPauseRequest,
   itemsOf,
   loss,
   messageOf,
   type Power,
   type PowerState,
-  type Reader,
+  type Site,
   warning,
 } from "../../core/declare/index.ts";
-import { listAll, withQuery } from "../../google/address.ts";
-import { operationsOf } from "../../google/api/compute-operations.ts";
 import { vmCall } from "../../google/calls.ts";
-import { addressOfLink, diskLink } from "../../google/kinds/link.ts";
+import { diskLink } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
 import type { compute, Instance } from "../../google/types.ts";
 import { isReserved } from "../../google/uses.ts";
@@ -25,6 +22,7 @@ import type { InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import { isLocked, suppliedKeyOf } from "../../parts/instance/disk-keys.ts";
 import { externalIpsOf, lossOfIp } from "./external-ips.ts";
 import { disksOf, type Vm, type VmWork, vmField } from "./fields.ts";
+import { stoppedByUs, timeOf } from "./stops.ts";
 
 const STOPPED = ["TERMINATED", "STOPPED", "STOPPING", "PENDING_STOP", "DEPROVISIONING"];
 const SETTLED = ["RUNNING", "TERMINATED", "STOPPED", "SUSPENDED"];
@@ -72,38 +70,22 @@ function down(name: "stop" | "suspend", from: PowerState, work: VmWork): Call<un
   });
 }
 
-function start(work: VmWork): Call<unknown> {
-  const disks = disksOf(work.want)
+export function startCall(address: string, vm: Vm, site: Site, unknownAfter?: FieldPath[]): Call<unknown> {
+  const disks = disksOf(vm)
     .filter(suppliedKeyOf)
     .map((disk) => {
       const unlocked: compute.Schema$CustomerEncryptionKeyProtectedDisk = {
-        source: diskLink.expand(asText(disk.source), work.after),
+        source: diskLink.expand(asText(disk.source), site),
         diskEncryptionKey: suppliedKeyOf(disk),
       };
       return unlocked;
     });
-  const unknownAfter = changedByPower(work);
   return disks.length > 0
-    ? vmCall(work.address, "startWithEncryptionKey", { body: { disks }, unknownAfter })
-    : vmCall(work.address, "start", { unknownAfter });
+    ? vmCall(address, "startWithEncryptionKey", { body: { disks }, unknownAfter })
+    : vmCall(address, "start", { unknownAfter });
 }
 
-const timeOf = (moment: string | null | undefined) => Date.parse(moment ?? "") || 0;
-
-/**
- * Whether the stop that the VM is in was the stop of one of our restarts. The operation log outlives any machine.
- * Undefined if it holds no stop since the VM last started: a guest shutdown or a preemption is none, and entries expire.
- */
-async function stoppedByUs(vm: Instance, reader: Reader): Promise<boolean | undefined> {
-  const log = withQuery(operationsOf(addressOfLink(asText(vm.selfLink))), { filter: `targetId eq ${asText(vm.id)}` });
-  const last = (await listAll<compute.Schema$Operation>(log, reader))
-    .filter(({ targetId }) => targetId === vm.id)
-    .filter((operation) => !operation.error && /stop$/i.test(operation.operationType ?? ""))
-    .filter(({ insertTime }) => timeOf(insertTime) >= timeOf(vm.lastStartTimestamp))
-    .sort((a, b) => timeOf(a.insertTime) - timeOf(b.insertTime))
-    .at(-1);
-  return last && isPauseRequest(last.clientOperationId ?? "");
-}
+const start = (work: VmWork) => startCall(work.address, work.want, work.after, changedByPower(work));
 
 /** Until a stop is this old, its absence from the log is not remembered as an answer. */
 const LOG_LAG_MS = 10 * 60_000;

@@ -20,7 +20,7 @@ import { instances, virtualMachine, vmField } from "./fields.ts";
 import { instance } from "./instance.ts";
 
 const everyLabel = output(mapOf(text), "Every label.", { api: "labels" });
-const { fields } = virtualMachine;
+const { rollout: _, swap_boot_disk: __, snapshot_before_delete: ___, ...fields } = virtualMachine.fields;
 
 const foundVm = part<InstanceWithDisk & { $place: { project: string }; $id: string }>()({
   ...lookedUp(fields, Object.keys(fields) as (keyof typeof fields)[]),

@@ -24,7 +24,7 @@ import type { Vm, VmWork } from "./fields.ts";
 import { RANKS } from "./ranks.ts";
 
 /** A VM as read, without what the API does not take back. */
-export function writable({ $bootDisk: _, $beta: __, ...vm }: InstanceWithDisk): Instance {
+export function writable({ $bootDisk: _, $beta: __, $fallback: ___, ...vm }: InstanceWithDisk): Instance {
   // A read may show these for a Hyperdisk, and the API then takes them as a request for a new disk.
   return { ...vm, disks: vm.disks?.map(({ initializeParams: _, ...disk }) => disk) };
 }

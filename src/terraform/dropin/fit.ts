@@ -16,7 +16,7 @@ import {
   type Value,
 } from "../../core/value.ts";
 import { schemaOf } from "../schema.ts";
-import { CAP } from "./cap.ts";
+import { isOwnArgument } from "./own-arguments.ts";
 import { type Member, type Shape, shapeOf } from "./shape.ts";
 
 /** How one object of the upstream's differs from ours. An attribute of another type is both extra and missing. */
@@ -36,7 +36,7 @@ interface Nested {
 }
 
 export function fitOf(declaration: Declaration, theirs: Shape): Fit {
-  const ours = filterKeys(shapeOf(schemaOf(declaration).block), (name) => name !== CAP);
+  const ours = filterKeys(shapeOf(schemaOf(declaration).block), (name) => !isOwnArgument(name));
   return compare(ours, theirs, declaration.fields);
 }
 

@@ -1,12 +1,15 @@
-// Forwards the calls about a resource that has `max_disruption`.
+// Forwards the calls about a resource that has Steady's own arguments.
 import { hasErrors } from "../../core/diagnostic.ts";
+import { propose } from "../../core/plan/propose.ts";
 import { validate } from "../../core/validate.ts";
-import { equal } from "../../core/value.ts";
+import { type Attributes, equal, hasUnknown } from "../../core/value.ts";
+import { offlineWorld } from "../../provider/offline.ts";
+import { toCore } from "../../provider/plan-values.ts";
 import type { Handlers } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import type { Session } from "../session.ts";
-import { CAP, capFields, open, putCap, takeCap, takeStoredCap } from "./cap.ts";
 import { Guard, putHandover, takeHandover } from "./guard.ts";
+import { open, ownFieldsOf, putOwn, takeOwn, takeStoredOwn } from "./own-arguments.ts";
 import { isError, type Upstream } from "./upstream.ts";
 
 export const RESOURCE_METHODS = [
@@ -20,53 +23,70 @@ export const RESOURCE_METHODS = [
 ] as const;
 export type ResourceHandlers = Pick<Handlers, (typeof RESOURCE_METHODS)[number]>;
 
+/** Steady stores a block with its defaults filled in. The config's shorter form of the same is no change. */
+function keepingSpelling(type: string, given: Attributes, stored: Attributes): Attributes {
+  const fields = ownFieldsOf(type);
+  const prior = toCore(fields, stored);
+  const isSame =
+    !hasUnknown(given) && equal(propose(fields, toCore(fields, given), prior, offlineWorld(new Map())).planned, prior);
+  return isSame ? { ...given, ...stored } : given;
+}
+
 export function forwarding(upstream: Upstream, session: Session, capped: readonly string[]): ResourceHandlers {
   const guard = () => new Guard(upstream.label, session.runtime);
   return {
     async ValidateResourceTypeConfig(request) {
-      const { rest: config, cap } = takeCap(request.config);
-      const ours = encodeDiagnostics(capFields, validate({ type: "", doc: "", fields: capFields }, { [CAP]: cap }));
+      const [fields, { rest: config, own }] = [
+        ownFieldsOf(request.typeName),
+        takeOwn(request.typeName, request.config),
+      ];
+      const ours = encodeDiagnostics(fields, validate({ type: "", doc: "", fields }, toCore(fields, own)));
       const reply = await upstream.call("ValidateResourceTypeConfig", { ...request, config });
       return { ...reply, diagnostics: [...ours, ...(reply.diagnostics ?? [])] };
     },
 
     async UpgradeResourceState(request) {
-      const { rest: stored, cap } = takeStoredCap(request.stored);
+      const { rest: stored, own } = takeStoredOwn(request.stored);
       const reply = await upstream.call("UpgradeResourceState", { ...request, stored });
-      return { ...reply, state: putCap(reply.state, cap) };
+      return { ...reply, state: putOwn(request.typeName, reply.state, own) };
     },
 
     async MoveResourceState(request) {
-      const { rest: stored, cap } = takeStoredCap(request.stored);
+      const { rest: stored, own } = takeStoredOwn(request.stored);
       const reply = await upstream.call("MoveResourceState", { ...request, stored });
-      return { ...reply, state: putCap(reply.state, cap) };
+      return { ...reply, state: putOwn(request.targetType, reply.state, own) };
     },
 
     async ReadResource(request) {
       // Even if Steady reads nothing itself, this process makes a plan.
       session.runtime.notes.hasRefreshed = true;
-      const { rest: state, cap } = takeCap(request.state);
+      const { rest: state, own } = takeOwn(request.typeName, request.state);
       const reply = await upstream.call("ReadResource", {
         ...request,
         state,
         private: takeHandover(request.private).rest,
       });
-      return { ...reply, state: putCap(reply.state, cap) };
+      return { ...reply, state: putOwn(request.typeName, reply.state, own) };
     },
 
     async PlanResourceChange(request) {
-      const { rest: config, cap } = takeCap(request.config);
-      const [{ rest: prior, cap: storedCap }, { rest: proposed }] = [takeCap(request.prior), takeCap(request.proposed)];
+      const { typeName: type = "" } = request;
+      const { rest: config, own: given } = takeOwn(type, request.config);
+      const [{ rest: prior, own: stored }, { rest: proposed }] = [
+        takeOwn(type, request.prior),
+        takeOwn(type, request.proposed),
+      ];
+      const own = keepingSpelling(type, given, stored);
       const { rest: bytes, handover } = takeHandover(request.private);
       const reply = await upstream.call("PlanResourceChange", { ...request, prior, proposed, config, private: bytes });
       const { diagnostics = [], replace = [] } = reply;
       const planned = open(reply.planned);
-      const change = { type: request.typeName ?? "", prior: open(prior), planned, replace, handover };
+      const change = { type, prior: open(prior), planned, replace, handover };
       const isSecondCall = !change.prior && handover !== undefined;
-      const ours = diagnostics.some(isError) ? undefined : guard().plan({ ...change, cap: planned ? cap : storedCap });
+      const ours = diagnostics.some(isError) ? undefined : guard().plan({ ...change, own: planned ? own : stored });
       return {
         ...reply,
-        planned: putCap(reply.planned, cap),
+        planned: putOwn(type, reply.planned, own),
         private: putHandover(reply.private, ours?.handover),
         diagnostics: [...diagnostics, ...encodeDiagnostics({}, session.passOn(ours?.diagnostics ?? [], isSecondCall))],
       };
@@ -76,18 +96,18 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
       session.runtime.activity.hasApplied = true;
       const { rest: bytes, handover } = takeHandover(given.private);
       const request = { ...given, private: bytes };
-      const [prior, planned] = [takeCap(request.prior), takeCap(request.planned)];
+      const { typeName: type = "" } = request;
+      const [prior, planned] = [takeOwn(type, request.prior), takeOwn(type, request.planned)];
       const before = open(prior.rest);
-      if (before && prior.cap !== planned.cap && equal(before, open(planned.rest))) {
-        // Only the cap changes. The upstream planned nothing, and its update might still make calls.
+      if (before && !equal(prior.own, planned.own) && equal(before, open(planned.rest))) {
+        // Only Steady's arguments change. The upstream planned nothing, and its update might still make calls.
         return { state: request.planned, private: request.private, identity: request.identity, legacyTypeSystem: true };
       }
-      const verdict =
-        before && !open(planned.rest) ? guard().checkDelete(request.typeName ?? "", before, prior.cap, handover) : [];
+      const verdict = before && !open(planned.rest) ? guard().checkDelete(type, before, prior.own, handover) : [];
       const ours = encodeDiagnostics({}, verdict);
       if (hasErrors(verdict))
         return { state: request.prior, private: bytes, identity: request.identity, diagnostics: ours };
-      const config = takeCap(request.config).rest;
+      const config = takeOwn(type, request.config).rest;
       const reply = await upstream.call("ApplyResourceChange", {
         ...request,
         prior: prior.rest,
@@ -96,14 +116,14 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
       });
       if (!open(planned.rest)) upstream.hasDeleted = true;
       // A destroy that fails gives the object back.
-      const state = putCap(reply.state, open(planned.rest) ? planned.cap : prior.cap);
+      const state = putOwn(type, reply.state, open(planned.rest) ? planned.own : prior.own);
       return { ...reply, state, diagnostics: [...ours, ...(reply.diagnostics ?? [])] };
     },
 
     async ImportResourceState(request) {
       const reply = await upstream.call("ImportResourceState", request);
       const objects = reply.objects?.map((object) =>
-        capped.includes(object.typeName ?? "") ? { ...object, state: putCap(object.state, null) } : object,
+        capped.includes(object.typeName ?? "") ? { ...object, state: putOwn(object.typeName, object.state) } : object,
       );
       return { ...reply, objects };
     },

@@ -1,23 +1,17 @@
 // Announces what a forwarded change costs, and holds it to the same verdict as Steady's own.
+
+import { allowedFor, approval } from "../../core/cost/allow.ts";
 import { type Cost, costAt } from "../../core/cost/cost.ts";
 import { type Subject, verdictOn } from "../../core/cost/verdict.ts";
 import { describe } from "../../core/declare/resource.ts";
-import type { Diagnostic } from "../../core/diagnostic.ts";
+import { type Diagnostic, error, warning } from "../../core/diagnostic.ts";
+import { exceeds } from "../../core/level.ts";
 import { openRemoval, type PlannedRemoval } from "../../core/memory.ts";
 import { isBrief } from "../../core/plan/removal.ts";
 import type { Runtime } from "../../core/run/ports.ts";
-import {
-  type Attributes,
-  asList,
-  asObject,
-  asText,
-  equal,
-  isObject,
-  type Json,
-  type Path,
-  type Value,
-} from "../../core/value.ts";
+import { type Attributes, asList, asObject, asText, equal, isObject, type Json, type Path } from "../../core/value.ts";
 import { costUnderIncumbent, declarationOf } from "../../provider/incumbent/cost.ts";
+import { unhonouredBy } from "../../provider/incumbent/unhonoured.ts";
 import { toCore } from "../../provider/plan-values.ts";
 import { parseJson } from "../wire/json.ts";
 import type { Message } from "../wire/protobuf.ts";
@@ -29,8 +23,8 @@ export interface ForwardedChange {
   /** Null for a delete. */
   planned: Attributes | null;
   replace: Message<"Path">[];
-  /** The config's, or for a delete the state's. */
-  cap: Value;
+  /** Steady's own arguments: the config's, or for a delete the state's. */
+  own: Attributes;
   /** What the last plan call for the object left for this one. */
   handover: Handover | undefined;
 }
@@ -91,7 +85,8 @@ export class Guard {
   ) {}
 
   plan(change: ForwardedChange): { diagnostics: Diagnostic[]; handover?: Handover } {
-    const { type, prior, planned, cap } = change;
+    const { type, prior, planned, own } = change;
+    const cap = own.max_disruption ?? null;
     if (!prior) return this.planSuccessor(change);
     const subject = subjectOf(type, prior);
     const causes = change.replace.map(decodePath);
@@ -110,27 +105,49 @@ export class Guard {
         ...(planned && { successor: { id: "", cap: asText(cap) } }),
       },
     };
-    return { diagnostics: cost ? this.announce({ ...subject, cap }, { ...cost, requested: !planned }) : [], handover };
+    if (!cost) return { diagnostics: [], handover };
+    const announced = this.announce({ ...subject, cap }, { ...cost, requested: !planned });
+    return { diagnostics: [...announced, ...this.safeguards(type, { ...prior, ...own }, cost)], handover };
   }
 
   /** The errors that forbid a delete. Its apply may run under other settings than its plan did. */
-  checkDelete(type: string, prior: Attributes, storedCap: Value, handover: Handover | undefined): Diagnostic[] {
+  checkDelete(type: string, prior: Attributes, own: Attributes, handover: Handover | undefined): Diagnostic[] {
     const deletion = costUnderIncumbent(type, prior, null);
     if (!deletion) return [];
     const { requested = true, successor } = handover?.removal ?? {};
-    const subject = { ...subjectOf(type, prior), cap: successor ? successor.cap : storedCap };
+    const subject = { ...subjectOf(type, prior), cap: successor ? successor.cap : (own.max_disruption ?? null) };
     const cost: Cost = { ...deletion, requested, outcome: successor ? "replace" : "delete" };
     const { refusals, diagnostics } = verdictOn(subject, cost, { defaults: this.runtime.defaults });
-    return refusals.length > 0 || !handover?.removal.shown ? diagnostics : [];
+    const forbidding = this.safeguards(type, { ...prior, ...own }, { ...cost, outcome: "delete" }).filter(
+      ({ severity }) => severity === "error",
+    );
+    return [...(refusals.length > 0 || !handover?.removal.shown ? diagnostics : []), ...forbidding];
+  }
+
+  /** A change that would pass over a safeguard needs an approval by name. */
+  private safeguards(type: string, object: Attributes, cost: Cost): Diagnostic[] {
+    const { defaults } = this.runtime;
+    const settings = unhonouredBy(type, object, cost, defaults).join(" and ");
+    if (!settings) return [];
+    const { title, names } = subjectOf(type, object);
+    const summary = `${title} would be changed without regard to ${settings}`;
+    const why = `${this.upstream} carries this change out, and does not know that setting.`;
+    if (!exceeds(cost.level, allowedFor(names, defaults, { exactly: true }))) return [warning(summary, why)];
+    return [
+      error(
+        summary,
+        `${why} To go ahead all the same, plan and apply with:\n\n  ${approval(names[0] ?? "", cost.level, defaults)}`,
+      ),
+    ];
   }
 
   /** If the first call announced no replacement, the engine asks for this one, as with `-replace`. */
-  private planSuccessor({ handover, cap }: ForwardedChange): ReturnType<Guard["plan"]> {
+  private planSuccessor({ handover, own }: ForwardedChange): ReturnType<Guard["plan"]> {
     if (!handover || handover.removal.shown) return { diagnostics: [], handover };
     const { subject, protection, removal } = handover;
     const obstacles = protection ? [{ kind: "protection", reason: protection } as const] : [];
     const cost = costAt("replace", "replace", { losses: removal.losses, obstacles, requested: true });
-    return { diagnostics: this.announce({ ...subject, cap }, cost), handover };
+    return { diagnostics: this.announce({ ...subject, cap: own.max_disruption ?? null }, cost), handover };
   }
 
   private announce(subject: Subject, cost: Cost): Diagnostic[] {

@@ -12,12 +12,12 @@ import { failure } from "../service.ts";
 import { type Backend, Session } from "../session.ts";
 import { METHODS } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
-import { open } from "./cap.ts";
 import { Child } from "./child.ts";
 import { EXECUTABLE_FILE, IDENTITIES_FILE, labelOf, SCHEMA_FILE } from "./files.ts";
 import { fitOf, hasExtras } from "./fit.ts";
 import { forwarding, RESOURCE_METHODS } from "./forward.ts";
 import { openInstallation } from "./installation.ts";
+import { open } from "./own-arguments.ts";
 import { providerBlock } from "./provider-block.ts";
 import { relay } from "./relay.ts";
 import { Router } from "./route.ts";
@@ -125,6 +125,8 @@ export function dropIn(here: string, declared: Catalogue, backend: Backend, env:
 function sharedWith(upstream: Upstream, cloud: Cloud): Cloud {
   return {
     get: (address, options) => cloud.get(address, upstream.hasDeleted ? { ...options, fresh: true } : options),
+    query: cloud.query.bind(cloud),
+    pollIntervalMs: cloud.pollIntervalMs,
     submit: cloud.submit.bind(cloud),
     wait: cloud.wait.bind(cloud),
     trace: cloud.trace.bind(cloud),

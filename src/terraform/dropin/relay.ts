@@ -1,7 +1,7 @@
 // The methods that Steady knows nothing of: functions, ephemeral resources, lists, actions and whatever comes next.
 import type { Fallback } from "../plugin/grpc.ts";
 import { decodeMessage, encodeMessage } from "../wire/protobuf.ts";
-import { putCap, takeCap } from "./cap.ts";
+import { putOwn, takeOwn } from "./own-arguments.ts";
 import { pathOf, type Upstream } from "./upstream.ts";
 
 /** The request as the upstream needs it, and what to do with each reply. */
@@ -11,10 +11,11 @@ export function relay(upstream: Upstream, capped: readonly string[]): Fallback {
   const unedited = (request: Uint8Array): Edit => [request, (reply) => reply];
 
   function list(request: Uint8Array): Edit {
-    if (!capped.includes(decodeMessage("ListRequest", request).typeName ?? "")) return unedited(request);
+    const { typeName = "" } = decodeMessage("ListRequest", request);
+    if (!capped.includes(typeName)) return unedited(request);
     const editEvent = (bytes: Uint8Array) => {
       const event = decodeMessage("ListEvent", bytes, true);
-      return encodeMessage("ListEvent", { ...event, state: putCap(event.state, null) });
+      return encodeMessage("ListEvent", { ...event, state: putOwn(typeName, event.state) });
     };
     return [request, editEvent];
   }
@@ -22,10 +23,10 @@ export function relay(upstream: Upstream, capped: readonly string[]): Fallback {
   function generateConfig(bytes: Uint8Array): Edit {
     const request = decodeMessage("GenerateConfigRequest", bytes, true);
     if (!capped.includes(request.typeName ?? "")) return unedited(bytes);
-    const { rest: state, cap } = takeCap(request.state);
+    const { rest: state, own } = takeOwn(request.typeName, request.state);
     const editReply = (encoded: Uint8Array) => {
       const reply = decodeMessage("GenerateConfigReply", encoded, true);
-      return encodeMessage("GenerateConfigReply", { ...reply, config: putCap(reply.config, cap) });
+      return encodeMessage("GenerateConfigReply", { ...reply, config: putOwn(request.typeName, reply.config, own) });
     };
     return [encodeMessage("GenerateConfigRequest", { ...request, state }), editReply];
   }

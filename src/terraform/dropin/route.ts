@@ -7,11 +7,11 @@ import { movedIdentity } from "../identity.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import { checkMove } from "../stored.ts";
 import type { Message } from "../wire/protobuf.ts";
-import { open } from "./cap.ts";
 import { afterTheirChange, type Custody, decodeCustody, encodeCustody, isOurs, theirBytes } from "./custody.ts";
 import { argumentsIn, type Extra, extrasIn, hasExtras } from "./fit.ts";
 import type { ResourceHandlers } from "./forward.ts";
 import { nameOf } from "./guard.ts";
+import { open } from "./own-arguments.ts";
 import { narrowed, type Own, widened } from "./serve-own.ts";
 import { isError } from "./upstream.ts";
 

@@ -7,9 +7,9 @@ import { OWN_SETTINGS } from "../../provider/settings.ts";
 import { STATUS, StatusError } from "../plugin/grpc.ts";
 import { type Catalogue, schemaOf } from "../schema.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
-import { capFields } from "./cap.ts";
 import { Child } from "./child.ts";
 import type { Survey } from "./files.ts";
+import { ownFieldsOf } from "./own-arguments.ts";
 import { shapeOf } from "./shape.ts";
 import { isError, pathOf } from "./upstream.ts";
 
@@ -38,7 +38,7 @@ export async function surveyUpstream(executable: string, catalogue: Catalogue): 
     });
     const survey = surveyOf(schema, decodeMessage("IdentitySchemasReply", identities), catalogue);
     addFields(filterKeys(catalogue.provider.fields, isOwnSetting), schema.provider);
-    for (const type of survey.capped) addFields(capFields, schema.resources?.get(type));
+    for (const type of survey.capped) addFields(ownFieldsOf(type), schema.resources?.get(type));
     return { schema: encodeMessage("SchemaReply", schema), identities, survey };
   } catch (cause) {
     throw cause instanceof StatusError ? new Error(`could not give its schema: ${messageOf(cause)}`) : cause;
@@ -75,5 +75,7 @@ const isOwnSetting = (name: string) => OWN_SETTINGS.some((own) => own === name);
 function addFields(fields: Fields, { block }: Message<"Schema"> = {}): void {
   const taken = Object.keys(fields).find((name) => !block || name in shapeOf(block));
   if (!block || taken) throw new Error(`has a schema to which Steady cannot add ${taken}`);
-  block.attributes = [...(block.attributes ?? []), ...(schemaOf({ doc: "", fields }).block?.attributes ?? [])];
+  const { attributes = [], blocks = [] } = schemaOf({ doc: "", fields }).block ?? {};
+  block.attributes = [...(block.attributes ?? []), ...attributes];
+  block.blocks = [...(block.blocks ?? []), ...blocks];
 }

@@ -5,6 +5,7 @@ import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InputError } from "../../core/diagnostic.ts";
 import { type Attributes, asText } from "../../core/value.ts";
+import { isRunning } from "../../provider/processes.ts";
 
 type Role = "cluster" | "pool";
 
@@ -57,13 +58,5 @@ export class Turns {
   private isHeld(prefix: string): boolean {
     const holders = readdirSync(this.folder).filter((name) => name.startsWith(prefix));
     return holders.some((name) => isRunning(Number.parseInt(name.slice(prefix.length), 10)));
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
   }
 }
