@@ -148,7 +148,7 @@ describe.concurrent("swap_boot_disk", () => {
     site.emulator.setGuests({ isHealthy: ({ name, disks }) => disks[0]?.source.endsWith(`/${name}`) });
     const result = await site
       .write(fleet("db", 3, { ...body, ...NEW_IMAGE }))
-      .apply({ schedule: { parallelism: 10, pick: () => 0 } });
+      .apply({ schedule: { slots: 10, pick: (ready) => ready[0] } });
     const [victim] = stopped(result);
     expect([stopped(result), result.errors.length]).toEqual([[victim, victim], 3]);
     expect(failed(result)).toContain(`The VM goes back to its old boot disk ${victim}.\nSteady started the VM again.`);

@@ -23,7 +23,7 @@ import {
   zone,
 } from "./parts.ts";
 
-const AT_ONCE = { schedule: { parallelism: 10, pick: () => 0 } };
+const AT_ONCE = { schedule: { slots: 10, pick: (ready) => ready[0] } };
 
 const test = base.extend<{ site: Direct; folder: string }>({
   site: async ({ openDirect }, use) =>
