@@ -2,7 +2,7 @@
 import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, InputError, warning } from "../core/diagnostic.ts";
 import { type Attributes, showPath, type Value } from "../core/value.ts";
-import { INCUMBENT_SOURCE, PROVIDER_SOURCE } from "./source.ts";
+import { INCUMBENT_SOURCE, isSteadySource } from "./source.ts";
 import { decodeValue } from "./values.ts";
 import type { Message } from "./wire/protobuf.ts";
 
@@ -47,8 +47,7 @@ export function openStored(
 
 /** A `moved` block may change an object's provider, but not its type. */
 export function checkMove(resource: Resource, sourceProvider: string, sourceType: string): void {
-  if (sourceType === resource.type && (sourceProvider === PROVIDER_SOURCE || INCUMBENT_SOURCE.test(sourceProvider)))
-    return;
+  if (sourceType === resource.type && (isSteadySource(sourceProvider) || INCUMBENT_SOURCE.test(sourceProvider))) return;
   throw new InputError(
     `Cannot move ${sourceType} to ${resource.type}`,
     `The object is a ${sourceType} of ${sourceProvider}. Steady takes over only a ${resource.type} of ` +
