@@ -1,27 +1,29 @@
 // Puts Steady into a filesystem mirror under the name and version of the real provider.
 import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { InputError, messageOf } from "../core/diagnostic.ts";
 import { dataSources, resources } from "../provider/catalogue.ts";
 import { majorOf, NEWEST_MAJOR } from "../provider/incumbent/releases.ts";
 import { provider } from "../provider/settings.ts";
 import {
+  digestOf,
   EXECUTABLE_FILE,
   FORMAT,
   HOSTS,
   IDENTITIES_FILE,
   labelOf,
+  ORIGIN_FILE,
   SCHEMA_FILE,
   SURVEY_FILE,
   TARGET_FILE,
   type Target,
+  UNTOUCHED_TIME,
   upstreamFolder,
 } from "../terraform/dropin/files.ts";
 import { type Surveyed, surveyUpstream } from "../terraform/dropin/survey.ts";
 import { defaultMirror } from "./install.ts";
 import { assertFree, builtFiles, explained, type File, PLATFORMS, writeFolder } from "./install-files.ts";
-import { type Found, findUpstreams } from "./install-upstreams.ts";
-import { PLATFORM } from "./programs/catalogue.ts";
+import { archiveIn, type Found, findUpstreams } from "./install-upstreams.ts";
 
 export interface DropInOptions {
   /** The real provider's executable, or a folder that holds some. */
@@ -38,12 +40,18 @@ export interface InstalledDropIn {
   providers: (Target & { onlyGuarded: string[] })[];
 }
 
-/** Writes nothing unless every upstream has answered. Throws `InputError`. */
+/** Throws `InputError`. */
 export async function installDropIn(options: DropInOptions): Promise<InstalledDropIn> {
   const dir = resolve(options.dir ?? defaultMirror());
   const summary = `Cannot install into ${dir}`;
   const built = explained(summary, () => builtFiles(options.from));
   const upstreams = explained(summary, () => findUpstreams([options.upstream].flat()));
+  return installUpstreams(dir, upstreams, built);
+}
+
+/** Runs each upstream, and writes nothing unless all have answered. Throws `InputError`. */
+export async function installUpstreams(dir: string, upstreams: Found[], built: File[]): Promise<InstalledDropIn> {
+  const summary = `Cannot install into ${dir}`;
   for (const target of upstreams) explained(summary, () => assertVacant(dir, target));
 
   const surveyed: [Found, Surveyed][] = [];
@@ -78,8 +86,7 @@ const packageFolders = (dir: string, { name, version }: Target) =>
 
 function assertVacant(dir: string, target: Target): void {
   assertFree([...packageFolders(dir, target), upstreamFolder(dir, target)]);
-  const archive = `terraform-provider-${target.name}_${target.version}_${PLATFORM.os}_${PLATFORM.arch}.zip`;
-  const rival = HOSTS.map((host) => join(dir, host, "hashicorp", target.name, archive)).find(existsSync);
+  const rival = HOSTS.map((host) => archiveIn(dir, host, target)).find(existsSync);
   if (rival) throw new Error(`${rival} is the real provider, which the CLI might take instead. Move it away first.`);
 }
 
@@ -88,14 +95,21 @@ const stored = (name: string, content: object): File => ({
   bytes: Buffer.from(`${JSON.stringify({ format: FORMAT, ...content })}\n`),
 });
 
-function write(dir: string, { executable, ...target }: Found, { schema, identities, survey }: Surveyed, built: File[]) {
+/** The package that the CLI takes for the real provider's. */
+export const packageFiles = (built: File[], { name, version }: Target): File[] => [
+  ...built.map((file) => (file.executable ? { ...file, name: `terraform-provider-${name}` } : file)),
+  stored(TARGET_FILE, { name, version }),
+];
+
+function write(dir: string, found: Found, { schema, identities, survey }: Surveyed, built: File[]) {
+  const [bytes, executable] = [readFileSync(found.executable), basename(found.executable)];
   // A copy, because the next `init` replaces the one under .terraform with a link to us.
-  writeFolder(upstreamFolder(dir, target), [
-    { name: EXECUTABLE_FILE, bytes: readFileSync(executable), executable: true },
+  writeFolder(upstreamFolder(dir, found), [
+    { name: EXECUTABLE_FILE, bytes, executable: true, modified: UNTOUCHED_TIME },
+    stored(ORIGIN_FILE, found.origin ?? { executable, digests: { [executable]: digestOf(bytes) } }),
     { name: SCHEMA_FILE, bytes: schema },
     { name: IDENTITIES_FILE, bytes: identities },
     stored(SURVEY_FILE, survey),
   ]);
-  const files = built.map((file) => (file.executable ? { ...file, name: `terraform-provider-${target.name}` } : file));
-  for (const folder of packageFolders(dir, target)) writeFolder(folder, [...files, stored(TARGET_FILE, target)]);
+  for (const folder of packageFolders(dir, found)) writeFolder(folder, packageFiles(built, found));
 }

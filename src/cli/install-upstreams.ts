@@ -2,16 +2,18 @@
 import { existsSync, readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { majorOf, OLDEST_MAJOR } from "../provider/incumbent/releases.ts";
-import { labelOf, NAMES, type Target } from "../terraform/dropin/files.ts";
+import { labelOf, NAMES, type Origin, type Target } from "../terraform/dropin/files.ts";
 import { isOurs } from "./install-files.ts";
-import { PLATFORM } from "./programs/catalogue.ts";
+import { PLATFORM_NAME } from "./programs/catalogue.ts";
 
 export interface Found extends Target {
   executable: string;
+  /** Known once it has been held to a pin. */
+  origin?: Origin;
 }
 
 const FILE_NAME = /^terraform-provider-(google|google-beta)(?:_v(\d+\.\d+\.\d+)(?:_x\d+)?)?$/;
-const VERSION = /^\d+\.\d+\.\d+$/;
+export const VERSION = /^\d+\.\d+\.\d+$/;
 const PLATFORM_FOLDER = /^(darwin|linux|windows|freebsd|openbsd|solaris)_\w+$/;
 /** Reaches from a project's folder into .terraform/providers/HOST/hashicorp/NAME/VERSION/PLATFORM. */
 const MAX_DEPTH = 7;
@@ -37,7 +39,7 @@ function filesIn(path: string, depth: number): string[] {
   const name = basename(path);
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory()) return stats && FILE_NAME.test(name) ? [path] : [];
-  const isForeign = PLATFORM_FOLDER.test(name) && name !== `${PLATFORM.os}_${PLATFORM.arch}`;
+  const isForeign = PLATFORM_FOLDER.test(name) && name !== PLATFORM_NAME;
   if (depth < 0 || isForeign) return [];
   return readdirSync(path).flatMap((entry) => filesIn(join(path, entry), depth - 1));
 }
@@ -50,11 +52,19 @@ function identify(executable: string): Found {
   if (!VERSION.test(version)) {
     throw new Error(`Cannot tell the version of ${executable}. Rename it to terraform-provider-${name}_vX.Y.Z.`);
   }
-  if (majorOf(version) < OLDEST_MAJOR) {
-    throw new Error(
-      `${executable} is ${labelOf({ name, version })}, and drop-in mode needs ${OLDEST_MAJOR}.0 or later. Older ` +
-        "major versions have other defaults, and give the state another meaning.",
-    );
-  }
+  assertRecent({ name, version }, executable);
   return { name, version, executable };
 }
+
+/** `what` is where the version was read. */
+export function assertRecent(target: Target, what: string): void {
+  if (majorOf(target.version) >= OLDEST_MAJOR) return;
+  throw new Error(
+    `${what} is ${labelOf(target)}, and drop-in mode needs ${OLDEST_MAJOR}.0 or later. Older major versions have ` +
+      "other defaults, and give the state another meaning.",
+  );
+}
+
+/** Where a mirror of archives, such as `providers mirror` writes, has it for this machine. */
+export const archiveIn = (mirror: string, host: string, { name, version }: Target): string =>
+  join(mirror, host, "hashicorp", name, `terraform-provider-${name}_${version}_${PLATFORM_NAME}.zip`);

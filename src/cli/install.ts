@@ -10,10 +10,12 @@ import {
   builtFiles,
   explained,
   foldersIn,
+  foldersUnder,
   PLATFORMS,
   removeFolders,
   writeFolder,
 } from "./install-files.ts";
+import { STANDALONE } from "./install-standalone.ts";
 
 export interface Installed {
   /** The mirror. */
@@ -30,6 +32,8 @@ export interface Uninstalled {
   versions: string[];
   /** The providers that Steady stood in for, such as "hashicorp/google 7.33.0". */
   dropIns: string[];
+  /** The platforms whose Node and `steady` command were removed. Absent if there were none. */
+  standalone?: string[];
   /** Folders that stay, because they hold files that we did not install. */
   kept: string[];
 }
@@ -59,7 +63,7 @@ export function install(options: { dir?: string; from?: string } = {}): Installe
   return { dir, source: PROVIDER_SOURCE, version: VERSION, folders };
 }
 
-/** Removes all that `install` and `installDropIn` put into the mirror. Throws `InputError`. */
+/** Removes all that the installs put into the mirror. Throws `InputError`. */
 export function uninstall(options: { dir?: string } = {}): Uninstalled {
   const dir = resolve(options.dir ?? defaultMirror());
   const touched: string[] = [];
@@ -77,9 +81,13 @@ export function uninstall(options: { dir?: string } = {}): Uninstalled {
       ),
     );
     touched.push(...removeFolders(foldersIn(join(dir, UPSTREAMS)), dir));
+    const carried = removeFolders(foldersUnder(join(dir, STANDALONE)), dir);
+    touched.push(...carried);
+    const standalone = PLATFORMS.filter((platform) => carried.includes(join(dir, STANDALONE, platform)));
     return {
       dir,
       versions,
+      ...(standalone.length > 0 && { standalone }),
       dropIns: [...new Set(dropIns)],
       kept: [...new Set([...own, ...touched])].filter(existsSync),
     };

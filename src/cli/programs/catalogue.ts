@@ -105,3 +105,5 @@ export const PROGRAMS = {
 export type ProgramName = keyof typeof PROGRAMS;
 
 export const PLATFORM: Platform = { os: process.platform, arch: process.arch === "x64" ? "amd64" : process.arch };
+/** As mirrors and archives spell it. */
+export const PLATFORM_NAME = `${PLATFORM.os}_${PLATFORM.arch}`;
