@@ -1,4 +1,15 @@
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -94,6 +105,23 @@ test("a second install drops the files of the first", () => {
   writeFileSync(join(older, "old-chunk.mjs"), "");
   install({ dir, from: older });
   expect(readdirSync(install({ dir, from: from() }).folders[0])).not.toContain("old-chunk.mjs");
+});
+
+test("a second install of one build touches only what is wrong, since a provider may be running", () => {
+  const dir = scratch();
+  const [folder] = install({ dir, from: from() }).folders;
+  const inodes = () => readdirSync(folder).map((name) => `${name} ${statSync(join(folder, name)).ino}`);
+  const [before, launcher] = [inodes(), join(folder, "terraform-provider-steady")];
+  chmodSync(launcher, 0o644);
+  install({ dir, from: from() });
+  expect(inodes().filter((entry) => !before.includes(entry))).toEqual([expect.stringMatching(/^terraform-provider/)]);
+  expect(statSync(launcher).mode & 0o777).toBe(0o755);
+});
+
+test("a receipt of a newer version is refused as such", () => {
+  const dir = scratch();
+  writeFileSync(join(install({ dir, from: from() }).folders[0], "steady-install.json"), '{"version":2}');
+  expect(() => install({ dir, from: from() })).toThrow("installed by a newer release of Steady");
 });
 
 test("install refuses a folder that is someone else's, and a missing build, before it writes", () => {
