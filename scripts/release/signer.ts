@@ -1,6 +1,6 @@
 // The maintainer's OpenPGP key. No message quotes the file, which is a secret.
 import { readFileSync } from "node:fs";
-import { createMessage, decryptKey, readPrivateKeys, sign } from "openpgp";
+import { createMessage, decryptKey, readKey, readPrivateKeys, readSignature, sign, verify } from "openpgp";
 import { InputError, messageOf } from "../../src/core/diagnostic.ts";
 
 export const PASSPHRASE = "STEADY_SIGNING_PASSPHRASE";
@@ -18,11 +18,19 @@ export interface Signer {
 export async function openSigner(file: string, passphrase: string | undefined): Promise<Signer> {
   try {
     const signer = await signerOf(new TextDecoder().decode(readFileSync(file)), passphrase);
-    await signer.sign(new Uint8Array(1));
+    await tryOut(signer);
     return signer;
   } catch (cause) {
     throw new InputError(`Cannot sign with ${file}`, messageOf(cause));
   }
+}
+
+/** A key with a damaged secret may still sign, and every `init` would then fail. */
+async function tryOut(signer: Signer): Promise<void> {
+  const binary = new Uint8Array(1);
+  const signature = await readSignature({ binarySignature: await signer.sign(binary) });
+  const verificationKeys = await readKey({ armoredKey: signer.publicKey });
+  await verify({ message: await createMessage({ binary }), signature, verificationKeys, expectSigned: true });
 }
 
 async function signerOf(text: string, passphrase: string | undefined): Promise<Signer> {

@@ -26,6 +26,8 @@ export const SOURCES = HOSTS.flatMap((host) => NAMES.map((name) => ({ host, name
 
 export const isHash = (value: Json): value is string => HASH.test(asText(value));
 
+export const hasArchiveSums = ({ hashes }: Pin): boolean => hashes.some((hash) => hash.startsWith("zh:"));
+
 export const hasPins = (project: string): boolean => existsSync(join(project, PIN_FILE));
 
 /** The text of a file that is committed, byte-order mark and all. */

@@ -8,7 +8,7 @@ import { checksumOf, digestsOf } from "./install-checksum.ts";
 import { type InstalledDropIn, installUpstreams, packageFiles } from "./install-drop-in.ts";
 import { builtFiles, explained, type File, withReceipt } from "./install-files.ts";
 import { LOCK_FILE, readLock, rewriteLock } from "./install-lock.ts";
-import { PIN_FILE, type Pin, readPins, sourceOf, writePins } from "./install-pin.ts";
+import { hasArchiveSums, PIN_FILE, type Pin, readPins, sourceOf, writePins } from "./install-pin.ts";
 import { assertRecent } from "./install-upstreams.ts";
 import { type Verified, verifiedUpstream, type Wanted } from "./install-verify.ts";
 
@@ -94,7 +94,7 @@ function toPin(locked: Pin[], pins: Pin[], choice: string | true): Wanted[] {
     // A version that is pinned is never trusted anew.
     if (pinned?.version === version) return asPinned(pinned);
     // Steady's drop-in has no archive, so a block with an archive's checksum is the real provider's.
-    const isReal = entry.hashes.some((hash) => hash.startsWith("zh:"));
+    const isReal = hasArchiveSums(entry);
     const hashes = version === entry.version && (isReal || choice === true) ? entry.hashes : [];
     const advice = isReal
       ? "It may have been tampered with."

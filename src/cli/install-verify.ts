@@ -5,7 +5,7 @@ import { EXECUTABLE_FILE, labelOf, type Origin, upstreamFolder } from "../terraf
 import { intactOrigin } from "../terraform/dropin/installation.ts";
 import { checksumOf, digestsOf } from "./install-checksum.ts";
 import { type Fetching, fetchUpstream, type Mirror, Mismatch } from "./install-fetch.ts";
-import type { Pin } from "./install-pin.ts";
+import { hasArchiveSums, PIN_FILE, type Pin } from "./install-pin.ts";
 import { archiveIn, type Found, findUpstreams } from "./install-upstreams.ts";
 import { PLATFORM_NAME } from "./programs/catalogue.ts";
 
@@ -17,7 +17,7 @@ export interface Wanted extends Pin {
 }
 
 /** With the checksums that are known once it has been seen. */
-export type Verified = Found & Pin;
+export type Verified = Required<Found> & Pin;
 
 export interface Sources extends Fetching {
   /** The mirror that is being installed into. */
@@ -34,12 +34,17 @@ export async function verifiedUpstream(wanted: Wanted, sources: Sources): Promis
   const kept = keptCopy(wanted, sources.dir);
   if (kept) return kept;
   const { folder, hashes } = await fetchUpstream(wanted, mirror, sources).catch((cause) => {
-    throw cause instanceof Mismatch
-      ? refusal(wanted, `The download from ${sources.upstream[0] ?? wanted.host}`)
-      : cause;
+    if (!(cause instanceof Mismatch)) throw cause;
+    const hints = hasArchiveSums(wanted)
+      ? []
+      : ["That file has no zh: checksums, so it may also just lack this platform."];
+    throw refusal(wanted, `The download from ${sources.upstream[0] ?? wanted.host}`, ...hints);
   });
   // The engine has matched the archive, and has added the checksum of what it unpacked.
-  return unpacked({ ...wanted, hashes: [...new Set([...wanted.hashes, ...hashes])] }, [folder]);
+  const found = unpacked({ ...wanted, hashes }, [folder]);
+  // It also adds what the registry now says of other platforms, which must not widen a pin.
+  const learnt = wanted.file === PIN_FILE ? [checksumOf(found.origin.digests)] : hashes;
+  return { ...found, hashes: [...new Set([...wanted.hashes, ...learnt])] };
 }
 
 function mirrorAmong(upstream: readonly string[], pin: Pin): Mirror | undefined {

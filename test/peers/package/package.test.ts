@@ -175,6 +175,16 @@ test.concurrent("a mirror of one's own is found with the CLI config that install
   expect(await user.run("tofu init; tofu validate")).toContain("The configuration is valid");
 });
 
+test.concurrent("from the tarball, a standalone mirror outlives the package, and needs no PATH", async () => {
+  const user = await installedFromTarball();
+  const [command] = /(?<=the command ).*/.exec(await user.run("steady install --standalone")) ?? [];
+  rmSync(packageOn(user), { recursive: true });
+  const output = await user.run(
+    `tofu=$(command -v tofu); PATH=/none; ${command} --version; $tofu init; $tofu validate`,
+  );
+  expect(output).toMatch(new RegExp(`^${VERSION}\n.*The configuration is valid`, "s"));
+});
+
 test.concurrent("uninstalling leaves neither the provider nor the command", async () => {
   const user = await installedFromTarball();
   await user.run(blocks("docs/install.md", "Uninstall", ["sh"])[0]);

@@ -7,6 +7,7 @@ import { archivesIn } from "../../../scripts/release/archive.ts";
 import { openSigner } from "../../../scripts/release/signer.ts";
 import { publish } from "../../../scripts/release/site.ts";
 import { PLATFORM_NAME } from "../../../src/cli/programs/catalogue.ts";
+import { digestOf } from "../../../src/terraform/dropin/files.ts";
 import { buildStandIn, HOSTS, scratch } from "../../dropin/mirror.ts";
 import type { Machine } from "../../package/machine.ts";
 import { blocks } from "../../package/markdown.ts";
@@ -141,8 +142,12 @@ test.concurrent("a pin from another platform holds a network mirror and a folder
   expect(existsSync(ran)).toBe(false);
   expect(await user.run("tofu init -lockfile=readonly; tofu validate")).toContain("The configuration is valid");
 
+  // The registry has signed more sums than this pin has. Only this platform's joins it.
+  const sum = `zh:${digestOf(readFileSync(join(root, "honest", zipOf(SMALL))))}`;
+  const [upstream] = JSON.parse(read(user, PIN)).upstreams;
+  writeFileSync(join(user.work, PIN), JSON.stringify({ format: 1, upstreams: [{ ...upstream, hashes: [sum] }] }));
   await user.run("steady install --drop-in --pin");
-  expect(read(user, PIN).match(/"h1:/g)).toHaveLength(2);
+  expect(JSON.parse(read(user, PIN)).upstreams[0].hashes).toEqual([expect.stringMatching(/^h1:/), sum]);
 });
 
 test.concurrent.for(ENGINES)("%s: the upstream is upgraded while the mirror hides the real one", async (engine) => {

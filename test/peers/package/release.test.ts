@@ -112,6 +112,9 @@ test.concurrent.for(ENGINES)("%s finds the other platforms and the earlier versi
   rmSync(join(user.work, LOCK));
   save(user, fromRegistry.replace('" }', '", version = "0.0.1" }'));
   expect(await user.run("tofu init")).toContain("Installed steady.example.com/gcp/steady v0.0.1");
+  save(user, config);
+  const lock = "tofu providers lock -platform=freebsd_arm64 -net-mirror=https://steady.example.com/mirror/";
+  expect(await user.run(lock)).toContain(`steady.local/gcp/steady ${VERSION} for freebsd_arm64`);
 });
 
 test.concurrent.for(ENGINES)("%s refuses a site that has been tampered with", async (engine) => {
