@@ -126,8 +126,8 @@ export class Direct implements Driver {
   private readonly copies: Direct[] = [];
 
   static async create(options: DirectOptions = {}): Promise<Direct> {
-    const { latencyMs, operationMs, onCall } = options;
-    const emulator = options.emulator ?? (await startEmulator({ latencyMs, operationMs, onCall }));
+    const { latencyMs, operationMs, onCall, guests } = options;
+    const emulator = options.emulator ?? (await startEmulator({ latencyMs, operationMs, onCall, guests }));
     return new Direct(options, emulator, mkdtempSync(join(tmpdir(), "steady-journal-")));
   }
 

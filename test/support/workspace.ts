@@ -67,8 +67,8 @@ export class Workspace implements Driver {
     const executable = engine === "tofu" ? built().tofu : await program("terraform");
     const packages = [steadyPackage()];
     if (incumbent) packages.push(await incumbentPackage(incumbent === true ? undefined : incumbent));
-    const { latencyMs, operationMs, onCall } = options;
-    const emulator = options.emulator ?? (await startEmulator({ latencyMs, operationMs, onCall }));
+    const { latencyMs, operationMs, onCall, guests } = options;
+    const emulator = options.emulator ?? (await startEmulator({ latencyMs, operationMs, onCall, guests }));
     const root = realpathSync(mkdtempSync(join(tmpdir(), "steady-")));
     if (packages[1] && engine === "tofu") packages.push(inTofuRegistry(packages[1], join(root, "mirror")));
     const mirrors = packages.map(({ mirror }) => mirror);
