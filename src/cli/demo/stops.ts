@@ -2,6 +2,9 @@ import type { Stop } from "./guide.ts";
 
 const VM = "vm/main.tf";
 const POOL = "vm/pool.tf";
+const QUORUM = "vm/quorum.tf";
+
+const RESIZE = ["stop", "setMachineType", "start"];
 
 const OVER_THE_CAP = {
   file: VM,
@@ -12,9 +15,7 @@ const OVER_THE_CAP = {
 const vmStops: Stop[] = [
   {
     title: "Create a VM",
-    story:
-      "The config is what you would write for hashicorp/google, plus the line `provider = steady`.\n" +
-      "OpenTofu warns of an incomplete lock file for any local mirror. Steady's one checksum serves every platform.",
+    story: "The config is what you would write for hashicorp/google, plus the line `provider = steady`.",
     adds: VM,
     commands: ["init", "apply -auto-approve"],
     calls: ["insert"],
@@ -39,7 +40,7 @@ const vmStops: Stop[] = [
     story: "A new machine type needs a stop. The plan says so beforehand, with the calls and what will be lost.",
     edit: { file: VM, from: '"e2-small"', to: '"e2-medium"' },
     commands: ["plan -out=resize.tfplan", "apply resize.tfplan"],
-    calls: ["stop", "setMachineType", "start"],
+    calls: RESIZE,
   },
   {
     title: "A restart, refused",
@@ -66,10 +67,11 @@ const poolStops: Stop[] = [
       "New tags need no new nodes. Here GKE stores them, and then fails to roll them out.\n" +
       "Its operation ends as DONE, but with an error, and so does the apply.",
     edit: { file: POOL, from: '["web"]', to: '["web", "canary"]' },
-    fault: {
-      method: "nodePools.update",
-      effect: { failOperation: "INTERNAL", message: "DeployPatch failed", keep: true },
-    },
+    prepare: (emulator) =>
+      emulator.inject({
+        method: "nodePools.update",
+        effect: { failOperation: "INTERNAL", message: "DeployPatch failed", keep: true },
+      }),
     commands: ["apply -auto-approve"],
     refusal: "DeployPatch failed",
     calls: ["update"],
@@ -89,11 +91,43 @@ const poolStops: Stop[] = [
   },
 ];
 
-const cleanUp: Stop = {
-  title: "Clean up",
-  story: "Destroy the VM and the pool.",
-  commands: ["destroy -auto-approve"],
-  calls: ["delete", "delete"],
-};
+const quorumStops: Stop[] = [
+  {
+    title: "Add a quorum",
+    story:
+      "VMs that share the label of their rollout block are a group. By default, one of them may be down at a time.",
+    adds: QUORUM,
+    commands: ["apply -auto-approve"],
+    calls: ["insert", "insert", "insert"],
+  },
+  {
+    title: "A quorum, resized in turn",
+    story:
+      "OpenTofu starts all three changes at once. Steady stops the next VM only when the last is healthy again,\n" +
+      "here behind a load balancer that the emulator provides.",
+    edit: { file: QUORUM, from: '"e2-medium"', to: '"e2-standard-4"' },
+    prepare(emulator) {
+      const health = { checkIntervalSec: 0.1, healthyThreshold: 1, unhealthyThreshold: 1 };
+      emulator.addBackendService("projects/demo-project/global/backendServices/db", {
+        vms: ["db-0", "db-1", "db-2"],
+        ...health,
+      });
+      emulator.setGuests({ bootMs: 300 });
+    },
+    commands: ["apply -auto-approve"],
+    calls: [...RESIZE, ...RESIZE, ...RESIZE],
+    mostDown: 1,
+  },
+  {
+    title: "A sick member halts the rest",
+    story: "On too small a machine, the database never comes up. That costs one member: the other two are not touched.",
+    edit: { file: QUORUM, from: '"e2-standard-4"', to: '"e2-micro"' },
+    prepare: (emulator) => emulator.setGuests({ isHealthy: (vm) => !String(vm.machineType).endsWith("/e2-micro") }),
+    commands: ["apply -auto-approve"],
+    refusal: "has halted",
+    calls: RESIZE,
+    mostDown: 1,
+  },
+];
 
-export const STOPS: Stop[] = [...vmStops, ...poolStops, cleanUp];
+export const STOPS: Stop[] = [...vmStops, ...poolStops, ...quorumStops];

@@ -91,6 +91,7 @@ test.concurrent("the tarball holds only what runs, and pulls in nothing", async 
     "README.md",
     "examples/vm/main.tf",
     "examples/vm/pool.tf",
+    "examples/vm/quorum.tf",
     "package.json",
   ]);
   expect(files.filter((path) => /\.map$|(?<!\.d)\.ts$|node_modules/.test(path))).toEqual([]);
