@@ -7,6 +7,9 @@ export interface Fleet {
   size: number;
   zones?: string[];
   dataDisks?: boolean;
+  machineType?: string;
+  /** Further arguments of each VM. */
+  more?: string;
 }
 
 const nameOf = (kind: string, index: number) => `${kind}-${String(index).padStart(5, "0")}`;
@@ -17,7 +20,13 @@ export function addNetwork(emulator: Emulator): void {
   emulator.add(`projects/${PROJECT}/regions/us-central1/subnetworks/fleet`, { network, ipCidrRange: "10.0.0.0/16" });
 }
 
-export function configOf({ size, zones = ["us-central1-a"], dataDisks }: Fleet): string {
+export function configOf({
+  size,
+  zones = ["us-central1-a"],
+  dataDisks,
+  machineType = "e2-small",
+  more = "",
+}: Fleet): string {
   const common = (kind: string) => `
     count = ${size}
     name  = format("${kind}-%05d", count.index)
@@ -30,7 +39,7 @@ export function configOf({ size, zones = ["us-central1-a"], dataDisks }: Fleet):
     }`;
   return `${dataDisks ? disk : ""}
   resource "google_compute_instance" "vm" {${common("vm")}
-    machine_type = "e2-small"
+    machine_type = "${machineType}"
     tags         = ["web"]
     labels       = { team = "web" }
     metadata     = { enable-oslogin = "TRUE" }
@@ -43,6 +52,7 @@ export function configOf({ size, zones = ["us-central1-a"], dataDisks }: Fleet):
       subnetwork = "fleet"
     }
     ${dataDisks ? attached : ""}
+    ${more}
   }`;
 }
 

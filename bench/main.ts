@@ -3,15 +3,12 @@ import { parseArgs } from "node:util";
 import { findProgram } from "../src/cli/programs/index.ts";
 import { type Builds, type ContenderName, findContenders } from "./contenders.ts";
 import { JOBS } from "./jobs.ts";
+import { median } from "./median.ts";
+import { benchRollout } from "./rollout.ts";
 import { type Sample, Site } from "./site.ts";
 
-const USAGE = `Usage: npm run bench -- [--runs N] [--only PROVIDER,…] [--profile DIR] [JOB…]\nJobs: ${Object.keys(JOBS).join(", ")}`;
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
-}
+const NAMES = [...Object.keys(JOBS), "rollout"];
+const USAGE = `Usage: npm run bench -- [--runs N] [--only PROVIDER,…] [--profile DIR] [JOB…]\nJobs: ${NAMES.join(", ")}`;
 
 export async function bench(builds: Builds, args: string[]): Promise<void> {
   const options = {
@@ -20,17 +17,20 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
     profile: { type: "string" },
   } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((name) => !(name in JOBS))) throw new Error(USAGE);
+  if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((name) => !NAMES.includes(name))) throw new Error(USAGE);
   const tofu = await findProgram("opentofu", { log: console.error });
   const contenders = await findContenders(builds);
 
   console.log(
     `${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GB, Node ${process.versions.node}\n`,
   );
-  console.log("| Job | Provider | Wall time | Of the incumbent's | Provider CPU | Peak memory | Requests |");
-  console.log("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
-  for (const [name, job] of Object.entries(JOBS)) {
-    if (positionals.length > 0 && !positionals.includes(name)) continue;
+  const isAsked = (name: string) => positionals.length === 0 || positionals.includes(name);
+  const compared = Object.entries(JOBS).filter(([name]) => isAsked(name));
+  if (compared.length > 0) {
+    console.log("| Job | Provider | Wall time | Of the incumbent's | Provider CPU | Peak memory | Requests |");
+    console.log("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
+  }
+  for (const [, job] of compared) {
     const taking = job.contenders.filter((contender) => values.only?.split(",").includes(contender) ?? true);
     const samples = new Map<ContenderName, Sample[]>(taking.map((contender) => [contender, []]));
     const site = await Site.open(tofu, builds.scratch, values.profile);
@@ -45,6 +45,11 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
     }
     report(job.title, samples);
   }
+
+  if (!isAsked("rollout") || values.only?.split(",").includes("steady") === false) return;
+  if (compared.length > 0) console.log();
+  const site = await Site.open(tofu, builds.scratch, values.profile);
+  await benchRollout(site, contenders.steady, Number(values.runs)).finally(() => site.close());
 }
 
 function report(title: string, samples: Map<ContenderName, Sample[]>): void {

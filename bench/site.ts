@@ -62,8 +62,8 @@ export class Site {
   /** The insert calls of the last `prepare`. */
   inserts: ReturnType<Emulator["mutations"]> = [];
 
-  async measure(contender: Contender, command: Command): Promise<Sample> {
-    this.emulator.configure(TIMING);
+  async measure(contender: Contender, command: Command, operationMs = TIMING.operationMs): Promise<Sample> {
+    this.emulator.configure({ ...TIMING, operationMs });
     const { sample } = await this.run(contender, command);
     this.emulator.configure({ latencyMs: 0, operationMs: 0 });
     return sample;
