@@ -49,7 +49,7 @@ function resourcePage(resource: Resource): string {
       meaningOf(entry.field),
       spellingOf(entry.field.kind),
       unsetOf(entry.field),
-      costOf(entry),
+      costOf(entry) + swapNote(entry, resource),
     ]);
   return page(resource.type, [
     `${resource.doc} [Disruption](../disruption.md) explains the levels, and [ownership](../ownership.md) what is kept.`,
@@ -61,6 +61,12 @@ function resourcePage(resource: Resource): string {
     "A self link is taken too. A missing project, region or zone is the provider's.",
     resource.importIds.map((form) => `- \`${form}\``).join("\n"),
   ]);
+}
+
+/** A swap is no method of a field: it takes the place of the replacement that a method asks for. */
+function swapNote({ path }: Entry, { swap }: Resource): string {
+  if (!swap?.triggers.some((trigger) => trigger.join(".") === path)) return "";
+  return `<br>With \`swap_${swap.field}\`, a swap on the same VM takes the place of the replacement`;
 }
 
 function outputTable(entries: Entry[], withCost = false): string {
@@ -123,8 +129,9 @@ function unsetOf(field: Field): string {
   if (policy === "keep") return "The live value stands.";
   if (policy === "reset") return "The live value stands, or is reset if it was declared.";
   if (typeof initial === "function") return "Its default is enforced.";
-  const value =
-    initial ?? (field.kind.shape === "scalar" && field.kind.type === "bool" ? zeroOf(field.kind) : undefined);
+  // Where false is a setting of its own, leaving the field out is not the same.
+  const meansFalse = field.kind.shape === "scalar" && field.kind.type === "bool" && !field.kind.zeroCounts;
+  const value = initial ?? (meansFalse ? zeroOf(field.kind) : undefined);
   return value === undefined ? "None." : `\`${JSON.stringify(value)}\``;
 }
 

@@ -26,24 +26,30 @@ const LISTS: Record<string, Record<string, string>> = {
   },
   google_compute_instance: {
     "compute.instances": `addAccessConfig addNetworkInterface* addResourcePolicies attachDisk create delete
-      deleteAccessConfig deleteNetworkInterface* detachDisk get list* removeResourcePolicies resume
-      setDeletionProtection setDiskAutoDelete setLabels setMachineResources* setMachineType setMetadata
+      deleteAccessConfig deleteNetworkInterface* detachDisk get getGuestAttributes* list* removeResourcePolicies
+      resume setDeletionProtection setDiskAutoDelete setLabels setMachineResources* setMachineType setMetadata
       setMinCpuPlatform setScheduling setSecurityPolicy* setServiceAccount setTags start startWithEncryptionKey stop
       suspend update updateAccessConfig* updateDisplayDevice updateNetworkInterface updateShieldedInstanceConfig`,
     "compute.acceleratorTypes": "get*",
     "compute.addresses": "get* list*",
-    "compute.disks": "addResourcePolicies* get removeResourcePolicies* resize setLabels update* updateKmsKey*",
+    "compute.backendServices": "get*",
+    "compute.disks": `addResourcePolicies* create* delete* get removeResourcePolicies* resize setLabels update*
+      updateKmsKey*`,
     "compute.diskTypes": "get*",
+    "compute.globalOperations": "get*",
+    "compute.healthChecks": "get*",
     "compute.images": "get getFromFamily",
     "compute.machineTypes": "get*",
     "compute.networkAttachments": "get*",
     "compute.networks": "get*",
     "compute.projects": "get*",
+    "compute.regionBackendServices": "get*",
+    "compute.regionHealthChecks": "get*",
     "compute.regionOperations": "get*",
     "compute.regions": "get*",
     "compute.regionSecurityPolicies": "get*",
     "compute.resourcePolicies": "get*",
-    "compute.snapshots": "get*",
+    "compute.snapshots": "create* get*",
     "compute.storagePools": "get*",
     "compute.subnetworks": "get",
     "compute.zoneOperations": "get list*",

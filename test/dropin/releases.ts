@@ -1,6 +1,6 @@
 // The schemas that the stand-in offers. No release after 7.33.0 can be installed, so they start from Steady's own.
 import { dataSources, resources } from "../../src/provider/catalogue.ts";
-import { OWN_SETTINGS, provider } from "../../src/provider/settings.ts";
+import { OWN_ARGUMENTS, OWN_SETTINGS, provider } from "../../src/provider/settings.ts";
 import { identitySchemasReply } from "../../src/terraform/identity.ts";
 import { schemaReply } from "../../src/terraform/schema.ts";
 import type { Release } from "./release-file.ts";
@@ -10,12 +10,13 @@ const argument = (name, type = "string") => attribute(name, type, { optional: tr
 const inside = (block, name) => block.blocks.find((nested) => nested.name === name).block;
 const drop = (block, name) => {
   block.attributes = block.attributes.filter((one) => one.name !== name);
+  block.blocks = block.blocks?.filter((one) => one.name !== name);
 };
 
 /** Shaped as google-beta 8.x: every argument that Steady models, and an identity for VMs. */
 export function currentRelease(): Release {
   const schema = schemaReply({ provider, resources, dataSources });
-  for (const { block } of schema.resources.values()) drop(block, "max_disruption");
+  for (const { block } of schema.resources.values()) for (const name of OWN_ARGUMENTS) drop(block, name);
   for (const name of OWN_SETTINGS) drop(schema.provider.block, name);
   return { schema, identities: identitySchemasReply(resources) };
 }

@@ -38,13 +38,22 @@ const vmConfig = (changes = {}) => ({
   ...changes,
 });
 
-test("the schema has max_disruption where it is enforced, and Steady's own types need no upstream", async () => {
+test("the schema has Steady's arguments where they are enforced, and Steady's own types need no upstream", async () => {
   const { schema, object, calls } = await open();
   const capped = [...schema.resources].filter(([, { block }]) => "max_disruption" in shapeOf(block));
   expect([...schema.resources.keys()].filter((type) => !capped.some(([name]) => name === type))).toEqual([
     "google_thing",
   ]);
   expect(shapeOf(schema.provider.block)).toMatchObject({ max_disruption: {}, quantum_auth: {} });
+  const safeguards = ["rollout", "swap_boot_disk", "snapshot_before_delete"];
+  const safeguardsIn = ({ block }) => safeguards.filter((name) => name in shapeOf(block));
+  const holders = [...schema.resources].map(([type, one]) => [type, safeguardsIn(one)] as const);
+  expect(Object.fromEntries(holders.filter(([, names]) => names.length > 0))).toEqual({
+    google_compute_instance: safeguards,
+    google_compute_disk: ["snapshot_before_delete"],
+    google_compute_region_disk: ["snapshot_before_delete"],
+  });
+  expect(safeguardsIn(schema.provider)).toEqual(safeguards);
   const address = object("google_compute_address");
   await address.apply({ name: "ip" });
   expect((await address.read()).identity, "the upstream has none for this type").toBeUndefined();

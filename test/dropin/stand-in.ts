@@ -61,7 +61,8 @@ const handlers = {
         .toString()
         .replace(/(:\s*)(\d{16,})/, '$1"$2"'),
     );
-    if ("max_disruption" in held) throw new Error("The stand-in got max_disruption.");
+    const own = ["max_disruption", "rollout", "swap_boot_disk", "snapshot_before_delete"].find((name) => name in held);
+    if (own) throw new Error(`The stand-in got ${own}.`);
     return { state: wire(conformed(shape, held)) };
   },
   ReadResource: ({ state, ...request }) => {

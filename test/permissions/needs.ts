@@ -4,7 +4,13 @@ import type { Call } from "../../src/emulator/index.ts";
 
 /** These share the permissions of their zonal counterparts. */
 const COLLECTIONS = { regionDisks: "disks", regionDiskTypes: "diskTypes", regionInstantSnapshots: "instantSnapshots" };
-const VERBS = { insert: "create", wait: "get", patchPartnerMetadata: "update" };
+const VERBS = {
+  insert: "create",
+  wait: "get",
+  aggregatedList: "list",
+  getHealth: "get",
+  patchPartnerMetadata: "update",
+};
 
 /** A pool has no permissions of its own: its cluster's govern it. */
 function inGke({ id, name, mutating }: Call): string {

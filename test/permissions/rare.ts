@@ -1,13 +1,53 @@
 // By type, the work that makes the requests which its property table does not reach.
 import { expect } from "vitest";
 import { web as pool } from "../pool/parts.ts";
-import { rawKey, zone } from "../properties/world.ts";
-import { VM, vm } from "../scenarios/parts.ts";
+import { project, rawKey, region, zone } from "../properties/world.ts";
+import { bootFrom, VM, vm } from "../scenarios/parts.ts";
 import { type Body, type Direct, REGION, ZONE } from "../support/index.ts";
 
 export const REPLICAS = [ZONE, `${REGION}-b`];
 
+export const ANNOUNCING = { metadata: { "enable-guest-attributes": "TRUE" } };
+
+export const inGroup = (rules: Body = {}) => ({
+  labels: { service: "web" },
+  rollout: { label: "service", settle: "0s", ...rules },
+});
+
+/** Puts the VM "web" behind a global or a regional backend service of that name. */
+export const serveBehind = ({ emulator }: Direct, scope: string) =>
+  emulator.addBackendService(`${scope}/backendServices/web`, {
+    vms: ["web"],
+    checkIntervalSec: 0.05,
+    healthyThreshold: 1,
+  });
+
+/** A rolling swap under each check that asks the API, and a delete after a snapshot. */
+async function safeguardWork(direct: Direct) {
+  const web = (image: string, rules?: Body) => ({
+    [VM]: vm("web", {
+      ...bootFrom(image),
+      ...ANNOUNCING,
+      ...inGroup(rules),
+      swap_boot_disk: true,
+      snapshot_before_delete: true,
+    }),
+  });
+  direct.emulator.setGuests({ readyAttribute: "app/ready" });
+  await direct.converge(web("debian-12"));
+  for (const [scope, image] of [
+    [`${project}/global`, "debian-11"],
+    [region, "debian-12"],
+  ]) {
+    const { service, groups } = serveBehind(direct, scope);
+    await direct.converge(web(image, { ready_backend_service: service, ready_guest_attribute: "app/ready" }));
+    for (const path of [service, ...groups]) direct.emulator.remove(path);
+  }
+  await direct.converge({});
+}
+
 async function vmWork(direct: Direct) {
+  await safeguardWork(direct);
   const boot = (size: number) => ({
     initialize_params: { image: "debian-12", size, replica_zones: REPLICAS },
     disk_encryption_key_raw: rawKey("k"),

@@ -3,9 +3,9 @@ import { arm } from "../faults/faults.ts";
 import { asOwner } from "../faults/site.ts";
 import { WEB as POOL_PATH, web as pool } from "../pool/parts.ts";
 import { project, region, zone } from "../properties/world.ts";
-import { VM, vm } from "../scenarios/parts.ts";
+import { bootFrom, VM, vm } from "../scenarios/parts.ts";
 import { type Body, type Config, type Direct, REGION, succeeded, ZONE } from "../support/index.ts";
-import { REPLICAS } from "./rare.ts";
+import { ANNOUNCING, inGroup, REPLICAS, serveBehind } from "./rare.ts";
 
 type Situation = (direct: Direct) => Promise<unknown>;
 
@@ -64,6 +64,21 @@ const lastSnapshot = change(disk({ create_snapshot_before_destroy: true }), {});
 const resize = change(web(), web({ machine_type: "e2-medium" }));
 const bootDisk = { boot: true, source: `${zone}/disks/boot-one` };
 
+const swap = change(web(), web({ swap_boot_disk: true, ...bootFrom("debian-cloud/debian-11") }));
+const snapshotFirst = change(web({ snapshot_before_delete: true }), {});
+const inTurn = (rules: Body = {}, more: Body = {}) =>
+  change(web({ ...inGroup(rules), ...more }), web({ ...inGroup(rules), ...more, machine_type: "e2-medium" }));
+const behind = (scope: string) =>
+  then(inTurn({ ready_backend_service: `${scope}/backendServices/web` }), (direct) => serveBehind(direct, scope));
+const announcing = then(inTurn({ ready_guest_attribute: "app/ready" }, ANNOUNCING), ({ emulator }) =>
+  emulator.setGuests({ readyAttribute: "app/ready" }),
+);
+const besideStopped = then(inTurn({ ready_timeout: "1s" }), async ({ emulator }) => {
+  emulator.add(`${zone}/instances/off`, { labels: inGroup().labels });
+  await asOwner(emulator, `${zone}/instances/off`, "stop");
+  await emulator.idle();
+});
+
 /** By permission, then by the row's words. */
 export const SITUATIONS: Record<string, Record<string, Situation>> = {
   "compute.acceleratorTypes.get": {
@@ -88,6 +103,9 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
       web({ ...RENAMED, ...nic({ network: "default", access_config: [{ nat_ip: "203.0.113.99" }] }) }),
     ),
   },
+  "compute.backendServices.get": { "A rollout has `ready_backend_service`": behind(`${project}/global`) },
+  "compute.disks.create": { "Swapping a boot disk": swap },
+  "compute.disks.delete": { "Swapping a boot disk": swap },
   "compute.disks.get": {
     "Reading a disk": change(disk(), disk(LABELS)),
     "Reading a VM's boot disk": change(web(), web({ tags: ["a"] })),
@@ -99,10 +117,14 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
       });
       await change(web({ boot_disk: { source: "data" } }), {})(direct);
     },
+    "Swapping a boot disk": swap,
   },
   "compute.disks.list": { "Reading many disks": many(disk()) },
   "compute.diskTypes.get": { "A misspelt disk type": create(disk({ type: "pd-sdd" })) },
-  "compute.globalOperations.get": { "Waiting for a last snapshot": lastSnapshot },
+  "compute.globalOperations.get": {
+    "Waiting for a last snapshot": lastSnapshot,
+    "Deleting a VM after a snapshot": snapshotFirst,
+  },
   "compute.globalOperations.list": {
     "A snapshot's request gets no answer": then(lastSnapshot, ({ emulator }) =>
       emulator.inject({
@@ -112,6 +134,7 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
       }),
     ),
   },
+  "compute.healthChecks.get": { "A rollout has `ready_backend_service`": behind(`${project}/global`) },
   "compute.images.get": {
     "A new disk names its image in short": create(disk({ image: "build-one" })),
     "A replacement names its image in short": change(web(), web(RENAMED)),
@@ -129,13 +152,17 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
     "Reading a pool, if groups can be listed": change(pool({ node_count: 1 }), pool({ node_count: 2 })),
   },
   "compute.instanceGroupManagers.list": { "Reading many pools": many(pool()) },
+  "compute.instances.attachDisk": { "Swapping a boot disk": swap },
   "compute.instances.create": { "Replacing a VM": change(web(), web(RENAMED)) },
+  "compute.instances.delete": { "Deleting a VM after a snapshot": snapshotFirst },
+  "compute.instances.detachDisk": { "Swapping a boot disk": swap },
   "compute.instances.get": {
     "Reading a VM": change(web(), web({ tags: ["a"] })),
     "Deleting a disk that a VM has": then(change(disk(), {}), ({ emulator }) =>
       emulator.add(`${zone}/instances/user`, { disks: [bootDisk, { source: `${zone}/disks/data` }] }),
     ),
   },
+  "compute.instances.getGuestAttributes": { "A rollout has `ready_guest_attribute`": announcing },
   "compute.instances.list": {
     "Reading many VMs": many(web()),
     "A replacement asks for another VM's IP": then(
@@ -145,10 +172,15 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
           networkInterfaces: [{ subnetwork: `${region}/subnetworks/app`, networkIP: "10.1.0.50" }],
         }),
     ),
+    "A rollout counts its members": inTurn(),
   },
   "compute.instances.setMachineType": { "Resizing a VM": resize },
+  "compute.instances.setMetadata": { "Swapping a boot disk": swap },
   "compute.instances.start": { "Resizing a VM": resize },
-  "compute.instances.stop": { "Resizing a VM": resize },
+  "compute.instances.stop": {
+    "Resizing a VM": resize,
+    "Deleting a VM after a snapshot": snapshotFirst,
+  },
   "compute.instantSnapshots.get": {
     "A replacement names a missing one": change(disk(), disk({ ...RENAMED, source_instant_snapshot: "gone" })),
   },
@@ -181,6 +213,8 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
   "compute.publicDelegatedPrefixes.get": {
     "A replacement names one": change(address(), address({ ip_collection: "one" })),
   },
+  "compute.regionBackendServices.get": { "A rollout has `ready_backend_service`": behind(region) },
+  "compute.regionHealthChecks.get": { "A rollout has `ready_backend_service`": behind(region) },
   "compute.regionOperations.get": { "Waiting for a change": change(twin(), twin({ size: 300 })) },
   "compute.regionOperations.list": { "Taking over a create that was killed": killedAt("insert", address()) },
   "compute.regions.get": {
@@ -195,8 +229,15 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
   "compute.resourcePolicies.get": {
     "A replacement names a missing one": change(web(), web({ ...RENAMED, resource_policies: ["gone"] })),
   },
-  "compute.snapshots.create": { "Deleting a disk after a last snapshot": lastSnapshot },
-  "compute.snapshots.get": { "A replacement names a missing one": change(disk(), disk({ snapshot: "gone" })) },
+  "compute.snapshots.create": {
+    "Deleting a disk after a last snapshot": lastSnapshot,
+    "Deleting a VM after a snapshot": snapshotFirst,
+  },
+  "compute.snapshots.get": {
+    "A replacement names a missing one": change(disk(), disk({ snapshot: "gone" })),
+    "Deleting a VM after a snapshot": snapshotFirst,
+    "A disk has `snapshot_before_delete`": change(disk({ snapshot_before_delete: true }), {}),
+  },
   "compute.storagePools.get": {
     "A replacement names a missing one": change(disk(), disk({ type: "hyperdisk-balanced", storage_pool: "gone" })),
   },
@@ -213,6 +254,7 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
     "Reading a VM that someone else stopped": then(change(web()), ({ emulator }) =>
       asOwner(emulator, `${zone}/instances/web`, "stop"),
     ),
+    "A rollout's member was stopped on purpose": besideStopped,
   },
   "container.clusters.get": { "Reading a pool": change(tagged("a"), tagged("b")) },
   "container.clusters.list": { "A version that GKE does not offer": create(pool({ version: "1.2" })) },

@@ -36,3 +36,5 @@ export const creationRows: Row[] = [
   },
   { field: "interface", values: [spelt("NVME", "nvme"), "SCSI"], sent: '"interface":"NVME"', ...atCreation },
 ];
+
+export const snapshotRow: Row = { field: "snapshot_before_delete", values: [false, true], level: "state", alone: true };

@@ -1,7 +1,7 @@
 import type { Emulator } from "../../src/emulator/index.ts";
 import type { Body } from "../support/config.ts";
 import { REGION } from "../support/index.ts";
-import { creationRows, writeOnlyKeyRows } from "./disk-rows.ts";
+import { creationRows, snapshotRow, writeOnlyKeyRows } from "./disk-rows.ts";
 import { type Row, spelt, type Table } from "./table.ts";
 import {
   account,
@@ -113,6 +113,7 @@ export const regionDiskTable: Table = {
     { field: "disk_encryption_key.kms_key_name", values: [anyKmsKey("a"), kmsKey("b")], level: "live", alone: true },
     ...writeOnlyKeyRows,
     ...creationRows,
+    snapshotRow,
     sourceKeyRow("image", "raw", { raw_key: rawKey("r") }),
     sourceKeyRow("image", "wrapped", { rsa_encrypted_key: wrappedKey("w") }),
     sourceKeyRow("image", "kms", { kms_key_name: kmsKey("a"), kms_key_service_account: account("a") }),

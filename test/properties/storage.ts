@@ -1,6 +1,6 @@
 import type { Body } from "../support/config.ts";
 import { PROJECT, REGION, ZONE } from "../support/index.ts";
-import { creationRows, writeOnlyKeyRows } from "./disk-rows.ts";
+import { creationRows, snapshotRow, writeOnlyKeyRows } from "./disk-rows.ts";
 import { type Row, spelt, type Table } from "./table.ts";
 import {
   account,
@@ -77,6 +77,7 @@ export const diskTable: Table = {
     },
     { field: "multi_writer", with: { type: "pd-ssd" }, values: [true, false, true], ...fixed },
     ...creationRows,
+    snapshotRow,
     {
       field: "licenses",
       values: [

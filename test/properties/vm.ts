@@ -3,6 +3,7 @@ import type { Body } from "../support/config.ts";
 import { type Row, spelt, type Table } from "./table.ts";
 import { diskRows } from "./vm-disks.ts";
 import { networkRows } from "./vm-network.ts";
+import { safeguardRows } from "./vm-safeguards.ts";
 import {
   account,
   anyKmsKey,
@@ -263,6 +264,7 @@ export const vmTable: Table = {
     ...diskRows,
     ...networkRows,
     ...otherRows,
+    ...safeguardRows,
     ...controlRows("create", "update", "delete"),
   ],
 };

@@ -29,9 +29,15 @@ test("inputs have the names and shapes of @pulumi/gcp", () => {
   expect(instance.inputProperties).toMatchObject({
     attachedDisks: { type: "array" },
     resourcePolicies: { type: "string" },
+    swapBootDisk: { type: "boolean" },
+    rollout: { $ref: "#/types/steady:compute:InstanceRollout" },
     serviceAccount: { $ref: "#/types/steady:compute:InstanceServiceAccount" },
   });
   expect(types["steady:compute:InstanceBootDisk"].properties.diskEncryptionKeyRaw.secret).toBe(true);
+  expect(types["steady:compute:InstanceRollout"]).toMatchObject({
+    required: ["label"],
+    properties: { maxUnavailable: { type: "integer" }, readyCommand: { type: "array" } },
+  });
   expect(types["steady:container:NodePoolNodeConfig"].properties).toMatchObject({
     taints: { type: "array" },
     guestAccelerators: { type: "array" },

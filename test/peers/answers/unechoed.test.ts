@@ -23,6 +23,7 @@ const NOT_SETTINGS = ["google_compute_instance desired_status", "google_compute_
 /** Arguments that no read carries: those that only Steady uses or that locate the object, and write-only ones. */
 const NEVER_READ = new RegExp(
   "^(project|location|cluster|name_prefix|timeouts.*|max_disruption|deletion_policy|allow_stopping_for_update|" +
+    "rollout.*|swap_boot_disk|snapshot_before_delete|" +
     "create_snapshot_before_destroy.*|interface|erase_windows_vss_signature|metadata_startup_script)$|" +
     "(params.resource_manager_tags|params.snapshot|params.source_.*_key|force_attach|create_pod_range|" +
     "key_raw|key_rsa|raw_key|rsa_encrypted_key|_wo|_wo_version|ignore_node_count_changes)$",

@@ -26,6 +26,18 @@ export const DELIBERATE: Deliberate[] = [
   },
   {
     aspects: ["schema"],
+    types: ["google_compute_instance", "google_compute_disk", "google_compute_region_disk"],
+    paths: ["snapshot_before_delete"],
+    reason: "Only Steady has it",
+  },
+  {
+    aspects: ["schema"],
+    types: ["google_compute_instance"],
+    paths: ["rollout", "swap_boot_disk"],
+    reason: "Only Steady has them",
+  },
+  {
+    aspects: ["schema"],
     types: ["google_compute_instance"],
     paths: ["network_interface.access_config.max_items", "network_interface.ipv6_access_config.max_items"],
     reason: "The API takes one of each per interface, so a second fails at validation instead of at apply",

@@ -10,6 +10,7 @@ new steady.compute.Instance("b", { machineType: "e2-small", bootDisk: {} });
 new steady.container.NodePool("c", { cluster: "main", nodeConfig: { taint: [] } });
 disk.selfLink.apply((link) => link.toFixed());
 steady.compute.getImageOutput({ family: disk.size });
+new steady.Provider("d", { swapBootDisk: true, rollout: { label: "service", readyCommand: "true" } });
 `;
 
 test.concurrent("the TypeScript SDK accepts the example, rejects wrong programs, and loads as ESM", async ({
@@ -28,7 +29,7 @@ test.concurrent("the TypeScript SDK accepts the example, rejects wrong programs,
   const flags = ["--strict", "--noEmit", "--skipLibCheck", "--module", "nodenext", "--pretty", "false"];
   const tsc = join(CHECKOUT, "node_modules/.bin/tsc");
   const { output } = await stack.launch(tsc, [...flags, "right.ts", "wrong.ts", "typings.ts"]).done;
-  expect(output.match(/^\S+\(\d+/gm), output).toEqual([2, 3, 4, 5, 6].map((line) => `wrong.ts(${line}`));
+  expect(output.match(/^\S+\(\d+/gm), output).toEqual([2, 3, 4, 5, 6, 7].map((line) => `wrong.ts(${line}`));
 
   const code =
     'import { compute, Provider } from "steady-gcp/pulumi"; console.log(typeof compute.Disk, typeof Provider)';
