@@ -4,7 +4,11 @@ import { defineConfig } from "vitest/config";
 const limits = { testTimeout: 600_000, hookTimeout: 600_000, maxConcurrency: 3 };
 
 /** These need no peer but OpenTofu. `npm run test:peers` runs them, as they take minutes. */
-const SLOW = ["test/answers/later-edits.test.ts", "test/e2e/scenarios.test.ts", "test/faults/{signals,sweep}.test.ts"];
+const SLOW = [
+  "test/answers/later-edits.test.ts",
+  "test/e2e/scenarios.test.ts",
+  "test/faults/{signals,sweep,sweep-safeguards}.test.ts",
+];
 
 export default defineConfig({
   test: {

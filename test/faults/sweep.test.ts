@@ -1,19 +1,10 @@
-// Each fault at each request of each change. STEADY_SWEEP_LOG=1 prints how many cases each change has.
-// Only STEADY_SOAK runs them all.
+// Each fault at each request of each change.
 import assert from "node:assert/strict";
 import { afterAll, test } from "vitest";
 import type { Call } from "../../src/emulator/index.ts";
-import { leftUnfinished, showCall, showMessages } from "../support/driver.ts";
-import {
-  aimAtLast,
-  arm,
-  ENDING,
-  FAULT_NAMES,
-  type FaultName,
-  hideOperations,
-  lagEveryWrite,
-  recipeOf,
-} from "./faults.ts";
+import { leftUnfinished, showMessages } from "../support/driver.ts";
+import { type Case, sweep } from "./cases.ts";
+import { aimAtLast, arm, hideOperations, lagEveryWrite, recipeOf } from "./faults.ts";
 import { harshIn, type Result, type Site, Sites } from "./site.ts";
 import { ADDRESS, BASE, KINDS, type Spec, type Vm } from "./spec.ts";
 
@@ -24,18 +15,6 @@ interface Change {
   calls: string;
   /** The owner has stopped the VM. */
   stopped?: boolean;
-}
-
-interface Case {
-  call: Call;
-  nth: number;
-  name: FaultName;
-  /** The next apply is made in a folder with no journal. */
-  elsewhere?: boolean;
-  /** Every write lags by this many reads, in this apply and the next. */
-  lag?: number;
-  /** The next apply finds every list of operations partial. */
-  blind?: boolean;
 }
 
 const vm = (changes: Partial<Vm> = {}): Spec => ({ vm: { ...BASE.vm, ...changes } });
@@ -71,16 +50,6 @@ const CHANGES: Record<string, Change> = {
   },
   "delete a pool": { from: pool(), to: {}, calls: "delete" },
 };
-
-const SOAK = Boolean(process.env.STEADY_SOAK);
-const LAGS = SOAK ? [1, 3] : [3];
-/** At a read, the first two are retried alike, and a kill leaves what it would at a write beside that read. */
-const DULL_AT_READS: FaultName[] = ["lost reply", "5xx after the effect", "kill"];
-
-function isUsual({ call, name, lag, blind }: Case): boolean {
-  if (!lag) return call.mutating || !DULL_AT_READS.includes(name);
-  return call.mutating && (name === "kill" ? Boolean(blind) : ["failed operation", "cancel"].includes(name));
-}
 
 const sites = new Sites();
 afterAll(() => sites.close());
@@ -156,28 +125,6 @@ async function strike(site: Site, change: Change, clean: Call[], one: Case) {
   assert.ok(operations.size <= (name === "failed operation" ? 2 : 1), "an object was made twice");
 }
 
-function casesOf(clean: Call[], lag?: number): Case[] {
-  return clean.flatMap((call, index) =>
-    (lag ? ENDING : FAULT_NAMES)
-      .filter((name) => aimAtLast(name, clean.slice(0, index + 1)))
-      .flatMap((name): Case[] => {
-        const one = { call, name, nth: index + 1, lag };
-        if (recipeOf(name).ends !== "kill" || !call.mutating) return [one];
-        return [one, lag ? { ...one, blind: true } : { ...one, elsewhere: true }];
-      }),
-  );
-}
-
-const show = ({ call, name, nth, elsewhere, lag, blind }: Case) =>
-  [
-    `${name} at request ${nth} (${showCall(call)})`,
-    lag && `with a lag of ${lag}`,
-    elsewhere && "resumed elsewhere",
-    blind && "resumed with partial lists",
-  ]
-    .filter(Boolean)
-    .join(", ");
-
 /** The requests of a change that nothing cuts short. */
 const rehearse = (change: Change, lag?: number) =>
   sites.with(async (site) => {
@@ -191,19 +138,11 @@ const rehearse = (change: Change, lag?: number) =>
     return calls;
   });
 
-test.for(Object.keys(CHANGES))("%s", async (title) => {
+test.for(Object.keys(CHANGES))("%s", (title) => {
   const change = CHANGES[title];
-  const failures: string[] = [];
-  let count = 0;
-  for (const lag of [undefined, ...LAGS]) {
-    const clean = await rehearse(change, lag);
-    for (const one of casesOf(clean, lag).filter((one) => SOAK || isUsual(one))) {
-      count++;
-      await sites
-        .with((site) => strike(site, change, clean, one))
-        .catch(({ message }) => failures.push(`${show(one)}: ${message}`));
-    }
-  }
-  if (process.env.STEADY_SWEEP_LOG) console.log(`${title}: ${count} cases`);
-  if (failures.length > 0) assert.fail(`${failures.length} of ${count} cases failed:\n\n${failures.join("\n\n")}`);
+  return sweep(
+    title,
+    (lag) => rehearse(change, lag),
+    (clean, one) => sites.with((site) => strike(site, change, clean, one)),
+  );
 });

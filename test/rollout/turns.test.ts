@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { describe, expect } from "vitest";
+import { describe, expect, vi } from "vitest";
 import { asOwner } from "../faults/site.ts";
 import { test as base, type Direct, PROJECT } from "../support/index.ts";
 import {
@@ -26,8 +26,7 @@ import {
 const AT_ONCE = { schedule: { slots: 10, pick: (ready) => ready[0] } };
 
 const test = base.extend<{ site: Direct; folder: string }>({
-  site: async ({ openDirect }, use) =>
-    use(await openDirect({ guests: { bootMs: 30, readyAttribute: READY }, pace: 0.01 })),
+  site: async ({ openDirect }, use) => use(await openDirect({ guests: { readyAttribute: READY }, pace: 0.01 })),
   // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from this pattern
   folder: async ({}, use) => {
     const folder = mkdtempSync(join(tmpdir(), "steady-rollout-"));
@@ -38,8 +37,7 @@ const test = base.extend<{ site: Direct; folder: string }>({
 
 async function prepare(site: Direct, config) {
   await site.converge(config);
-  await expect.poll(() => site.emulator.outages().filter(({ to }) => to === undefined)).toEqual([]);
-  await new Promise((done) => setTimeout(done, 60));
+  site.emulator.setGuests({ bootMs: 30 });
   site.emulator.clearCalls();
 }
 
@@ -92,7 +90,7 @@ describe.concurrent("turns", () => {
     const rollout = rules({ max_unavailable: 2 });
     const sick = member("db-x", SICK);
     await site.converge({ ...fleet("db", 4, { rollout }), ...sick });
-    await new Promise((done) => setTimeout(done, 60));
+    site.emulator.setGuests({ bootMs: 30 });
     const result = await site.write({ ...fleet("db", 4, { rollout, ...BIGGER }), ...sick }).apply(AT_ONCE);
     expect([failed(result), stopped(result).length]).toEqual(["", 4]);
     const restarts = site.emulator.outages().filter(({ vm }) => vm !== "db-x");
@@ -144,13 +142,10 @@ describe.concurrent("turns", () => {
       { rollout: rules({ settle: "1h", ready_timeout: "1h" }) },
       { signal: cancel.signal },
     );
-    await expect.poll(() => failed({ errors: [] }) + site.emulator.calls.length, { timeout: 30_000 }).not.toBe("0");
-    await expect
-      .poll(() => site.emulator.calls.filter(({ name }) => name === "getGuestAttributes").length, { timeout: 30_000 })
-      .toBeGreaterThan(2);
+    await vi.waitUntil(() => site.emulator.outages().some(({ to }) => to !== undefined), { timeout: 300_000 });
     cancel.abort();
     const result = await applying;
-    expect([result.errors.length, stopped(result).length <= 1]).toEqual([3, true]);
+    expect([result.errors.length, stopped(result).length]).toEqual([3, 1]);
     expect(namesIn("db", 3).map((name) => liveVm(site, name).status)).toEqual(["RUNNING", "RUNNING", "RUNNING"]);
   });
 

@@ -87,7 +87,7 @@ export class Turn {
     for (const queue of this.queues.splice(0)) queue.leave("untouched", halts ? reason : undefined);
     const wasStopped = moves.some(({ step, result }) => step.power && result !== "refused");
     return [
-      ...(halts ? [`The rollout of ${this.groups.map(({ title }) => title).join(" and ")} has halted here.`] : []),
+      ...(halts ? this.groups.map(({ title }) => `The rollout of ${title} has halted here.`) : []),
       ...(isDrained && !wasStopped ? ["Its drain_command has run, and it was not restarted afterwards."] : []),
     ];
   }

@@ -41,7 +41,8 @@ const timeLimit: Scalar<string> = {
 };
 const command = listOf(matching(/^[^\0]*$/, "text without a NUL character"), { ordered: true });
 
-export const backendServiceLink = link("backendServices", { within: ["global", "regions"] });
+/** It is sought when a rollout begins. The service mostly depends on the VM, so no create may wait for it. */
+const backendServiceLink = { ...link("backendServices", { within: ["global", "regions"] }), absent: undefined };
 
 const rolloutFields = {
   label: required(labelKey, "VMs of the project that share this label's value are a group."),

@@ -132,7 +132,8 @@ class Exchange {
   private hasServed({ source }: MadeDisk): boolean {
     const found = this.work.found ?? this.vm;
     if (!found || attachedBootDisk(found) !== source) return false;
-    return timeOf(found.lastStartTimestamp) >= timeOf(lookUp<Disk>(source, this.work.before)?.lastAttachTimestamp);
+    const disk = lookUp<Disk>(source, this.work.before);
+    return disk !== undefined && timeOf(found.lastStartTimestamp) >= timeOf(disk.lastAttachTimestamp);
   }
 
   /** Once such a disk is detached, only the record can tell that it has served. */
