@@ -3,12 +3,17 @@ import { parseArgs } from "node:util";
 import { findProgram } from "../src/cli/programs/index.ts";
 import { type Builds, type ContenderName, findContenders } from "./contenders.ts";
 import { JOBS } from "./jobs.ts";
-import { median } from "./median.ts";
 import { benchRollout } from "./rollout.ts";
 import { type Sample, Site } from "./site.ts";
 
 const NAMES = [...Object.keys(JOBS), "rollout"];
 const USAGE = `Usage: npm run bench -- [--runs N] [--only PROVIDER,…] [--profile DIR] [JOB…]\nJobs: ${NAMES.join(", ")}`;
+
+function median(values: number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  const middle = (sorted.length - 1) / 2;
+  return ((sorted[Math.floor(middle)] ?? 0) + (sorted[Math.ceil(middle)] ?? 0)) / 2;
+}
 
 export async function bench(builds: Builds, args: string[]): Promise<void> {
   const options = {
@@ -49,7 +54,7 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
   if (!isAsked("rollout") || values.only?.split(",").includes("steady") === false) return;
   if (compared.length > 0) console.log();
   const site = await Site.open(tofu, builds.scratch, values.profile);
-  await benchRollout(site, contenders.steady, Number(values.runs)).finally(() => site.close());
+  await benchRollout(site, contenders.steady).finally(() => site.close());
 }
 
 function report(title: string, samples: Map<ContenderName, Sample[]>): void {

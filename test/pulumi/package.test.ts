@@ -36,7 +36,7 @@ test("inputs have the names and shapes of @pulumi/gcp", () => {
   expect(types["steady:compute:InstanceBootDisk"].properties.diskEncryptionKeyRaw.secret).toBe(true);
   expect(types["steady:compute:InstanceRollout"]).toMatchObject({
     required: ["label"],
-    properties: { maxUnavailable: { type: "integer" }, readyCommand: { type: "array" } },
+    properties: { maxUnavailable: { type: "integer" }, settle: { type: "string" } },
   });
   expect(types["steady:container:NodePoolNodeConfig"].properties).toMatchObject({
     taints: { type: "array" },

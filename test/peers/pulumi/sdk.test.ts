@@ -10,7 +10,7 @@ new steady.compute.Instance("b", { machineType: "e2-small", bootDisk: {} });
 new steady.container.NodePool("c", { cluster: "main", nodeConfig: { taint: [] } });
 disk.selfLink.apply((link) => link.toFixed());
 steady.compute.getImageOutput({ family: disk.size });
-new steady.Provider("d", { swapBootDisk: true, rollout: { label: "service", readyCommand: "true" } });
+new steady.Provider("d", { swapBootDisk: true, rollout: { label: "service", maxUnavailable: "1" } });
 `;
 
 test.concurrent("the TypeScript SDK accepts the example, rejects wrong programs, and loads as ESM", async ({
