@@ -22,27 +22,20 @@ export const serveBehind = ({ emulator }: Direct, scope: string) =>
     healthyThreshold: 1,
   });
 
-/** A rolling swap under each check that asks the API, and a delete after a snapshot. */
+/** A swap and a resize under the checks that ask the API, and a delete after a snapshot. */
 async function safeguardWork(direct: Direct) {
-  const web = (image: string, rules?: Body) => ({
-    [VM]: vm("web", {
-      ...bootFrom(image),
-      ...ANNOUNCING,
-      ...inGroup(rules),
-      swap_boot_disk: true,
-      snapshot_before_delete: true,
-    }),
+  const web = (more: Body, rules?: Body) => ({
+    [VM]: vm("web", { ...ANNOUNCING, ...inGroup(rules), swap_boot_disk: true, snapshot_before_delete: true, ...more }),
   });
-  direct.emulator.setGuests({ readyAttribute: "app/ready" });
-  await direct.converge(web("debian-12"));
-  for (const [scope, image] of [
-    [`${project}/global`, "debian-11"],
-    [region, "debian-12"],
-  ]) {
+  const changeBehind = async (scope: string, more: Body) => {
     const { service, groups } = serveBehind(direct, scope);
-    await direct.converge(web(image, { ready_backend_service: service, ready_guest_attribute: "app/ready" }));
+    await direct.converge(web(more, { ready_backend_service: service, ready_guest_attribute: "app/ready" }));
     for (const path of [service, ...groups]) direct.emulator.remove(path);
-  }
+  };
+  direct.emulator.setGuests({ readyAttribute: "app/ready" });
+  await direct.converge(web({}));
+  await changeBehind(`${project}/global`, bootFrom("debian-11"));
+  await changeBehind(region, { ...bootFrom("debian-11"), machine_type: "e2-medium", allow_stopping_for_update: true });
   await direct.converge({});
 }
 
