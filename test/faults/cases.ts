@@ -53,12 +53,13 @@ export async function sweep(
   title: string,
   rehearse: (lag?: number) => Promise<Call[]>,
   strike: (clean: Call[], one: Case) => Promise<void>,
+  isLikely: (one: Case) => boolean = () => true,
 ) {
   const failures: string[] = [];
   let count = 0;
   for (const lag of [undefined, ...LAGS]) {
     const clean = await rehearse(lag);
-    for (const one of casesOf(clean, lag).filter((one) => SOAK || isUsual(one))) {
+    for (const one of casesOf(clean, lag).filter((one) => SOAK || (isUsual(one) && isLikely(one)))) {
       count++;
       await strike(clean, one).catch(({ message }) => failures.push(`${show(one)}: ${message}`));
     }

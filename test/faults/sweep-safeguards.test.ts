@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { afterAll, test } from "vitest";
 import type { Call } from "../../src/emulator/index.ts";
 import { member, NEW_IMAGE } from "../rollout/parts.ts";
-import { showMessages } from "../support/driver.ts";
+import { showCall, showMessages } from "../support/driver.ts";
 import { type Config, ref } from "../support/index.ts";
 import { type Case, sweep } from "./cases.ts";
 import { aimAtLast, arm, hideOperations, lagEveryWrite, recipeOf } from "./faults.ts";
@@ -73,12 +73,8 @@ function assertNoDataLost(site: Site, change: Change, before: Before): void {
   const { emulator, project } = site;
   if (stillHas(site, before)) return;
   if (change.calls.startsWith(EXCHANGE)) {
-    const calls = emulator.calls.filter(({ mutating, reply }) => mutating && reply?.name).map(({ id }) => id);
-    const deleted = calls.findIndex((id) => id.endsWith("disks.delete"));
-    assert.ok(
-      calls.slice(0, deleted).some((id) => id.endsWith("instances.start")),
-      "the old disk went before the start",
-    );
+    const calls = emulator.calls.filter(({ mutating, reply }) => mutating && reply?.name).map(showCall);
+    assert.ok(calls.slice(0, calls.indexOf("disks.delete vm")).includes("instances.start vm"), "the old disk went early");
   }
   if (!change.isSnapshotted) return;
   const taken = emulator
@@ -120,11 +116,11 @@ async function strike(site: Site, change: Change, clean: Call[], { name, nth, el
   const mayYetGo = showMessages(result.errors).includes("The delete may yet succeed");
   if (ends !== "kill" && site.power && !mayYetGo) assert.equal(site.power, "RUNNING", showMessages(result.errors));
 
-  const next = change.isReverted ? change.from : change.to;
   const messages = [result];
   // A new config takes a while to write, and by then the last operation has ended.
   if (change.isReverted && effect === "holdOperation") await site.endFaults();
-  const hadOldDisk = stillHas(site, before);
+  // Once the old disk is gone, there is nothing to go back to.
+  const next = change.isReverted && stillHas(site, before) ? change.from : change.to;
   if (lag) {
     if (blind) hideOperations(emulator);
     messages.push(await site.direct.write(next).apply());
@@ -135,7 +131,7 @@ async function strike(site: Site, change: Change, clean: Call[], { name, nth, el
   messages.push(await site.direct.converge(next));
   await site.endFaults();
   assertNoDataLost(site, change, before);
-  assert.equal(stillHas(site, before), change.isReverted === true && hadOldDisk, "the old disk has the wrong fate");
+  assert.equal(stillHas(site, before), next === change.from, "the old disk has the wrong fate");
   const said = messages.map(({ plan, warnings, errors }) => showMessages([...plan.warnings, ...warnings, ...errors]));
   await assertSettled(site, change, next, before, said.join());
 }
@@ -155,5 +151,7 @@ test.for(Object.keys(CHANGES))("%s", (title) => {
     title,
     (lag) => rehearse(change, lag),
     (clean, one) => sites.with((site) => strike(site, change, clean, one)),
+    ({ call, name }) =>
+      change.isReverted ? call.mutating && recipeOf(name).ends !== undefined : call.mutating || name === "refusal",
   );
 });

@@ -41,7 +41,8 @@ export interface Keeper {
 
 interface KeptGroup extends Omit<Keeper, "id"> {
   members: Set<string>;
-  isReported?: boolean;
+  /** The object whose plan has said that it is over its budget. */
+  reportedBy?: string;
 }
 
 /** What the other provider configurations of the run, each a process of its own, must learn too. */
@@ -106,13 +107,15 @@ export class Notes {
     return this.kept.get(key);
   }
 
-  /** The groups that lose more members at once than their budget allows, each given once, with those members. */
-  overdrawnGroups(): (Keeper & { titles: string[] })[] {
+  /** The groups that lose more members at once than their budget allows, with those members. Each is given to one `asker` only. */
+  overdrawnGroups(asker: string): (Keeper & { titles: string[] })[] {
     this.catchUp();
     if (this.kept.size === 0) return [];
     const losses = new Map<KeptGroup, Map<string, string>>();
     const count = (kept: KeptGroup | undefined, { id, title }: { id: string; title: string }) =>
-      kept && !kept.isReported && losses.set(kept, (losses.get(kept) ?? new Map<string, string>()).set(id, title));
+      kept &&
+      (kept.reportedBy ?? asker) === asker &&
+      losses.set(kept, (losses.get(kept) ?? new Map<string, string>()).set(id, title));
     for (const removal of this.removals.values()) {
       for (const key of removal.groups ?? []) count(this.kept.get(key), removal);
       for (const { on, level } of removal.effects) {
@@ -120,8 +123,9 @@ export class Notes {
       }
     }
     return [...losses].flatMap(([kept, members]) => {
-      kept.isReported = members.size > kept.group.budget;
-      return kept.isReported ? [{ ...kept, titles: [...members.values()].sort() }] : [];
+      if (members.size <= kept.group.budget) return [];
+      kept.reportedBy = asker;
+      return [{ ...kept, titles: [...members.values()].sort() }];
     });
   }
 

@@ -69,9 +69,9 @@ export function turnOfDelete(
 
 const storable = (group: Group): Group => ({ ...group, settings: asObject(withoutUnknowns(group.settings)) });
 
-/** Whichever plan tips a group over its budget says so, once. */
-export function objectionsOfBudgets(notes: Notes): Diagnostic[] {
-  return notes.overdrawnGroups().map(({ group, advice, titles }) => {
+/** Whichever plan tips a group over its budget says so, and no other. `planned` names that plan's object. */
+export function objectionsOfBudgets(notes: Notes, planned: string): Diagnostic[] {
+  return notes.overdrawnGroups(planned).map(({ group, advice, titles }) => {
     const more = titles.length > MOST_NAMED ? `, and ${titles.length - MOST_NAMED} more` : "";
     return error(
       `This plan takes down more members of ${group.title} at once than max_unavailable = ${group.budget} allows`,

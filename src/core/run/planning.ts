@@ -1,7 +1,7 @@
 // Runs the planner with what it asks of the API and of the run's other calls.
 
 import { needsBeta, observe, setsBeta, withBetaArgumentsOf } from "../beta.ts";
-import type { Resource } from "../declare/resource.ts";
+import { describe, type Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
 import type { Memory, Outgoing } from "../memory.ts";
 import { withOwnership } from "../ownership.ts";
@@ -38,7 +38,7 @@ export async function planOnCloud(resource: Resource, request: PlanRequest, task
   noteKeeper(resource, prior, plan, task.runtime);
   // By the time an apply plans a create, the old object may be gone, and a refusal would leave it so.
   if (!task.runtime.activity.hasApplied || (plan.cost && request.interleaved)) {
-    const objections = objectionsOfBudgets(task.runtime.notes);
+    const objections = objectionsOfBudgets(task.runtime.notes, describe(resource, prior ?? config ?? {}));
     objections.forEach(task.warn);
     plan.objections.push(...objections);
   }

@@ -115,9 +115,9 @@ class Update {
   private async recover(cause: unknown): Promise<string[]> {
     const { executor, edit, task } = this;
     const wanted = edit?.wanted;
-    const hasBegun = edit?.hasTriedSwap || executor.moves.some(({ step }) => step.ofSwap);
-    const back = new SwapBack(executor, this.found, wanted, cause, hasBegun);
-    const owed = () => (wanted !== "stopped" && (this.stop?.ours || pauseIn(executor.moves)) ? wanted : undefined);
+    const [isStranded, hasTriedSwap] = [this.stop?.ours === true, edit?.hasTriedSwap === true];
+    const back = new SwapBack(executor, { cause, found: this.found, isStranded, wanted, hasTriedSwap });
+    const owed = () => (wanted !== "stopped" && (isStranded || pauseIn(executor.moves)) ? wanted : undefined);
     const work = async () => {
       await back.exchange(task);
       const restored = await restore(executor, owed(), edit?.readBack.news ?? [], task);

@@ -14,7 +14,7 @@ import {
   type SwapWork,
 } from "../../../core/declare/index.ts";
 import { insertCall, vmCall } from "../../../google/calls.ts";
-import { askAbout, diskLink, lookUp } from "../../../google/kinds/link.ts";
+import { askAbout, diskLink, lookUp, relativePath } from "../../../google/kinds/link.ts";
 import { labelOf, lastSegment } from "../../../google/place.ts";
 import type { AttachedDisk, Disk, Instance } from "../../../google/types.ts";
 import { isOn } from "../../../parts/common/safeguards.ts";
@@ -103,7 +103,7 @@ class Exchange {
       preparing: [
         ...(isSnapshotted && whileStopped.length > 0 ? [snapshotProbe({ id: old })] : []),
         ...(isRecorded && !this.mustMark(target) ? [] : [this.write(nextMade)]),
-        ...(isGiven || (target && lookUp(target, after)) ? [] : [insert]),
+        ...(isGiven || (target && (target === this.attached || lookUp(target, after))) ? [] : [insert]),
       ],
       whileStopped,
       afterStart: [
@@ -174,10 +174,11 @@ class Exchange {
     const isWanted = blocksOf(want.attached_disk).some(({ source }) => this.pathOf(source) === old);
     const isKept = fieldsOf(want.boot_disk).auto_delete === false || isAbandoned(want);
     if (fieldsOf(have.boot_disk).auto_delete !== true || isKept || isWanted) return false;
-    const answer = askAbout<Disk>(old, before);
-    const disk = answer.status === "found" ? answer.body : undefined;
+    const read = work.live?.$bootDisk;
+    const answer = read && relativePath(asText(read.selfLink)) === old ? undefined : askAbout<Disk>(old, before);
+    const disk = answer ? lookUp<Disk>(old, before) : read;
     const isRemembered = before.world.memory.findings?.managed?.includes(old);
-    if (answer.status === "missing" || isRemembered || isAttributedBootDisk(disk, have)) return false;
+    if (answer?.status === "missing" || isRemembered || isAttributedBootDisk(disk, have)) return false;
     if (!isManaged(old, lastSegment(old) !== have.name && !wasMadeBySwap(disk, have))) return true;
     throw new InputError(
       `Cannot swap the boot disk of VM ${labelOf(have)} yet`,
