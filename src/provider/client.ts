@@ -8,6 +8,8 @@ import { logged } from "../google/api/exchange.ts";
 import { routedTransport } from "../google/api/proxy.ts";
 import { Secrets } from "../google/api/secrets.ts";
 import { directTransport } from "../google/api/transport.ts";
+import { DENIALS_VARIABLE, recordDenial } from "./denials.ts";
+import { isReadOnly, WHY_READ_ONLY } from "./read-only.ts";
 import { callerSettings, variableFor, withVariables } from "./settings.ts";
 
 export interface ClientContext {
@@ -41,6 +43,7 @@ export function openClient(config: Attributes, { env, userAgent, log, pace = 1 }
   // Google compresses a reply only for a user agent that says "gzip".
   const agent = [userAgent, env.GOOGLE_TERRAFORM_USERAGENT_EXTENSION, "(gzip)"].filter(Boolean).join(" ");
   const reason = asText(given.request_reason);
+  const denials = env[DENIALS_VARIABLE];
   return new Client({
     endpoint(api, beta) {
       requireKnown(given, [...Object.keys(callerSettings), `${api}_custom_endpoint`]);
@@ -62,6 +65,8 @@ export function openClient(config: Attributes, { env, userAgent, log, pace = 1 }
     requestTimeoutMs: timeoutMs,
     pollIntervalMs: parseDuration(asText(given.poll_interval)) || undefined,
     pace,
+    barsWrites: isReadOnly(env) ? WHY_READ_ONLY : undefined,
+    onDenied: denials ? (reply) => recordDenial(denials, reply) : undefined,
   });
 }
 

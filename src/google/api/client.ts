@@ -20,6 +20,10 @@ export interface ClientOptions {
   pollIntervalMs?: number;
   /** Scales every pause between attempts. */
   pace: number;
+  /** Why no write may be sent, if none may. */
+  barsWrites?: string;
+  /** Told of each 403 that will not pass. */
+  onDenied?(reply: Reply): void;
 }
 
 /** A custom endpoint does not tell where the beta version is. */
@@ -86,6 +90,8 @@ export class Client {
   async send(request: ApiRequest, signal: AbortSignal): Promise<Reply> {
     const url = this.urlOf(request);
     const writes = request.verb !== "GET" && request.holdsMs === undefined;
+    const { barsWrites } = this.options;
+    if (writes && barsWrites) throw new Failure("refused", `${barsWrites} Not sent: ${request.verb} ${url.pathname}`);
     const history: History = { unknown: false, renewedToken: false };
     const counts = new Map<Passing, number>();
     let last = "";
@@ -178,6 +184,7 @@ export class Client {
       }
       const passing = passingCause(reply);
       history.unknown ||= passing === "server";
+      if (reply.status === 403 && !passing) this.options.onDenied?.(reply);
       return passing ? new Setback(passing, describeReply(reply), reply.retryAfterMs) : reply;
     } catch (cause) {
       if (cause instanceof Setback) return cause;

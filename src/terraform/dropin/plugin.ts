@@ -31,7 +31,7 @@ type Part = Partial<Handlers>;
 export function dropIn(here: string, declared: Catalogue, backend: Backend, env: NodeJS.ProcessEnv, log: Log): Plugin {
   const { target, folder, survey } = openInstallation(here);
   const catalogue = { ...declared, resources: declared.resources.map((one) => underRelease(target.version, one)) };
-  const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"));
+  const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"), env);
   const connect: Backend["connect"] = (config, options) => {
     const connection = backend.connect(config, { ...options, sharedConfig: true });
     // The schema of google-beta has outputs that only the beta API shows.

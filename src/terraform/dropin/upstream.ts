@@ -1,5 +1,6 @@
 // The real provider, started when a call first needs it. A run that has only Steady's types never pays for it.
 import { InputError } from "../../core/diagnostic.ts";
+import { isReadOnly, WHY_READ_ONLY } from "../../provider/read-only.ts";
 import type { MethodName, Reply, Request } from "../handlers.ts";
 import { ERROR } from "../paths.ts";
 import { METHODS, SERVICE } from "../wire/layout.ts";
@@ -10,6 +11,8 @@ type SetUp = "PrepareProviderConfig" | "Configure";
 
 export const pathOf = (method: string) => `/${SERVICE}/${method}`;
 export const isError = ({ severity }: Message<"Diagnostic">) => severity === ERROR;
+
+const WRITING = ["ApplyResourceChange", "InvokeAction"].map(pathOf);
 
 const AFTER_APPLY =
   "It may have carried out part of this change, or made an object that the state now lacks. Plan again, and import " +
@@ -30,6 +33,7 @@ export class Upstream {
   constructor(
     readonly label: string,
     private readonly launch: () => Child,
+    private readonly env: NodeJS.ProcessEnv,
   ) {}
 
   /** Keeps a call about the provider block until there is work that depends on it. */
@@ -45,6 +49,7 @@ export class Upstream {
   }
 
   async pass(method: MethodName, request: Uint8Array): Promise<Uint8Array> {
+    this.refuseIfReadOnly(pathOf(method));
     const child = await this.ready();
     const applies = method === "ApplyResourceChange";
     // Stop may have come while it was starting.
@@ -53,6 +58,7 @@ export class Upstream {
   }
 
   async stream(path: string, request: Uint8Array, receive: (reply: Uint8Array) => void, signal: AbortSignal) {
+    this.refuseIfReadOnly(path);
     await this.explained((await this.ready()).stream(path, request, receive, signal));
   }
 
@@ -65,6 +71,12 @@ export class Upstream {
 
   async close(): Promise<void> {
     await this.child?.close();
+  }
+
+  /** Its requests do not pass through our HTTP client, so the calls that ask it to write end here. */
+  private refuseIfReadOnly(path: string): void {
+    if (!WRITING.includes(path) || !isReadOnly(this.env)) return;
+    throw new InputError("This run is read-only", `${WHY_READ_ONLY} The change was not passed to ${this.label}.`);
   }
 
   private async ready(): Promise<Child> {
