@@ -1,9 +1,11 @@
 import { Command } from "commander";
 import { InputError, messageOf } from "../core/diagnostic.ts";
 import { VERSION } from "../provider/version.ts";
+import { addCompare } from "./usage/compare.ts";
 import { addEmulator } from "./usage/emulator.ts";
 import { addExplain } from "./usage/explain.ts";
 import { addInstall } from "./usage/install.ts";
+import { addSeed } from "./usage/seed.ts";
 
 const steady = new Command("steady")
   .description("A Google Cloud provider for Terraform and OpenTofu.")
@@ -11,9 +13,11 @@ const steady = new Command("steady")
   .showHelpAfterError("Add --help for usage.");
 
 // Each command's code loads only when it runs.
+addCompare(steady);
 addInstall(steady);
 addExplain(steady);
 addEmulator(steady);
+addSeed(steady);
 
 steady
   .command("demo")

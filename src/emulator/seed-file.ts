@@ -1,8 +1,11 @@
-/** Reads what `gcloud … --format=json` prints, however a shell saved it. */
+/** Reads what `steady seed` or `gcloud … --format=json` prints, however a shell saved it. */
 import { isRecord } from "./shape.ts";
 
+export const SEED_FORMAT = "steady-seed";
+export const SEED_VERSION = 1;
+
 /** Windows PowerShell writes UTF-16. Without a byte order mark, the zero byte of the first character gives it away. */
-function decode(bytes: Uint8Array): string {
+export function decode(bytes: Uint8Array): string {
   const [first, second] = bytes;
   const littleEndian = (first === 0xff && second === 0xfe) || second === 0;
   const bigEndian = (first === 0xfe && second === 0xff) || first === 0;
@@ -59,10 +62,20 @@ function parseDocuments(text: string): unknown[] {
   return documents;
 }
 
-/** A document is one object, a list of them, or the API's reply to a list request. */
+function objectsOfSeed({ version, objects }: Record<string, unknown>): unknown[] {
+  if (typeof version === "number" && version > SEED_VERSION) {
+    throw new Error(`It is of version ${version}, and this release reads version ${SEED_VERSION}. Upgrade Steady.`);
+  }
+  if (version === SEED_VERSION && Array.isArray(objects)) return objects;
+  throw new Error("It has lost its version or its objects. Make it again with `steady seed`.");
+}
+
+/** A document is a seed of ours, one object, a list of them, or the API's reply to a list request. */
 function objectsIn(document: unknown): unknown[] {
   if (Array.isArray(document)) return document;
   if (!isRecord(document)) return [document];
+  if (document.format === SEED_FORMAT) return objectsOfSeed(document);
+  if ("lineage" in document) throw new Error("It is a state. `steady seed` makes a seed from one.");
   if (/AggregatedList$/.test(String(document.kind))) {
     const scopes = Object.values(document.items ?? {}).filter(isRecord);
     return scopes.flatMap((scope) => Object.values(scope).filter(Array.isArray).flat());

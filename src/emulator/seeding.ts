@@ -1,6 +1,9 @@
 import { readFile } from "node:fs/promises";
 import { isComputeLink, seedCompute } from "./compute/controls.ts";
-import { pathOf } from "./compute/paths.ts";
+import { collections } from "./compute/index.ts";
+import { indexKeys } from "./compute/index-keys.ts";
+import { collectionOf, pathOf, projectOf } from "./compute/paths.ts";
+import { openProject } from "./compute/projects.ts";
 import type { Instance } from "./compute/shapes.ts";
 import { digest } from "./compute/store.ts";
 import { seedGke } from "./container/controls.ts";
@@ -8,20 +11,59 @@ import { isGkeLink } from "./container/paths.ts";
 import { readSeed } from "./seed-file.ts";
 import { isRecord } from "./shape.ts";
 import type { JsonObject } from "./types.ts";
-import type { World } from "./world.ts";
+import { World } from "./world.ts";
 
 const LISTED_GAPS = 3;
 const reasonOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+const whyRefused = (error: unknown) =>
+  error instanceof TypeError ? "A field has the wrong type, or is missing." : reasonOf(error);
+
+/** A provider compares a VM's account with the project's default one, whose address holds the project's number. */
+function seedProject(world: World, link: string, { defaultServiceAccount, defaultNetworkTier }: JsonObject): void {
+  const id = openProject(world, projectOf(pathOf(link)));
+  const given = Object.entries({ defaultServiceAccount, defaultNetworkTier }).filter(([, value]) => value);
+  if (given.some(([, value]) => typeof value !== "string")) throw new TypeError();
+  world.put(`projects/${id}`, { ...world.need(`projects/${id}`), ...Object.fromEntries(given) });
+  const number = /^(\d+)-compute@/.exec(String(defaultServiceAccount))?.[1];
+  if (number) world.put(`projectNumbers/${number}`, { id });
+}
+
+function seederOf(link: string) {
+  if (isGkeLink(link)) return seedGke;
+  if (isComputeLink(link)) return seedCompute;
+  return /^projects\/[^/]+$/.test(pathOf(link)) ? seedProject : undefined;
+}
+
+/** Whether a seed may hold the Compute object at this path. A pool's groups have no collection. */
+export function isSeedable(path: string): boolean {
+  const [name, level = ""] = [collectionOf(path), path.split("/")[2]];
+  if (name === "instanceGroupManagers" && level === "zones") return true;
+  return collections.some((collection) => collection.name === name && Object.hasOwn(collection.apis, level));
+}
+
+/** Gives a function that says why an emulator would not start with an object, if it would not. */
+export function seedChecker(): (link: string, object: JsonObject) => string | undefined {
+  const world = new World(indexKeys);
+  return (link, object) => {
+    const seed = seederOf(link);
+    if (!seed) return "It has no selfLink of a Compute Engine or GKE object.";
+    try {
+      world.atomically(() => seed(world, link, structuredClone(object)));
+      return undefined;
+    } catch (error) {
+      return whyRefused(error);
+    }
+  };
+}
 
 function seedOne(world: World, object: unknown, position: number): void {
   const link = isRecord(object) && typeof object.selfLink === "string" ? object.selfLink : "";
-  const seed = isGkeLink(link) ? seedGke : isComputeLink(link) ? seedCompute : undefined;
+  const seed = seederOf(link);
   if (!seed) throw new Error(`Object ${position} of the seed has no selfLink of a Compute Engine or GKE object.`);
   try {
     seed(world, link, object as JsonObject);
   } catch (error) {
-    const why = error instanceof TypeError ? "A field has the wrong type, or is missing." : reasonOf(error);
-    throw new Error(`Object ${position} of the seed, ${pathOf(link)}: ${why}`);
+    throw new Error(`Object ${position} of the seed, ${pathOf(link)}: ${whyRefused(error)}`);
   }
 }
 

@@ -1,0 +1,134 @@
+// Where two plans of one state differ.
+import { fieldsAlong } from "../../core/declare/field.ts";
+import { exceeds } from "../../core/level.ts";
+import { at, hasUnknown, overlap, type Path, textAt } from "../../core/value.ts";
+import { declarationOf } from "../../provider/incumbent/cost.ts";
+import { differs, withoutOutputs } from "../../provider/plan-values.ts";
+import { VERSION } from "../../provider/version.ts";
+import type { Plans } from "./both.ts";
+import { fieldChange } from "./fields.ts";
+import { type Hide, hiding } from "./hiding.ts";
+import type { Message } from "./plan.ts";
+import { COMPARISON_FORMAT, COMPARISON_VERSION, type Comparison, type Finding, KINDS, type Kind } from "./report.ts";
+import { announcedLevel, type Fate, fatesIn, OUTPUT } from "./sides.ts";
+
+/** A finding's kind, and the paths in one of the plans that show it. */
+type Difference = [kind: Kind, fate: Fate, paths: Path[]];
+
+const COPY_PATH = "A value holds the absolute path of the copy, so your own plan may not have this change.";
+const KNOCK_ON = "Steady does not plan this type. The difference comes from a value of another object.";
+
+/** Two plans may order the entries of a set differently. */
+const names = (path: Path) => path.filter((step) => typeof step === "string");
+const onlyIn = (fate: Fate, other: Fate) =>
+  fate.paths.filter((path) => !other.paths.some((theirs) => overlap(names(path), names(theirs))));
+
+/** Without the values that only follow a change, such as a fingerprint or the IP after a restart. */
+function decided(fate: Fate, paths: Path[]): Path[] {
+  const fields = declarationOf(fate.type)?.fields ?? {};
+  const isOutput = (path: Path) => fieldsAlong(fields, path).some((field) => field?.role === "output" && !field.via);
+  return paths.filter((path) => !isOutput(path) && !hasUnknown(at(fate.after, ...path)));
+}
+
+function differencesOf(theirs: Fate, ours: Fate): Difference[] {
+  const isReal = theirs.entry?.comparison?.verdict === "avoidable" && !theirs.entry.comparison.steady_level;
+  const dropped = isReal ? "left_alone" : "phantom";
+  const edits = (fate: Fate) => fate.action === "update" || fate.action === "replace";
+  if (ours.action === "none") {
+    if (theirs.action === "none") return [];
+    return [[edits(theirs) ? dropped : "missing", theirs, theirs.paths]];
+  }
+  const isSpared = theirs.action === "replace" && ours.action === "update";
+  if (ours.action !== theirs.action && !isSpared) return [["extra", ours, ours.paths]];
+
+  const [mine, other] = [ours.level ?? "live", theirs.level ?? "live"];
+  const found: Difference[] = [];
+  if (ours.action === "update" && !isSpared) {
+    // A resource may spell the same value in two ways, but others read an output as it is.
+    const isOtherwise = (path: Path) => {
+      const wanted = at(theirs.after, ...path);
+      return ours.type === OUTPUT && !hasUnknown(wanted) && differs(wanted, at(ours.after, ...path));
+    };
+    const added = decided(ours, [...new Set([...onlyIn(ours, theirs), ...ours.paths.filter(isOtherwise)])]);
+    const spared = decided(theirs, onlyIn(theirs, ours));
+    if (added.length > 0) found.push(["extra", ours, added]);
+    if (spared.length > 0) found.push([dropped, theirs, spared]);
+  }
+  if (isSpared || exceeds(other, mine)) found.push(["avoided", theirs, theirs.paths]);
+  else if (exceeds(mine, other) && !found.some(([kind]) => kind === "extra")) found.push(["extra", ours, ours.paths]);
+  else if (ours.announcements.length > 0 && !exceeds(mine, other)) found.push(["announced", ours, ours.paths]);
+  return found;
+}
+
+function findingsOf(theirs: Fate, ours: Fate, hide: Hide, copyRoot: string): Finding[] {
+  const { address, type } = theirs;
+  return differencesOf(theirs, ours).map(([kind, fate, paths]) => {
+    const fields = declarationOf(type)?.fields;
+    const shown = fields ? withoutOutputs(fields, paths) : paths;
+    const isAboutChange = kind !== "phantom" && kind !== "left_alone";
+    const said = isAboutChange ? ours.announcements.flatMap(({ summary, detail }) => [summary, detail]) : [];
+    const notes = [
+      ...said.flatMap((text) => hide(text).split("\n")),
+      fields || type === OUTPUT || kind === "announced" ? "" : KNOCK_ON,
+      shown.some((path) => JSON.stringify(at(fate.after, ...path) ?? null).includes(copyRoot)) ? COPY_PATH : "",
+    ];
+    return {
+      kind,
+      address,
+      type,
+      incumbent: { action: theirs.action, level: theirs.level },
+      steady: { action: ours.action, level: ours.level },
+      fields: shown.map((path) => fieldChange(fate, path, hide)),
+      notes: notes.filter(Boolean),
+    };
+  });
+}
+
+function tally(items: string[]): [string, number][] {
+  const counts = new Map<string, number>();
+  for (const item of items.toSorted()) counts.set(item, (counts.get(item) ?? 0) + 1);
+  return [...counts];
+}
+
+export function comparisonOf({ incumbent, steady, providers, denied, copyRoot }: Plans): Comparison {
+  const hide = hiding([incumbent.json, steady.json]);
+  const [theirs, ours] = [fatesIn(incumbent), fatesIn(steady)];
+  const failed = steady.messages.some(({ severity }) => severity === "error");
+  // A whole plan leaves out an object that is gone from both the cloud and the config.
+  const absent = (fate: Fate): Fate => ({ ...fate, action: "none", level: null, paths: [], announcements: [] });
+  const pairs = [...new Map([...ours, ...theirs])].flatMap(([address, fate]): [Fate, Fate][] => {
+    // A plan that failed has no outputs to go by.
+    if (failed && (!ours.has(address) || fate.type === OUTPUT)) return [];
+    return [[theirs.get(address) ?? absent(fate), ours.get(address) ?? absent(fate)]];
+  });
+  const findings = pairs.flatMap((pair) => findingsOf(...pair, hide, copyRoot));
+
+  const keyOf = ({ address, summary }: Message) => JSON.stringify([address, summary]);
+  const shared = new Set(incumbent.messages.map(keyOf));
+  const isInFinding = (message: Message) => announcedLevel(message) && ours.has(message.address);
+  const own = steady.messages.filter((message) => !shared.has(keyOf(message)) && !isInFinding(message));
+  const notices = (wanted: Message["severity"]) =>
+    own
+      .filter(({ severity }) => severity === wanted)
+      .map(({ address, summary, detail }) => ({
+        address,
+        type: theirs.get(address)?.type ?? "",
+        summary: hide(summary),
+        detail: hide(detail),
+      }));
+  const isObject = ({ type }: Fate) => type !== OUTPUT;
+  return {
+    format: COMPARISON_FORMAT,
+    version: COMPARISON_VERSION,
+    steady_version: VERSION,
+    engine_version: textAt(incumbent.json, "terraform_version"),
+    providers,
+    seconds: { incumbent: incumbent.seconds, steady: steady.seconds },
+    compared: Object.fromEntries(tally(pairs.flatMap(([fate]) => (isObject(fate) ? fate.type : [])))),
+    not_compared: failed ? [...theirs.values()].filter((fate) => isObject(fate) && !ours.has(fate.address)).length : 0,
+    findings: KINDS.flatMap((kind) => findings.filter((finding) => finding.kind === kind)),
+    permissions: tally(denied).map(([permission, requests]) => ({ permission, requests })),
+    errors: notices("error"),
+    warnings: notices("warning"),
+  };
+}

@@ -1,0 +1,73 @@
+// What one plan does to each object and output, those that it leaves alone included.
+import { isLevel, type Level, worstOf } from "../../core/level.ts";
+import { asList, asObject, at, type Json, openPath, type Path, textAt } from "../../core/value.ts";
+import { type Entry, explain } from "../../explain/report.ts";
+import { withUnknowns } from "../../provider/plan-values.ts";
+import { PROVIDER_SOURCE } from "../../terraform/source.ts";
+import { type Edit, editedPaths } from "./fields.ts";
+import type { Message, Planned } from "./plan.ts";
+import type { Side } from "./report.ts";
+
+export const OUTPUT = "output";
+
+export interface Fate extends Side, Edit {
+  address: string;
+  type: string;
+  /** What an update changes, or what forces a replacement. */
+  paths: Path[];
+  /** What `explain` makes of it. */
+  entry?: Entry;
+  /** The warnings in which Steady announces a disruption. */
+  announcements: Message[];
+}
+
+export function announcedLevel({ severity, summary }: Message): Level | undefined {
+  const level = /\(disruption: (\w+)\)$/.exec(summary)?.[1];
+  return severity === "warning" && isLevel(level) ? level : undefined;
+}
+
+function actionOf(change: Json | undefined): Side["action"] {
+  const steps = asList(at(change, "actions"));
+  if (steps.length > 1) return "replace";
+  return (["create", "update", "delete", "forget"] as const).find((action) => action === steps[0]) ?? "none";
+}
+
+/** `wrap` makes an object of an output's value. */
+function editOf(change: Json | undefined, wrap = (value: Json | undefined) => value): Edit {
+  const part = (name: string) => wrap(at(change, name));
+  return {
+    before: asObject(withUnknowns(part("before"), undefined)),
+    after: asObject(withUnknowns(part("after"), part("after_unknown"))),
+    marks: [part("before_sensitive"), part("after_sensitive")],
+  };
+}
+
+const nameOf = (address: string, deposed: string | null) => (deposed ? `${address} (deposed ${deposed})` : address);
+
+export function fatesIn({ json, messages }: Planned): Map<string, Fate> {
+  // What a failed plan has got to is as sound as any other plan.
+  const { changes } = explain({ ...json, errored: false }, { steadySource: PROVIDER_SOURCE });
+  const entries = new Map(changes.map((entry) => [nameOf(entry.address, entry.deposed), entry]));
+  const announced = new Map<string, Message[]>();
+  for (const message of messages.filter(announcedLevel)) {
+    announced.set(message.address, [...(announced.get(message.address) ?? []), message]);
+  }
+
+  const managed = asList(json.resource_changes).filter((object) => at(object, "mode") === "managed");
+  const objects = managed.map((object): Fate => {
+    const [change, address] = [at(object, "change"), nameOf(textAt(object, "address"), textAt(object, "deposed"))];
+    const [action, edit, entry] = [actionOf(change), editOf(change), entries.get(address)];
+    const announcements = announced.get(address) ?? [];
+    // The provider could look up what `explain` has to assume.
+    const levels = announcements.flatMap((message) => announcedLevel(message) ?? []);
+    const level = action === "none" ? null : levels.length > 0 ? worstOf(levels) : (entry?.level ?? null);
+    const paths = action === "update" ? editedPaths(edit) : asList(at(change, "replace_paths")).map(openPath);
+    return { address, type: textAt(object, "type"), action, level, ...edit, paths, entry, announcements };
+  });
+  const outputs = Object.entries(asObject(json.output_changes)).map(([name, change]): Fate => {
+    const [action, edit] = [actionOf(change), editOf(change, (value) => ({ value }))];
+    const paths = action === "update" ? editedPaths(edit) : [];
+    return { address: `output.${name}`, type: OUTPUT, action, level: null, ...edit, paths, announcements: [] };
+  });
+  return new Map([...objects, ...outputs].map((fate) => [fate.address, fate]));
+}

@@ -1,0 +1,69 @@
+// Keeps secrets out of a seed. Metadata is where they usually are, and yet a plan is empty only if it matches. So a
+// value there stays only if the state holds it in the open, and nothing suggests that it is secret.
+import { asObject, asText, isObject, type Json, type JsonObject, mapValues, type Path } from "../../core/value.ts";
+import { markedTexts } from "../sensitive.ts";
+import { FREE_TEXT } from "./references.ts";
+import type { State } from "./state.ts";
+
+export const WITHHELD = "(withheld)";
+
+/** Fields of the API that hold a key or a password. No plan compares them with a config. */
+const DROPPED = ["clientCertificate", "clientKey", "password", "rawKey", "rsaEncryptedKey"];
+const SECRET_NAME = /passw(or)?d|secret|token|credential|(api|private|access|auth).?key|^windows-keys$|^kube-env$/i;
+const SECRET_TEXT = /PRIVATE KEY-----|\bya29\.[\w-]{20}|\bAIza[\w-]{35}/;
+/** gcloud adds lines to these, so they seldom match the state. */
+const PUBLIC_KEYS = ["ssh-keys", "sshKeys"];
+/** A shorter secret is inside a text by chance. */
+const SHORTEST_WITHIN = 8;
+
+export interface Withheld {
+  object: JsonObject;
+  /** The names of the entries and fields whose values are gone. */
+  names: string[];
+}
+
+export function withholding({ objects, secrets }: State): (object: JsonObject) => Withheld {
+  const open = new Set(objects.flatMap(({ values }) => markedTexts(values, true)));
+  const marked = new Set(secrets);
+  const long = [...marked].filter((secret) => secret.length >= SHORTEST_WITHIN);
+  const looksSecret = (text: string) =>
+    marked.has(text) || SECRET_TEXT.test(text) || long.some((secret) => text.includes(secret));
+  // Partner metadata is one JSON text in the state, and a tree in the API.
+  const partners = objects.flatMap(({ values }) => Object.values(asObject(values.partner_metadata)).map(asText));
+
+  function isSecret(text: string, name: string, path: Path): boolean {
+    if (/^(|true|false)$/i.test(text)) return false;
+    if (looksSecret(text)) return true;
+    if (path.includes("partnerMetadata")) {
+      const declared = partners.some((json) => json.includes(JSON.stringify(text)) && !looksSecret(json));
+      return SECRET_NAME.test(name) || !declared;
+    }
+    return path.includes("metadata") && (SECRET_NAME.test(name) || !(open.has(text) || PUBLIC_KEYS.includes(name)));
+  }
+
+  return (object) => {
+    const names: string[] = [];
+    const text = (value: string, name: string, path: Path) => {
+      if (!isSecret(value, name, path)) return value;
+      names.push(name);
+      return WITHHELD;
+    };
+    const visit = (value: Json, path: Path, isFree: boolean): Json => {
+      if (typeof value === "string") return isFree ? text(value, String(path.at(-1)), path) : value;
+      if (Array.isArray(value)) return value.map((item) => visit(item, path, isFree));
+      if (!isObject(value)) return value;
+      // Compute's metadata is a list of entries, and GKE's a map.
+      if (path.at(-1) === "metadata" && (Array.isArray(value.items) || value.kind === "compute#metadata")) {
+        const items = [value.items ?? []].flat().map((item) => asObject(item));
+        const entry = ({ key, value }: JsonObject) => ({ key, value: value && text(asText(value), asText(key), path) });
+        return { ...value, items: value.items && items.map(entry) };
+      }
+      return mapValues(value, (item, key) => {
+        if (item === undefined || (!isFree && DROPPED.includes(key))) return undefined;
+        const startsText = FREE_TEXT.test(key) && key !== "workloadMetadataConfig";
+        return visit(item, [...path, key], isFree || startsText);
+      });
+    };
+    return { object: asObject(visit(object, [], false)), names: [...new Set(names)] };
+  };
+}
