@@ -10,10 +10,11 @@ import { TARGET_FILE } from "../../terraform/dropin/files.ts";
 import { INCUMBENT_SOURCE } from "../../terraform/source.ts";
 import type { Copy } from "../copy/copy.ts";
 import { notInitialised, type Package, type Project, packageIn } from "../copy/project.ts";
-import { troubleIn } from "../copy/trouble.ts";
+import { credentialTrouble, troubleIn } from "../copy/trouble.ts";
 import { installDropIn } from "../install-drop-in.ts";
 import { PLATFORM } from "../programs/catalogue.ts";
 import type { Progress } from "../progress.ts";
+import { hiding } from "./hiding.ts";
 import { errorsOf, type Planned, plan } from "./plan.ts";
 
 export interface Plans {
@@ -27,6 +28,7 @@ export interface Plans {
   copyRoot: string;
 }
 
+const isIncumbents = (change: Json) => INCUMBENT_SOURCE.test(textAt(change, "provider_name"));
 const shortName = ({ source }: Package) => source.slice(source.indexOf("/") + 1);
 
 /** The installed releases of the incumbent. Refuses, before anything is copied, a folder that cannot be compared. */
@@ -59,14 +61,16 @@ export async function planBoth(copy: Copy, providers: Package[], args: string[],
   const stored = asList(at(JSON.parse(state.trim() || "{}") as Json, "resources"));
   const total = stored.flatMap((one) => (at(one, "mode") === "managed" ? asList(at(one, "instances")) : [])).length;
 
-  progress.begin("Planning with hashicorp/google");
-  const incumbent = await plan(copy, { name: "incumbent.tfplan", args, progress, total });
-  const errors = errorsOf(incumbent).map(({ summary, detail }) => `${summary}. ${detail}`);
-  if (errors.length > 0) throw troubleIn(errors.join("\n"), "plan with hashicorp/google", project.engine);
-
-  progress.begin("Planning with Steady");
+  // Before the plans, which may take long, in case it fails.
+  progress.begin("Preparing Steady");
   const upstream = providers.map((provider) => packageIn(project.dataDir, provider));
   const mirror = (await installDropIn({ dir: join(scratch, "mirror"), upstream })).dir;
+
+  progress.begin("Planning with hashicorp/google");
+  const incumbent = await plan(copy, { name: "incumbent.tfplan", args, progress, total });
+  requireComparable(incumbent, project.engine);
+
+  progress.begin("Planning with Steady");
   for (const provider of providers) {
     const place = [shortName(provider), provider.version, `${PLATFORM.os}_${PLATFORM.arch}`];
     copy.swap(provider, join(mirror, "registry.terraform.io", ...place));
@@ -84,10 +88,20 @@ export async function planBoth(copy: Copy, providers: Package[], args: string[],
   return { incumbent, steady, providers, denied, copyRoot: copy.root };
 }
 
+/** A plan that fails in part is still worth comparing: a phantom replacement may be what trips prevent_destroy. */
+function requireComparable(planned: Planned, engine: string): void {
+  const said = errorsOf(planned)
+    .map(({ summary, detail }) => `${summary}. ${detail}`)
+    .join("\n");
+  const gotSomewhere = asList(planned.json.resource_changes).some(isIncumbents);
+  if (!said || (gotSomewhere && !credentialTrouble(said))) return;
+  throw troubleIn(hiding([planned.json])(said), "plan with hashicorp/google", engine);
+}
+
 /** Else two plans of the incumbent would be reported as agreement. Steady adds an argument to each type of its own. */
 function requireSteady({ json }: Planned): void {
   const bypassed = asList(json.resource_changes).some((entry) => {
-    const isOurs = INCUMBENT_SOURCE.test(textAt(entry, "provider_name")) && declarationOf(textAt(entry, "type"));
+    const isOurs = isIncumbents(entry) && declarationOf(textAt(entry, "type"));
     const values = at(entry, "change", "after") ?? at(entry, "change", "before");
     return isOurs && at(entry, "mode") === "managed" && values && at(values, "max_disruption") === undefined;
   });

@@ -69,8 +69,9 @@ function show(value: Value, cover: string, hide: Hide): Shown {
   if (cover) return { shape: "hidden", text: cover };
   const blocks = asList(value).filter(isObject).length;
   if (blocks > 0) return { shape: "list", text: `(${blocks} ${blocks === 1 ? "block" : "blocks"})` };
-  const text = hide(JSON.stringify(value));
   // The end of a link is what tells it from another.
+  const whole = hide(JSON.stringify(value));
+  const text = Array.isArray(value) ? whole.replace(/"https:[^"]*(\/[^"/]+\/[^"/]+")/g, '"…$1') : whole;
   const cut = text.length > LONGEST ? `${text.slice(0, 20)}…${text.slice(21 - LONGEST)}` : text;
   return { shape: shapeOf(value), text: cut };
 }
@@ -82,13 +83,17 @@ function shapeOf(value: Value): Shown["shape"] {
   return typeof value === "string" ? "text" : Array.isArray(value) ? "list" : "map";
 }
 
+const endOf = (link: string) => link.slice(link.lastIndexOf("/") + 1);
+
 function relationOf(from: Value, to: Value): FieldChange["relation"] {
   const agree = <T>(a: T, b: T, read: (value: T) => unknown) => equal(read(a), read(b));
   if (Array.isArray(from) && Array.isArray(to)) {
-    return agree(from, to, (list) => list.map((item) => JSON.stringify(item)).sort()) ? "order" : "other";
+    const ends = (list: Value[]) => list.map((item) => (typeof item === "string" ? endOf(item) : JSON.stringify(item)));
+    if (agree(from, to, ends)) return "link";
+    return agree(from, to, (list) => ends(list).sort()) ? "order" : "other";
   }
   if (typeof from !== "string" || typeof to !== "string") return "other";
   if (agree(from, to, (text) => text.toLowerCase())) return "case";
   if (agree(from, to, (text) => text.replace(/\s/g, ""))) return "whitespace";
-  return agree(from, to, (text) => text.split("/").at(-1)) ? "link" : "other";
+  return agree(from, to, endOf) ? "link" : "other";
 }

@@ -8,9 +8,17 @@ import { VERSION } from "../../provider/version.ts";
 import type { Plans } from "./both.ts";
 import { fieldChange } from "./fields.ts";
 import { type Hide, hiding } from "./hiding.ts";
-import type { Message } from "./plan.ts";
-import { COMPARISON_FORMAT, COMPARISON_VERSION, type Comparison, type Finding, KINDS, type Kind } from "./report.ts";
-import { announcedLevel, type Fate, fatesIn, OUTPUT } from "./sides.ts";
+import { errorsOf, type Message } from "./plan.ts";
+import {
+  COMPARISON_FORMAT,
+  COMPARISON_VERSION,
+  type Comparison,
+  type Finding,
+  KINDS,
+  type Kind,
+  type Notice,
+} from "./report.ts";
+import { announcedIn, type Fate, fatesIn, OUTPUT } from "./sides.ts";
 
 /** A finding's kind, and the paths in one of the plans that show it. */
 type Difference = [kind: Kind, fate: Fate, paths: Path[]];
@@ -93,29 +101,31 @@ function tally(items: string[]): [string, number][] {
 export function comparisonOf({ incumbent, steady, providers, denied, copyRoot }: Plans): Comparison {
   const hide = hiding([incumbent.json, steady.json]);
   const [theirs, ours] = [fatesIn(incumbent), fatesIn(steady)];
-  const failed = steady.messages.some(({ severity }) => severity === "error");
-  // A whole plan leaves out an object that is gone from both the cloud and the config.
+  const [theyFailed, weFailed] = [errorsOf(incumbent).length > 0, errorsOf(steady).length > 0];
+  const all = new Map([...ours, ...theirs]);
+  // A plan that failed has no outputs to go by. A whole one leaves out what is gone from both cloud and config.
+  const isCompared = ({ address, type }: Fate) =>
+    !(theyFailed && (type === OUTPUT || !theirs.has(address))) &&
+    !(weFailed && (type === OUTPUT || !ours.has(address)));
   const absent = (fate: Fate): Fate => ({ ...fate, action: "none", level: null, paths: [], announcements: [] });
-  const pairs = [...new Map([...ours, ...theirs])].flatMap(([address, fate]): [Fate, Fate][] => {
-    // A plan that failed has no outputs to go by.
-    if (failed && (!ours.has(address) || fate.type === OUTPUT)) return [];
-    return [[theirs.get(address) ?? absent(fate), ours.get(address) ?? absent(fate)]];
-  });
-  const findings = pairs.flatMap((pair) => findingsOf(...pair, hide, copyRoot));
+  const compared = [...all.values()].filter(isCompared);
+  const sideOf = (fates: Map<string, Fate>, fate: Fate) => fates.get(fate.address) ?? absent(fate);
+  const findings = compared.flatMap((fate) => findingsOf(sideOf(theirs, fate), sideOf(ours, fate), hide, copyRoot));
 
   const keyOf = ({ address, summary }: Message) => JSON.stringify([address, summary]);
   const shared = new Set(incumbent.messages.map(keyOf));
-  const isInFinding = (message: Message) => announcedLevel(message) && ours.has(message.address);
-  const own = steady.messages.filter((message) => !shared.has(keyOf(message)) && !isInFinding(message));
-  const notices = (wanted: Message["severity"]) =>
-    own
-      .filter(({ severity }) => severity === wanted)
-      .map(({ address, summary, detail }) => ({
-        address,
-        type: theirs.get(address)?.type ?? "",
-        summary: hide(summary),
-        detail: hide(detail),
-      }));
+  const inFindings = new Set(compared.flatMap((fate) => sideOf(ours, fate).announcements));
+  const own = steady.messages.filter((message) => !shared.has(keyOf(message)) && !inFindings.has(message));
+  const noticeOf = (message: Message): Notice => {
+    // An announcement names its object, and one that is left over may have come with another.
+    const address = announcedIn(message.summary) ? "" : message.address;
+    return {
+      address,
+      type: all.get(address)?.type ?? "",
+      summary: hide(message.summary),
+      detail: hide(message.detail),
+    };
+  };
   const isObject = ({ type }: Fate) => type !== OUTPUT;
   return {
     format: COMPARISON_FORMAT,
@@ -124,11 +134,15 @@ export function comparisonOf({ incumbent, steady, providers, denied, copyRoot }:
     engine_version: textAt(incumbent.json, "terraform_version"),
     providers,
     seconds: { incumbent: incumbent.seconds, steady: steady.seconds },
-    compared: Object.fromEntries(tally(pairs.flatMap(([fate]) => (isObject(fate) ? fate.type : [])))),
-    not_compared: failed ? [...theirs.values()].filter((fate) => isObject(fate) && !ours.has(fate.address)).length : 0,
+    compared: Object.fromEntries(tally(compared.filter(isObject).map(({ type }) => type))),
+    not_compared: [...all.values()].filter((fate) => isObject(fate) && !isCompared(fate)).length,
     findings: KINDS.flatMap((kind) => findings.filter((finding) => finding.kind === kind)),
     permissions: tally(denied).map(([permission, requests]) => ({ permission, requests })),
-    errors: notices("error"),
-    warnings: notices("warning"),
+    errors: own.filter(({ severity }) => severity === "error").map(noticeOf),
+    warnings: own.filter(({ severity }) => severity === "warning").map(noticeOf),
+    incumbent_errors: errorsOf(incumbent).map((message) => ({
+      ...noticeOf(message),
+      steady_too: steady.messages.some((other) => keyOf(other) === keyOf(message)),
+    })),
   };
 }

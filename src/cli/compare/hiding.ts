@@ -28,7 +28,9 @@ const isWordy = (character = "") => /[\p{L}\p{N}]/u.test(character);
 
 /** A secret may stand unmarked in another field, or in a provider's message. */
 export function hiding(plans: JsonObject[]): Hide {
-  const spellings = plans.flatMap(secretsOf).flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
+  // A message may quote only the name at the end of a link.
+  const spell = (secret: string) => [secret, JSON.stringify(secret).slice(1, -1), secret.split("/").at(-1) ?? ""];
+  const spellings = plans.flatMap(secretsOf).flatMap(spell);
   const secrets = [...new Set(spellings)].filter((secret) => secret.trim()).sort((a, b) => b.length - a.length);
   // Within a word, a short one is there by chance, and the gap would spell it out.
   const hideOne = (text: string, secret: string) =>

@@ -65,7 +65,7 @@ export interface Comparison {
   seconds: { incumbent: number; steady: number };
   /** How many objects of each type both plans have. */
   compared: Record<string, number>;
-  /** How many objects Steady's plan did not get to, because of `errors`. */
+  /** How many objects only one plan got to, because the other failed. */
   not_compared: number;
   findings: Finding[];
   /** What Google refused Steady. */
@@ -73,8 +73,10 @@ export interface Comparison {
   /** Those that only Steady's plan has, and that no finding holds. */
   errors: Notice[];
   warnings: Notice[];
+  /** Those of hashicorp/google's plan, and whether Steady's has each too. */
+  incumbent_errors: (Notice & { steady_too: boolean })[];
 }
 
-/** Whether Steady would do something that the user has to look into before a switch. */
-export const needsAttention = ({ errors, findings }: Comparison): boolean =>
-  errors.length > 0 || findings.some(({ kind }) => kind === "extra" || kind === "missing");
+/** Whether there is something that the user has to look into before a switch. */
+export const needsAttention = ({ errors, incumbent_errors, findings }: Comparison): boolean =>
+  errors.length + incumbent_errors.length > 0 || findings.some(({ kind }) => kind === "extra" || kind === "missing");

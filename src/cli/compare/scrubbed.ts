@@ -23,14 +23,16 @@ const PERMISSION_PARTS = [["compute", "container"], COLLECTIONS, ["get", "getFro
 
 /** The first that matches a message names its cause. */
 const CAUSES: [string, RegExp][] = [
+  ["disruption", /\(disruption: \w+\)$/m],
   ["invalid_plan", /Provider produced (an )?(invalid|inconsistent)/],
   ["provider_crashed", /Plugin did not respond|did not answer|Failed to load plugin/],
   ["credentials", /credentials/i],
-  ["permission", /HTTP 403/],
-  ["not_found", /HTTP 404/],
+  ["permission", /(HTTP|Error) 403/],
+  ["not_found", /(HTTP|Error) 404/],
   ["api_error", /HTTP \d{3}|Gave up after/],
   ["cap", /max_disruption = "\w+"$|under a cap/m],
   ["drift", /was changed outside of its config/],
+  ["prevent_destroy", /lifecycle\.prevent_destroy|prevent_destroy set/],
   ["protection", /may not be deleted/],
   ["restart_forbidden", /needs a restart, which is not allowed/],
   ["loss", /would lose/],
@@ -55,8 +57,8 @@ const namesIn = (fields: Fields): string[] =>
 
 function scrubNotice({ type, summary, detail }: Notice) {
   const text = `${summary}\n${detail}`;
-  // Without the quoted parts, and only names with "_", so that no user's name can select one.
-  const words = new Set(text.replace(/"[^"]*"|'[^']*'/g, "").split(/[^\w-]+/));
+  // Only fields with "_" in their names, which neither a plain word nor an object's name can select.
+  const words = new Set(text.split(/[^\w-]+/));
   const mentioned = namesIn(declarationOf(type)?.fields ?? {}).filter((name) => name.includes("_") && words.has(name));
   return {
     type: typeOf(type),
@@ -100,5 +102,6 @@ export function scrubbed(comparison: Comparison) {
     })),
     errors: comparison.errors.map(scrubNotice),
     warnings: comparison.warnings.map(scrubNotice),
+    incumbent_errors: comparison.incumbent_errors.map((one) => ({ ...scrubNotice(one), steady_too: one.steady_too })),
   };
 }

@@ -21,9 +21,10 @@ export interface Fate extends Side, Edit {
   announcements: Message[];
 }
 
-export function announcedLevel({ severity, summary }: Message): Level | undefined {
+/** The level that a warning's summary announces, if any. */
+export function announcedIn(summary: string): Level | undefined {
   const level = /\(disruption: (\w+)\)$/.exec(summary)?.[1];
-  return severity === "warning" && isLevel(level) ? level : undefined;
+  return isLevel(level) ? level : undefined;
 }
 
 function actionOf(change: Json | undefined): Side["action"] {
@@ -49,7 +50,7 @@ export function fatesIn({ json, messages }: Planned): Map<string, Fate> {
   const { changes } = explain({ ...json, errored: false }, { steadySource: PROVIDER_SOURCE });
   const entries = new Map(changes.map((entry) => [nameOf(entry.address, entry.deposed), entry]));
   const announced = new Map<string, Message[]>();
-  for (const message of messages.filter(announcedLevel)) {
+  for (const message of messages.filter(({ summary }) => announcedIn(summary))) {
     announced.set(message.address, [...(announced.get(message.address) ?? []), message]);
   }
 
@@ -57,9 +58,12 @@ export function fatesIn({ json, messages }: Planned): Map<string, Fate> {
   const objects = managed.map((object): Fate => {
     const [change, address] = [at(object, "change"), nameOf(textAt(object, "address"), textAt(object, "deposed"))];
     const [action, edit, entry] = [actionOf(change), editOf(change), entries.get(address)];
-    const announcements = announced.get(address) ?? [];
+    // A provider's warning about a triggered replacement may come with the plan of the next object.
+    const fits = (message: Message) =>
+      action !== "none" && (announcedIn(message.summary) !== "replace" || action === "replace" || action === "delete");
+    const announcements = (announced.get(textAt(object, "address")) ?? []).filter(fits);
     // The provider could look up what `explain` has to assume.
-    const levels = announcements.flatMap((message) => announcedLevel(message) ?? []);
+    const levels = announcements.flatMap((message) => announcedIn(message.summary) ?? []);
     const level = action === "none" ? null : levels.length > 0 ? worstOf(levels) : (entry?.level ?? null);
     const paths = action === "update" ? editedPaths(edit) : asList(at(change, "replace_paths")).map(openPath);
     return { address, type: textAt(object, "type"), action, level, ...edit, paths, entry, announcements };

@@ -3,7 +3,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import { InputError } from "../../core/diagnostic.ts";
 import { asText } from "../../core/value.ts";
 import { READ_ONLY_VARIABLE } from "../../provider/read-only.ts";
@@ -116,6 +116,8 @@ export class Copy {
       TF_WORKSPACE: this.project.workspace,
       TF_INPUT: "0",
       CHECKPOINT_DISABLE: "1",
+      // The provider needs a Node, and this command may have brought its own.
+      PATH: [process.env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter),
       PWD: rest.cwd ?? this.dir,
       STEADY_JOURNAL_DIR: join(this.scratch, "journal"),
       [READ_ONLY_VARIABLE]: "true",

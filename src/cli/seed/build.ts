@@ -80,7 +80,7 @@ export async function buildSeed(state: State, options: Options): Promise<Built> 
     notes: [
       ...listed("Could not be read", withReasons(unread)),
       ...listed("Left out, as the emulator cannot hold them", withReasons(refused)),
-      ...listed("No longer exist", missing),
+      ...listed("Do not exist", missing),
       ...listed("Values withheld as possible secrets. A plan shows a change where the config sets one", withheld),
       ...listed("Types that the emulator does not serve. Plan around them with -target", [...new Set(unserved)]),
     ],

@@ -8,7 +8,9 @@ import type { State } from "./state.ts";
 export const WITHHELD = "(withheld)";
 
 /** Fields of the API that hold a key or a password. No plan compares them with a config. */
-const DROPPED = ["clientCertificate", "clientKey", "password", "rawKey", "rsaEncryptedKey"];
+const DROPPED = "accessKey clientCertificate clientKey oauth2ClientSecret password rawKey rsaEncryptedKey".split(" ");
+/** What a health check or a load balancer sends may hold a token. */
+const SENT_TEXT = /^(request|requestPath|response|custom\w+Headers)$/;
 const SECRET_NAME = /passw(or)?d|secret|token|credential|(api|private|access|auth).?key|^windows-keys$|^kube-env$/i;
 const SECRET_TEXT = /PRIVATE KEY-----|\bya29\.[\w-]{20}|\bAIza[\w-]{35}/;
 /** gcloud adds lines to these, so they seldom match the state. */
@@ -60,8 +62,7 @@ export function withholding({ objects, secrets }: State): (object: JsonObject) =
       }
       return mapValues(value, (item, key) => {
         if (item === undefined || (!isFree && DROPPED.includes(key))) return undefined;
-        const startsText = FREE_TEXT.test(key) && key !== "workloadMetadataConfig";
-        return visit(item, [...path, key], isFree || startsText);
+        return visit(item, [...path, key], isFree || FREE_TEXT.test(key) || SENT_TEXT.test(key));
       });
     };
     return { object: asObject(visit(object, [], false)), names: [...new Set(names)] };

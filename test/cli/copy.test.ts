@@ -1,0 +1,113 @@
+// The copy of a folder, and the folders that `compare` and `seed` turn down.
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { mentionedPaths } from "../../src/cli/copy/mentions.ts";
+import { shadow } from "../../src/cli/copy/shadow.ts";
+import { troubleIn } from "../../src/cli/copy/trouble.ts";
+import { PLATFORM } from "../../src/cli/programs/index.ts";
+import { scratch } from "../dropin/mirror.ts";
+import { commandLine } from "../support/steady.ts";
+
+const base = scratch();
+const { signal } = new AbortController();
+
+function tree(files: Record<string, string>, top = mkdtempSync(join(base, "tree-"))): string {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(top, name)), { recursive: true });
+    writeFileSync(join(top, name), text);
+  }
+  return top;
+}
+
+test("relative paths lead where they did, and what a plan writes stays in the copy", async () => {
+  const top = tree({
+    "envs/prod/main.tf": `output_path = "\${path.module}/../../build/app.zip"\nother = "../../dist/new.zip"\nup = "../.."`,
+    "envs/prod/node_modules/big.js": "big",
+    "modules/vm/main.tf": "module",
+    "shared/providers.tf": "shared",
+    "shared/scripts/boot.sh": "boot",
+    "build/app.zip": "old",
+    "dist/kept": "kept",
+    "elsewhere/notes": "notes",
+  });
+  const dir = join(top, "envs/prod");
+  symlinkSync("../../shared/providers.tf", join(dir, "providers.tf"));
+  symlinkSync(join(top, "shared/scripts"), join(dir, "scripts"));
+  symlinkSync("../..", join(dir, "repository"));
+  symlinkSync("nowhere", join(dir, "broken"));
+  symlinkSync("modules", join(top, "linked-modules"));
+  const folders = [dir, join(top, "linked-modules/vm")];
+  const root = join(mkdtempSync(join(base, "copy-")), "root");
+  await shadow(root, { paths: [...folders, ...mentionedPaths(dir, folders)], linked: [], signal });
+
+  const inCopy = (path: string) => `${root}${dir}/${path}`;
+  const readable = ["providers.tf", "scripts/boot.sh", "../../elsewhere/notes", "repository/dist/kept"];
+  expect([...readable, "node_modules/big.js"].map((path) => readFileSync(inCopy(path), "utf8"))).toEqual([
+    "shared",
+    "boot",
+    "notes",
+    "kept",
+    "big",
+  ]);
+  const written = ["providers.tf", "scripts/boot.sh", "../../build/app.zip", "../../linked-modules/vm/main.tf"];
+  for (const path of [...written, "../../dist/new.zip", "../../new", "new"]) writeFileSync(inCopy(path), "written");
+  expect(written.map((path) => readFileSync(join(dir, path), "utf8"))).toEqual(["shared", "boot", "old", "module"]);
+  expect(["dist/new.zip", "new", "envs/prod/new"].filter((path) => existsSync(join(top, path)))).toEqual([]);
+});
+
+test.each([
+  { bytes: 5, files: 100 },
+  { bytes: 100, files: 2 },
+])("more than %j is refused before anything is copied", async (limits) => {
+  const top = tree({ a: "123", b: "456", c: "789" });
+  const root = join(mkdtempSync(join(base, "copy-")), "root");
+  await expect(shadow(root, { paths: [top], linked: [], signal, limits })).rejects.toMatchObject({
+    summary: `There is too much to copy in "${top}"`,
+  });
+  expect(existsSync(root)).toBe(false);
+});
+
+test.each([
+  ["╷\n│ \x1b[31mError: \x1b[0mBackend initialization\n│ required\n╵", "This folder is not initialised"],
+  ["Error: storage.NewClient() failed: credentials: could not find default credentials.", "No Google credentials"],
+  ['Get "x": oauth2: "invalid_grant" "reauth related error"', "Google refused the credentials"],
+  ["Warning: old\nError: No such bucket", "Cannot read the state"],
+])("an engine that says %j gets one line", (said, summary) => {
+  const trouble = troubleIn(said, "read the state", "/bin/tofu");
+  expect(trouble.summary).toBe(summary);
+  expect(trouble.message).toMatch(/^[^\n│]+$/);
+});
+
+const SOURCE = "registry.opentofu.org/hashicorp/google";
+const CONFIG = { "main.tf": "" };
+const locked = (version: string, engine = "tofu", source = SOURCE) => ({
+  ...CONFIG,
+  ".terraform.lock.hcl": `# Maintained by "${engine} init".\r\nprovider "${source}" {\r\n  version = "${version}"\r\n}\r\n`,
+});
+const installed = (version: string, file = "terraform-provider-google") => ({
+  ...locked(version),
+  [`.terraform/providers/${SOURCE}/${version}/${PLATFORM.os}_${PLATFORM.arch}/${file}`]: "",
+});
+
+test.each([
+  [{}, ["compare"], "This folder has no .tf files"],
+  [CONFIG, ["seed"], "not initialised: It has no .terraform.lock.hcl. Run `tofu init` first."],
+  [locked("7.1.0"), ["compare"], "not initialised: Its providers are not installed. Run `tofu init` first."],
+  [{ ...installed("7.1.0"), ...locked("7.2.0") }, ["compare"], "hashicorp/google 7.2.0 is not installed"],
+  [CONFIG, ["compare", "--engine", "no-such-engine"], "There is no no-such-engine on the PATH: Install"],
+  [CONFIG, ["compare", "--engine", "./main.tf"], '"./main.tf" is not a program'],
+  [{ ...installed("7.1.0"), ...locked("3.0.0", "tofu", "a/hashicorp/aws") }, ["compare"], "does not use hashicorp"],
+  [installed("6.50.0"), ["compare"], "uses hashicorp/google 6.50.0: Steady stands in for 7.0 or later"],
+  [installed("7.1.0", "drop-in.json"), ["compare"], "uses Steady already"],
+  [installed("7.1.0"), ["compare", "--report", "main.tf"], 'Cannot write "main.tf": It exists'],
+  [installed("7.1.0"), ["seed", "--out", "no/seed.json"], "Its folder does not exist"],
+])("folder %# is turned down in one line", async (files, args, reason) => {
+  const { steady, home, tmp } = await commandLine();
+  tree(files, home);
+  const { code, stdout, stderr } = await steady(...args).done;
+  expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
+  expect(stderr).toMatch(/^error: .*\n$/);
+  expect(stderr).toContain(reason);
+  expect(readdirSync(tmp)).toEqual([]);
+});

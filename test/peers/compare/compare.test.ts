@@ -1,0 +1,161 @@
+// `steady compare` on roots that the real hashicorp/google has applied.
+import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect } from "vitest";
+import { PROJECT, test, ZONE } from "../../support/index.ts";
+import { initialise, PROVIDER, REQUIRED, snapshot, stateServer, steadyIn, succeed } from "./root.ts";
+
+const SECRET = "hunter2-hunter2";
+const MODULE = `
+  terraform {\n${REQUIRED}\n}
+  variable "edited" { type = bool }
+  variable "password" { type = string }
+  resource "google_compute_region_disk" "ledger" {
+    name          = "ledger"
+    size          = 200
+    replica_zones = var.edited ? ["us-central1-b", "us-central1-a"] : ["us-central1-a", "us-central1-b"]
+  }
+  resource "google_compute_instance" "payroll" {
+    for_each                  = toset(["scripted", "resized"])
+    name                      = "payroll-\${each.key}"
+    machine_type              = var.edited && each.key == "resized" ? "e2-medium" : "e2-small"
+    metadata_startup_script   = var.edited && each.key == "scripted" ? null : file("\${path.module}/../../boot.sh")
+    metadata                  = { wages = var.edited && each.key == "resized" ? var.password : "none" }
+    allow_stopping_for_update = true
+    boot_disk {
+      initialize_params { image = "debian-cloud/debian-12" }
+    }
+    network_interface {
+      network = "default"
+      access_config {}
+    }
+  }`;
+
+const rootWith = (backend: string) => `
+  terraform {\n${REQUIRED}\n${backend}\n}
+  ${PROVIDER}
+  variable "edited" { type = bool }
+  variable "password" {
+    type      = string
+    sensitive = true
+  }
+  resource "google_compute_network" "backoffice" { name = "backoffice" }
+  module "accounts" {
+    source   = "../modules/accounts"
+    edited   = var.edited
+    password = var.password
+  }`;
+
+test.concurrent("OpenTofu, a remote backend and a plugin cache: it reports, and writes nothing", async ({
+  open,
+  onTestFinished,
+}) => {
+  const workspace = await open({ providers: {}, incumbent: true });
+  const { emulator, env } = workspace;
+  const server = await stateServer();
+  onTestFinished(server.close);
+  Object.assign(env, { TF_DATA_DIR: "../data", TF_PLUGIN_CACHE_DIR: join(dirname(workspace.dir), "cache") });
+  mkdirSync(env.TF_PLUGIN_CACHE_DIR);
+  await initialise(workspace, {
+    "main.tf": rootWith(server.backend),
+    "../modules/accounts/main.tf": MODULE,
+    "../boot.sh": "echo up",
+    "../vars/prod.tfvars": `edited = false\npassword = "${SECRET}"`,
+  });
+  await succeed(workspace, "apply", "-auto-approve", "-var-file=../vars/prod.tfvars");
+
+  emulator.clearCalls();
+  server.verbs.length = 0;
+  emulator.inject({ method: "addresses.list", effect: "permission", times: Infinity });
+  const before = snapshot(workspace);
+  const report = join(dirname(workspace.dir), "report.json");
+  const args = ["compare", "--var-file", "../vars/prod.tfvars", "--var", "edited=true", "--report", report];
+  const { code, stdout, stderr } = await steadyIn(workspace, args, { TF_CLI_ARGS_plan: "-lock=true" }).done;
+  expect(code, stdout + stderr).toBe(0);
+  expect(stderr).toContain("Planning with hashicorp/google\n");
+  expect(stdout).toContain(`Phantom changes that Steady drops (1)
+  module.accounts.google_compute_region_disk.ledger
+    hashicorp/google: replace. Steady: no change.
+    replica_zones: ["…/zones/us-central1-a","…/zones/us-central1-b"] -> ["us-central1-b","us-central1-a"]`);
+  expect(stdout).toContain(`Replacements and disruptions that Steady avoids (1)
+  module.accounts.google_compute_instance.payroll["scripted"]
+    hashicorp/google: replace. Steady: update (live).`);
+  expect(stdout).toContain(`Disruptions that Steady announces (1)
+  module.accounts.google_compute_instance.payroll["resized"]
+    hashicorp/google: update (restart). Steady: update (restart).
+    machine_type: "e2-small" -> "e2-medium"
+    metadata.wages: (sensitive) -> (sensitive)`);
+  expect(stdout).toMatch(/lacks \(1\)\n {2}compute\.addresses\.list \(\d+ requests?\)/);
+  expect(stdout).toContain("Compared 4 objects, 3 of the types that Steady serves.");
+  expect(stdout + stderr).not.toContain(SECRET);
+
+  const scrubbed = readFileSync(report, "utf8");
+  expect(JSON.parse(scrubbed).findings.map(({ kind }) => kind)).toEqual(["phantom", "avoided", "announced"]);
+  expect(scrubbed).not.toMatch(/ledger|payroll|accounts|wages|backoffice|hunter2|test-project|central|e2-/);
+
+  rmSync(report);
+  expect(snapshot(workspace)).toEqual(before);
+  expect(emulator.mutations()).toEqual([]);
+  expect(new Set(server.verbs)).toEqual(new Set(["GET"]));
+});
+
+const POOL = `
+  terraform {\n${REQUIRED}\n}
+  ${PROVIDER}
+  variable "size" { type = number }
+  resource "google_compute_disk" "data" {
+    name = "data-\${terraform.workspace}"
+    type = "pd-balanced"
+    size = var.size
+  }
+  resource "google_compute_address" "ip" { name = "ip-\${terraform.workspace}" }
+  output "ip" { value = google_compute_address.ip.address }`;
+
+test.concurrent("Terraform and a workspace: agreement, a failure of Steady's, and what stops a run", async ({
+  open,
+}) => {
+  const workspace = await open({ engine: "terraform", providers: {}, incumbent: true });
+  await initialise(workspace, { "main.tf": POOL });
+  await succeed(workspace, "workspace", "new", "staging");
+  await succeed(workspace, "apply", "-auto-approve", "-var=size=20");
+  const before = snapshot(workspace);
+  const compare = (args: string[], env = {}) => steadyIn(workspace, ["compare", ...args], env);
+  const lastLine = async (args: string[], env = {}) => {
+    const { code, stdout, stderr } = await compare(args, env).done;
+    expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
+    return stderr.trimEnd().split("\n").at(-1);
+  };
+
+  const same = await compare(["--var", "size=30", "--target", "google_compute_disk.data"]).done;
+  expect(same, same.output).toMatchObject({ code: 0 });
+  expect(same.stdout).toContain("Compared 1 object, 1 of the types that Steady serves.\nBoth providers plan the same");
+
+  // Someone has grown the disk. hashicorp/google would replace it to shrink it, and Steady refuses.
+  workspace.emulator.edit(`projects/${PROJECT}/zones/${ZONE}/disks/data-staging`, (disk) => {
+    disk.sizeGb = "50";
+  });
+  const failed = await compare(["--var", "size=20", "--format", "json"]).done;
+  expect(failed.code, failed.output).toBe(2);
+  expect(JSON.parse(failed.stdout)).toMatchObject({
+    errors: [
+      { address: "google_compute_disk.data", summary: expect.stringContaining("changed outside of its config") },
+    ],
+    compared: { google_compute_address: 1 },
+    not_compared: 1,
+    findings: [],
+  });
+
+  expect(await lastLine([])).toBe("error: No value for size: Give --var or --var-file, as you do for `plan`.");
+  expect(await lastLine([], { TF_WORKSPACE: "stagign" })).toMatch(/^error: There is no workspace "stagign"/);
+  // With a file named, Google's library looks no further, so it asks for no metadata server.
+  const absent = { GOOGLE_OAUTH_ACCESS_TOKEN: "", GOOGLE_APPLICATION_CREDENTIALS: join(workspace.dir, "none.json") };
+  expect(await lastLine(["--var", "size=20"], absent)).toMatch(/^error: No Google credentials: Run `gcloud auth/);
+
+  const held = workspace.emulator.inject({ method: "disks.get", effect: "holdBefore" });
+  const running = compare(["--var", "size=20"]);
+  await held.arrived;
+  running.signalGroup("SIGINT");
+  held.release();
+  expect(await running.done).toMatchObject({ code: 130, stdout: "" });
+  expect(snapshot(workspace)).toEqual(before);
+});
