@@ -122,7 +122,7 @@ test("what is gone, forbidden, unserved or beyond the emulator is named, and the
   for (const name of ["kept", "forbidden", "odd"]) emulator.add(`${IN_ZONE}/disks/${name}`);
   emulator.inject({ method: "disks.list", effect: "permission", times: Infinity });
   emulator.inject({ method: "disks.get", target: "forbidden", effect: "permission", times: Infinity });
-  emulator.inject({ method: "disks.get", target: "odd", effect: { editRead: (disk) => void (disk.sizeGb = true) } });
+  emulator.inject({ method: "disks.get", target: "odd", effect: { rewriteField: "sizeGb", to: true } });
   const disks = ["kept", "forbidden", "odd", "gone"].map((name) => ({ id: `${IN_ZONE}/disks/${name}` }));
   const bucket = stored("google_storage_bucket", { id: "b" });
   const { seed, notes, complete } = await seedOf(

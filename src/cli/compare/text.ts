@@ -14,7 +14,7 @@ const HEADINGS: Record<Kind, string> = {
 };
 
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
-const indented = (lines: string[]) => lines.map((line) => `  ${line}`);
+const indented = (lines: string[]) => lines.filter(Boolean).map((line) => `  ${line}`);
 
 function showSide({ action, level }: Side): string {
   if (action === "none") return "no change";
@@ -32,7 +32,7 @@ const showFinding = ({ address, incumbent, steady, fields, notes }: Finding) => 
 
 const showNotice = ({ address, summary, detail }: Notice) => [
   ...`${address && `${address}: `}${summary}`.split("\n"),
-  ...indented(detail.split("\n").filter(Boolean)),
+  ...indented(detail.split("\n")),
 ];
 
 const section = (heading: string, items: string[][]) =>

@@ -102,9 +102,9 @@ export class Copy {
   swap(provider: Package, folder: string): void {
     this.link(provider, folder);
     const file = join(this.dir, LOCK_FILE);
-    const blocks = readFileSync(file, "utf8").split(/^(?=\s*provider\s)/m);
+    const blocks = readFileSync(file, "utf8").split(/^(?=provider\s)/m);
     const edit = (block: string) =>
-      block.includes(`"${provider.source}"`) ? block.replace(/^\s*hashes\s*=\s*\[[^\]]*\]/m, "") : block;
+      block.includes(`"${provider.source}"`) ? block.replace(/\bhashes\s*=\s*\[[^\]]*\]/m, "") : block;
     put(file, blocks.map(edit).join(""));
   }
 

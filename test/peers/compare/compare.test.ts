@@ -118,6 +118,9 @@ test.concurrent("Terraform and a workspace: agreement, a failure of Steady's, an
   await initialise(workspace, { "main.tf": POOL });
   await succeed(workspace, "workspace", "new", "staging");
   await succeed(workspace, "apply", "-auto-approve", "-var=size=20");
+  // As git checks it out on Windows.
+  const lock = readFileSync(join(workspace.dir, ".terraform.lock.hcl"), "utf8");
+  workspace.writeFiles({ ".terraform.lock.hcl": lock.replaceAll("\n", "\r\n") });
   const before = snapshot(workspace);
   const compare = (args: string[], env = {}) => steadyIn(workspace, ["compare", ...args], env);
   const lastLine = async (args: string[], env = {}) => {
