@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { setMembers } from "./compute/balancing/members.ts";
 import { isComputeLink, seedCompute } from "./compute/controls.ts";
 import { collections } from "./compute/index.ts";
 import { indexKeys } from "./compute/index-keys.ts";
@@ -28,9 +29,17 @@ function seedProject(world: World, link: string, { defaultServiceAccount, defaul
   if (number) world.put(`projectNumbers/${number}`, { id });
 }
 
+/** The API lists a group's VMs apart from it. A seed has their links in `members`. */
+function seedGroup(world: World, link: string, { members, ...group }: JsonObject): void {
+  seedCompute(world, link, group);
+  if (members === undefined) return;
+  if (!Array.isArray(members) || !members.every((vm) => typeof vm === "string")) throw new TypeError();
+  setMembers(world, pathOf(link), members.map(pathOf));
+}
+
 function seederOf(link: string) {
   if (isGkeLink(link)) return seedGke;
-  if (isComputeLink(link)) return seedCompute;
+  if (isComputeLink(link)) return collectionOf(pathOf(link)) === "instanceGroups" ? seedGroup : seedCompute;
   return /^projects\/[^/]+$/.test(pathOf(link)) ? seedProject : undefined;
 }
 

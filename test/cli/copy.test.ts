@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { inCopy } from "../../src/cli/copy/copy.ts";
 import { mentionedPaths } from "../../src/cli/copy/mentions.ts";
 import { shadow } from "../../src/cli/copy/shadow.ts";
 import { troubleIn } from "../../src/cli/copy/trouble.ts";
@@ -41,9 +42,9 @@ test("relative paths lead where they did, and what a plan writes stays in the co
   const root = join(mkdtempSync(join(base, "copy-")), "root");
   await shadow(root, { paths: [...folders, ...mentionedPaths(dir, folders)], linked: [], signal });
 
-  const inCopy = (path: string) => `${root}${dir}/${path}`;
+  const copied = (path: string) => `${root}${dir}/${path}`;
   const readable = ["providers.tf", "scripts/boot.sh", "../../elsewhere/notes", "repository/dist/kept"];
-  expect([...readable, "node_modules/big.js"].map((path) => readFileSync(inCopy(path), "utf8"))).toEqual([
+  expect([...readable, "node_modules/big.js"].map((path) => readFileSync(copied(path), "utf8"))).toEqual([
     "shared",
     "boot",
     "notes",
@@ -51,9 +52,30 @@ test("relative paths lead where they did, and what a plan writes stays in the co
     "big",
   ]);
   const written = ["providers.tf", "scripts/boot.sh", "../../build/app.zip", "../../linked-modules/vm/main.tf"];
-  for (const path of [...written, "../../dist/new.zip", "../../new", "new"]) writeFileSync(inCopy(path), "written");
+  for (const path of [...written, "../../dist/new.zip", "../../new", "new"]) writeFileSync(copied(path), "written");
   expect(written.map((path) => readFileSync(join(dir, path), "utf8"))).toEqual(["shared", "boot", "old", "module"]);
   expect(["dist/new.zip", "new", "envs/prod/new"].filter((path) => existsSync(join(top, path)))).toEqual([]);
+});
+
+test("a file in .terraform is copied, and the copy is removed even if the work fails", async () => {
+  const dir = tree({ "main.tf": "", ".terraform/build/app.zip": "old" });
+  const project = {
+    dir,
+    dataDir: join(dir, ".terraform"),
+    workspace: "default",
+    engine: "",
+    providers: [],
+    modules: [],
+  };
+  let scratchFolder = "";
+  const work = inCopy(project, [], { signal, progress: { begin() {} } }, async (copy) => {
+    scratchFolder = copy.scratch;
+    writeFileSync(join(copy.root, dir, ".terraform/build/app.zip"), "new");
+    throw new Error("The plan failed.");
+  });
+  await expect(work).rejects.toThrow("The plan failed.");
+  expect(readFileSync(join(dir, ".terraform/build/app.zip"), "utf8")).toBe("old");
+  expect(existsSync(scratchFolder)).toBe(false);
 });
 
 test.each([

@@ -52,8 +52,11 @@ export class Copy {
   async fill(): Promise<void> {
     const { dir, dataDir, modules, providers } = this.project;
     const folders = [dir, ...modules.map(({ Dir }) => resolve(dir, asText(Dir)))];
-    const paths = [...folders, join(dataDir, "modules"), ...mentionedPaths(dir, folders)];
-    await shadow(this.root, { paths, linked: [dataDir, this.scratch], signal: this.signal });
+    // Configs like to put what they build into .terraform.
+    const usual = join(dir, ".terraform");
+    const paths = [...folders, usual, join(dataDir, "modules"), ...mentionedPaths(dir, folders)];
+    const linked = [join(usual, "providers"), join(dataDir, "providers"), this.scratch];
+    await shadow(this.root, { paths, linked, signal: this.signal });
 
     // A relative folder stays as it is, because a config sees it as path.module.
     const moved = (folder: string) => (isAbsolute(folder) ? join(this.root, folder) : folder);

@@ -22,7 +22,6 @@ export interface Project {
   workspace: string;
   /** The engine's executable. */
   engine: string;
-  lock: string;
   providers: Package[];
   /** The entries of the engine's list of installed modules. */
   modules: JsonObject[];
@@ -46,7 +45,7 @@ export function openProject(wanted: string | undefined, env: NodeJS.ProcessEnv):
   const providers = lockedProviders();
   if (!existsSync(join(dataDir, "providers"))) throw notInitialised(engine, "Its providers are not installed.");
   const modules = asList(at(jsonIn(join(dataDir, "modules/modules.json")), "Modules")).map((one) => asObject(one));
-  return { dir, dataDir, workspace: workspaceOf(env), engine, lock, providers, modules };
+  return { dir, dataDir, workspace: workspaceOf(env), engine, providers, modules };
 }
 
 /** Each engine installs providers under its own registry's name, so the other would find the folder uninitialised. */

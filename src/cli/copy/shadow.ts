@@ -7,7 +7,7 @@ import { InputError } from "../../core/diagnostic.ts";
 
 export const LIMITS = { bytes: 2 * 2 ** 30, files: 200_000 };
 
-/** Large, and no plan writes there. */
+/** Large, and no plan writes there, unless one of them is asked for by name. */
 const LINKED = [".git", ".terraform", ".terragrunt-cache", ".venv", "node_modules"];
 
 export const isWithin = (path: string, folder: string): boolean => `${path}${sep}`.startsWith(join(folder, sep));

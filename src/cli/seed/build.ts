@@ -1,14 +1,15 @@
 import { setMaxListeners } from "node:events";
 import { InputError, messageOf } from "../../core/diagnostic.ts";
-import { asText, type JsonObject } from "../../core/value.ts";
+import { asList, asText, type JsonObject } from "../../core/value.ts";
 import { SEED_FORMAT, SEED_VERSION } from "../../emulator/seed-file.ts";
 import { seedChecker } from "../../emulator/seeding.ts";
 import { GoogleCloud } from "../../google/api/cloud.ts";
+import { describeReply } from "../../google/api/errors.ts";
 import { openClient } from "../../provider/client.ts";
 import { READ_ONLY_VARIABLE } from "../../provider/read-only.ts";
 import { VERSION } from "../../provider/version.ts";
 import { credentialTrouble } from "../copy/trouble.ts";
-import { type Crawled, crawl } from "./crawl.ts";
+import { type Crawled, crawl, type Source } from "./crawl.ts";
 import { ownPath, referencesOfStored } from "./references.ts";
 import type { State } from "./state.ts";
 import { withholding } from "./withhold.ts";
@@ -31,13 +32,22 @@ interface Options {
 
 async function read(starts: string[], { env, signal: interrupted, onRead }: Options): Promise<Crawled> {
   const context = { env: { ...env, [READ_ONLY_VARIABLE]: "true" }, userAgent: `steady-gcp/${VERSION}`, log() {} };
-  const cloud = new GoogleCloud(openClient({}, context));
+  const client = openClient({}, context);
+  const cloud = new GoogleCloud(client);
   // The first failure ends the reads that are under way.
   const ended = new AbortController();
   const signal = AbortSignal.any([interrupted, ended.signal]);
   setMaxListeners(0, signal);
+  const source: Source = {
+    get: (address) => cloud.get(address, { signal, fresh: false }),
+    async post(address) {
+      const reply = await client.send({ verb: "POST", address, body: {}, holdsMs: 0 }, signal);
+      if (reply.status === 200) return { status: "found", body: reply.body };
+      return { status: "forbidden", message: describeReply(reply) };
+    },
+  };
   try {
-    return await crawl(starts, (address) => cloud.get(address, { signal, fresh: false }), onRead);
+    return await crawl(starts, source, onRead);
   } catch (cause) {
     throw credentialTrouble(cause instanceof InputError ? cause.summary : messageOf(cause)) ?? cause;
   } finally {
@@ -69,6 +79,12 @@ export async function buildSeed(state: State, options: Options): Promise<Built> 
     if (why) refused.set(path, why);
     else kept.push(object);
     if (!why && names.length > 0) withheld.push(`${path}: ${names.join(", ")}`);
+  }
+
+  // A group can list only the VMs that are there.
+  const links = new Set(kept.map(({ selfLink }) => selfLink));
+  for (const group of kept.filter(({ members }) => members)) {
+    group.members = asList(group.members).filter((vm) => links.has(vm));
   }
 
   const managed = stored.filter((object) => object.managed);

@@ -20,6 +20,12 @@ export interface Crawled {
 
 type Get = (address: string) => Promise<Answer>;
 
+export interface Source {
+  get: Get;
+  /** The same, for a read that the API takes as a POST. */
+  post: Get;
+}
+
 const addressOf = (path: string, version = "") => `${isCluster(path) ? "container" : "compute"}${version}/${path}`;
 const isProject = (path: string) => path === projectOf(path);
 
@@ -33,20 +39,29 @@ const ipsOf = ({ networkInterfaces }: JsonObject) =>
     ...asList(at(nic, "ipv6AccessConfigs")).map((config) => textAt(config, "externalIpv6")),
   ]);
 
-export async function crawl(starts: string[], get: Get, onRead: (count: number) => void): Promise<Crawled> {
+export async function crawl(
+  starts: string[],
+  { get, post }: Source,
+  onRead: (count: number) => void,
+): Promise<Crawled> {
   const found: Crawled = { objects: new Map(), missing: [], unread: new Map() };
   const seen = new Set<string>();
   const lists = new Map<string, Promise<JsonObject[]>>();
 
-  async function reservationsOf(path: string, vm: JsonObject): Promise<string[]> {
-    const list = addressesNear(path);
+  /** A list that cannot be read is noted, and ends there. */
+  function listOf(list: string, read: Get): Promise<JsonObject[]> {
     const getPage: Get = async (address) => {
-      const answer = await get(address);
+      const answer = await read(address);
       if (answer.status === "found") return answer;
       found.unread.set(list, answer.message);
       return { status: "found", body: {} };
     };
-    const addresses = lists.get(list) ?? listAll<JsonObject>(addressOf(list), { get: getPage });
+    return listAll(addressOf(list), { get: getPage });
+  }
+
+  async function reservationsOf(path: string, vm: JsonObject): Promise<string[]> {
+    const list = addressesNear(path);
+    const addresses = lists.get(list) ?? listOf(list, get);
     lists.set(list, addresses);
     const ips = ipsOf(vm).filter(Boolean);
     const held = (await addresses).filter(({ address }) => ips.includes(asText(address)));
@@ -72,7 +87,10 @@ export async function crawl(starts: string[], get: Get, onRead: (count: number) 
     const collection = collectionOf(path);
     const beta = hasBetaFields(collection) ? await get(addressOf(path, "@beta")) : undefined;
     if (beta?.status === "forbidden") found.unread.set(`${path} in the beta API`, beta.message);
-    const object = beta?.status === "found" ? withBetaFields(collection, answer.body, beta.body) : answer.body;
+    const object = beta?.status === "found" ? withBetaFields(collection, answer.body, beta.body) : { ...answer.body };
+    if (collection === "instanceGroups") {
+      object.members = (await listOf(`${path}/listInstances`, post)).map(({ instance }) => asText(instance));
+    }
     found.objects.set(path, object);
     onRead(found.objects.size);
     const reserved = collection === "instances" ? await reservationsOf(path, object) : [];

@@ -16,6 +16,9 @@ const CLUSTER = new RegExp(`${PROJECT}/(?:zones|locations)/(${NAME}/clusters/${N
 export const FREE_TEXT = /metadata|labels|description|annotations/i;
 /** These lead on without end: to each newer image of a family, and to the networks of other teams. */
 const NOT_FOLLOWED = ["deprecated", "peerings"];
+/** A pool's size is in its group managers. What lies behind those holds the nodes' credentials, and no plan reads it. */
+const GKE_MANAGER = /\/instanceGroupManagers\/gk[e3]-.*-grp$/;
+const GKE_NODES = /\/instanceGroups\/gk[e3]-.*-grp$/;
 
 export const isCluster = (path: string): boolean => path.split("/")[2] === "locations";
 export const isFamily = (path: string): boolean => path.includes("/global/images/family/");
@@ -28,7 +31,7 @@ export function pathOf(link: string): string | undefined {
   if (cluster) return `${owner}/locations/${cluster}`;
   const [, project, rest] = COMPUTE.exec(link) ?? [];
   const path = `${project}/${rest}`;
-  return rest && (isFamily(path) || isSeedable(path)) ? path : undefined;
+  return rest && !GKE_NODES.test(path) && (isFamily(path) || isSeedable(path)) ? path : undefined;
 }
 
 function linksIn(value: Json | undefined): string[] {
@@ -79,7 +82,6 @@ function namedIn(path: string, object: JsonObject): string[] {
 }
 
 export function referencesOf(path: string, object: JsonObject): string[] {
-  // GKE's own templates hold the nodes' credentials, and no provider reads them.
-  if (/\/instanceGroupManagers\/gk[e3]-.*-grp$/.test(path)) return [];
+  if (GKE_MANAGER.test(path)) return [];
   return pathsOf([...linksIn(object), ...namedIn(path, object)]);
 }

@@ -49,6 +49,10 @@ const ESTATE = `
     name                     = "worker"
     source_instance_template = google_compute_instance_template.worker.self_link_unique
   }
+  resource "google_compute_instance_group" "web" {
+    name      = "web"
+    instances = [google_compute_instance.web.self_link]
+  }
   resource "google_container_node_pool" "pool" {
     name       = "pool"
     cluster    = "demo"
@@ -73,7 +77,7 @@ test("an encrypted state gives a seed on which the plan is empty, and can be com
   const file = join(dirname(workspace.dir), "seed.json");
   const { code, stderr } = await steadyIn(workspace, ["seed", "--var", passphrase, "--out", file]).done;
   expect(code, stderr).toBe(0);
-  expect(new Set(workspace.emulator.calls.map(({ verb }) => verb))).toEqual(new Set(["GET"]));
+  expect(workspace.emulator.mutations()).toEqual([]);
   const second = await startEmulator({ seedFiles: [file] });
   onTestFinished(() => second.close());
   rmSync(file);
@@ -83,6 +87,6 @@ test("an encrypted state gives a seed on which the plan is empty, and can be com
   const planned = await workspace.run(["plan", "-no-color", "-detailed-exitcode", `-var=${passphrase}`], second.env);
   expect(planned.code, planned.output).toBe(0);
   const compared = await steadyIn(workspace, ["compare", "--var", passphrase], second.env).done;
-  expect(compared.stdout, compared.output).toMatch(/^Compared 5 objects, 3 of .*\nBoth providers plan the same/);
+  expect(compared.stdout, compared.output).toMatch(/^Compared 6 objects, 3 of .*\nBoth providers plan the same/);
   expect(workspace.emulator.calls).toEqual([]);
 });
