@@ -94,6 +94,7 @@ test.each([
   ["╷\n│ \x1b[31mError: \x1b[0mBackend initialization\n│ required\n╵", "This folder is not initialised"],
   ["Error: storage.NewClient() failed: credentials: could not find default credentials.", "No Google credentials"],
   ['Get "x": oauth2: "invalid_grant" "reauth related error"', "Google refused the credentials"],
+  ['The root module input variable "size" is not set, and has no default value.', "No value for size"],
   ["Warning: old\nError: No such bucket", "Cannot read the state"],
 ])("an engine that says %j gets one line", (said, summary) => {
   const trouble = troubleIn(said, "read the state", "/bin/tofu");

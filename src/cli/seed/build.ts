@@ -4,7 +4,6 @@ import { asList, asText, type JsonObject } from "../../core/value.ts";
 import { SEED_FORMAT, SEED_VERSION } from "../../emulator/seed-file.ts";
 import { seedChecker } from "../../emulator/seeding.ts";
 import { GoogleCloud } from "../../google/api/cloud.ts";
-import { describeReply } from "../../google/api/errors.ts";
 import { openClient } from "../../provider/client.ts";
 import { READ_ONLY_VARIABLE } from "../../provider/read-only.ts";
 import { VERSION } from "../../provider/version.ts";
@@ -32,19 +31,14 @@ interface Options {
 
 async function read(starts: string[], { env, signal: interrupted, onRead }: Options): Promise<Crawled> {
   const context = { env: { ...env, [READ_ONLY_VARIABLE]: "true" }, userAgent: `steady-gcp/${VERSION}`, log() {} };
-  const client = openClient({}, context);
-  const cloud = new GoogleCloud(client);
+  const cloud = new GoogleCloud(openClient({}, context));
   // The first failure ends the reads that are under way.
   const ended = new AbortController();
   const signal = AbortSignal.any([interrupted, ended.signal]);
   setMaxListeners(0, signal);
   const source: Source = {
     get: (address) => cloud.get(address, { signal, fresh: false }),
-    async post(address) {
-      const reply = await client.send({ verb: "POST", address, body: {}, holdsMs: 0 }, signal);
-      if (reply.status === 200) return { status: "found", body: reply.body };
-      return { status: "forbidden", message: describeReply(reply) };
-    },
+    post: (address) => cloud.query(address, {}, { signal }),
   };
   try {
     return await crawl(starts, source, onRead);

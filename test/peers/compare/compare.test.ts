@@ -148,7 +148,6 @@ test.concurrent("Terraform and a workspace: agreement, a failure of Steady's, an
     findings: [],
   });
 
-  expect(await lastLine([])).toBe("error: No value for size: Give --var or --var-file, as you do for `plan`.");
   expect(await lastLine([], { TF_WORKSPACE: "stagign" })).toMatch(/^error: There is no workspace "stagign"/);
   // With a file named, Google's library looks no further, so it asks for no metadata server.
   const absent = { GOOGLE_OAUTH_ACCESS_TOKEN: "", GOOGLE_APPLICATION_CREDENTIALS: join(workspace.dir, "none.json") };
