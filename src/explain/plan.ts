@@ -12,6 +12,7 @@ import {
   type Path,
 } from "../core/value.ts";
 import { withUnknowns } from "../provider/plan-values.ts";
+import { configurationOf } from "./configuration.ts";
 
 export const ACTIONS = ["replace", "delete", "update", "create", "forget", "import", "move"] as const;
 export type Action = (typeof ACTIONS)[number];
@@ -48,19 +49,26 @@ export interface PlannedChange {
   sensitive: { before: Json | undefined; after: Json | undefined };
   /** Its block in the config, without `dynamic` blocks, which the engines leave out. */
   expressions: JsonObject;
+  /**
+   * The provider block that serves it, in the core's form, as `world.defaults` has it. A setting is null if the block
+   * leaves it out, and unknown if the plan does not show its value.
+   */
+  providerSettings: Attributes;
 }
+
+type Configuration = ReturnType<typeof configurationOf>;
 
 /** Every change to a managed object. One that cannot be read is an error, since it could be the one that matters. */
 export function changesOf(plan: JsonObject): PlannedChange[] {
   const entries = plan.resource_changes ?? [];
   if (!Array.isArray(entries)) throw damaged("resource_changes is not a list");
-  const config = new Map(blocksOf(at(plan, "configuration", "root_module"), ""));
+  const config = configurationOf(plan);
   return entries.flatMap((entry, index) => readChange(asObject(entry), `resource_changes[${index}]`, config));
 }
 
 const damaged = (why: string) => new InputError("The plan is damaged", `${why}. Write it again with \`show -json\`.`);
 
-function readChange(entry: JsonObject, place: string, config: Map<string, JsonObject>): PlannedChange[] {
+function readChange(entry: JsonObject, place: string, config: Configuration): PlannedChange[] {
   const need = (name: string) => {
     if (!asText(entry[name])) throw damaged(`${place} has no ${name}`);
     return asText(entry[name]);
@@ -100,18 +108,9 @@ function readChange(entry: JsonObject, place: string, config: Map<string, JsonOb
         asList(path).filter((step) => typeof step === "string" || typeof step === "number"),
       ),
       sensitive: { before: change.before_sensitive, after: change.after_sensitive },
-      expressions: config.get(`${module && `${module}.`}${type}.${asText(entry.name)}`) ?? {},
+      ...config(`${module && `${module}.`}${type}.${asText(entry.name)}`, providerName),
     },
   ];
-}
-
-function blocksOf(module: Json | undefined, prefix: string): [string, JsonObject][] {
-  const own = asList(at(module, "resources")).map((block): [string, JsonObject] => [
-    prefix + asText(at(block, "address")),
-    asObject(at(block, "expressions")),
-  ]);
-  const calls = Object.entries(asObject(at(module, "module_calls")));
-  return [...own, ...calls.flatMap(([name, call]) => blocksOf(at(call, "module"), `${prefix}module.${name}.`))];
 }
 
 /** Whether the config computes this value from others, and so could be why it is unknown. */

@@ -1,0 +1,121 @@
+// What a plan's `configuration` says of each resource: its own block, and the provider block that serves it.
+import type { Field, Fields } from "../core/declare/field.ts";
+import type { Kind } from "../core/declare/kind.ts";
+import { hasErrors } from "../core/diagnostic.ts";
+import { validate } from "../core/validate.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  at,
+  equal,
+  filterKeys,
+  type Json,
+  type JsonObject,
+  mapValues,
+  UNKNOWN,
+  type Value,
+} from "../core/value.ts";
+import { withUnknowns } from "../provider/plan-values.ts";
+import { callerSettings, settings } from "../provider/settings.ts";
+
+export interface Configured {
+  expressions: JsonObject;
+  providerSettings: Attributes;
+}
+
+/** No report needs to know who is calling, so credentials are never read. */
+export const READ_SETTINGS: Fields = filterKeys<Field>(settings, (name) => !Object.hasOwn(callerSettings, name));
+
+/** Gives the value of a module's variable. */
+type Variables = (name: string) => Value;
+
+interface Module {
+  /** Empty, or such as `module.app.`. */
+  prefix: string;
+  body: Json | undefined;
+  variables: Variables;
+}
+
+/** `block` is a resource's address without any index. */
+export function configurationOf(plan: JsonObject): (block: string, providerName: string) => Configured {
+  const given = (name: string) => known(at(plan, "variables", name, "value"));
+  const modules = new Map(modulesOf(at(plan, "configuration", "root_module"), "", given).map((m) => [m.prefix, m]));
+  const providers = new Map<string, Attributes>();
+  const agreed = new Map<string, Attributes>();
+  for (const [key, config] of Object.entries(asObject(at(plan, "configuration", "provider_config")))) {
+    const module = asText(at(config, "module_address"));
+    const variables = modules.get(module && `${module}.`)?.variables ?? (() => UNKNOWN);
+    const values = readBlock(READ_SETTINGS, at(config, "expressions"), variables);
+    const name = asText(at(config, "full_name"));
+    providers.set(key, values);
+    agreed.set(name, shared(agreed.get(name) ?? values, values));
+  }
+  const blocks = new Map<string, Json>();
+  for (const { prefix, body } of modules.values()) {
+    for (const block of asList(at(body, "resources"))) blocks.set(prefix + asText(at(block, "address")), block);
+  }
+  const unset = mapValues(READ_SETTINGS, () => null);
+  return (address, providerName) => {
+    const block = blocks.get(address);
+    // A plan does not say which provider block deletes an object that has left the config.
+    const own = providers.get(asText(at(block, "provider_config_key")));
+    return {
+      expressions: asObject(at(block, "expressions")),
+      providerSettings: own ?? agreed.get(providerName) ?? unset,
+    };
+  };
+}
+
+const shared = (one: Attributes, other: Attributes): Attributes =>
+  mapValues(one, (value, name) => (equal(value, other[name]) ? value : UNKNOWN));
+
+const known = (json: Json | undefined): Value => (json === undefined ? UNKNOWN : withUnknowns(json, undefined));
+
+function modulesOf(body: Json | undefined, prefix: string, given: Variables): Module[] {
+  const variables: Variables = (name) => (at(body, "variables", name, "sensitive") === true ? UNKNOWN : given(name));
+  const children = Object.entries(asObject(at(body, "module_calls"))).flatMap(([name, call]) =>
+    modulesOf(at(call, "module"), `${prefix}module.${name}.`, (variable) => {
+      const argument = at(call, "expressions", variable);
+      return argument ? evaluate(argument, variables) : known(at(call, "module", "variables", variable, "default"));
+    }),
+  );
+  return [{ prefix, body, variables }, ...children];
+}
+
+/** A plan lists what an expression refers to, and not what it does with that. One variable is taken to be passed as it is. */
+function evaluate(expression: Json, variables: Variables): Value {
+  const references = asList(at(expression, "references")).map(asText);
+  const [longest] = references;
+  if (longest === undefined) return known(at(expression, "constant_value"));
+  const [root, name = "", ...steps] = longest.split(".");
+  // `var.a.b` is listed together with `var.a`.
+  const isOne = references.every((reference) => `${longest}.`.startsWith(`${reference}.`));
+  if (root !== "var" || !isOne || longest.includes("[")) return UNKNOWN;
+  const value = at(variables(name), ...steps);
+  return value === undefined ? UNKNOWN : value;
+}
+
+function readBlock(fields: Fields, expressions: Json | undefined, variables: Variables): Attributes {
+  return mapValues(fields, (field, name) => {
+    const { kind } = field;
+    const expression = at(expressions, name) ?? null;
+    if (expression === null) return null;
+    if ("fields" in kind) {
+      const entries = [expression].flat().map((entry) => readBlock(kind.fields, entry, variables));
+      return kind.shape === "blocks" ? entries : (entries[0] ?? null);
+    }
+    const value = converted(kind, evaluate(expression, variables));
+    // Then the expression made something else of its variable, as `var.prod ? "live" : "restart"` does.
+    return hasErrors(validate({ type: "provider", doc: "", fields: { field } }, { field: value })) ? UNKNOWN : value;
+  });
+}
+
+/** The engines convert between text, numbers and booleans, and a plan has what `-var` gave as text. */
+function converted(kind: Kind, value: Value): Value {
+  if (kind.shape !== "scalar" || typeof value === "object") return value;
+  if (kind.type === "string") return String(value);
+  if (kind.type === "bool") return value === "true" || (value === "false" ? false : value);
+  return typeof value === "string" && /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+}
