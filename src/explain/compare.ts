@@ -14,7 +14,8 @@ import { propose } from "../core/plan/propose.ts";
 import { type Attributes, asList, at, type Path, put, startsWith } from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
 import { changedPaths, toCore, toPlanPath, unknownPaths } from "../provider/plan-values.ts";
-import { isComputedByConfig, type PlannedChange } from "./plan.ts";
+import type { PlannedChange } from "./change.ts";
+import { isComputedByConfig } from "./configuration.ts";
 
 export interface Comparison {
   verdict: "phantom" | "avoidable";

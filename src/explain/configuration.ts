@@ -14,11 +14,13 @@ import {
   type Json,
   type JsonObject,
   mapValues,
+  type Path,
   UNKNOWN,
   type Value,
 } from "../core/value.ts";
 import { withUnknowns } from "../provider/plan-values.ts";
 import { callerSettings, settings } from "../provider/settings.ts";
+import type { PlannedChange } from "./change.ts";
 
 export interface Configured {
   expressions: JsonObject;
@@ -27,6 +29,8 @@ export interface Configured {
 
 /** No report needs to know who is calling, so credentials are never read. */
 export const READ_SETTINGS: Fields = filterKeys<Field>(settings, (name) => !Object.hasOwn(callerSettings, name));
+
+export const NO_SETTINGS: Attributes = mapValues(READ_SETTINGS, () => null);
 
 /** Gives the value of a module's variable. */
 type Variables = (name: string) => Value;
@@ -56,17 +60,20 @@ export function configurationOf(plan: JsonObject): (block: string, providerName:
   for (const { prefix, body } of modules.values()) {
     for (const block of asList(at(body, "resources"))) blocks.set(prefix + asText(at(block, "address")), block);
   }
-  const unset = mapValues(READ_SETTINGS, () => null);
   return (address, providerName) => {
     const block = blocks.get(address);
     // A plan does not say which provider block deletes an object that has left the config.
     const own = providers.get(asText(at(block, "provider_config_key")));
     return {
       expressions: asObject(at(block, "expressions")),
-      providerSettings: own ?? agreed.get(providerName) ?? unset,
+      providerSettings: own ?? agreed.get(providerName) ?? NO_SETTINGS,
     };
   };
 }
+
+/** Whether the config computes this value from others, and so could be why it is unknown. */
+export const isComputedByConfig = ({ expressions }: PlannedChange, path: Path): boolean =>
+  path.some((_, index) => at(expressions, ...path.slice(0, index + 1), "references") !== undefined);
 
 const shared = (one: Attributes, other: Attributes): Attributes =>
   mapValues(one, (value, name) => (equal(value, other[name]) ? value : UNKNOWN));
@@ -106,11 +113,13 @@ function readBlock(fields: Fields, expressions: Json | undefined, variables: Var
       const entries = [expression].flat().map((entry) => readBlock(kind.fields, entry, variables));
       return kind.shape === "blocks" ? entries : (entries[0] ?? null);
     }
-    const value = converted(kind, evaluate(expression, variables));
-    // Then the expression made something else of its variable, as `var.prod ? "live" : "restart"` does.
-    return hasErrors(validate({ type: "provider", doc: "", fields: { field } }, { field: value })) ? UNKNOWN : value;
+    return checked(field, converted(kind, evaluate(expression, variables)));
   });
 }
+
+/** A value that the provider would refuse is not the one that it got, as with `var.prod ? "live" : "restart"`. */
+export const checked = (field: Field, value: Value): Value =>
+  hasErrors(validate({ type: "provider", doc: "", fields: { field } }, { field: value })) ? UNKNOWN : value;
 
 /** The engines convert between text, numbers and booleans, and a plan has what `-var` gave as text. */
 function converted(kind: Kind, value: Value): Value {

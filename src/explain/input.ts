@@ -1,11 +1,16 @@
-// From bytes to the JSON of a plan. No message quotes the input, which holds secrets.
+// From bytes to the JSON of a plan or a preview. No message quotes the input, which holds secrets.
 import { InputError } from "../core/diagnostic.ts";
 import { asText, isObject, type Json, type JsonObject } from "../core/value.ts";
+import { isPreview } from "./preview/read.ts";
 
 export const SIZE_LIMIT = 256 * 2 ** 20;
+/** Lists and objects within each other. A module takes three levels. */
+export const DEPTH_LIMIT = 200;
 
 const HOW =
   "Run `tofu plan -out=tfplan`, then `tofu show -json tfplan | steady explain` (or the same with `terraform`).";
+
+const PULUMI_HOW = "Run `pulumi preview --json | steady explain`.";
 
 export const tooLarge = (name: string) =>
   new InputError(
@@ -19,14 +24,17 @@ export function parsePlan(bytes: Uint8Array, name: string): JsonObject {
   if (bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3) {
     throw refuse("is a binary plan file", "Give its JSON: `tofu show -json FILE | steady explain` (or `terraform`).");
   }
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).trim();
+  const text = decode(bytes);
   if (text === "") throw refuse("is empty", `If a command before this one failed, see its error. ${HOW}`);
 
-  const document = parse(text);
-  const first = document ?? parse(text.split(/[\r\n]/, 1)[0] ?? "");
+  const document = parseJson(text, name);
+  const first = document ?? parseJson(text.split(/[\r\n]/, 1)[0] ?? "", name);
   if (isObject(first) && "@level" in first) throw refuse("is the log that `plan -json` prints, not a plan");
+  if (isObject(first) && "sequence" in first) throw refuse("is a stream of Pulumi's events, not a preview", PULUMI_HOW);
   if (document === undefined) throw refuse(...whyUnreadable(text, first !== undefined));
   if (!isObject(document)) throw refuse("is JSON, but not a plan");
+  if (isPreview(document)) return document;
+  if ("deployment" in document || "checkpoint" in document) throw refuse("is a Pulumi stack's state", PULUMI_HOW);
   if ("encrypted_data" in document) throw refuse("is an encrypted plan or state file");
   if ("lineage" in document || "serial" in document) throw refuse("is a state file, not a plan");
 
@@ -39,11 +47,10 @@ export function parsePlan(bytes: Uint8Array, name: string): JsonObject {
   if (Number.parseInt(version, 10) > 1) {
     throw refuse(`is a plan of format ${version}`, "This release reads format 1. Upgrade Steady.");
   }
-  if (document.errored === true) {
-    throw refuse("is a plan that failed", "It lacks changes and cannot be applied. Fix what `plan` reported first.");
-  }
   return document;
 }
+
+export const decode = (bytes: Uint8Array): string => new TextDecoder(encodingOf(bytes)).decode(bytes).trim();
 
 /** JSON starts with an ASCII character, so UTF-16 shows even without a byte-order mark. */
 function encodingOf([first, second]: Uint8Array): string {
@@ -51,12 +58,32 @@ function encodingOf([first, second]: Uint8Array): string {
   return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? "utf-16be" : "utf-8";
 }
 
-function parse(text: string): Json | undefined {
+/** Undefined unless it is JSON. */
+export function parseJson(text: string, name: string): Json | undefined {
+  if (/^\s*[[{]/.test(text) && isTooDeep(text)) {
+    throw new InputError(
+      `${name} is nested more than ${DEPTH_LIMIT} levels deep`,
+      "That is the most that `steady explain` reads. Keep such a value as text, as jsonencode gives it.",
+    );
+  }
   try {
     return JSON.parse(text);
   } catch {
     return undefined;
   }
+}
+
+/** Counted in the text, since parsing a great depth would use up the memory first. */
+function isTooDeep(text: string): boolean {
+  let [depth, isQuoted] = [0, false];
+  for (let index = 0; index < text.length && depth <= DEPTH_LIMIT; index++) {
+    const character = text[index];
+    if (character === '"') isQuoted = !isQuoted;
+    else if (isQuoted) index += character === "\\" ? 1 : 0;
+    else if (character === "{" || character === "[") depth++;
+    else if (character === "}" || character === "]") depth--;
+  }
+  return depth > DEPTH_LIMIT;
 }
 
 function whyUnreadable(text: string, firstLineIsJson: boolean): [what: string, advice?: string] {
@@ -69,7 +96,8 @@ function whyUnreadable(text: string, firstLineIsJson: boolean): [what: string, a
   if (firstLineIsJson) return ["has more after its first JSON value", `Give one plan and nothing else. ${HOW}`];
   if (text.startsWith("{")) return ["is cut off, or is not valid JSON", `Write it again. ${HOW}`];
   if (/will perform the following actions|No changes\./.test(text)) return ["is a plan as text, not as JSON"];
-  if (text.includes('{"format_version"')) {
+  if (/^Previewing (update|destroy)/m.test(text)) return ["is a preview as text, not as JSON", PULUMI_HOW];
+  if (/\{\s*"(format_version|config|steps)"/.test(text)) {
     return ["has other text before the plan", "Keep standard error and other commands' output out of it."];
   }
   return ["is not JSON"];

@@ -7,7 +7,7 @@ import { asText, type JsonObject, mapValues } from "../core/value.ts";
 import { filtered } from "../google/address.ts";
 import { relativePath } from "../google/kinds/link.ts";
 import type { Facts } from "../provider/offline.ts";
-import { priorObjects } from "./plan.ts";
+import type { PriorObject } from "./change.ts";
 
 /** What a plan shows of its other objects. */
 export interface Surroundings {
@@ -15,10 +15,10 @@ export interface Surroundings {
   claims: Claims;
 }
 
-export function surroundingsOf(plan: JsonObject): Surroundings {
+export function surroundingsOf(objects: readonly PriorObject[]): Surroundings {
   const facts = new Map<string, JsonObject>();
   const managed = new Set<string>();
-  for (const { type, values, isData } of priorObjects(plan)) {
+  for (const { type, values, isData } of objects) {
     const id = relativePath(asText(values.self_link));
     if (!isData) managed.add(id);
     if (type === "google_compute_image") facts.set(`compute/${id}`, { family: values.family });

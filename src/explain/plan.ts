@@ -1,21 +1,12 @@
-// The parts of a plan's JSON that matter here.
+// Reads the JSON of a plan of OpenTofu or Terraform.
 import { InputError } from "../core/diagnostic.ts";
-import {
-  type Attributes,
-  asList,
-  asObject,
-  asText,
-  at,
-  isObject,
-  type Json,
-  type JsonObject,
-  type Path,
-} from "../core/value.ts";
+import { asList, asObject, asText, at, isObject, type Json, type JsonObject, showPath } from "../core/value.ts";
+import { declarationOf } from "../provider/incumbent/cost.ts";
 import { withUnknowns } from "../provider/plan-values.ts";
+import type { Action, PlannedChange, Reading } from "./change.ts";
 import { configurationOf } from "./configuration.ts";
-
-export const ACTIONS = ["replace", "delete", "update", "create", "forget", "import", "move"] as const;
-export type Action = (typeof ACTIONS)[number];
+import { driftOf } from "./drift.ts";
+import { declaredMarks, markedIn } from "./secrets.ts";
 
 const BY_STEPS = new Map<string, Action | "none">([
   ["no-op", "none"],
@@ -30,40 +21,57 @@ const BY_STEPS = new Map<string, Action | "none">([
   ["create,forget", "replace"],
 ]);
 
-export interface PlannedChange {
-  address: string;
-  previousAddress: string | null;
-  /** The key of an old object that an earlier create-before-destroy left behind. */
-  deposed: string | null;
-  type: string;
-  providerName: string;
-  action: Action;
-  /** The engine's steps, in order. */
-  steps: string[];
-  importing: boolean;
-  /** The engine's `action_reason`. */
-  reason: string | null;
-  before: Attributes | null;
-  after: Attributes | null;
-  replacePaths: Path[];
-  sensitive: { before: Json | undefined; after: Json | undefined };
-  /** Its block in the config, without `dynamic` blocks, which the engines leave out. */
-  expressions: JsonObject;
-  /**
-   * The provider block that serves it, in the core's form, as `world.defaults` has it. A setting is null if the block
-   * leaves it out, and unknown if the plan does not show its value.
-   */
-  providerSettings: Attributes;
+type Configuration = ReturnType<typeof configurationOf>;
+
+export function readPlan(plan: JsonObject): Reading {
+  const prior = objectsIn(at(plan, "prior_state", "values", "root_module"));
+  const variables = Object.entries(asObject(at(plan, "configuration", "root_module", "variables")));
+  const sides = asList(plan.resource_changes).flatMap((entry) =>
+    ["before", "after"].map((side) => pair(at(entry, "change", side), at(entry, "change", `${side}_sensitive`))),
+  );
+  const { texts } = markedIn([
+    ...variables.map(([name, variable]) => pair(at(plan, "variables", name, "value"), at(variable, "sensitive"))),
+    ...prior.map((object) => pair(at(object, "values"), at(object, "sensitive_values"))),
+    ...sides,
+  ]);
+  return {
+    engine: "terraform",
+    changes: changesOf(plan),
+    objects: prior.map((object) => ({
+      type: asText(at(object, "type")),
+      values: asObject(at(object, "values")),
+      isData: at(object, "mode") === "data",
+    })),
+    secrets: texts,
+    deferred: asList(plan.deferred_changes).length,
+    failed: plan.errored === true,
+    errors: [],
+  };
 }
 
-type Configuration = ReturnType<typeof configurationOf>;
+const pair = <T>(value: T, mark: T): [T, T] => [value, mark];
+
+const objectsIn = (module: Json | undefined): Json[] => [
+  ...asList(at(module, "resources")),
+  ...asList(at(module, "child_modules")).flatMap(objectsIn),
+];
 
 /** Every change to a managed object. One that cannot be read is an error, since it could be the one that matters. */
 export function changesOf(plan: JsonObject): PlannedChange[] {
   const entries = plan.resource_changes ?? [];
   if (!Array.isArray(entries)) throw damaged("resource_changes is not a list");
   const config = configurationOf(plan);
-  return entries.flatMap((entry, index) => readChange(asObject(entry), `resource_changes[${index}]`, config));
+  const refreshes = new Map(
+    asList(plan.resource_drift).flatMap((entry) =>
+      at(entry, "deposed") ? [] : [[at(entry, "address"), entry] as const],
+    ),
+  );
+  return entries
+    .flatMap((entry, index) => readChange(asObject(entry), `resource_changes[${index}]`, config))
+    .map((change) => {
+      const refresh = withUnknowns(at(refreshes.get(change.address), "change"), undefined);
+      return { ...change, drift: driftOf(change, refresh) };
+    });
 }
 
 const damaged = (why: string) => new InputError("The plan is damaged", `${why}. Write it again with \`show -json\`.`);
@@ -90,6 +98,10 @@ function readChange(entry: JsonObject, place: string, config: Configuration): Pl
     if (needed.includes(action)) throw damaged(`${place} has no ${name}`);
     return null;
   };
+  const before = side("before", ["update", "replace", "delete"]);
+  const after = side("after", ["update", "replace"], change.after_unknown);
+  const fields = declarationOf(type)?.fields ?? {};
+  const given = [change.before_sensitive, change.after_sensitive].filter((mark) => mark !== undefined);
   const module = asText(entry.module_address).replace(/\[(\d+|"(\\.|[^"\\])*")\]/g, "");
   return [
     {
@@ -102,30 +114,23 @@ function readChange(entry: JsonObject, place: string, config: Configuration): Pl
       steps,
       importing,
       reason: asText(entry.action_reason) || null,
-      before: side("before", ["update", "replace", "delete"]),
-      after: side("after", ["update", "replace"], change.after_unknown),
+      before,
+      after,
       replacePaths: asList(change.replace_paths).map((path) =>
         asList(path).filter((step) => typeof step === "string" || typeof step === "number"),
       ),
-      sensitive: { before: change.before_sensitive, after: change.after_sensitive },
+      display: {
+        type,
+        before,
+        after,
+        marks: [...given, declaredMarks(fields, before), declaredMarks(fields, after)],
+        isMarked: given.length > 0,
+        locate: (path) => path,
+        name: showPath,
+        reword: (sentence) => sentence,
+      },
+      drift: null,
       ...config(`${module && `${module}.`}${type}.${asText(entry.name)}`, providerName),
     },
   ];
-}
-
-/** Whether the config computes this value from others, and so could be why it is unknown. */
-export const isComputedByConfig = ({ expressions }: PlannedChange, path: Path): boolean =>
-  path.some((_, index) => at(expressions, ...path.slice(0, index + 1), "references") !== undefined);
-
-/** The objects and data sources that the plan has just read. */
-export function priorObjects(plan: JsonObject): { type: string; values: JsonObject; isData: boolean }[] {
-  const within = (module: Json | undefined): Json[] => [
-    ...asList(at(module, "resources")),
-    ...asList(at(module, "child_modules")).flatMap(within),
-  ];
-  return within(at(plan, "prior_state", "values", "root_module")).map((object) => ({
-    type: asText(at(object, "type")),
-    values: asObject(at(object, "values")),
-    isData: at(object, "mode") === "data",
-  }));
 }

@@ -1,44 +1,57 @@
-import { asList, asObject, at, distinct, isUnknown, type Json, type Path, type Value } from "../core/value.ts";
-import type { Judgement } from "./judgement.ts";
-import type { PlannedChange } from "./plan.ts";
+import { at, isObject, isUnknown, type Json, type Path, type Value } from "../core/value.ts";
+import { holdsOnlyZeros } from "../provider/plan-values.ts";
+import type { Display } from "./change.ts";
+import { HIDDEN, markedIn, piecesOf, Secrets } from "./secrets.ts";
 
-const HIDDEN = "(sensitive)";
+/** The only way from a change's sentences, paths and values into a report. It takes the display's paths. */
+export interface Redactor {
+  sentence(text: string): string;
+  /** Up to the first step that is sensitive, as the keys of a sensitive map are secret too. */
+  cut(path: Path): Path;
+  isSensitive(path: Path): boolean;
 
-/** The judgement, without the values that the plan marks as sensitive. */
-export function redact(judgement: Judgement, { before, after, sensitive }: PlannedChange): Judgement {
-  // What is sensitive on one side is on the other too.
-  const marks = [sensitive.before, sensitive.after];
-  const secrets = marks.flatMap((mark) => [...marked(before, mark), ...marked(after, mark)]);
-  // A sentence may quote only the name at the end of a link.
-  const pieces = distinct(secrets.flatMap((secret) => [secret, secret.slice(secret.lastIndexOf("/") + 1)]))
-    .filter(Boolean)
-    .sort((a, b) => b.length - a.length);
-  const scrub = (sentences: string[]) => sentences.map((sentence) => pieces.reduce(hide, sentence));
-  // The keys of a sensitive map are secret too.
+  name(path: Path): string;
+  value(side: "before" | "after", path: Path): string;
+}
+
+const below = (marks: Json[], step: string | number): Json[] =>
+  marks.map((mark) => mark === true || (at(mark, step) ?? false));
+
+/** `everywhere` holds the secrets of the plan's other objects. */
+export function redact(display: Display, everywhere: Secrets): Redactor {
+  const { before, after, marks } = display;
+  const marked = markedIn(marks.flatMap((mark) => [before, after].map((side): [Value, Json] => [side, mark])));
+  const secrets = new Secrets(marked.texts.flatMap(piecesOf), everywhere);
+  const secretKeys = new Set(marked.keys);
+  const key = (text: string) => (secretKeys.has(text) ? HIDDEN : secrets.hide(text));
+  const marksAt = (path: Path) => path.reduce(below, marks);
+  const isSensitive = (path: Path) => marksAt(path).includes(true);
   const cut = (path: Path) => {
-    const end = path.findIndex((_, index) => marks.some((mark) => at(mark, ...path.slice(0, index + 1)) === true));
+    const end = path.findIndex((_, index) => isSensitive(path.slice(0, index + 1)));
     return end < 0 ? path : path.slice(0, end + 1);
   };
-  const { causes, loses, fails, notes } = judgement;
-  return {
-    ...judgement,
-    causes: distinct(causes.map(cut)),
-    loses: scrub(loses),
-    fails: scrub(fails),
-    notes: scrub(notes),
+
+  // The entries of a list are blocks, whose keys are names of fields. The keys of any other object are the user's.
+  const show = (value: Value | undefined, held: Json[], isBlock: boolean): string => {
+    if (held.includes(true)) return HIDDEN;
+    if (isUnknown(value)) return "(known after apply)";
+    if (Array.isArray(value)) return `[${value.map((item, index) => show(item, below(held, index), true)).join(", ")}]`;
+    if (isObject(value)) {
+      const entries = Object.entries(value)
+        .filter(([, item]) => !isBlock || !holdsOnlyZeros(item))
+        .map(([name, item]) => `${isBlock ? name : key(name)} = ${show(item, below(held, name), false)}`);
+      return `{${entries.join(", ")}}`;
+    }
+    if (value == null || typeof value === "boolean") return String(value ?? null);
+    const text = secrets.hide(String(value));
+    return typeof value === "number" || text === HIDDEN ? text : JSON.stringify(text);
   };
-}
-
-function marked(value: Value | undefined, mark: Json | undefined): string[] {
-  if (!mark || value == null || typeof value === "boolean" || isUnknown(value)) return [];
-  if (typeof value !== "object") return mark === true ? [String(value)] : [];
-  const entries = Array.isArray(value) ? [...asList(value).entries()] : Object.entries(asObject(value));
-  return entries.flatMap(([step, item]) => marked(item, mark === true || at(mark, step)));
-}
-
-/** Only whole words are hidden, since gaps within others would spell a short secret out. */
-function hide(sentence: string, secret: string): string {
-  if (!sentence.toLowerCase().includes(secret.toLowerCase())) return sentence;
-  const literal = secret.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  return sentence.replace(new RegExp(`(?<![\\p{L}\\p{N}])${literal}(?![\\p{L}\\p{N}])`, "giu"), HIDDEN);
+  const isKey = (path: Path, index: number) => typeof path[index] === "string" && typeof path[index - 1] === "string";
+  return {
+    sentence: (text) => display.reword(secrets.hide(text)),
+    cut,
+    isSensitive,
+    name: (path) => display.name(cut(path).map((step, index) => (isKey(path, index) ? key(String(step)) : step))),
+    value: (side, path) => show(at(display[side], ...path), marksAt(path), typeof path.at(-1) === "number"),
+  };
 }

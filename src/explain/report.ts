@@ -1,21 +1,20 @@
 // The report is the JSON output, which is a released format. Add keys freely; anything else needs a new version.
-import { type Cost, costAt } from "../core/cost/cost.ts";
-import type { Fields } from "../core/declare/field.ts";
-import type { Resource } from "../core/declare/resource.ts";
 import { InputError, messageOf } from "../core/diagnostic.ts";
-import { locatingFields } from "../core/import-id.ts";
-import { exceeds, LEVELS, type Level, worstOf } from "../core/level.ts";
-import { asList, asObject, asText, isUnknown, type JsonObject, showPath, type Value } from "../core/value.ts";
-import { lastSegment } from "../google/place.ts";
-import { costUnderIncumbent, declarationOf } from "../provider/incumbent/cost.ts";
-import { costOfForgetting, costOfRemoval } from "../provider/offline.ts";
-import { holdsOnlyZeros, toCore } from "../provider/plan-values.ts";
-import { type Comparison, compare } from "./compare.ts";
+import { LEVELS, type Level, worstOf } from "../core/level.ts";
+import { distinct, type JsonObject, type Path } from "../core/value.ts";
+import { type Assessment, assess } from "./assess.ts";
+import { ACTIONS, type Action, type Engine, type PlanError, type PlannedChange } from "./change.ts";
+import type { Comparison } from "./compare.ts";
+import { overlapping } from "./differences.ts";
 import { judge } from "./judgement.ts";
-import { offlineResource, type Surroundings, surroundingsOf } from "./offline.ts";
-import { ACTIONS, type Action, changesOf, type PlannedChange } from "./plan.ts";
-import { redact } from "./redact.ts";
-import { costOfSteadyUpdate } from "./steady.ts";
+import { type Gate, type Limit, limitOf } from "./limit.ts";
+import { type Surroundings, surroundingsOf } from "./offline.ts";
+import { readPlan } from "./plan.ts";
+import { isPreview, readPreview } from "./preview/read.ts";
+import { type Redactor, redact } from "./redact.ts";
+import { renamesAmong } from "./renames.ts";
+import { isTelling, piecesOf, Secrets } from "./secrets.ts";
+import { excerpt, type ValueChange, valuesOf } from "./values.ts";
 
 export const REPORT_VERSION = 1;
 
@@ -26,25 +25,41 @@ export interface Entry {
   type: string;
   provider_name: string;
   /** Whose behaviour the entry describes. Null for a type that is not judged, where only the action is known. */
-  judged_as: "steady" | "hashicorp/google" | null;
+  judged_as: Assessment["by"];
   action: Action;
   action_reason: string | null;
   create_before_destroy: boolean;
   importing: boolean;
   level: Level;
   exceeds_max: boolean;
+  /** What `exceeds_max` was measured against. */
+  limit: Limit | null;
   causes: string[];
+  values: ValueChange[];
+  values_omitted: number;
+  /** The fields that it changes back. None, if it creates again what was deleted. */
+  reverts_drift: { only: boolean; fields: string[] } | null;
+  /** For a delete and a create that look like a rename, the other one's address. */
+  same_object_as: string | null;
   loses: string[];
   fails: string[];
+  /** The cost's `notes`. Every format prints each of them. */
   notes: string[];
   comparison: Comparison | null;
 }
 
 export interface Report {
   version: typeof REPORT_VERSION;
+  engine: Engine;
+  /** If so, `changes` has only what was planned before the failure. */
+  failed: boolean;
+  errors: PlanError[];
   /** Null if `changes` is empty. */
   worst: Level | null;
   max_disruption: Level | null;
+  own_caps: boolean;
+  /** The addresses in `allow` that no change has. */
+  unmatched_allow: string[];
   totals: {
     /** Of `changes`. */
     levels: Record<Level, number>;
@@ -61,17 +76,33 @@ export interface Report {
   changes: Entry[];
 }
 
-export interface Options {
+export interface Options extends Gate {
   /** The address under which Steady is installed as itself. */
   steadySource: string;
-  maxDisruption?: Level;
+  /** The errors in the log of the run that made the plan. With any, the plan counts as failed. */
+  errors?: readonly PlanError[];
 }
 
-const INCUMBENT = /^[^/]+\/(hashicorp|opentofu)\/google(-beta)?$/;
+/** What all the entries of one report are made with. */
+interface Setting extends Options {
+  surroundings: Surroundings;
+  secrets: Secrets;
+  renames: ReadonlyMap<PlannedChange, string>;
+}
 
+const ERROR_LENGTH = 400;
+
+/** `plan` is the JSON of a plan, or of a Pulumi preview. */
 export function explain(plan: JsonObject, options: Options): Report {
-  const surroundings = surroundingsOf(plan);
-  const all = changesOf(plan).map((change) => entryFor(change, surroundings, options));
+  const reading = isPreview(plan) ? readPreview(plan) : readPlan(plan);
+  const secrets = new Secrets(distinct(reading.secrets).flatMap(piecesOf).filter(isTelling));
+  const renames = renamesAmong(reading.changes);
+  const setting = { ...options, surroundings: surroundingsOf(reading.objects), secrets, renames };
+  const all = reading.changes.map((change) => entryFor(change, setting));
+  const addresses = new Set(all.map(({ address }) => address));
+  const errors = distinct([...reading.errors, ...(options.errors ?? [])]);
+  // An error is short, and may quote any of the plan's secrets.
+  const quotable = new Secrets(errors.length > 0 ? reading.secrets.flatMap(piecesOf) : []);
   const rank = ({ level, action }: Entry) => -LEVELS.indexOf(level) * ACTIONS.length + ACTIONS.indexOf(action);
   const changes = all.filter((entry) => entry.judged_as || entry.level !== "live").sort((a, b) => rank(a) - rank(b));
   const count = (test: (entry: Entry) => unknown, among = changes) => among.filter(test).length;
@@ -80,8 +111,16 @@ export function explain(plan: JsonObject, options: Options): Report {
   const found = (verdict: string) => count(({ comparison }) => comparison?.certain && comparison.verdict === verdict);
   return {
     version: REPORT_VERSION,
+    engine: reading.engine,
+    failed: reading.failed || errors.length > 0,
+    errors: errors.map(({ address, message }) => ({
+      address,
+      message: excerpt(quotable.hide(message), 0, ERROR_LENGTH),
+    })),
     worst: changes.length > 0 ? worstOf(changes.map(({ level }) => level)) : null,
     max_disruption: options.maxDisruption ?? null,
+    own_caps: options.ownCaps === true,
+    unmatched_allow: [...(options.allow?.keys() ?? [])].filter((address) => !addresses.has(address)),
     totals: {
       levels: tally(LEVELS, (level) => count((entry) => entry.level === level)),
       exceeding: count((entry) => entry.exceeds_max),
@@ -89,20 +128,25 @@ export function explain(plan: JsonObject, options: Options): Report {
       phantom: found("phantom"),
       avoidable: found("avoidable"),
       other_types: tally(ACTIONS, (action) => count((entry) => !entry.judged_as && entry.action === action, all)),
-      deferred: asList(plan.deferred_changes).length,
+      deferred: reading.deferred,
     },
     changes,
   };
 }
 
-function entryFor(change: PlannedChange, surroundings: Surroundings, options: Options): Entry {
-  const { by, cost, comparison = null } = assessOrRefuse(change, surroundings, options.steadySource);
-  const { level, exceedsMax, causes, loses, fails, notes } = redact(judge(cost, options.maxDisruption), change);
+function entryFor(change: PlannedChange, setting: Setting): Entry {
+  const { display } = change;
+  const redactor = redact(display, setting.secrets);
+  const { by, cost, comparison = null } = assessOrRefuse(change, setting, redactor);
+  const limit = limitOf(change, cost.level, by !== null, setting);
+  const { level, exceedsMax, loses, fails, notes, ...judged } = judge(cost, limit?.level);
+  const causes = judged.causes.map(display.locate);
+  const { values, omitted } = valuesOf(display, causes, redactor);
   return {
     address: change.address,
     previous_address: change.previousAddress,
     deposed: change.deposed,
-    type: change.type,
+    type: display.type,
     provider_name: change.providerName,
     judged_as: by,
     action: change.action,
@@ -111,77 +155,33 @@ function entryFor(change: PlannedChange, surroundings: Surroundings, options: Op
     importing: change.importing,
     level,
     exceeds_max: exceedsMax,
-    causes: causes.map(showPath),
-    loses,
-    fails,
-    notes,
+    limit,
+    causes: distinct(causes.map(redactor.name)),
+    values,
+    values_omitted: omitted,
+    reverts_drift: revertedBy(change, causes, redactor),
+    same_object_as: setting.renames.get(change) ?? null,
+    loses: loses.map(redactor.sentence),
+    fails: fails.map(redactor.sentence),
+    notes: notes.map(redactor.sentence),
     comparison,
   };
 }
 
-interface Assessment {
-  by: Entry["judged_as"];
-  cost: Cost;
-  comparison?: Comparison | null;
-}
-
-function assessOrRefuse(change: PlannedChange, surroundings: Surroundings, steadySource: string): Assessment {
+function assessOrRefuse(change: PlannedChange, setting: Setting, redactor: Redactor): Assessment {
   try {
-    const assessment = assess(change, surroundings, steadySource);
-    const resource = assessment.by ? declarationOf(change.type) : undefined;
-    if (!resource || !collides(resource, change)) return assessment;
-    const reason = "create_before_destroy makes the new one first, and the old one still has its name.";
-    const { cost } = assessment;
-    return { ...assessment, cost: { ...cost, obstacles: [...cost.obstacles, { kind: "expectedFailure", reason }] } };
+    return assess(change, setting.surroundings, setting.steadySource);
   } catch (cause) {
-    const { notes } = redact(judge(costAt("change", "live", { notes: [messageOf(cause)] }), undefined), change);
-    throw new InputError(`Cannot judge the change to ${JSON.stringify(change.address)}`, notes.join());
+    const summary = `Cannot judge the change to ${JSON.stringify(change.address)}`;
+    throw new InputError(summary, redactor.sentence(messageOf(cause)));
   }
 }
 
-/** Whether the replacement is made first, under the old one's id. No provider is told that, so only a plan shows it. */
-function collides(resource: Resource, { steps, before, after, replacePaths }: PlannedChange): boolean {
-  const stays = (name: string) =>
-    isUnknown(after?.[name])
-      ? ["project", "zone", "region", "location"].includes(name) && !replacePaths.some(([cause]) => cause === name)
-      : lastSegment(asText(before?.[name])) === lastSegment(asText(after?.[name]));
-  return steps.join() === "create,delete" && locatingFields(resource).every(stays);
-}
-
-function assess(change: PlannedChange, { facts, claims }: Surroundings, steadySource: string): Assessment {
-  const { type, action, before, after, replacePaths, providerName } = change;
-  const declaration = declarationOf(type);
-  const resource = declaration && offlineResource(declaration);
-  const replaces = action === "replace";
-  const replacedBy = replaces ? replacePaths : undefined;
-  const theirs = INCUMBENT.test(providerName)
-    ? costUnderIncumbent(type, before, after, replacePaths, replaces, facts)
-    : undefined;
-  // Installed under the incumbent's name, Steady still adds its own argument to the types that it serves.
-  const isSteady = providerName === steadySource || (theirs && "max_disruption" in (after ?? before ?? {}));
-  const by = resource && isSteady ? "steady" : theirs ? "hashicorp/google" : null;
-
-  if (change.steps.includes("forget")) return { by, cost: costOfForgetting(replacedBy) };
-  if (!before || action === "import" || action === "move") return { by, cost: costAt("change", "live") };
-  if (!resource || !isSteady) {
-    const unjudged = action === "update" ? costAt("change", "live") : costAt("replace", "replace");
-    const cost = theirs ?? { ...unjudged, causes: replacePaths };
-    return { by, cost, comparison: resource && theirs && compare(resource, change, theirs, facts) };
-  }
-  const { fields } = resource;
-  if (action !== "update")
-    return { by, cost: costOfRemoval(resource, toCore(fields, before), replacedBy, facts, claims) };
-  const ours = costOfSteadyUpdate(resource, change, facts);
-  // An object with an argument that Steady does not model may be handed to the incumbent whole, also to reset it.
-  const mayBeTheirs = holdsUndeclared(fields, before) || holdsUndeclared(fields, after);
-  if (theirs && mayBeTheirs && !exceeds(ours.level, theirs.level)) return { by: "hashicorp/google", cost: theirs };
-  return { by, cost: ours };
-}
-
-function holdsUndeclared(fields: Fields, block: Value): boolean {
-  return Object.entries(asObject(block)).some(([name, value]) => {
-    if (!Object.hasOwn(fields, name)) return !holdsOnlyZeros(value);
-    const kind = fields[name]?.kind;
-    return kind && "fields" in kind && asList(value).some((entry) => holdsUndeclared(kind.fields, entry));
-  });
+/** A cause that is not known until apply may be an edit, although no known value shows one. */
+function revertedBy({ drift }: PlannedChange, causes: Path[], redactor: Redactor): Entry["reverts_drift"] {
+  if (!drift) return null;
+  return {
+    only: drift.only && causes.every(overlapping(drift.paths)),
+    fields: distinct(drift.paths.map(redactor.name)),
+  };
 }

@@ -10,7 +10,9 @@ import { levelOf, type Step, stepsFor, wantedPower } from "../core/plan/steps.ts
 import { type Attributes, at, distinct, isEmpty, isUnknown, type Path, put, startsWith } from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
 import { toCore, toPlanPath, unknownPaths, withoutOutputs } from "../provider/plan-values.ts";
-import { isComputedByConfig, type PlannedChange } from "./plan.ts";
+import type { PlannedChange } from "./change.ts";
+import { isComputedByConfig } from "./configuration.ts";
+import { overlapping } from "./differences.ts";
 
 interface Reading {
   changes: Change[];
@@ -30,6 +32,8 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   const { fields, power } = resource;
   const progressField = progressFieldOf(resource);
   const [prior, after] = [toCore(fields, change.before), toCore(fields, change.after)];
+  // A preview shows the inputs, and nothing of what the steps leave to the server.
+  const written = change.preview?.written;
   const isOutput = (path: Path) => fieldsAlong(fields, path).some((field) => field?.role === "output" && !field.via);
   const unknown = unknownPaths(after);
   const open = unknown.filter((path) => !isOutput(path));
@@ -46,14 +50,15 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
     const changes = changesBetween(fields, prior, want, world).filter(
       ({ method }) => method.effect !== "replace" && method.effect !== "refuse",
     );
-    const declares = (path: Path) => !isEmpty(at(want, ...path)) && !settled.some((other) => startsWith(path, other));
+    const declares = (path: Path) =>
+      !isEmpty(at(written ?? want, ...path)) && !settled.some((other) => startsWith(path, other));
     const work = { fields, address: resource.address(prior), have: prior, want, world, declares };
     const steps = stepsFor(resource, changes, work, wantedPower(resource, prior, want, memory));
     const effects = [...changed, ...steps.flatMap(({ unknownAfter = [] }) => unknownAfter)];
     return { changes, steps, unexplained: open.filter((path) => !effects.some((effect) => startsWith(path, effect))) };
   };
 
-  const changed = open.filter((path) => isComputedByConfig(change, toPlanPath(fields, path)));
+  const changed = open.filter((path) => written || isComputedByConfig(change, toPlanPath(fields, path)));
   let reading = read(changed);
   while (reading.unexplained.length > 0) {
     // The costliest go first, as their steps may account for the rest.
@@ -63,8 +68,13 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   }
 
   const { changes } = reading;
-  const steps = reading.steps.map((step) => withoutKept(step, after));
-  const cost = withAdvice(costOfSteps(resource, steps, after, {}), changes);
+  const steps = reading.steps.map((step) => withoutKept(step, written ?? after));
+  // A secret stands as an unknown, and nothing can be said of its value.
+  const isObscured = overlapping(change.preview?.obscured ?? []);
+  const cost = withAdvice(
+    costOfSteps(resource, steps, after, {}),
+    changes.filter(({ path }) => !isObscured(path)),
+  );
   const unsettled = steps.flatMap(({ unknownAfter = [] }) => unknownAfter);
   const unfinished = inProgress && !unsettled.some(([name]) => name === progressField);
   const stranded = starts && isEmpty(after[power.field]);

@@ -67,6 +67,24 @@ function valueToCore(kind: Kind, value: Value): Value {
   return only === null || isUnknown(only) ? only : toCore(kind.fields, only);
 }
 
+/** The reverse of `toCore`. */
+export const fromCore = (fields: Fields, value: Value | undefined): Attributes =>
+  mapValues(fields, ({ kind }, name) => {
+    const held = at(value, name) ?? null;
+    if (!("fields" in kind) || isUnknown(held)) return held;
+    const entries = kind.shape === "blocks" ? asList(held) : held === null ? [] : [held];
+    const blocks = entries.map((entry) => (isUnknown(entry) ? entry : fromCore(kind.fields, entry)));
+    return kind.shape === "block" && kind.bare ? (blocks[0] ?? null) : blocks;
+  });
+
+/** The reverse of `toPlanPath`. */
+export function toCorePath(fields: Fields, [name, ...rest]: Path): Path {
+  if (name === undefined) return [];
+  const kind = typeof name === "string" ? fields[name]?.kind : undefined;
+  if (!kind || !("fields" in kind)) return [name, ...toCorePath(fields, rest)];
+  return [name, ...toCorePath(kind.fields, kind.shape === "block" && rest[0] === 0 ? rest.slice(1) : rest)];
+}
+
 /** A path of the core's, as Terraform addresses it. */
 export function toPlanPath(fields: Fields, [name, ...rest]: Path): Path {
   if (name === undefined) return [];

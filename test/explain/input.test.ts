@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parsePlan } from "../../src/explain/input.ts";
+import { DEPTH_LIMIT, parsePlan } from "../../src/explain/input.ts";
 import { planOf, RESIZE, reportOn, update } from "./plans.ts";
 
 const plan = planOf({ ...RESIZE, address: 'google_compute_instance.web["é😀"]' });
@@ -40,12 +40,32 @@ test.each([
   ["null", /JSON, but not a plan/],
   [{ name: "package" }, /JSON, but not a plan/],
   [{ ...plan, format_version: "2.0" }, /format 2.0.*Upgrade/],
-  [{ ...plan, errored: true }, /plan that failed/],
+  ['{"sequence":0}\n{"sequence":1}\n', /stream of Pulumi's events.*preview --json/],
+  [{ version: 3, deployment: {} }, /Pulumi stack's state/],
+  ["Previewing update (dev):\n", /preview as text/],
+  ['Please choose a stack\n{\n  "steps": []}', /other text before/],
+  [{ changeSummary: { delete: 1 } }, /counts changes, and has no steps/],
+  [{ changeSummary: {}, steps: {} }, /steps is not a list/],
+  [{ steps: [{ urn: "urn:pulumi:a::b::c:d:E::f", op: "melt" }] }, /operation that Steady does not know/],
+  [{ steps: [{ urn: "urn:pulumi:a::b::c:d:E::f", op: "delete" }] }, /steps\[0\] has no oldState/],
+  ["[".repeat(1e6), /nested more than 200 levels/],
   [{ ...plan, resource_changes: {} }, /not a list/],
   [planOf(RESIZE, 7), /resource_changes\[1\] has no address/],
   [planOf(update({}, { actions: ["melt"] })), /action that Steady does not know/],
   [planOf(update({}, { before: null })), /has no before/],
 ])("names what it was given instead: %#", (input, message) => expect(refusal(input)).toMatch(message));
+
+test("a plan is explained up to the nesting limit, and refused beyond it", () => {
+  const nested = (levels, leaf) => (levels === 0 ? leaf : { a: nested(levels - 1, leaf) });
+  // The plan, its list, the entry, its change and the object take five levels.
+  const deep = (levels) => {
+    const change = { before: { metadata: nested(levels - 5, "old") }, before_sensitive: {} };
+    return planOf(update({ metadata: nested(levels - 5, `"${"[".repeat(300)}`) }, change));
+  };
+  const { changes } = reportOn(parsePlan(Buffer.from(JSON.stringify(deep(DEPTH_LIMIT))), "It"));
+  expect(changes[0].values).toMatchObject([{ before: '"old"' }]);
+  expect(refusal(deep(DEPTH_LIMIT + 1))).toMatch(/^It is nested more than 200 levels deep/);
+});
 
 test("does not quote broken input", () => {
   expect(refusal('{"password": hunter2}')).toMatch(/^It is cut off, or is not valid JSON: (?!.*hunter2)/);

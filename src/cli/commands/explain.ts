@@ -1,9 +1,10 @@
 import { createReadStream, statSync } from "node:fs";
 import { InputError } from "../../core/diagnostic.ts";
-import type { Level } from "../../core/level.ts";
 import { asMarkdown } from "../../explain/format/markdown.ts";
 import { asPlainText } from "../../explain/format/text.ts";
-import { parsePlan, SIZE_LIMIT, tooLarge } from "../../explain/input.ts";
+import { decode, parsePlan, SIZE_LIMIT, tooLarge } from "../../explain/input.ts";
+import type { Gate } from "../../explain/limit.ts";
+import { errorsInLog } from "../../explain/log.ts";
 import { explain, type Report } from "../../explain/report.ts";
 import { PROVIDER_SOURCE } from "../../terraform/source.ts";
 
@@ -19,23 +20,41 @@ const FILE_TROUBLE: Record<string, string> = {
   EACCES: "You may not read it.",
 };
 
-interface Options {
+interface Options extends Gate {
   format: keyof typeof FORMATS;
-  maxDisruption?: Level;
+  log?: string;
 }
 
-export async function run(file = "-", { format, maxDisruption }: Options): Promise<void> {
-  const name = file === "-" ? "Standard input" : JSON.stringify(file);
-  const bytes = await read(file, name).catch((cause: NodeJS.ErrnoException) => {
-    const trouble = FILE_TROUBLE[cause.code ?? ""];
-    throw trouble ? new InputError(`Cannot read ${name}`, trouble) : cause;
-  });
-  const report = explain(parsePlan(bytes, name), { steadySource: PROVIDER_SOURCE, maxDisruption });
+const nameOf = (file: string) => (file === "-" ? "Standard input" : JSON.stringify(file));
+
+export async function run(file = "-", { format, log, ...gate }: Options): Promise<void> {
+  if (gate.allow && !gate.maxDisruption && !gate.ownCaps) {
+    throw new InputError("--allow has no limit to lift", "Add --max-disruption or --own-caps.");
+  }
+  if (file === "-" && log === "-") throw new InputError("--log needs a file", "Standard input holds the plan.");
+  const bytes = await read(file);
+  const errors = log === undefined ? [] : errorsInLog(await read(log), nameOf(log));
+  // An error in the config ends the run before it saves a plan.
+  const plan = errors.length > 0 && decode(bytes) === "" ? {} : parsePlan(bytes, nameOf(file));
+  const report = explain(plan, { ...gate, steadySource: PROVIDER_SOURCE, errors });
+  if (log !== undefined && report.engine === "pulumi") {
+    throw new InputError("--log does not go with a preview", "A preview holds its own errors.");
+  }
   if (report.totals.exceeding > 0) process.exitCode = 2;
   process.stdout.write(FORMATS[format](report));
+  if (report.failed) {
+    const advice = "It lacks changes and cannot be applied. Fix what the engine reported first.";
+    throw new InputError(`${nameOf(file)} is a plan that failed`, advice);
+  }
 }
 
-async function read(file: string, name: string): Promise<Buffer> {
+const read = (file: string) =>
+  readWithinLimit(file, nameOf(file)).catch((cause: NodeJS.ErrnoException) => {
+    const trouble = FILE_TROUBLE[cause.code ?? ""];
+    throw trouble ? new InputError(`Cannot read ${nameOf(file)}`, trouble) : cause;
+  });
+
+async function readWithinLimit(file: string, name: string): Promise<Buffer> {
   if (file === "-" && process.stdin.isTTY) {
     throw new InputError("No plan was given", "Name a file, or run `tofu show -json PLAN | steady explain`.");
   }

@@ -1,7 +1,9 @@
 // The sentences that the text and Markdown forms share.
 import { LEVELS, type Level } from "../../core/level.ts";
+import type { Engine } from "../change.ts";
 import type { Comparison } from "../compare.ts";
 import type { Entry, Report } from "../report.ts";
+import { driftDetail, limitDetail, renameDetail, valueLines } from "./reviewing.ts";
 
 /** Spells out what could move a terminal's cursor, start a line or reverse the text. */
 export const visible = (text: string): string =>
@@ -48,33 +50,62 @@ export interface Detail {
   /** Field names, for a form that sets them as code. */
   fields?: string[];
   text: string;
+  /** Lines below it, which are not prose. */
+  lines?: string[];
 }
 
-export function detailsOf({ level, causes, loses, fails, notes, comparison }: Entry): Detail[] {
+export function detailsOf(entry: Entry, engine: Engine = "terraform"): Detail[] {
+  const { level, causes, loses, fails, notes, comparison } = entry;
   const details: Detail[] = [];
-  const add = (label: string, text: string, fields?: string[]) => text && details.push({ label, text, fields });
-  add(level === "live" ? "Changes" : "Caused by", causes.join(", "), causes);
+  const add = (label: string, text: string, rest?: Partial<Detail>) => text && details.push({ label, text, ...rest });
+  add(level === "live" ? "Changes" : "Caused by", causes.join(", "), { fields: causes, lines: valueLines(entry) });
+  details.push(...driftDetail(entry));
   add("Lost", loses.join("; "));
   add("Fails at apply", fails.join(" "));
   for (const note of notes) add("Note", note);
   if (comparison) add(...markFor(comparison, level));
-  return details;
+  return [...details, ...renameDetail(entry, engine), ...limitDetail(entry)];
 }
 
 const counted = (counts: [string, number][]) =>
   counts.flatMap(([name, count]) => (count > 0 ? `${count} ${name}` : [])).join(", ");
 
-export function summaryOf({ totals, max_disruption }: Report): string[] {
+const MOST_REMARKS = 20;
+
+/** What concerns no single change: why the plan failed, and the approvals that fit nothing. */
+export function remarksOn({ errors, unmatched_allow }: Report): Detail[] {
+  const few = (label: string, details: Omit<Detail, "label">[]) =>
+    [
+      ...details.slice(0, MOST_REMARKS),
+      ...(details.length > MOST_REMARKS ? [{ text: `and ${details.length - MOST_REMARKS} more` }] : []),
+    ].map((detail) => ({ label, ...detail }));
+  return [
+    ...few(
+      "Error",
+      errors.map(({ address, message }) => ({ text: message, lines: address ? [address] : [] })),
+    ),
+    ...few(
+      "No change has the address in --allow",
+      unmatched_allow.map((address) => ({ text: address, fields: [address] })),
+    ),
+  ];
+}
+
+export function summaryOf({ totals, max_disruption, own_caps, failed, engine }: Report): string[] {
   const { levels, exceeding, failing, phantom, avoidable, deferred } = totals;
   const byLevel = counted(LEVELS.toReversed().map((level) => [level, levels[level]]));
   const others = counted(Object.entries(totals.other_types).map(([action, count]) => [`to ${action}`, count]));
   const marks = counted(Object.entries({ phantom, avoidable, "expected to fail": failing }));
   const capped = exceeding === 1 ? "1 change exceeds" : `${exceeding} changes exceed`;
+  const general = max_disruption && `the maximum disruption, ${max_disruption}`;
+  const limit = own_caps ? `the config's caps${general ? ` or, where it has none, ${general}` : ""}` : general;
+  const plan = engine === "pulumi" ? "preview" : "plan";
   return [
+    failed && `The ${plan} failed. It cannot be applied, and changes are missing from this report.`,
     byLevel && `Total: ${byLevel}.${marks && ` Of these, ${marks}.`}`,
-    !byLevel && !others && "No changes to any object.",
+    !byLevel && !others && !failed && "No changes to any object.",
     others && `Other types, whose updates are not judged: ${others}.`,
     deferred > 0 && `Deferred to a later plan, and not judged: ${deferred}.`,
-    max_disruption && `${exceeding > 0 ? capped : "No change exceeds"} the maximum disruption, ${max_disruption}.`,
+    limit && (exceeding > 0 || !failed) && `${exceeding > 0 ? capped : "No change exceeds"} ${limit}.`,
   ].filter((line) => typeof line === "string" && line !== "") as string[];
 }

@@ -131,6 +131,14 @@ export class Stack implements Driver {
     return this.spawn(verb, ...args).result;
   }
 
+  /** What `preview --json` prints, also if it fails. */
+  async previewJson(...args: string[]) {
+    const { stdout, output } = await this.launch(this.executable, ["preview", "--json", "--non-interactive", ...args])
+      .done;
+    if (!stdout) throw new Error(`pulumi preview printed nothing:\n${output}`);
+    return JSON.parse(stdout);
+  }
+
   /** Writes the program and runs `up`, with no refresh. Throws on an error. */
   async up(source?: Config | string, ...args: string[]) {
     if (source) this.write(source);

@@ -1,0 +1,89 @@
+// One step of a preview, with its JSON checked.
+import { InputError } from "../../core/diagnostic.ts";
+import { asList, asObject, asText, at, isObject, type Json, type JsonObject, type Path } from "../../core/value.ts";
+import { parsePropertyPath, parseUrn } from "../../pulumi/names.ts";
+import { sealed } from "./properties.ts";
+
+export interface Step {
+  op: string;
+  urn: string;
+  type: string;
+  /** Empty where the step has none. */
+  oldState: JsonObject;
+  newState: JsonObject;
+  /** The URN of its provider. */
+  provider: string;
+  diff: PropertyDiff[];
+}
+
+export interface PropertyDiff {
+  path: Path;
+  replaces: boolean;
+  /** False if the program is as it was, and the state differs from it. */
+  isEdit: boolean;
+}
+
+/** For each operation that changes an object, the states that it must show. */
+const NEEDS = new Map([
+  ["create", ["newState"]],
+  ["import", ["newState"]],
+  ["update", ["oldState", "newState"]],
+  ["replace", ["oldState", "newState"]],
+  ["delete", ["oldState"]],
+  ["delete-replaced", ["oldState"]],
+]);
+
+/** These change no object, or are parts of a `replace` that has a step of its own. */
+const OTHERS = [
+  ...["same", "refresh", "diff", "read", "discard", "remove-pending-replace"],
+  ...["create-replacement", "import-replacement", "read-replacement", "discard-replaced"],
+];
+
+const damaged = (why: string) =>
+  new InputError("The preview is damaged", `${why}. Write it again with \`pulumi preview --json\`.`);
+
+/** A step that cannot be read is an error, since it could be the one that matters. */
+export function stepsOf(preview: JsonObject): Step[] {
+  const steps = preview.steps ?? [];
+  if (!Array.isArray(steps)) throw damaged("steps is not a list");
+  const counted = Object.keys(asObject(preview.changeSummary)).filter((op) => op !== "same");
+  if (steps.length === 0 && counted.length > 0) throw damaged("It counts changes, and has no steps");
+  return steps.map((step, index) => readStep(asObject(step), `steps[${index}]`));
+}
+
+function readStep(step: JsonObject, place: string): Step {
+  const [op, urn] = [asText(step.op), asText(step.urn)];
+  const { type } = parseUrn(urn);
+  if (!op || !type) throw damaged(`${place} has no ${op ? "urn" : "op"}`);
+  if (!NEEDS.has(op) && !OTHERS.includes(op)) {
+    throw new InputError("The preview has an operation that Steady does not know", `See ${place}.`);
+  }
+  const missing = NEEDS.get(op)?.find((side) => !isObject(step[side]));
+  if (missing) throw damaged(`${place} has no ${missing}`);
+  const provider = asText(step.provider);
+  return {
+    op,
+    urn,
+    type,
+    oldState: sealed(step.oldState),
+    newState: sealed(step.newState),
+    // The reference ends in the provider's id.
+    provider: provider.slice(0, Math.max(0, provider.lastIndexOf("::"))),
+    diff: diffOf(step),
+  };
+}
+
+/** The engine adds reasons of its own, and some providers name only whole properties. `id` stands for no property. */
+function diffOf({ detailedDiff, diffReasons, replaceReasons }: JsonObject): PropertyDiff[] {
+  const detailed = Object.entries(asObject(detailedDiff)).map(([path, diff]) => ({
+    path: parsePropertyPath(path),
+    replaces: asText(at(diff, "kind")).endsWith("-replace"),
+    isEdit: at(diff, "inputDiff") === true,
+  }));
+  const coarse = (names: Json | undefined, replaces: boolean) =>
+    asList(names).map((name) => ({ path: parsePropertyPath(asText(name)), replaces, isEdit: true }));
+  return [
+    ...(detailed.length > 0 ? detailed : coarse(diffReasons, false)),
+    ...(detailed.some(({ replaces }) => replaces) ? [] : coarse(replaceReasons, true)),
+  ].filter(({ path }) => path.length > 0 && path[0] !== "id");
+}
