@@ -39,9 +39,25 @@ test("exits with 1 on an error, and prints no report", () => {
     [["absent.json"], 'Cannot read "absent.json": There is no such file'],
     [["huge.json"], "larger than 256 MiB"],
     [["plan.json", "--max-disruption", "reboot"], "live, interrupt, restart, replace"],
+    [["plan.json", "--own-caps", "--allow", "restart"], "Expected ADDRESS=LEVEL"],
+    [["plan.json", "--allow", "a.b=restart"], "--allow has no limit to lift"],
+    [["plan.json", "--log", "plan.json"], "is not the log of `plan -json`"],
   ]) {
     expect(explain(args)).toEqual({ status: 1, stdout: "", stderr: expect.stringContaining(message) });
   }
+});
+
+test("--allow takes an address with = in its key", () => {
+  const address = 'google_compute_instance.web["a=b"]';
+  const args = ["--max-disruption", "live", "--allow", `${address}=restart`, "--allow", `${address}=live`];
+  expect(explain(args, JSON.stringify(planOf({ ...RESIZE, address })))).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("a failed plan gets its report, and exits with 1 even above the maximum", () => {
+  const failed = JSON.stringify({ ...planOf(RESIZE), errored: true });
+  const { status, stdout, stderr } = explain(["--format", "json", "--max-disruption", "live"], failed);
+  expect([status, stderr]).toEqual([1, expect.stringContaining("is a plan that failed")]);
+  expect(JSON.parse(stdout)).toMatchObject({ failed: true, totals: { exceeding: 1 } });
 });
 
 const vm = (name, rest = "", type = "e2-small") => `

@@ -3,6 +3,8 @@ import { explain } from "../../src/explain/report.ts";
 import { SOURCES } from "../support/providers.ts";
 
 export const STEADY = { provider_name: SOURCES.steady };
+/** Nothing is sensitive, and the plan says so. */
+export const MARKED = { before_sensitive: {}, after_sensitive: {} };
 const IN_ZONE = "https://www.googleapis.com/compute/v1/projects/p/zones/us-central1-a";
 
 export const nic = (fields = {}) => [
@@ -39,5 +41,6 @@ export const deletion = (rest = {}, before: object = VM) => update(null, { actio
 export const RESIZE = update({ machine_type: "e2-medium" });
 
 export const planOf = (...resource_changes) => ({ format_version: "1.2", planned_values: {}, resource_changes });
-export const reportOn = (plan, maxDisruption?) => explain(plan, { steadySource: SOURCES.steady, maxDisruption });
+export const reportOn = (plan, maxDisruption?, options = {}) =>
+  explain(plan, { steadySource: SOURCES.steady, maxDisruption, ...options });
 export const entryOf = (change) => reportOn(planOf(change)).changes[0];

@@ -30,6 +30,9 @@ import { PLACES } from "../renames.ts";
 import { holdsSecret, SECRET, secretsAsUnknown } from "./properties.ts";
 import type { Step } from "./step.ts";
 
+/** Unlike the placeholder, it passes as a name. It stands where a mark is, so a report hides it like any secret. */
+const STAND_IN = "undisclosed-by-pulumi";
+
 export interface Prior extends Stored {
   /** Where a secret stands for more than a text. The state is empty there. */
   gaps: Path[];
@@ -42,7 +45,8 @@ export function priorOf(resource: Resource, { id, outputs, inputs }: JsonObject)
   const fill = (fields: Fields, owner: Value, within: Path): Attributes =>
     mapValues(fields, ({ kind }, name) => {
       const [value = null, path] = [at(owner, name), [...within, name]];
-      if (value === SECRET && (kind.shape !== "scalar" || kind.type !== "string")) {
+      if (value === SECRET) {
+        if (kind.shape === "scalar" && kind.type === "string") return STAND_IN;
         gaps.push(path);
         return kind.shape === "blocks" ? [] : null;
       }

@@ -6,7 +6,7 @@ import { explain, type Report } from "../../../src/explain/report.ts";
 import { type Applied, showMessages } from "../../support/driver.ts";
 import { INCUMBENT, STEADY, succeeded, Workspace } from "../../support/index.ts";
 import { SOURCES } from "../../support/providers.ts";
-import { CASES, type Case, surround } from "./cases.ts";
+import { CASES, configOf, isAttachment, surround } from "./cases.ts";
 
 const WIDE = { TF_CLI_ARGS_plan: "-parallelism=100", TF_CLI_ARGS_apply: "-parallelism=100" };
 const ROLLING = ["machineType", "resourceLabels", "imageType", "nodeVersion"];
@@ -33,22 +33,15 @@ const RUNS = [
 
 describe.concurrent.each(RUNS)("$judgedAs under $engine", ({ side, engine, providers, judgedAs }) => {
   const cases = Object.entries(CASES).filter(([, { [side]: level }]) => level !== "refused");
-  const isAttachment = ({ type }: Case) => type === "google_compute_attached_disk";
-  const config = (when: "before" | "after") =>
-    Object.fromEntries(
-      cases.flatMap(([name, one]) =>
-        one[when] ? [[`${one.type}.${name}`, { ...(!isAttachment(one) && { name }), ...one[when] }]] : [],
-      ),
-    );
   let workspace: Workspace;
   let run: Applied & { was: ReturnType<Workspace["instances"]>; report: Report };
 
   beforeAll(async () => {
     workspace = await Workspace.create({ engine, providers, env: WIDE });
     surround(workspace.emulator);
-    await workspace.converge(config("before"));
+    await workspace.converge(configOf(cases, "before"));
     const was = workspace.instances();
-    const plan = succeeded(await workspace.write(config("after")).plan());
+    const plan = succeeded(await workspace.write(configOf(cases, "after")).plan());
     const report = explain(await plan.json(), { steadySource: SOURCES.steady });
     run = { was, report, ...(await workspace.applyPlan(plan)) };
   });

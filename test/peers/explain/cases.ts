@@ -30,6 +30,15 @@ export function surround(emulator: Emulator): void {
   emulator.add(`projects/${PROJECT}/locations/${ZONE}/clusters/main`);
 }
 
+export const isAttachment = ({ type }: Case) => type === "google_compute_attached_disk";
+
+export const configOf = (cases: [string, Case][], when: "before" | "after") =>
+  Object.fromEntries(
+    cases.flatMap(([name, one]) =>
+      one[when] ? [[`${one.type}.${name}`, { ...(!isAttachment(one) && { name }), ...one[when] }]] : [],
+    ),
+  );
+
 type Outcome = Omit<Case, "type" | "before" | "after">;
 const UNCHANGED: Outcome = { theirs: null, ours: null };
 const both = (level: Level, cause?: string): Outcome => ({ theirs: level, ours: level, cause });
