@@ -62,11 +62,12 @@ export function configurationOf(plan: JsonObject): (block: string, providerName:
   }
   return (address, providerName) => {
     const block = blocks.get(address);
-    // A plan does not say which provider block deletes an object that has left the config.
-    const own = providers.get(asText(at(block, "provider_config_key")));
+    const key = asText(at(block, "provider_config_key"));
+    // A plan names no provider block for an object that has left the config. An old one names none for a module.
+    const guess = key === "" || key.includes(":") ? agreed.get(providerName) : undefined;
     return {
       expressions: asObject(at(block, "expressions")),
-      providerSettings: own ?? agreed.get(providerName) ?? NO_SETTINGS,
+      providerSettings: providers.get(key) ?? guess ?? NO_SETTINGS,
     };
   };
 }

@@ -9,6 +9,7 @@ export function errorsInLog(bytes: Uint8Array, name: string): PlanError[] {
   // Standard error, or a wrapper's lines, may be mixed in.
   const messages = decode(bytes)
     .split(/[\r\n]+/)
+    .filter((line) => line.includes('"@level"'))
     .map((line) => parseJson(line, name))
     .filter((message): message is JsonObject => isObject(message) && "@level" in message);
   if (messages.length === 0) {

@@ -61,3 +61,8 @@ test("an object that has left the config gets what all the provider's blocks agr
   expect(settings.cap_deletes).toBe(true);
   expect(settings.max_disruption).toBe(UNKNOWN);
 });
+
+test("a provider without a block does not get the settings of its alias", () => {
+  const providers = { "google.lax": provider({ max_disruption: constant("replace") }) };
+  expect(settingsOf(providers, { resources: served("google") }).max_disruption).toBeNull();
+});

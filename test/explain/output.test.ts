@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
 import { asMarkdown } from "../../src/explain/format/markdown.ts";
 import { asPlainText } from "../../src/explain/format/text.ts";
-import { deletion, planOf, RESIZE, reportOn, STEADY, update, VM } from "./plans.ts";
+import { deletion, MARKED, planOf, RESIZE, reportOn, STEADY, update, VM } from "./plans.ts";
 import sample from "./samples/report-v1.json";
+import reviewed from "./samples/report-v1-reviewed.json";
 
 const bucket = (name) => ({ address: `google_storage_bucket.${name}`, type: "google_storage_bucket" });
 const PLAN = planOf(
@@ -14,6 +15,21 @@ const PLAN = planOf(
 const report = reportOn(PLAN, "restart");
 
 test("JSON keeps what version 1 has", () => expect(report).toMatchObject(sample));
+
+test("JSON keeps what version 1 has for a review", () => {
+  const disk = (name) => ({ address: `google_compute_disk.${name}`, type: "google_compute_disk" });
+  const data = { name: "data", project: "p", zone: "us-central1-a" };
+  const plan = planOf(
+    update({ machine_type: "e2-medium", max_disruption: "live" }, MARKED, STEADY),
+    deletion(disk("old"), data),
+    update({}, { actions: ["create"], before: null, after: data }, disk("new")),
+  );
+  const resource_drift = [update({ machine_type: "e2-small" }, { before: { ...VM, machine_type: "e2-medium" } })];
+  const allow = new Map(["old", "gone"].map((name) => [disk(name).address, "replace"]));
+  const errors = [{ address: "google_compute_address.ip", message: "Invalid value for name" }];
+  const whole = reportOn({ ...plan, resource_drift }, "restart", { ownCaps: true, allow, errors });
+  expect(whole).toMatchObject(reviewed);
+});
 
 test("text", () => {
   expect(

@@ -13,6 +13,7 @@ const REASONS = new Map([
   ["replace_because_tainted", "tainted"],
   ["replace_by_request", "asked for with -replace"],
   ["replace_by_triggers", "replace_triggered_by"],
+  ["replace_because_provider_changed", "given to another provider"],
   ["delete_because_no_resource_config", "no longer in the config"],
   ["delete_because_no_module", "its module is gone"],
   ["delete_because_count_index", "beyond count"],

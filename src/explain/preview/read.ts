@@ -17,6 +17,15 @@ export const isPreview = (document: JsonObject): boolean =>
 
 export function readPreview(preview: JsonObject): Reading {
   const all = stepsOf(preview);
+  const errors = errorsIn(preview);
+  const stack = all.filter(({ type }) => type === "pulumi:pulumi:Stack");
+  // Its updates and deletes are the state's, and would be taken for the objects'.
+  if (errors.length === 0 && stack.length > 0 && stack.every(({ op }) => op === "refresh")) {
+    throw new InputError(
+      "This is the preview of a refresh",
+      "It changes no object. Run `pulumi preview --json --refresh`.",
+    );
+  }
   // Components and providers are no objects in any cloud.
   const steps = all.filter(
     ({ type, oldState, newState }) => (newState.custom ?? oldState.custom) !== false && !type.startsWith("pulumi:"),
@@ -36,7 +45,6 @@ export function readPreview(preview: JsonObject): Reading {
     const providerName = type.slice(0, type.indexOf(":"));
     const providerSettings = providerName === PACKAGE ? settingsOf(step.provider) : NO_SETTINGS;
     const values = refusing(urn, () => valuesIn(step, action, providerSettings, facts));
-    const isAskedFor = values.replacePaths.length === 0;
     const isLeftOver = op === "delete-replaced" || (op === "delete" && oldState.delete === true);
     return [
       {
@@ -47,7 +55,7 @@ export function readPreview(preview: JsonObject): Reading {
         action,
         steps: orderOf(step, action),
         importing: op === "import",
-        reason: action === "replace" && !isAskedFor ? "replace_because_cannot_update" : null,
+        reason: step.changesProvider ? "replace_because_provider_changed" : null,
         expressions: {},
         providerSettings,
         ...values,
@@ -56,7 +64,6 @@ export function readPreview(preview: JsonObject): Reading {
       },
     ];
   });
-  const errors = errorsIn(preview);
   return { engine: "pulumi", changes, objects, secrets: [], deferred: 0, failed: errors.length > 0, errors };
 }
 

@@ -14,6 +14,8 @@ export interface Step {
   /** The URN of its provider. */
   provider: string;
   diff: PropertyDiff[];
+  /** The engine replaces a resource that is given to another provider. */
+  changesProvider: boolean;
 }
 
 export interface PropertyDiff {
@@ -48,10 +50,11 @@ export function stepsOf(preview: JsonObject): Step[] {
   if (!Array.isArray(steps)) throw damaged("steps is not a list");
   const counted = Object.keys(asObject(preview.changeSummary)).filter((op) => op !== "same");
   if (steps.length === 0 && counted.length > 0) throw damaged("It counts changes, and has no steps");
-  return steps.map((step, index) => readStep(asObject(step), `steps[${index}]`));
+  const replaced = new Set(steps.flatMap((step) => (at(step, "op") === "replace" ? [asText(at(step, "urn"))] : [])));
+  return steps.map((step, index) => readStep(asObject(step), `steps[${index}]`, replaced));
 }
 
-function readStep(step: JsonObject, place: string): Step {
+function readStep(step: JsonObject, place: string, replaced: ReadonlySet<string>): Step {
   const [op, urn] = [asText(step.op), asText(step.urn)];
   const { type } = parseUrn(urn);
   if (!op || !type) throw damaged(`${place} has no ${op ? "urn" : "op"}`);
@@ -69,21 +72,32 @@ function readStep(step: JsonObject, place: string): Step {
     newState: sealed(step.newState),
     // The reference ends in the provider's id.
     provider: provider.slice(0, Math.max(0, provider.lastIndexOf("::"))),
-    diff: diffOf(step),
+    diff: diffOf(step, replaced),
+    changesProvider: asList(step.replaceReasons).includes("provider"),
   };
 }
 
-/** The engine adds reasons of its own, and some providers name only whole properties. `id` stands for no property. */
-function diffOf({ detailedDiff, diffReasons, replaceReasons }: JsonObject): PropertyDiff[] {
-  const detailed = Object.entries(asObject(detailedDiff)).map(([path, diff]) => ({
+/** What the engine gives as reasons of its own. */
+const NO_PROPERTY = /^(id|provider)$/;
+
+function diffOf(step: JsonObject, replaced: ReadonlySet<string>): PropertyDiff[] {
+  const detailed = Object.entries(asObject(step.detailedDiff)).map(([path, diff]) => ({
     path: parsePropertyPath(path),
     replaces: asText(at(diff, "kind")).endsWith("-replace"),
     isEdit: at(diff, "inputDiff") === true,
   }));
+  // Some providers name only whole properties.
   const coarse = (names: Json | undefined, replaces: boolean) =>
-    asList(names).map((name) => ({ path: parsePropertyPath(asText(name)), replaces, isEdit: true }));
+    asList(names)
+      .map(asText)
+      .filter((name) => !NO_PROPERTY.test(name))
+      .map((name) => ({ path: [name], replaces, isEdit: true }));
+  // What must go because its dependency is deleted first has no reasons in its step.
+  const dependent = Object.entries(asObject(at(step, "oldState", "propertyDependencies"))).flatMap(([name, urns]) =>
+    step.op === "replace" && asList(urns).some((urn) => replaced.has(asText(urn))) ? [name] : [],
+  );
   return [
-    ...(detailed.length > 0 ? detailed : coarse(diffReasons, false)),
-    ...(detailed.some(({ replaces }) => replaces) ? [] : coarse(replaceReasons, true)),
-  ].filter(({ path }) => path.length > 0 && path[0] !== "id");
+    ...(detailed.length > 0 ? detailed : coarse(step.diffReasons, false)),
+    ...(detailed.some(({ replaces }) => replaces) ? [] : coarse(step.replaceReasons ?? dependent, true)),
+  ].filter(({ path }) => path.length > 0 && path[0] !== "#initerror");
 }

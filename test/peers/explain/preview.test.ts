@@ -59,7 +59,7 @@ test.concurrent("where every input is secret, no level is too low and no value s
   );
   expect(tooLow).toEqual([]);
   const shown = report.changes.flatMap(({ values }) => values.flatMap(({ before, after }) => [before, after]));
-  expect(new Set(shown)).toEqual(new Set(["(sensitive)"]));
+  expect(new Set(shown)).toEqual(new Set(["(sensitive)", "null", "(known after apply)"]));
   expect(printed).not.toMatch(/e2-|example\.com|10\.128\.[89]|\[secret\]/);
 });
 
@@ -72,6 +72,8 @@ const vm = (name, args = "", options = "") => `new steady.compute.Instance("${na
   ${args}
 }, { ${options} });`;
 const disk = (name, args, options = "") => `new steady.compute.Disk("${name}", { ${args} }, { ${options} });`;
+const mounted = (size) => `const data = ${disk("data", `name: "data", size: ${size}, maxDisruption: "replace"`)}
+  new steady.compute.AttachedDisk("mount", { instance: "host", disk: data.selfLink, maxDisruption: "replace" });`;
 const IN_ZONE = `projects/${PROJECT}/zones/${ZONE}`;
 const KEY = Buffer.alloc(32, 7).toString("base64");
 
@@ -83,6 +85,7 @@ test.concurrent("a preview with each thing that the engine can do", async ({ sta
     vm("again"),
     disk("lost", 'name: "lost"'),
   ];
+  emulator.add(`${IN_ZONE}/instances/host`);
   await stack.command("config", "set", "steady:maxDisruption", "restart");
   await stack.up(
     [
@@ -94,6 +97,9 @@ test.concurrent("a preview with each thing that the engine can do", async ({ sta
       disk("kept", "size: 13", "retainOnDelete: true"),
       disk("shrunk", "size: 20"),
       disk("keyed", 'name: "keyed"'),
+      disk("relabelled", 'labels: { a: "1" }'),
+      disk("handed", "size: 14"),
+      mounted(20),
       'new pulumi.ComponentResource("my:index:Group", "group");',
     ].join("\n"),
   );
@@ -111,6 +117,9 @@ test.concurrent("a preview with each thing that the engine can do", async ({ sta
       disk("renamed", "size: 12", 'aliases: [{ name: "aliased" }]'),
       disk("shrunk", 'size: 10, maxDisruption: "replace"'),
       disk("keyed", `name: "keyed", diskEncryptionKey: { rawKeyWo: "${KEY}", rawKeyWoVersion: "1" }`),
+      disk("relabelled", 'labels: { a: "2" }, maxDisruption: "replace"', 'replaceOnChanges: ["labels.*"]'),
+      disk("handed", "size: 15", "provider"),
+      mounted(10),
       'new steady.compute.Address("found", { name: "found" }, { import: "found" });',
     ].join("\n"),
   );
@@ -124,7 +133,7 @@ test.concurrent("a preview with each thing that the engine can do", async ({ sta
   const { report, entries, printed } = await explained(stack, flags, { ownCaps: true });
   const urn = (name) => entries[name].address;
   expect(report).toMatchObject({ failed: false, totals: { exceeding: 2, other_types: { delete: 0 } } });
-  expect(report.changes).toHaveLength(12);
+  expect(report.changes).toHaveLength(16);
   expect(entries).toMatchObject({
     drifted: {
       level: "restart",
@@ -148,6 +157,10 @@ test.concurrent("a preview with each thing that the engine can do", async ({ sta
     shrunk: { create_before_destroy: true, fails: [], limit: { level: "replace", set_by: "resource" } },
     keyed: { create_before_destroy: false, limit: { level: "restart", set_by: "provider" }, exceeds_max: true },
     found: { action: "import" },
+    relabelled: { action: "replace", values: [{ field: "labels.a", before: '"1"', after: '"2"' }] },
+    handed: { action: "replace", action_reason: "replace_because_provider_changed" },
+    data: { action: "replace", causes: ["size"] },
+    mount: { action: "replace", causes: ["disk"], deposed: null, limit: { set_by: "resource" } },
   });
   for (const secret of ["once-in-the-open", "now-a-secret", KEY]) expect(printed).not.toContain(secret);
   expect(printed).toContain(`aliases: ["${urn("old")}"]`);
@@ -155,6 +168,9 @@ test.concurrent("a preview with each thing that the engine can do", async ({ sta
   // Without --show-sames the provider has no step, and its cap is not known.
   const terse = await explained(stack, ["--replace", "**::drifted"], { ownCaps: true });
   expect(terse.entries.drifted).toMatchObject({ limit: { level: "live", set_by: "unknown_cap" }, exceeds_max: true });
+
+  const refresh = JSON.parse(await stack.command("refresh", "--preview-only", "--json"));
+  expect(() => explain(refresh, { steadySource: SOURCES.steady })).toThrow("It changes no object");
 
   const thrown = await explained(stack.write('throw new Error("no such stack output");'));
   expect(thrown.report).toMatchObject({ failed: true, changes: [] });
