@@ -5,7 +5,9 @@ import { differs } from "../provider/plan-values.ts";
 export function differences(before: Value | undefined, after: Value | undefined, within: Path = []): Path[] {
   const into = (step: string | number) => differences(at(before, step), at(after, step), [...within, step]);
   if ([before, after].every((side) => isObject(side) || isEmpty(side))) {
-    return Object.keys({ ...asObject(before), ...asObject(after) }).flatMap(into);
+    return Object.keys({ ...asObject(before), ...asObject(after) })
+      .sort()
+      .flatMap(into);
   }
   const [held, wanted] = [asList(before), asList(after)];
   if (held.length > 0 && held.length === wanted.length && wanted.every(isObject)) return [...held.keys()].flatMap(into);

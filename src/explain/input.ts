@@ -8,7 +8,8 @@ export const SIZE_LIMIT = 256 * 2 ** 20;
 export const DEPTH_LIMIT = 200;
 
 const HOW =
-  "Run `tofu plan -out=tfplan`, then `tofu show -json tfplan | steady explain` (or the same with `terraform`).";
+  "Run `tofu plan -out=tfplan`, then `tofu show -json tfplan | steady explain` (or the same with `terraform`), " +
+  "or `pulumi preview --json | steady explain`.";
 
 const PULUMI_HOW = "Run `pulumi preview --json | steady explain`.";
 

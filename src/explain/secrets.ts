@@ -49,9 +49,18 @@ export const piecesOf = (secret: string): string[] => [
   ...(secret.includes("\n") ? secret.split("\n").filter((line) => isTelling(line.trim())) : []),
 ];
 
+const EDGE = 64;
+
+/** A long text is told by its length and its two ends, so that no comparison takes longer for it. */
+function outline(text: string, start: number, end: number): string {
+  const isLong = end - start > 2 * EDGE;
+  const part = isLong ? text.slice(start, start + EDGE) + text.slice(end - EDGE, end) : text.slice(start, end);
+  return `${end - start} ${part.toLowerCase()}`;
+}
+
 /** Texts to hide. They are indexed by their first word, so that a search does not slow down with their number. */
 export class Secrets {
-  private readonly texts = new Set<string>();
+  private readonly outlines = new Set<string>();
   private readonly lengths = new Map<string, Set<number>>();
 
   constructor(
@@ -62,10 +71,10 @@ export class Secrets {
       const words = [...text.matchAll(WORDS)];
       const [first, last] = [words[0], words.at(-1)];
       if (!first || !last) continue;
-      const core = text.slice(first.index, last.index + last[0].length);
+      const [start, end] = [first.index, last.index + last[0].length];
       const key = first[0].toLowerCase();
-      this.texts.add(core.toLowerCase());
-      this.lengths.set(key, (this.lengths.get(key) ?? new Set<number>()).add(core.length));
+      this.outlines.add(outline(text, start, end));
+      this.lengths.set(key, (this.lengths.get(key) ?? new Set<number>()).add(end - start));
     }
   }
 
@@ -85,7 +94,7 @@ export class Secrets {
     for (const length of this.lengths.get(word) ?? []) {
       const end = start + length;
       if (length <= longest || end > text.length || IS_WORD.test(text.charAt(end))) continue;
-      if (this.texts.has(text.slice(start, end).toLowerCase())) longest = length;
+      if (this.outlines.has(outline(text, start, end))) longest = length;
     }
     return longest;
   }

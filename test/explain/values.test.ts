@@ -91,8 +91,8 @@ describe.each([{}, STEADY])("no sensitive value is printed: %j", (provider) => {
     ],
     [
       "where a long value is cut",
-      { description: "hush".repeat(20) },
-      { metadata: { a: `${"x ".repeat(50)}${"hush".repeat(20)}` } },
+      { description: "hush".repeat(50) },
+      { metadata: { a: `${"x ".repeat(50)}${"hush".repeat(50)}` } },
       { description: true },
       {},
     ],

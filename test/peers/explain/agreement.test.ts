@@ -58,6 +58,7 @@ describe.concurrent.each(RUNS)("$judgedAs under $engine", ({ side, engine, provi
 
     expect(entry).toMatchObject({ level: one[side], judged_as: judgedAs });
     if (one.cause) expect(entry.causes).toEqual([one.cause]);
+    expect([entry.values.length > 0, entry.reverts_drift]).toEqual([Boolean(one.before && one.after), null]);
     const { comparison } = entry;
     const mark = comparison ? `${comparison.certain ? "" : "perhaps "}${comparison.verdict}` : undefined;
     expect(mark).toBe(side === "theirs" ? one.mark : undefined);
