@@ -56,7 +56,7 @@ function byProvider(change: PlannedChange, { facts, claims }: Surroundings, stea
     ? costUnderIncumbent(type, before, after, replacePaths, replaces, facts)
     : undefined;
   // Installed under the incumbent's name, Steady still adds its own argument to the types that it serves.
-  const isNative = providerName === (change.preview ? PACKAGE : steadySource);
+  const isNative = lastSegment(providerName) === (change.preview ? PACKAGE : lastSegment(steadySource));
   const isSteady = isNative || (theirs && "max_disruption" in (after ?? before ?? {}));
   const by = resource && isSteady ? "steady" : theirs ? "hashicorp/google" : null;
 

@@ -67,6 +67,7 @@ export interface Previewed {
 
 /** An object that exists, as the plan read it. */
 export interface PriorObject {
+  address: string;
   type: string;
   values: JsonObject;
   isData: boolean;

@@ -38,6 +38,7 @@ export function readPlan(plan: JsonObject): Reading {
     engine: "terraform",
     changes: changesOf(plan),
     objects: prior.map((object) => ({
+      address: asText(at(object, "address")),
       type: asText(at(object, "type")),
       values: asObject(at(object, "values")),
       isData: at(object, "mode") === "data",

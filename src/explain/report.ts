@@ -8,6 +8,7 @@ import type { Comparison } from "./compare.ts";
 import { overlapping } from "./differences.ts";
 import { judge } from "./judgement.ts";
 import { type Gate, type Limit, limitOf } from "./limit.ts";
+import { type Disturbance, disturbancesIn } from "./neighbours.ts";
 import { type Surroundings, surroundingsOf } from "./offline.ts";
 import { readPlan } from "./plan.ts";
 import { isPreview, readPreview } from "./preview/read.ts";
@@ -77,7 +78,7 @@ export interface Report {
 }
 
 export interface Options extends Gate {
-  /** The address under which Steady is installed as itself. */
+  /** The address under which Steady is installed as itself. Only its last part counts, as a registry gives the rest. */
   steadySource: string;
   /** The errors in the log of the run that made the plan. With any, the plan counts as failed. */
   errors?: readonly PlanError[];
@@ -86,6 +87,7 @@ export interface Options extends Gate {
 /** What all the entries of one report are made with. */
 interface Setting extends Options {
   surroundings: Surroundings;
+  disturbances(change: PlannedChange): Disturbance[];
   secrets: Secrets;
   renames: ReadonlyMap<PlannedChange, string>;
 }
@@ -97,7 +99,8 @@ export function explain(plan: JsonObject, options: Options): Report {
   const reading = isPreview(plan) ? readPreview(plan) : readPlan(plan);
   const secrets = new Secrets(distinct(reading.secrets).flatMap(piecesOf).filter(isTelling));
   const renames = renamesAmong(reading.changes);
-  const setting = { ...options, surroundings: surroundingsOf(reading.objects), secrets, renames };
+  const surroundings = surroundingsOf(reading.objects);
+  const setting = { ...options, surroundings, disturbances: disturbancesIn(reading, surroundings), secrets, renames };
   const all = reading.changes.map((change) => entryFor(change, setting));
   const addresses = new Set(all.map(({ address }) => address));
   const errors = distinct([...reading.errors, ...(options.errors ?? [])]);
@@ -137,8 +140,7 @@ export function explain(plan: JsonObject, options: Options): Report {
 function entryFor(change: PlannedChange, setting: Setting): Entry {
   const { display } = change;
   const redactor = redact(display, setting.secrets);
-  const { by, cost, comparison = null } = assessOrRefuse(change, setting, redactor);
-  const limit = limitOf(change, cost.level, by !== null, setting);
+  const { by, cost, comparison = null, limit } = assessOrRefuse(change, setting, redactor);
   const { level, exceedsMax, loses, fails, notes, ...judged } = judge(cost, limit?.level);
   const causes = judged.causes.map(display.locate);
   const { values, omitted } = valuesOf(display, causes, redactor);
@@ -168,9 +170,10 @@ function entryFor(change: PlannedChange, setting: Setting): Entry {
   };
 }
 
-function assessOrRefuse(change: PlannedChange, setting: Setting, redactor: Redactor): Assessment {
+function assessOrRefuse(change: PlannedChange, setting: Setting, redactor: Redactor) {
   try {
-    return assess(change, setting.surroundings, setting.steadySource);
+    const assessment = assess(change, setting.surroundings, setting.steadySource);
+    return { ...assessment, limit: limitOf(change, assessment, setting, setting.disturbances) };
   } catch (cause) {
     const summary = `Cannot judge the change to ${JSON.stringify(change.address)}`;
     throw new InputError(summary, redactor.sentence(messageOf(cause)));

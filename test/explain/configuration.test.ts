@@ -66,3 +66,9 @@ test("a provider without a block does not get the settings of its alias", () => 
   const providers = { "google.lax": provider({ max_disruption: constant("replace") }) };
   expect(settingsOf(providers, { resources: served("google") }).max_disruption).toBeNull();
 });
+
+test("a block is read in the core's form", () => {
+  const rollout = [{ label: constant("app"), max_unavailable: constant("2"), settle: refers("local.settle") }];
+  const settings = settingsOf({ google: provider({ rollout }) }, { resources: served("google") });
+  expect(settings.rollout).toMatchObject({ label: "app", max_unavailable: 2, settle: UNKNOWN, ready_command: null });
+});

@@ -48,6 +48,39 @@ describe("--own-caps", () => {
     [{ ...removal("replace"), type: "google_storage_bucket" }, {}, "live", "over live max_disruption"],
   ])("%#", (change, settings, max, expected) => expect(gated(change, settings, max)).toBe(expected));
 
+  describe("a replaced disk is held to the cap of its VM", () => {
+    const place = "https://www.googleapis.com/compute/v1/projects/p/zones/us-central1-a";
+    const vm = { ...VM, self_link: `${place}/instances/web`, max_disruption: "live" };
+    const before = { name: "d", project: "p", zone: "us-central1-a", max_disruption: "replace", users: [vm.self_link] };
+    const disk = (replace_paths) =>
+      update(
+        {},
+        { before, actions: ["delete", "create"], replace_paths },
+        { ...STEADY, address: "disk.d", type: "google_compute_disk" },
+      );
+    const SHRUNK = disk([["size"]]);
+
+    test.each([
+      ["that stays", [SHRUNK], {}, {}, RESIZE.address],
+      [
+        "not if that cap is raised",
+        [SHRUNK, update({ max_disruption: "interrupt" }, { before: vm }, STEADY)],
+        {},
+        {},
+        null,
+      ],
+      ["not if it is stopped", [SHRUNK], { current_status: "TERMINATED" }, {}, null],
+      ["not if it goes too", [SHRUNK, deletion(STEADY, vm)], {}, {}, null],
+      ["not under -replace", [disk([])], {}, {}, null],
+      ["not with an approval", [SHRUNK], {}, { allow: new Map([["disk.d", "replace"]]) }, null],
+    ])("%s", (_, changes, held, options, neighbour) => {
+      const resources = [{ address: RESIZE.address, values: { ...vm, ...held } }];
+      const plan = { ...planOf(...changes), prior_state: { values: { root_module: { resources } } } };
+      const [{ limit, exceeds_max }] = reportOn(plan, undefined, { ownCaps: true, ...options }).changes;
+      expect([limit?.neighbour ?? null, exceeds_max]).toEqual([neighbour, neighbour !== null]);
+    });
+  });
+
   test("without it, the config lifts nothing", () => {
     expect(gated(resize("restart"), { allow: { web: "replace" } }, "live", false)).toBe("over live max_disruption");
   });

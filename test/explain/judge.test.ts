@@ -70,6 +70,7 @@ describe("who made the plan", () => {
     [{}, {}, "hashicorp/google", "interrupt"],
     [{}, { provider_name: "registry.opentofu.org/hashicorp/google-beta" }, "hashicorp/google", "interrupt"],
     [{}, STEADY, "steady", "live"],
+    [{}, { provider_name: "registry.example.com/acme/steady" }, "steady", "live"],
     [dropIn, {}, "steady", "live"],
     [forwarded, {}, "hashicorp/google", "interrupt"],
   ])("%#", (change, rest, judged_as, level) => {

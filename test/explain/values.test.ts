@@ -56,12 +56,13 @@ test("keys and values stay text", () => {
 });
 
 test("in a comment, values give way before changes, and what exceeds the maximum stays", () => {
-  const many = (count, make) => Array.from({ length: count }, (_, index) => make({ address: `vm.n${index}` }));
-  const wordy = many(300, (rest) => edit({}, { metadata: { a: "x".repeat(200), b: "y".repeat(200) } }, {}, rest));
+  const many = (count, make) =>
+    Array.from({ length: count }, (_, index) => make({ address: `vm.${"n".repeat(500)}${index}` }));
+  const wordy = many(90, (rest) => edit({}, { metadata: { a: "x".repeat(200), b: "y".repeat(200) } }, {}, rest));
   const text = asMarkdown(reportOn(planOf(...wordy)));
-  expect(text).toMatch(/vm\.n299.*Old and new values do not fit into a comment\.\n$/s);
+  expect(text).toMatch(/n89`.*Old and new values do not fit into a comment\.\n$/s);
 
-  const replaced = many(600, (rest) => edit({}, {}, REPLACED(), rest));
+  const replaced = many(120, (rest) => edit({}, {}, REPLACED(), rest));
   const allow = new Map(replaced.map(({ address }) => [address, "replace"]));
   const gated = asMarkdown(reportOn(planOf(...replaced, edit({}, { machine_type: "e2-medium" })), "live", { allow }));
   expect(gated).toMatch(/\.web` \(update in-place\) \*\*exceeds.*more, at level replace or below/s);

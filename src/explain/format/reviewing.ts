@@ -39,7 +39,8 @@ export function renameDetail({ action, address, same_object_as: other }: Entry, 
     : [{ label, text: `${text} add a moved block with:`, lines: [`from = ${address}`, `to   = ${other}`] }];
 }
 
-const SOURCES: Record<Exclude<Limit["set_by"], "max_disruption">, [label: string, text: string]> = {
+const SOURCES: Record<Limit["set_by"], [label: string, text: string]> = {
+  max_disruption: ["Cap", "set with --max-disruption"],
   resource: ["Cap", "set on the resource"],
   provider: ["Cap", "set on the provider"],
   unknown_cap: ["Cap", "as the plan does not show the value of the cap in the config"],
@@ -48,7 +49,9 @@ const SOURCES: Record<Exclude<Limit["set_by"], "max_disruption">, [label: string
 };
 
 export function limitDetail({ level, limit }: Entry): Detail[] {
-  if (!limit || limit.set_by === "max_disruption" || level === "live") return [];
+  if (!limit || level === "live") return [];
   const [label, source] = SOURCES[limit.set_by];
-  return [{ label, text: `Up to ${limit.level}, ${source}.` }];
+  const text = `Up to ${limit.level}, ${source}`;
+  if (limit.neighbour) return [{ label, text: `${text}, for an object that this disturbs:`, lines: [limit.neighbour] }];
+  return limit.set_by === "max_disruption" ? [] : [{ label, text: `${text}.` }];
 }

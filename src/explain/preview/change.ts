@@ -24,12 +24,14 @@ const SERVED = new Map(
   ]),
 );
 
-/** Those of its outputs that say which object it is. */
-export function objectOf({ type, oldState }: Step): PriorObject[] {
+/** With the few outputs that the changes of others are judged by. */
+export function objectOf({ urn, type, oldState }: Step): PriorObject[] {
   const served = SERVED.get(type);
-  const { selfLink, address } = asObject(oldState.outputs);
-  const isData = oldState.external === true;
-  return served && selfLink ? [{ type: served.resource.type, values: { self_link: selfLink, address }, isData }] : [];
+  const { selfLink, address, maxDisruption, currentStatus } = asObject(oldState.outputs);
+  const values = { self_link: selfLink, address, max_disruption: maxDisruption, current_status: currentStatus };
+  return served && selfLink
+    ? [{ address: urn, type: served.resource.type, values, isData: oldState.external === true }]
+    : [];
 }
 
 export function valuesIn(given: Step, action: Action, settings: Attributes, facts: Facts): Values {

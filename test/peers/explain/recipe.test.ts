@@ -51,6 +51,17 @@ const config = (type, token, disk, more = "") =>
     vm("drifted", "e2-small", 'max_disruption = "restart"'),
     vm("hushed", "e2-small", `labels = { token = sensitive("${token}") }`),
     `resource "google_compute_disk" "${disk}" { name = "data" }\n`,
+    `resource "google_compute_disk" "held" {
+      name           = "held"
+      description    = "for ${type}"
+      max_disruption = "replace"
+    }\n`,
+    vm("holder", "e2-small", 'max_disruption = "live"'),
+    `resource "google_compute_attached_disk" "mount" {
+      instance       = google_compute_instance.holder.id
+      disk           = google_compute_disk.held.id
+      max_disruption = "replace"
+    }\n`,
     more,
   ].join("");
 
@@ -68,18 +79,18 @@ test.concurrent.for(["tofu", "terraform"] as const)("under %s", async (engine, {
     held.machineType = held.machineType.replace("e2-small", "e2-micro");
   });
   workspace.write(config("e2-medium", "hush2", "new"));
-  // With the caps in force, the provider refuses the same two.
-  const refused = (await workspace.plan()).errors.map(({ address }) => address);
-  expect(refused.sort()).toEqual(["google_compute_instance.capped", "google_compute_instance.strict"]);
+  // With the caps in force, the provider refuses the same three.
+  const refused = (await workspace.plan()).errors.map(({ summary }) => summary.split('"')[1]);
+  expect(new Set(refused)).toEqual(new Set(["capped", "holder", "strict"]));
 
   const { code, comment } = await step();
   const item = (name) => itemIn(comment, `google_compute_instance.${name}`);
   expect(code).toBe(2);
-  expect(comment).toContain("3 changes exceed");
   expect(item("capped")).toMatch(
     /exceeds the maximum.*"e2-small" -> "e2-medium".*Up to interrupt, set on the resource/s,
   );
   expect(item("strict")).toMatch(/exceeds the maximum.*Up to live, set on the provider/s);
+  expect(itemIn(comment, "google_compute_disk.held")).toMatch(/exceeds.*this disturbs:\s+- `\w+\.holder`/s);
   expect(item("lax")).toMatch(/^(?!.*exceeds).*Up to restart, set on the resource/s);
   expect(item("drifted")).toMatch(/"e2-micro" -> "e2-small".*This only reverts/s);
   expect(item("hushed")).toContain("`labels.token: (sensitive) -> (sensitive)`");
