@@ -15,6 +15,7 @@ import { type Comparison, compare } from "./compare.ts";
 import { offlineResource, type Surroundings } from "./offline.ts";
 import { withObscured } from "./preview/obscured.ts";
 import { PLACES } from "./renames.ts";
+import { safeguardsOf, withGroups, withPrecautions } from "./safeguards.ts";
 import { costOfSteadyUpdate } from "./steady.ts";
 
 const INCUMBENT = /^[^/]+\/(hashicorp|opentofu)\/google(-beta)?$/;
@@ -68,9 +69,12 @@ function byProvider(change: PlannedChange, { facts, claims }: Surroundings, stea
     return { by, cost, comparison: resource && theirs && compare(resource, change, theirs, facts) };
   }
   const { fields } = resource;
-  if (action !== "update")
-    return { by, cost: costOfRemoval(resource, toCore(fields, before), replacedBy, facts, claims) };
-  const ours = costOfSteadyUpdate(resource, change, facts);
+  if (action !== "update") {
+    const [old, next, defaults] = [toCore(fields, before), toCore(fields, after), safeguardsOf(change)];
+    const cost = costOfRemoval(resource, withPrecautions(resource, old, next), replacedBy, facts, claims, defaults);
+    return { by, cost: withGroups(resource, cost, old, replaces ? next : old, defaults) };
+  }
+  const ours = costOfSteadyUpdate(resource, change, facts, claims);
   // An object with an argument that Steady does not model may be handed to the incumbent whole, also to reset it.
   const mayBeTheirs = holdsUndeclared(fields, before) || holdsUndeclared(fields, after);
   if (theirs && mayBeTheirs && !exceeds(ours.level, theirs.level)) return { by: "hashicorp/google", cost: theirs };

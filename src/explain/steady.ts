@@ -6,6 +6,7 @@ import type { Change } from "../core/declare/method.ts";
 import { progressFieldOf, type Resource } from "../core/declare/resource.ts";
 import { exceeds, worstOf } from "../core/level.ts";
 import { changesBetween } from "../core/plan/changes.ts";
+import { NO_CLAIMS } from "../core/plan/removal.ts";
 import { levelOf, type Step, stepsFor, wantedPower } from "../core/plan/steps.ts";
 import { type Attributes, at, distinct, isEmpty, isUnknown, type Path, put, startsWith } from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
@@ -13,6 +14,7 @@ import { toCore, toPlanPath, unknownPaths, withoutOutputs } from "../provider/pl
 import type { PlannedChange } from "./change.ts";
 import { isComputedByConfig } from "./configuration.ts";
 import { overlapping } from "./differences.ts";
+import { asSwap, safeguardsOf, withGroups } from "./safeguards.ts";
 
 interface Reading {
   changes: Change[];
@@ -28,7 +30,7 @@ const UNFINISHED = "It finishes an earlier update. The plan does not show which,
  * A plan shows as unknown both what the config has yet to supply and what the steps leave to the server, such as the
  * IP after a restart. So an unknown counts as a change only if no other change accounts for it.
  */
-export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, facts: Facts): Cost {
+export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, facts: Facts, claims = NO_CLAIMS): Cost {
   const { fields, power } = resource;
   const progressField = progressFieldOf(resource);
   const [prior, after] = [toCore(fields, change.before), toCore(fields, change.after)];
@@ -38,23 +40,24 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   const unknown = unknownPaths(after);
   const open = unknown.filter((path) => !isOutput(path));
   const inProgress = progressField !== undefined && isUnknown(after[progressField]);
-  const world = offlineWorld(facts);
+  const part = resource.swap?.partOf(prior);
+  const managed = part && claims.isManaged(part, false) ? [part] : [];
+  const world = { ...offlineWorld(facts, safeguardsOf(change)), memory: { findings: { managed } } };
   // Only a start makes the status of a stopped VM unknown.
   const starts = inProgress && power?.state(prior) === "stopped";
   const memory = starts ? { findings: { stop: { at: "", ours: true } } } : {};
 
   const read = (changed: Path[]): Reading => {
     const settled = unknown.filter((path) => !changed.includes(path));
-    const want = settled.reduce((value, path) => put(value, path, at(prior, ...path) ?? null), after);
+    const shown = settled.reduce((value, path) => put(value, path, at(prior, ...path) ?? null), after);
+    const { want, ...swap } = asSwap(resource, changesBetween(fields, prior, shown, world), shown, settled, world);
     // The plan says "update", so whatever might have replaced the object was found not to.
-    const changes = changesBetween(fields, prior, want, world).filter(
-      ({ method }) => method.effect !== "replace" && method.effect !== "refuse",
-    );
+    const changes = swap.changes.filter(({ method }) => method.effect !== "replace" && method.effect !== "refuse");
     const declares = (path: Path) =>
       !isEmpty(at(written ?? want, ...path)) && !settled.some((other) => startsWith(path, other));
-    const work = { fields, address: resource.address(prior), have: prior, want, world, declares };
+    const work = { fields, address: resource.address(prior), have: prior, want, world, declares, swap: NO_CLAIMS };
     const steps = stepsFor(resource, changes, work, wantedPower(resource, prior, want, memory));
-    const effects = [...changed, ...steps.flatMap(({ unknownAfter = [] }) => unknownAfter)];
+    const effects = [...changed, ...swap.effects, ...steps.flatMap(({ unknownAfter = [] }) => unknownAfter)];
     return { changes, steps, unexplained: open.filter((path) => !effects.some((effect) => startsWith(path, effect))) };
   };
 
@@ -72,7 +75,7 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   // A secret stands as an unknown, and nothing can be said of its value.
   const isObscured = overlapping(change.preview?.obscured ?? []);
   const cost = withAdvice(
-    costOfSteps(resource, steps, after, {}),
+    withGroups(resource, costOfSteps(resource, steps, after, {}), prior, after, world.defaults),
     changes.filter(({ path }) => !isObscured(path)),
   );
   const unsettled = steps.flatMap(({ unknownAfter = [] }) => unknownAfter);

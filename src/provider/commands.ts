@@ -2,9 +2,11 @@
 import { spawn } from "node:child_process";
 import { delimiter, resolve } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import { Failure } from "../core/diagnostic.ts";
 import type { Commands } from "../core/run/ports.ts";
 import { attempt } from "./journal.ts";
 import { isExecutable } from "./processes.ts";
+import { isReadOnly, WHY_READ_ONLY } from "./read-only.ts";
 
 const SHOWN_BYTES = 2_000;
 /** A child that the command leaves behind may keep its output open. */
@@ -19,6 +21,8 @@ export const openCommands = (env: NodeJS.ProcessEnv): Commands => ({
   run: ([program = "", ...args], { variables, limitMs, signal }) =>
     new Promise((done, fail) => {
       signal.throwIfAborted();
+      // A drain changes a service as surely as a write does.
+      if (isReadOnly(env)) throw new Failure("refused", `${WHY_READ_ONLY} It runs no command either.`);
       // In a process group of its own, so that all that it has started can be ended with it.
       const child = spawn(program, args, {
         env: { ...env, ...variables },

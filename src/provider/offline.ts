@@ -41,11 +41,12 @@ export function costOfRemoval(
   replacedBy: readonly Path[] | undefined,
   facts: Facts = new Map(),
   claims = NO_CLAIMS,
+  defaults: Attributes = {},
 ): Cost {
   if (isAbandoned(state)) return costOfForgetting(replacedBy);
   // A plan may leave out where the object is. No look-up can be answered then, and the rest still holds.
   const nowhere = Object.fromEntries(locatingFields(resource).map((name) => [name, state[name] || "-"]));
-  const { steps } = deletionOf(resource, { ...state, ...nowhere }, offlineWorld(facts), claims);
+  const { steps } = deletionOf(resource, { ...state, ...nowhere }, offlineWorld(facts, defaults), claims);
   const cost = costOfDeletion(resource, state, steps, replacedBy !== undefined);
   return { ...cost, causes: [...(replacedBy ?? [])], calls: [] };
 }

@@ -74,7 +74,10 @@ function assertNoDataLost(site: Site, change: Change, before: Before): void {
   if (stillHas(site, before)) return;
   if (change.calls.startsWith(EXCHANGE)) {
     const calls = emulator.calls.filter(({ mutating, reply }) => mutating && reply?.name).map(showCall);
-    assert.ok(calls.slice(0, calls.indexOf("disks.delete vm")).includes("instances.start vm"), "the old disk went early");
+    assert.ok(
+      calls.slice(0, calls.indexOf("disks.delete vm")).includes("instances.start vm"),
+      "the old disk went early",
+    );
   }
   if (!change.isSnapshotted) return;
   const taken = emulator
@@ -123,7 +126,15 @@ async function strike(site: Site, change: Change, clean: Call[], { name, nth, el
   const next = change.isReverted && stillHas(site, before) ? change.from : change.to;
   if (lag) {
     if (blind) hideOperations(emulator);
-    messages.push(await site.direct.write(next).apply());
+    // A refresh that lags behind a killed run's last call gets an "inconsistent final plan" from the engine.
+    const orRefused = (cause) =>
+      blind && /The second plan .* departed/.test(cause.message) ? [] : Promise.reject(cause);
+    messages.push(
+      ...(await site.direct
+        .write(next)
+        .apply()
+        .then((applied) => [applied], orRefused)),
+    );
     await site.endFaults();
   }
   // A copy has no journal, which only a create needs.

@@ -1,5 +1,5 @@
 // The rules of a rollout, with the core in this process. ../peers/rollout has the real engines.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, vi } from "vitest";
@@ -229,6 +229,15 @@ describe.concurrent("checks", () => {
       ["db-0"],
       expect.stringContaining("was not drained"),
     ]);
+  });
+
+  test("a read-only run drains nothing", async ({ openDirect, site, folder }) => {
+    const rollout = rules({ drain_command: [script(folder, "drain", `touch ${folder}/drained`)] });
+    await prepare(site, fleet("db", 1));
+    const reader = await openDirect({ emulator: site.emulator, env: { STEADY_READ_ONLY: "1" } });
+    await reader.write(fleet("db", 1)).import(addressOf("db-0"), "db-0");
+    expect(failed(await resize(reader, 1, { rollout }))).toContain("It runs no command either");
+    expect(readdirSync(folder)).toEqual(["drain"]);
   });
 
   test("a backend's HEALTHY from before the restart does not count", async ({ site }) => {

@@ -1,5 +1,6 @@
 // Rollouts under the real engines. How many members were down at once is measured at the emulator.
 import { describe, expect, vi } from "vitest";
+import { explain } from "../../../src/explain/report.ts";
 import {
   addressOf,
   BIGGER,
@@ -19,6 +20,7 @@ import {
   warned,
 } from "../../rollout/parts.ts";
 import { type Config, PROJECT, REGION, ref, succeeded, test } from "../../support/index.ts";
+import { SOURCES } from "../../support/providers.ts";
 import { addProvider, ENGINES } from "../estate/parts.ts";
 
 const GUESTS = { guests: { readyAttribute: READY } };
@@ -136,6 +138,36 @@ describe.concurrent("tofu", () => {
       true,
       true,
     ]);
+  });
+
+  test("explain names the group, the swap and the snapshot as the plan does", async ({ open }) => {
+    const workspace = await open();
+    const provider = { rollout: rules({ max_unavailable: 2 }), snapshot_before_delete: true };
+    const disks = Object.fromEntries(
+      ["blue", "green"].map((name) => [`google_compute_disk.${name}`, { name, image: "debian-12" }]),
+    );
+    const from = (name: string) => ({ boot_disk: { source: ref(`google_compute_disk.${name}`, "id") } });
+    const config = (bodies) => ({ provider, ...disks, ...fleet("db", 6, (n) => bodies[n] ?? {}) });
+    workspace.env.STEADY_SWAP_BOOT_DISK = "true";
+    await workspace.converge(config([{}, {}, from("blue")]));
+    const kept = { boot_disk: { ...NEW_IMAGE.boot_disk, auto_delete: false } };
+    const plan = succeeded(
+      await workspace
+        .write(config([BIGGER, NEW_IMAGE, from("green"), kept, { hostname: "new.example.com" }, { tags: ["a"] }]))
+        .plan(),
+    );
+    const { changes } = explain(await plan.json(), { steadySource: SOURCES.steady });
+    const entries = namesIn("db", 6).map((name) => changes.find(({ address }) => address === addressOf(name)));
+    expect(entries.map(({ level }) => level)).toEqual(["restart", "replace", "restart", "restart", "replace", "live"]);
+    for (const { address, level, notes } of entries.slice(0, 5)) {
+      const { summary, detail } = plan.warnings.find((warning) => warning.address === address);
+      const said = detail.split("\n").filter((line) => /^(Rollout|Kept|The VM keeps)/.test(line));
+      expect([summary, notes]).toEqual([
+        expect.stringContaining(`(disruption: ${level})`),
+        expect.arrayContaining(said),
+      ]);
+      expect(said).toContain("Rollout: group service=db, with at most 2 members unavailable at a time.");
+    }
   });
 
   test("a regional backend service keeps the budget", async ({ open }) => {

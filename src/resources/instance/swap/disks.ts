@@ -1,8 +1,8 @@
 // The disks of a swap: the one that it makes, the one that it leaves, and those that an earlier try left behind.
 import { createHash, randomBytes } from "node:crypto";
-import { asText, type Call, fieldsOf, type Site } from "../../../core/declare/index.ts";
+import { asText, type Call, failedAs, fieldsOf, type Site } from "../../../core/declare/index.ts";
 import { deleteCall } from "../../../google/calls.ts";
-import { addressOfLink, lookUp, relativePath } from "../../../google/kinds/link.ts";
+import { addressOfLink, askAbout, lookUp, relativePath } from "../../../google/kinds/link.ts";
 import type { Disk, Instance } from "../../../google/types.ts";
 import { isAttributed } from "../../../parts/common/labels.ts";
 import { isOn } from "../../../parts/common/safeguards.ts";
@@ -56,25 +56,32 @@ export const diskDelete = (id: string): Call<unknown> => ({
   level: "live",
 });
 
+/** A read may not show the disk yet, so its delete is sent in any case. */
+const leftoverDelete = (id: string): Call<unknown> => ({
+  ...diskDelete(id),
+  once: true,
+  perform: ({ send }) =>
+    send(diskDelete(id)).catch((cause) => {
+      if (!failedAs(cause, "missing")) throw cause;
+    }),
+});
+
 /** Deletes the disks that a swap made in vain, except one that may hold data. `notes` name those that stay. */
 export function leftoverCalls(made: readonly MadeDisk[], vm: Vm, site: Site) {
-  const existing = made.flatMap((one) => {
+  const ours = made.flatMap((one) => {
     const disk = lookUp<Disk>(one.source, site);
-    return disk && wasMadeBySwap(disk, vm) ? [{ ...one, disk }] : [];
+    const isOurs = disk ? wasMadeBySwap(disk, vm) : askAbout(one.source, site).status === "missing";
+    return isOurs ? [{ ...one, disk }] : [];
   });
   const isSnapshotted = isOn("snapshot_before_delete", vm, site.world.defaults);
-  return {
-    calls: existing
-      .filter(({ hasServed }) => !hasServed)
-      .flatMap(({ source: id, disk }) => [
-        ...(isSnapshotted && disk.lastAttachTimestamp ? [snapshotStep({ id })] : []),
-        diskDelete(id),
-      ]),
-    notes: existing
-      .filter(({ hasServed }) => hasServed)
-      .map(
-        ({ disk }) =>
-          `Kept: disk ${disk.name}, on which the VM ran after an unfinished swap. Delete it if you need nothing on it.`,
-      ),
-  };
+  const calls = ours
+    .filter(({ hasServed }) => !hasServed)
+    .flatMap(({ source: id, disk }) => [
+      ...(isSnapshotted && disk?.lastAttachTimestamp ? [snapshotStep({ id })] : []),
+      leftoverDelete(id),
+    ]);
+  const kept = ours.flatMap(({ hasServed, disk }) => (hasServed && disk ? [disk.name] : []));
+  const note = (name: unknown) =>
+    `Kept: disk ${name}, on which the VM ran after an unfinished swap. Delete it if you need nothing on it.`;
+  return { calls, notes: kept.map(note) };
 }
