@@ -6,7 +6,8 @@ import type { JsonObject } from "./types.ts";
 const BETA_PATH = /^\/(compute)\/beta\/|^\/(container)\/v1beta1\//;
 
 export const isBeta = (path: string): boolean => BETA_PATH.test(path);
-export const isBetaMethod = (methodId: string): boolean => methodId === "compute.instances.patchPartnerMetadata";
+export const isBetaMethod = (methodId: string): boolean =>
+  /\.(patchPartnerMetadata|resizeAdvanced)$|GroupManagers\.update$/.test(methodId);
 export const asV1Path = (path: string): string => path.replace(BETA_PATH, "/$1$2/v1/");
 
 const SCHEDULING = ["maintenanceFreezeDurationHours", "maintenanceInterval"];
@@ -29,12 +30,32 @@ const within = (roots: string[], fields: string[]) =>
 
 const DISKS = within(["", "items", "items.*.disks"], DISK);
 
+const PROPERTIES = [
+  ..."displayDevice partnerMetadata postKeyRevocationActionType shieldedVmConfig".split(" "),
+  ...SCHEDULING.map((field) => `scheduling.${field}`),
+  ...["guestOsFeatures", "multiWriter", "sourceInstantSnapshot"].map((field) => `disks.initializeParams.${field}`),
+];
+const TEMPLATES = within(["properties", "items.properties", "items.*.instanceTemplates.properties"], PROPERTIES);
+const MANAGER = [
+  ..."failoverAction multiMig params serviceAccount instanceFlexibilityPolicy.provisioningModelMix".split(" "),
+  ..."updatePolicy.minReadySec status.stateful.isStateful".split(" "),
+];
+const MANAGERS = within(["", "items", "items.*.instanceGroupManagers"], MANAGER);
+const AUTOSCALERS = within(["", "items", "items.*.autoscalers"], ["autoscalingPolicy.scaleDownControl"]);
+
 /** By a method's collection and name, or by its collection alone. */
 const BETA_ONLY: Record<string, string[][]> = {
   instances: within(["", "items", "items.*.instances"], INSTANCE),
   "instances.setScheduling": within([""], SCHEDULING),
   disks: DISKS,
   regionDisks: DISKS,
+  instanceTemplates: TEMPLATES,
+  regionInstanceTemplates: TEMPLATES,
+  instanceGroupManagers: MANAGERS,
+  regionInstanceGroupManagers: MANAGERS,
+  autoscalers: AUTOSCALERS,
+  regionAutoscalers: AUTOSCALERS,
+  firewalls: within(["", "items"], ["enableLogging"]),
   nodePools: within(["", "nodePool", "nodePools"], NODE_POOL),
   "nodePools.update": within([""], [...NODE_UPDATE, `nodeNetworkConfig.${EXTERNAL_TIER}`]),
   clusters: within(["nodePools", "clusters.nodePools"], NODE_POOL),
@@ -106,4 +127,6 @@ export const asBetaReply = (reply: JsonObject, view: string | undefined) =>
 
 /** The query parameters that a method takes in the beta alone. */
 export const betaQueryOf = (methodId: string): Record<string, RegExp> =>
-  /^compute\.instances\.(get|list)$/.test(methodId) ? { view: /^(BASIC|FULL|INSTANCE_VIEW_UNSPECIFIED)$/ } : {};
+  /^compute\.(instances|instanceTemplates|regionInstanceTemplates)\.(get|list)$/.test(methodId)
+    ? { view: /^(BASIC|FULL|INSTANCE_VIEW_UNSPECIFIED)$/ }
+    : {};

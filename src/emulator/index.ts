@@ -1,6 +1,7 @@
 import { Guests } from "./compute/guests/guests.ts";
 import { computeMethods } from "./compute/index.ts";
 import { indexKeys } from "./compute/index-keys.ts";
+import { Engine } from "./compute/managed/engine.ts";
 import { rolloutControls } from "./compute/rollout-controls.ts";
 import { Uploads } from "./compute/uploads.ts";
 import { poolControls } from "./container/controls.ts";
@@ -26,6 +27,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   const faults = new Faults(world);
   const cloud = { world, operations, guests: new Guests(world), uploads: new Uploads(world) };
   cloud.guests.configure(options.guests ?? {});
+  const engine = new Engine(cloud);
   const gke = new GkeOperations(cloud);
   const methods = [...computeMethods(cloud), ...containerMethods(world, gke)];
   for (const text of options.faults ?? []) faults.inject(parseFault(text, methods));
@@ -43,6 +45,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
     const notes = await seedFromFiles(world, options.seedFiles ?? []);
     await state?.save();
     server = await listen(service, options.port ?? 0);
+    engine.start();
     for (const note of notes) options.onNote?.(note);
   } catch (error) {
     await state?.unlock();
@@ -67,13 +70,17 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
     },
     configure,
     ...objectControls(world),
-    ...rolloutControls(cloud),
+    ...rolloutControls(cloud, engine),
     ...poolControls(world, gke),
     inject: (fault) => faults.inject(fault),
     clearFaults: () => faults.clear(),
-    idle: () => operations.idle(),
+    idle: async () => {
+      await operations.idle();
+      await engine.idle();
+    },
     close: async () => {
       await server.close();
+      engine.stop();
       operations.durationMs = 0;
       faults.clear();
       operations.finishAll();

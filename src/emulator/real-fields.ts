@@ -46,16 +46,11 @@ export const UNMODELLED: Record<string, string> = {
     asyncPrimaryDisk:DiskAsyncReplication asyncSecondaryDisks locationHint options resourceStatus
     sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`,
   DiskAsyncReplication: "consistencyGroupPolicy consistencyGroupPolicyId",
-  HealthCheck: "grpcHealthCheck grpcTlsHealthCheck",
   Image: "shieldedInstanceInitialState",
   Instance: `
     disks:AttachedDisk localSsdEncryptionMode networkInterfaces:NetworkInterface params:InstanceParams
     scheduling:Scheduling sourceMachineImage sourceMachineImageEncryptionKey`,
   InstanceParams: "requestValidForDuration",
-  InstanceProperties: `
-    disks:AttachedDisk localSsdEncryptionMode networkInterfaces:NetworkInterface resourceManagerTags
-    scheduling:Scheduling workloadIdentityConfig`,
-  InstanceTemplate: "properties:InstanceProperties region sourceInstance sourceInstanceParams",
   InstantSnapshot: `
     params region resourceStatus satisfiesPzi satisfiesPzs selfLinkWithId sourceInstantSnapshotGroup
     sourceInstantSnapshotGroupId`,
@@ -97,10 +92,8 @@ export const BODY_OF: Record<string, string> = {
   AttachedDisk: "instances.attachDisk",
   BackendService: "backendServices.insert regionBackendServices.insert",
   Disk: "disks.insert disks.update regionDisks.insert regionDisks.update",
-  HealthCheck: "healthChecks.insert regionHealthChecks.insert",
   Image: "images.insert",
   Instance: "instances.insert instances.update",
-  InstanceTemplate: "instanceTemplates.insert",
   InstantSnapshot: "instantSnapshots.insert",
   Network: "networks.insert",
   NetworkAttachment: "networkAttachments.insert",

@@ -95,6 +95,7 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
   };
   call.target =
     route?.params.name ??
+    call.query.autoscaler ??
     route?.method.target?.(call.body) ??
     (typeof call.body?.name === "string" ? call.body.name : "");
   service.calls.push(call);

@@ -136,3 +136,15 @@ export function patchOf<T extends object>(whole: MessageShape<T>): MessageShape<
   };
   return Object.assign(shape, { fields: whole.fields });
 }
+
+/** A message with more fields, or with other shapes for some. */
+export function extended<T, F extends Record<string, Shape<unknown>>>(base: MessageShape<T>, more: F) {
+  const inherited = base.fields.map((name) => [
+    name,
+    (value: unknown, field: string) =>
+      (base({ [name]: value }, field.slice(0, -name.length - 1)) as JsonObject | undefined)?.[name],
+  ]);
+  return message({ ...Object.fromEntries(inherited), ...more }) as MessageShape<
+    Omit<T, keyof F> & { [K in keyof F]?: Infer<F[K]> }
+  >;
+}

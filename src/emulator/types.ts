@@ -229,8 +229,9 @@ export interface Emulator {
   /**
    * Creates an object at once, as an insert with these fields would, and makes up the required fields left out.
    * Takes networks, subnetworks, images, addresses, disks, instances, snapshots, instantSnapshots, resourcePolicies,
-   * storagePools, networkAttachments, reservations, instanceGroups, healthChecks, backendServices, clusters and
-   * nodePools. The image added last is the newest of its family.
+   * storagePools, networkAttachments, reservations, instanceGroups, healthChecks, backendServices, instanceTemplates,
+   * instanceGroupManagers, autoscalers, firewalls, clusters and nodePools. A managed group has its VMs after `idle()`.
+   * The image added last is the newest of its family.
    *
    *     add("projects/p/global/images/web-2", { family: "web" })
    *     add("projects/p/regions/us-central1/subnetworks/app", { ipCidrRange: "10.1.0.0/24" })
@@ -260,6 +261,8 @@ export interface Emulator {
   outages(): Outage[];
   /** Adds VMs to an unmanaged instance group. */
   join(group: string, ...vms: string[]): void;
+  /** Resizes a managed instance group as its autoscaler would. It throws if the autoscaler's limits or mode forbid that. */
+  scaleGroup(group: string, size: number): void;
   /** Creates a global or regional backend service, with a health check and a group in each zone, all of its name. */
   addBackendService(
     path: string,
@@ -291,7 +294,7 @@ export interface Emulator {
   /** While a machine type has no capacity, the operations that need a new VM or node of it fail. */
   setCapacity(machineType: string, available: boolean): void;
 
-  /** Resolves when no operation is running. */
+  /** Resolves when no operation is running, and each managed group has got as far as it can by itself. */
   idle(): Promise<void>;
   close(): Promise<void>;
 }

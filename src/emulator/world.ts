@@ -15,8 +15,8 @@ export class World {
   readonly #collections = new Map<string, Map<string, JsonObject>>();
   readonly #index = new Map<string, Set<string>>();
   readonly #indexer: Indexer;
+  readonly #watchers: ((path: string) => void)[] = [];
   #undo: [string, JsonObject | undefined][] | undefined;
-  #watcher: ((path: string) => void) | undefined;
   #lastTime = 0;
   #revision = 0;
 
@@ -55,13 +55,17 @@ export class World {
 
   /** Tells the watcher of each change that is kept, once its transaction has ended. */
   watch(watcher: (path: string) => void): void {
-    this.#watcher = watcher;
+    this.#watchers.push(watcher);
+  }
+
+  #tell(path: string): void {
+    for (const watcher of this.#watchers) watcher(path);
   }
 
   /** Stores an object, or deletes it when given none. */
   put(path: string, object: JsonObject | undefined): void {
     this.#store(path, object);
-    if (!this.#undo) this.#watcher?.(path);
+    if (!this.#undo) this.#tell(path);
   }
 
   #store(path: string, object: JsonObject | undefined): void {
@@ -125,7 +129,7 @@ export class World {
       if (!kept) for (const [path, before] of undo.reverse()) this.#store(path, before);
       else for (const step of undo) outer?.push(step);
       this.#undo = outer;
-      if (kept && !outer) for (const path of new Set(undo.map(([changed]) => changed))) this.#watcher?.(path);
+      if (kept && !outer) for (const path of new Set(undo.map(([changed]) => changed))) this.#tell(path);
     }
   }
 }

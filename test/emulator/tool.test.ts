@@ -49,7 +49,7 @@ describe("a seed", () => {
     [Buffer.from(seedText, "latin1"), /not valid UTF-8/],
     ['[{"name": "vm"}]', /Object 1 .* no selfLink/],
     [one(VM, { tags: ["a"] }), /instances\/vm: Invalid value at 'instance.tags'/],
-    [one("projects/p/global/firewalls/f"), /serves no global firewalls/],
+    [one("projects/p/global/routes/r"), /serves no global routes/],
     [one("projects/p/zones/moon-1-a/disks/d"), /no location "moon-1-a"/],
   ])("that is wrong is refused by name, and no state is written: %#", async (content, why) => {
     const seed = scratch("seed.json", content);

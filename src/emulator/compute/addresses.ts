@@ -7,7 +7,7 @@ import { action, type Collection, setLabels } from "./collection.ts";
 import { ipIn, ipOfAddress, keys } from "./index-keys.ts";
 import { linkTo, pathOf, projectOf, regionOf, scopeOf } from "./paths.ts";
 import { blockOf, firstIp, parseIp, parseRange } from "./ranges.ts";
-import { checkSameRegion, lookUp, resolve, type Subject } from "./references.ts";
+import { checkSameRegion, inSameLocation, lookUp, resolve, type Subject } from "./references.ts";
 import { Address, type Subnetwork } from "./shapes.ts";
 import { discard } from "./store.ts";
 
@@ -71,6 +71,23 @@ function internalIpv4(request: Address, subject: Subject): Address {
   };
 }
 
+/** An internal one lies in a network, and is a range for peering or one address for Private Service Connect. */
+function globalAddress(request: Address, subject: Subject): Address {
+  refuse(request, ["subnetwork", "ipv6EndpointType"], "A global address cannot have this field.");
+  if (request.networkTier !== "PREMIUM") refuse(request, ["networkTier"], "A global address is always PREMIUM.");
+  if (request.addressType === "EXTERNAL") {
+    if (request.ipVersion !== "IPV6") return externalIpv4(request, subject);
+    return { address: firstIp(blockOf(parseRange("2001:db8::/32"), 64, subject.world.next("global IPv6"))) };
+  }
+  if (request.purpose === "VPC_PEERING") return internalRange(request, subject);
+  if (request.purpose !== "PRIVATE_SERVICE_CONNECT")
+    throw invalid("resource.purpose", request.purpose, "Must be VPC_PEERING or PRIVATE_SERVICE_CONNECT.");
+  return internalRange(
+    { ...request, address: required("resource.address", request.address), prefixLength: 32 },
+    subject,
+  );
+}
+
 function checkUnassigned({ users = [] }: Address, { path }: Subject): void {
   if (users.length > 0) throw inUse(path, pathOf(users[0]));
 }
@@ -78,7 +95,8 @@ function checkUnassigned({ users = [] }: Address, { path }: Subject): void {
 export const addresses: Collection<Address> = {
   name: "addresses",
   kind: "address",
-  apis: { regions: "addresses" },
+  apis: { regions: "addresses", global: "globalAddresses" },
+  aggregated: true,
   shape: Address,
   creating: "RESERVING",
   checkInsert(request, { world, path }) {
@@ -103,7 +121,13 @@ export const addresses: Collection<Address> = {
       refuse(request, ["networkTier"], "An internal address is always PREMIUM.");
     if (internal || request.ipVersion !== "IPV6")
       refuse(request, ["ipv6EndpointType"], "Only an external IPv6 address has this field.");
-    const allocate = request.ipVersion === "IPV6" ? ipv6 : internal ? internalIpv4 : externalIpv4;
+    const allocate = !request.region
+      ? globalAddress
+      : request.ipVersion === "IPV6"
+        ? ipv6
+        : internal
+          ? internalIpv4
+          : externalIpv4;
     const address: Address = {
       ...request,
       ...allocate(request, subject),
@@ -126,7 +150,8 @@ export const addresses: Collection<Address> = {
     move: action(message({ destinationAddress: text, description: text }), {
       apply(address, { destinationAddress, description }, subject) {
         const path = resolve(subject, "resource.destinationAddress", destinationAddress, "addresses");
-        checkSameRegion(subject, "resource.destinationAddress", path);
+        if (address.region) checkSameRegion(subject, "resource.destinationAddress", path);
+        else inSameLocation(subject, "resource.destinationAddress", path);
         checkUnassigned(address, subject);
         if (address.addressType === "INTERNAL")
           throw invalid("address", address.name, "Only an external address can be moved.");
@@ -135,7 +160,7 @@ export const addresses: Collection<Address> = {
         const name = checkName("resource.destinationAddress", nameOf(path));
         Object.assign(
           address,
-          { name, selfLink: linkTo(path), region: linkTo(scopeOf(path)) },
+          { name, selfLink: linkTo(path), region: address.region && linkTo(scopeOf(path)) },
           description && { description },
         );
       },

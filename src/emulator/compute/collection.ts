@@ -1,4 +1,5 @@
-import { alreadyExists, inUse, staleFingerprint } from "../errors.ts";
+import { alreadyExists, inUse, invalid, staleFingerprint } from "../errors.ts";
+import { asPatch, patched } from "../merge-patch.ts";
 import type { MessageShape } from "../shape.ts";
 import type { JsonObject } from "../types.ts";
 import { nameOf } from "../world.ts";
@@ -15,6 +16,8 @@ export type Level = "zones" | "regions" | "global";
 export interface Action<T, B = JsonObject> {
   verb?: "PATCH" | "PUT";
   query?: Record<string, RegExp>;
+  /** The query parameter that names the object, where the path does not. */
+  namedBy?: string;
   body?: MessageShape<B>;
   /** Where it is not the method's name. */
   operationType?: string;
@@ -72,6 +75,14 @@ export interface Collection<T extends Resource = Resource> {
   reads?: Record<string, Read<T>>;
   /** What stands before the method's name in an operation's type. */
   operationPrefix?: string;
+  /** The methods whose operations lack that prefix. */
+  unprefixed?: string[];
+  /** It has an aggregated list, although it is global too. */
+  aggregated?: boolean;
+  /** The only changes and questions at a level that lacks some. */
+  onlyAt?: Partial<Record<Level, string[]>>;
+  /** The parameters that a delete takes beside `requestId`. */
+  deleteQuery?: Record<string, RegExp>;
 }
 
 /** Ties the type of an action's body to its shape. */
@@ -94,13 +105,38 @@ export function setLabels<T extends Resource>(options: Pick<Action<T>, "instant"
   });
 }
 
+/** `patch` and `update`, for a kind whose `complete` checks a whole object and fills in its defaults. */
+export function rewrites<T extends Resource>(
+  shape: MessageShape<T>,
+  complete: (request: T, subject: Subject, before: T) => T,
+  options: Pick<Action<T>, "namedBy"> = {},
+): Record<string, Action<T>> {
+  const replace = (object: T, request: T, subject: Subject) => {
+    const { kind, id, creationTimestamp, name, selfLink, zone, region } = object;
+    if (request.name && request.name !== name) throw invalid("resource.name", request.name, "The name cannot change.");
+    const own = { kind, id, creationTimestamp, name, selfLink, zone, region };
+    const next = complete({ ...request, ...own }, subject, object);
+    for (const key of Object.keys(object)) Reflect.deleteProperty(object, key);
+    Object.assign(object, next);
+  };
+  return {
+    patch: action(asPatch(shape), {
+      ...options,
+      verb: "PATCH",
+      apply: (object, body, subject) => replace(object, patched(shape, object, body), subject),
+    }),
+    update: action(shape, { ...options, verb: "PUT", apply: replace }),
+  };
+}
+
 export function beginCreate<T extends Resource>(collection: Collection<T>, subject: Subject, request: T): void {
   const { world, path } = subject;
   checkName("resource.name", nameOf(path));
   checkLabels(request.labels);
   if (world.get(path)) throw alreadyExists(path);
   const own = identity(world, path, collection.kind);
-  save(world, path, { ...own, ...collection.create({ ...request, ...own }, subject), status: collection.creating });
+  const made = collection.create({ ...request, ...own }, subject);
+  save(world, path, { ...own, ...made, status: collection.creating ?? made.status });
 }
 
 export function finishCreate<T extends Resource>(collection: Collection<T>, subject: Subject): void {

@@ -11,7 +11,6 @@ import type { Image } from "./shapes.ts";
 import { save, update } from "./store.ts";
 
 const OBJECT_PATH = /^projects\/[^/]+\/(global|(zones|regions)\/[^/]+)\/\w+\/[^/]+$/;
-const READ_ONLY = ["instanceGroupManagers", "operations"];
 
 type Controls = Pick<Emulator, "add" | "deprecate" | "get" | "list" | "edit" | "remove" | "setCapacity">;
 
@@ -36,7 +35,7 @@ export function seedCompute(world: World, link: string, object: JsonObject): voi
     throw new Error(`The emulator has no location "${location}".`);
   }
   const collection = collectionAt(path);
-  if (!collection && !READ_ONLY.includes(collectionOf(path))) {
+  if (!collection && collectionOf(path) !== "operations") {
     throw new Error(
       `The emulator serves no ${level === "global" ? "global" : level === "zones" ? "zonal" : "regional"} ${collectionOf(path)}.`,
     );

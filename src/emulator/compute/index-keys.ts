@@ -1,5 +1,6 @@
 import type { JsonObject } from "../types.ts";
 import type { BackendService } from "./balancing/backend-services.ts";
+import type { Autoscaler, Manager } from "./managed/shapes.ts";
 import { collectionOf, pathOf, projectOf } from "./paths.ts";
 import type { Address, Disk, Instance, Resource } from "./shapes.ts";
 
@@ -68,6 +69,18 @@ function keysByCollection(path: string, object: JsonObject): string[] {
       const { backends = [], healthChecks = [] } = object as BackendService;
       return uses(...backends.map(({ group }) => group), ...healthChecks);
     }
+    case "instanceGroupManagers": {
+      const { versions = [], autoHealingPolicies = [], resourcePolicies } = object as Manager;
+      return uses(
+        ...versions.map(({ instanceTemplate }) => instanceTemplate),
+        ...autoHealingPolicies.map(({ healthCheck }) => healthCheck),
+        resourcePolicies?.workloadPolicy,
+      );
+    }
+    case "autoscalers":
+      return uses((object as Autoscaler).target);
+    case "firewalls":
+      return uses((object as { network?: string }).network);
     case "operations":
       return object.clientOperationId ? [keys.request(projectOf(path), String(object.clientOperationId))] : [];
     default:

@@ -7,13 +7,17 @@ import { catalogueMethods } from "./catalogue.ts";
 import type { Collection } from "./collection.ts";
 import { networkAttachments, reservations, resourcePolicies, securityPolicies, storagePools } from "./companions.ts";
 import { disks } from "./disks.ts";
+import { firewalls } from "./firewalls.ts";
 import { familyMethods, images } from "./images.ts";
 import { instances } from "./instances/index.ts";
+import { autoscalers } from "./managed/autoscalers.ts";
+import { instanceGroupManagers } from "./managed/managers.ts";
 import { networks, subnetworks } from "./networks.ts";
 import type { Cloud } from "./operations.ts";
+import { setCommonInstanceMetadata } from "./project-metadata.ts";
 import { collectionMethods, operationMethods } from "./routes.ts";
 import { instantSnapshots, snapshots } from "./snapshots.ts";
-import { instanceTemplates } from "./templates.ts";
+import { instanceTemplates } from "./templates/templates.ts";
 
 export const collections: Collection[] = [
   instances,
@@ -31,6 +35,9 @@ export const collections: Collection[] = [
   reservations,
   securityPolicies,
   instanceGroups,
+  instanceGroupManagers,
+  autoscalers,
+  firewalls,
   healthChecks,
   backendServices,
 ];
@@ -39,6 +46,7 @@ export function computeMethods(cloud: Cloud): Method[] {
   return [
     ...operationMethods(cloud),
     ...collections.flatMap((collection) => collectionMethods(cloud, collection)),
+    setCommonInstanceMetadata(cloud),
     ...familyMethods(cloud.world),
     ...catalogueMethods(cloud.world),
   ];

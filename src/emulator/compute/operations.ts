@@ -21,6 +21,8 @@ export interface Cloud {
 /** A mutation. It is rehearsed whole when the request arrives, so that what is wrong with it is an HTTP error. */
 export interface Change {
   type: string;
+  /** Where the operation lives, if not where its subject does. */
+  scope?: string;
   /** What shows while the operation runs. */
   begin?(): void;
   finish(): void;
@@ -58,7 +60,7 @@ const statusOfCode: Record<string, number> = {
 
 type Failure = { code: string; message: string };
 
-function failureOf(error: unknown): Failure {
+export function failureOf(error: unknown): Failure {
   if (error instanceof OperationError) return error;
   if (error instanceof ApiError)
     return { code: codeOfReason[error.reason] ?? "INVALID_FIELD_VALUE", message: error.message };
@@ -109,7 +111,7 @@ export function startOperation(
   if (!failure) change.begin?.();
   const boot = !failure && power === "restart" ? guests.restart(subject.path) : undefined;
 
-  const path = `${scopeOf(subject.path)}/operations/operation-${world.now()}-${world.next("operation").toString(16).padStart(8, "0")}`;
+  const path = `${change.scope ?? scopeOf(subject.path)}/operations/operation-${world.now()}-${world.next("operation").toString(16).padStart(8, "0")}`;
   const { creationTimestamp, ...own } = identity(world, path, "operation");
   const accepted: JsonObject = pruned({
     ...own,

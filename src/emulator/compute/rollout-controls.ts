@@ -5,15 +5,17 @@ import { addMembers, type InstanceGroup } from "./balancing/instance-groups.ts";
 import { computeControls } from "./controls.ts";
 import { checkAttributePath, writeAttribute } from "./guests/attributes.ts";
 import { zonesOf } from "./locations.ts";
+import { scaleGroup } from "./managed/autoscalers.ts";
+import type { Engine } from "./managed/engine.ts";
 import type { Cloud } from "./operations.ts";
 import { collectionOf, pathOf, projectOf, regionOf, scopeOf } from "./paths.ts";
 
 type Controls = Pick<
   Emulator,
-  "setGuests" | "setGuestAttribute" | "outages" | "join" | "addBackendService" | "setSnapshots"
+  "setGuests" | "setGuestAttribute" | "outages" | "join" | "addBackendService" | "setSnapshots" | "scaleGroup"
 >;
 
-export function rolloutControls({ world, guests, uploads }: Cloud): Controls {
+export function rolloutControls({ world, guests, uploads }: Cloud, engine: Engine): Controls {
   const { add, edit } = computeControls(world);
 
   const vmAt = (vm: string): string => {
@@ -31,7 +33,10 @@ export function rolloutControls({ world, guests, uploads }: Cloud): Controls {
   };
 
   return {
-    setGuests: (settings) => guests.configure(settings),
+    setGuests(settings) {
+      guests.configure(settings);
+      engine.wake();
+    },
     setGuestAttribute(vm, path, value) {
       checkAttributePath(path);
       // A boot that has ended must not write over this value later.
@@ -40,6 +45,7 @@ export function rolloutControls({ world, guests, uploads }: Cloud): Controls {
     },
     outages: () => guests.outages(),
     setSnapshots: (settings) => uploads.configure(settings),
+    scaleGroup: (group, size) => scaleGroup(world, group, size),
     join,
     addBackendService: (link, { vms = [], zones, ...check } = {}) =>
       world.atomically(() => {

@@ -1,5 +1,5 @@
 import { invalid, notFound, required } from "../errors.ts";
-import { type Method, type Request, trueOrFalse } from "../router.ts";
+import { anyValue, type Method, type Request, trueOrFalse } from "../router.ts";
 import { type MessageShape, message } from "../shape.ts";
 import type { JsonObject } from "../types.ts";
 import { parentOf, type World } from "../world.ts";
@@ -49,7 +49,7 @@ interface Listed {
   fields: string[];
 }
 
-export function readMethods(world: World, { name, kind, fields }: Listed, level: Level, api: string): Method[] {
+function readMethods(world: World, { name, kind, fields }: Listed, level: Level, api: string): Method[] {
   const path = `${PROJECT}/${SCOPES[level]}/${name}`;
   return [
     {
@@ -191,22 +191,25 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
   const { world } = cloud;
   const mutation = (
     name: string,
-    route: { verb: string; tail: string; query?: Method["query"]; body?: MessageShape<JsonObject> },
+    route: { verb: string; tail: string; query?: Method["query"]; body?: MessageShape<JsonObject>; namedBy?: string },
     change: (subject: Subject, body: JsonObject) => Change,
   ): Method => ({
     id: `compute.${api}.${name}`,
     verb: route.verb,
     path: `${PROJECT}/${SCOPES[level]}/${collection.name}${route.tail}`,
-    query: { ...route.query, requestId: requestIdFormat },
+    query: { ...route.query, requestId: requestIdFormat, ...(route.namedBy && { [route.namedBy]: anyValue }) },
     mutating: true,
     serve(request) {
       const body = (route.body ?? noFields)(request.body ?? {}, "resource") ?? {};
       const target =
-        request.params.name ?? checkName("resource.name", required("resource.name", (body as Resource).name));
+        request.params.name ??
+        request.query[route.namedBy ?? ""] ??
+        checkName("resource.name", required("resource.name", (body as Resource).name));
       const path = pathIn(world, { ...request.params, name: target }, collection.name);
       const subject = { world, path, query: request.query, warnings: [] };
       const made = change(subject, body);
-      return startOperation(cloud, request, subject, { ...made, type: (collection.operationPrefix ?? "") + made.type });
+      const prefix = collection.unprefixed?.includes(name) ? "" : (collection.operationPrefix ?? "");
+      return startOperation(cloud, request, subject, { ...made, type: prefix + made.type });
     },
   });
 
@@ -224,7 +227,7 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
         succeeded: () => collection.inserted?.(subject, cloud),
       }),
     ),
-    mutation("delete", { verb: "DELETE", tail: "/{name}" }, (subject) =>
+    mutation("delete", { verb: "DELETE", tail: "/{name}", query: collection.deleteQuery }, (subject) =>
       showing(
         subject,
         "delete",
@@ -237,7 +240,8 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
       ),
     ),
     ...Object.entries(collection.actions ?? {}).map(([name, action]) => {
-      const route = { ...action, verb: action.verb ?? "POST", tail: name === "update" ? "/{name}" : `/{name}/${name}` };
+      const tail = action.namedBy ? "" : name === "update" || name === "patch" ? "/{name}" : `/{name}/${name}`;
+      const route = { ...action, verb: action.verb ?? "POST", tail };
       return mutation(name, route, (subject, body) => actionChange(cloud, name, action, subject, body));
     }),
   ];
@@ -263,9 +267,12 @@ export function collectionMethods(cloud: Cloud, collection: Collection): Method[
   const apis = Object.entries(collection.apis) as [Level, string][];
   const methods = apis.flatMap(([level, api]) => [
     ...readMethods(cloud.world, listed, level, api),
-    ...writeMethods(cloud, collection, level, api),
-    ...questionMethods(cloud, collection, level, api),
+    ...[...writeMethods(cloud, collection, level, api), ...questionMethods(cloud, collection, level, api)].filter(
+      ({ id }) => collection.onlyAt?.[level]?.some((name) => id.endsWith(`.${name}`)) ?? true,
+    ),
   ]);
   const levels = apis.map(([level]) => level);
-  return collection.apis.global ? methods : [...methods, aggregatedList(cloud.world, listed, levels, collection.name)];
+  return collection.apis.global && !collection.aggregated
+    ? methods
+    : [...methods, aggregatedList(cloud.world, listed, levels, collection.name)];
 }

@@ -29,13 +29,13 @@ const zone = output();
 const region = output();
 const separation = { satisfiesPzi: output<boolean>(), satisfiesPzs: output<boolean>() };
 export const labelled = { labels: textMap, labelFingerprint: text };
-const params = message({ resourceManagerTags: textMap });
+export const params = message({ resourceManagerTags: textMap });
 const duration = message({ seconds: int64, nanos: int32 });
 const architecture = oneOf("ARCHITECTURE_UNSPECIFIED", "ARM64", "X86_64");
 const networkTier = oneOf("PREMIUM", "STANDARD", "FIXED_STANDARD");
 const stackType = oneOf("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY");
 const googleAccess = ["ENABLE_BIDIRECTIONAL_ACCESS_TO_GOOGLE", "ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE"] as const;
-const guestOsFeatures = listOf(
+export const guestOsFeatures = listOf(
   message({
     type: oneOf(
       ..."BARE_METAL_LINUX_COMPATIBLE BMSAI_CAPABLE CCA_CAPABLE GVNIC IDPF MULTI_IP_SUBNET SECURE_BOOT".split(" "),
@@ -105,6 +105,14 @@ export const Disk = message({
   users: output<string[]>(),
 });
 
+export const InitializeParams = message({
+  ...diskSettings,
+  diskName: text,
+  diskSizeGb: int64,
+  diskType: text,
+  resourceManagerTags: textMap,
+});
+
 export const AttachedDisk = message({
   kind: output(),
   architecture: output(),
@@ -116,13 +124,7 @@ export const AttachedDisk = message({
   forceAttach: flag,
   guestOsFeatures,
   index: output<number>(),
-  initializeParams: message({
-    ...diskSettings,
-    diskName: text,
-    diskSizeGb: int64,
-    diskType: text,
-    resourceManagerTags: textMap,
-  }),
+  initializeParams: InitializeParams,
   interface: oneOf("NVME", "SCSI"),
   licenses: output<string[]>(),
   mode: oneOf("READ_ONLY", "READ_WRITE"),
@@ -274,7 +276,14 @@ export const Address = message({
   network: text,
   networkTier,
   prefixLength: int32,
-  purpose: oneOf("DNS_RESOLVER", "GCE_ENDPOINT", "IPSEC_INTERCONNECT", "SHARED_LOADBALANCER_VIP", "VPC_PEERING"),
+  purpose: oneOf(
+    "DNS_RESOLVER",
+    "GCE_ENDPOINT",
+    "IPSEC_INTERCONNECT",
+    "PRIVATE_SERVICE_CONNECT",
+    "SHARED_LOADBALANCER_VIP",
+    "VPC_PEERING",
+  ),
   subnetwork: text,
   users: output<string[]>(),
 });

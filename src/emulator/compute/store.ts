@@ -9,6 +9,8 @@ import type { Address, Disk, Instance, Resource } from "./shapes.ts";
 
 const EMPTY_FINGERPRINT = "42WmSpB8rSM=";
 const LABELLED = ["instances", "disks", "addresses", "images", "snapshots", "instantSnapshots"];
+/** An empty value within these is the client's own, and stays. */
+const VERBATIM = ["partnerMetadata", "allInstancesConfig"];
 
 export const digest = (value: unknown) => createHash("sha256").update(JSON.stringify(value)).digest();
 export const fingerprint = (value: unknown) => digest(value).toString("base64", 0, 8);
@@ -49,7 +51,8 @@ export function pruned<T>(value: T): T {
     if (entry === undefined || entry === null || key === "params" || (Array.isArray(entry) && entry.length === 0))
       continue;
     if (entry === "" && key !== "description" && key !== "value") continue;
-    if (key !== "labels") result[key] = pruned(entry);
+    if (VERBATIM.includes(key)) result[key] = structuredClone(entry);
+    else if (key !== "labels") result[key] = pruned(entry);
     else if (Object.keys(entry).length > 0) result[key] = Object.fromEntries(Object.entries(entry).sort());
   }
   return result as T;
@@ -75,8 +78,6 @@ export function save(world: World, path: string, given: JsonObject): void {
   const collection = collectionOf(path);
   const before = world.get(path);
   const object = pruned(given);
-  // An empty value within it is the client's own, and stays.
-  if (given.partnerMetadata) object.partnerMetadata = given.partnerMetadata;
   if (LABELLED.includes(collection))
     object.labelFingerprint = object.labels ? fingerprint(object.labels) : EMPTY_FINGERPRINT;
   if (collection === "instances") stampInstance(object as Instance);

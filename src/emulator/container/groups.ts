@@ -10,9 +10,6 @@ const IDLE_ACTIONS = [
   ..."restarting refreshing suspending resuming stopping starting".split(" "),
 ];
 
-export const groupFields = "id name zone baseInstanceName targetSize instanceGroup instanceTemplate selfLink".split(
-  " ",
-);
 export const zoneOfGroup = (link: string) => nameOf(scopeOf(pathOf(link)));
 export const sizeOfGroup = (world: World, link: string) => Number(world.get(pathOf(link))?.targetSize ?? 0);
 export const countNodes = (world: World, pool: Pool | undefined) =>

@@ -1,5 +1,4 @@
 import { regions, zones } from "../compute/locations.ts";
-import { readMethods } from "../compute/routes.ts";
 import type { Reader } from "../reader.ts";
 import { anyValue, type Method, type Request } from "../router.ts";
 import { isRecord, type MessageShape, message } from "../shape.ts";
@@ -7,7 +6,7 @@ import type { JsonObject } from "../types.ts";
 import type { World } from "../world.ts";
 import { describeCluster, needCluster, openClusters, poolsOf, setClusterLabels } from "./clusters.ts";
 import { inGkeForm, refused } from "./errors.ts";
-import { groupFields, resizeGroup } from "./groups.ts";
+import { resizeGroup } from "./groups.ts";
 import { checkRange } from "./node-checks.ts";
 import type { Change, GkeOperations } from "./operations.ts";
 import { locationPath } from "./paths.ts";
@@ -212,11 +211,5 @@ export function containerMethods(world: World, operations: GkeOperations): Metho
     operations.cancel(`${locationOf(world, params)}/operations/${params.name}`);
     return {};
   });
-  const groups = { name: "instanceGroupManagers", kind: "instanceGroupManager", fields: groupFields };
-  return [
-    ...reads(world, operations),
-    ...writes(world, operations),
-    { ...cancel, mutating: true },
-    ...readMethods(world, groups, "zones", groups.name),
-  ];
+  return [...reads(world, operations), ...writes(world, operations), { ...cancel, mutating: true }];
 }

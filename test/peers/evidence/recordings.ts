@@ -22,7 +22,8 @@ const inV1 = (text: string) =>
 function fillPlaceholders(log: string): string {
   // In a log that makes no network, these stand for the word "default".
   const ownNetwork = /^POST \S+\/global\/networks\?/m.test(log);
-  return log.replace(/\$\{(\w+)\}/g, (_, name) => {
+  // The name of the network `default` was also masked inside this field's name.
+  return log.replace(/\$\{networkID\}(?=ActionOnFailure)/g, "default").replace(/\$\{(\w+)\}/g, (_, name) => {
     if (/^(sub)?networkID$/.test(name) && !ownNetwork) return "default";
     // The log of gcloud has two spellings for its one disk.
     return { projectNumber: "123456789012", diskId: "test-uniqueid" }[name] ?? name.toLowerCase();

@@ -18,6 +18,9 @@ const RECORDINGS = {
   "compute/computeimage.log": 15,
   "compute/regionalcomputeaddress.log": 8,
   "compute/computesubnetwork.log": 15,
+  "compute/zonalcomputeinstancegroupmanager.log": 0,
+  "compute/computefirewall.log": 0,
+  "compute/globalcomputeaddress.log": 0,
   "container/containercluster-swap.log": 7,
   "container/containernodepool-kubeletconfig.log": 22,
   "container/containernodepool-swap.log": 22,
@@ -38,7 +41,7 @@ if (available("replaying recorded traffic", "recordings", "discovery", "discover
     const found = [];
     for (const [file, count] of Object.entries(RECORDINGS)) {
       const { mismatches, compared } = await replayed(file);
-      expect(compared, file).toBe(count);
+      expect.soft(compared, file).toBe(count);
       found.push(...mismatches);
     }
     expect(audit(found)).toEqual({ unlisted: [], noLongerOccurring: [] });

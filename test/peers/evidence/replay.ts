@@ -5,7 +5,7 @@ import { asV1, methodOf } from "./discovery.ts";
 import { type Exchange, objectsIn } from "./recordings.ts";
 
 const MODELLED =
-  /\/(instances|disks|addresses|images|networks|subnetworks|nodePools|instanceGroupManagers|instanceGroups|backendServices)(\/|$)/;
+  /\/(instances|disks|addresses|images|networks|subnetworks|nodePools|instanceGroupManagers|instanceGroups|backendServices|instanceTemplates|healthChecks|firewalls)(\/|$)/;
 /** One placeholder can stand for several objects, so the later ones get this ending while they are with us. */
 const TWIN = /-twin\d+/g;
 
@@ -28,11 +28,9 @@ function prepare(emulator: Emulator, exchanges: Exchange[]): void {
     const deprecated = replacement && { state: "DEPRECATED", replacement };
     emulator.seed([{ selfLink: sourceImage, id: "1", status: "READY", deprecated, ...inherited }]);
   }
-  // VMs are made from these, whose own replies are not compared.
-  for (const { path, body } of exchanges.filter(
-    ({ verb, path }) => verb === "POST" && path.endsWith("/instanceTemplates"),
-  ))
-    emulator.add(`${inWorld(path)}/${body.name}`, body);
+  // Google was still creating this group's VMs at every read. Without capacity, so is the emulator.
+  if (objects.some(({ currentActions, name }) => currentActions?.creating && !name.startsWith("gke-")))
+    for (const { properties } of objects) if (properties) emulator.setCapacity(properties.machineType, false);
   emulator.seed(objects.filter(({ selfLink }) => /\/clusters\/[^/]+$/.test(selfLink)).slice(0, 1));
 }
 
@@ -80,7 +78,7 @@ class Replay {
 
   /** The paths that a recorded read may mean. */
   private readable({ path, status }: Exchange, later: Exchange[]): string[] {
-    if (path.includes("/instanceGroupManagers/") && !this.emulator.get(inWorld(path))) {
+    if (path.includes("/instanceGroupManagers/gke-") && !this.emulator.get(inWorld(path))) {
       return this.emulator.list(inWorld(parentOf(path))).map(({ name }) => `${parentOf(path)}/${name}`);
     }
     const beforeInsert = status === 404 && later.find(({ verb }) => verb !== "GET")?.path === parentOf(path);
@@ -94,6 +92,7 @@ class Replay {
     const copy = structuredClone(body);
     if (copy.name) copy.name = this.vacant(`${path}/${copy.name}`).replace(/.*\//, "");
     if (copy.labelFingerprint) copy.labelFingerprint = this.emulator.get(inWorld(target))?.labelFingerprint;
+    if (copy.fingerprint) copy.fingerprint = this.emulator.get(inWorld(target))?.fingerprint;
     for (const [index, disk] of (copy.disks ?? []).entries()) if (index > 0) disk.source += `-twin${index}`;
     for (const [index, member] of (copy.instances ?? []).entries()) if (index > 0) member.instance += `-twin${index}`;
     for (const access of copy.networkInterfaces?.[0].accessConfigs ?? []) {

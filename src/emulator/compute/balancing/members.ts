@@ -1,4 +1,4 @@
-/** Who is in an unmanaged instance group. The group's own object shows only how many. */
+/** Who is in an instance group. The group's own object shows only how many. */
 import type { World } from "../../world.ts";
 import { update } from "../store.ts";
 

@@ -76,6 +76,11 @@ export class Guests {
     return guest?.flips ?? [];
   }
 
+  /** When the boot under way ends, if one is. */
+  bootEnd(path: string): number | undefined {
+    return this.#guests.get(path)?.bootEnd;
+  }
+
   outages(): Outage[] {
     this.#lookAtAll();
     return this.#outages.list();

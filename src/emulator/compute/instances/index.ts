@@ -8,7 +8,7 @@ import { pathOf, scopeOf } from "../paths.ts";
 import type { Subject } from "../references.ts";
 import { type Disk, Instance } from "../shapes.ts";
 import { discard } from "../store.ts";
-import { withTemplate } from "../templates.ts";
+import { withTemplate } from "../templates/instantiate.ts";
 import { attachAll, diskActions } from "./attached-disks.ts";
 import { interfaceActions } from "./interface-actions.ts";
 import { addInterface } from "./interfaces.ts";

@@ -1,5 +1,6 @@
 import { invalid, staleFingerprint } from "../../errors.ts";
-import { isRecord, message, text } from "../../shape.ts";
+import { merged } from "../../merge-patch.ts";
+import { message, text } from "../../shape.ts";
 import { type Action, action } from "../collection.ts";
 import { type Instance, PartnerMetadata } from "../shapes.ts";
 
@@ -16,17 +17,7 @@ export function canonicalPartnerMetadata(namespaces: Instance["partnerMetadata"]
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-/** A JSON merge patch: gcloud removes a namespace, or an entry at any depth, by sending null for it. */
-function merged(held: unknown, patch: unknown): unknown {
-  if (!isRecord(patch)) return patch;
-  const result = new Map(Object.entries(isRecord(held) ? held : {}));
-  for (const [key, value] of Object.entries(patch)) {
-    if (value === null) result.delete(key);
-    else result.set(key, merged(result.get(key), value));
-  }
-  return Object.fromEntries(result);
-}
-
+// gcloud removes a namespace, or an entry at any depth, by sending null for it.
 export const patchPartnerMetadata: Action<Instance> = action(
   message({ fingerprint: text, partnerMetadata: PartnerMetadata }),
   {
