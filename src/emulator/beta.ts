@@ -30,13 +30,17 @@ const within = (roots: string[], fields: string[]) =>
 
 const DISKS = within(["", "items", "items.*.disks"], DISK);
 
+const TEMPLATE_DISKS = ["guestOsFeatures", "multiWriter", "sourceInstantSnapshot"].map(
+  (field) => `disks.initializeParams.${field}`,
+);
 const PROPERTIES = [
   ..."displayDevice partnerMetadata postKeyRevocationActionType shieldedVmConfig".split(" "),
   ...SCHEDULING.map((field) => `scheduling.${field}`),
-  ...["guestOsFeatures", "multiWriter", "sourceInstantSnapshot"].map((field) => `disks.initializeParams.${field}`),
+  ...TEMPLATE_DISKS,
 ];
 const TEMPLATES = within(["properties", "items.properties", "items.*.instanceTemplates.properties"], PROPERTIES);
 const MANAGER = [
+  ...TEMPLATE_DISKS.map((field) => `instanceFlexibilityPolicy.instanceSelections.*.${field}`),
   ..."failoverAction multiMig params serviceAccount instanceFlexibilityPolicy.provisioningModelMix".split(" "),
   ..."updatePolicy.minReadySec status.stateful.isStateful".split(" "),
 ];
@@ -48,13 +52,11 @@ const BETA_ONLY: Record<string, string[][]> = {
   instances: within(["", "items", "items.*.instances"], INSTANCE),
   "instances.setScheduling": within([""], SCHEDULING),
   disks: DISKS,
-  regionDisks: DISKS,
   instanceTemplates: TEMPLATES,
-  regionInstanceTemplates: TEMPLATES,
   instanceGroupManagers: MANAGERS,
-  regionInstanceGroupManagers: MANAGERS,
+  "instanceGroupManagers.stopInstances": [["forceStop"]],
+  "instanceGroupManagers.suspendInstances": [["forceSuspend"]],
   autoscalers: AUTOSCALERS,
-  regionAutoscalers: AUTOSCALERS,
   firewalls: within(["", "items"], ["enableLogging"]),
   nodePools: within(["", "nodePool", "nodePools"], NODE_POOL),
   "nodePools.update": within([""], [...NODE_UPDATE, `nodeNetworkConfig.${EXTERNAL_TIER}`]),
@@ -62,7 +64,9 @@ const BETA_ONLY: Record<string, string[][]> = {
 };
 
 function betaFieldsOf(methodId: string): string[][] {
-  const [collection = "", name] = methodId.split(".").slice(-2);
+  const [api = "", name] = methodId.split(".").slice(-2);
+  // A regional collection has the fields of its zonal or global twin.
+  const collection = api.replace(/^region(.)/, (_, first: string) => first.toLowerCase());
   return BETA_ONLY[`${collection}.${name}`] ?? BETA_ONLY[collection] ?? [];
 }
 

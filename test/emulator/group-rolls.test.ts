@@ -61,15 +61,12 @@ test("the default floor replaces every VM for a label, and a ceiling refuses wha
   expect(await refusal(GROUP, body, "PATCH")).toMatch(/^400 .*is REPLACE/);
 });
 
-test.each([
-  [1, HEALING, 1],
-  [2, HEALING, 2],
-])("with a health check, at most %i are down at once", async (fixed, healing, most) => {
+test.each([1, 2])("with a health check, at most %i are down at once", async (fixed) => {
   const policy = proactive({ ...IN_TURN, maxUnavailable: { fixed } });
-  const { emulator, patch, template } = await openGroup({ ...policy, ...healing }, { guests: { bootMs: 20 } });
+  const { emulator, patch, template } = await openGroup({ ...policy, ...HEALING }, { guests: { bootMs: 20 } });
   await patch({ instanceTemplate: template({ canIpForward: true }) });
   expect(emulator.outages()).toHaveLength(3);
-  expect(mostDown(emulator.outages())).toBe(most);
+  expect(mostDown(emulator.outages())).toBe(fixed);
 });
 
 test("a broken template reaches every VM without a health check, and stops at the first with one", async () => {
@@ -88,6 +85,20 @@ test("a broken template reaches every VM without a health check, and stops at th
   expect((await members()).map(({ version }) => version.instanceTemplate)).toEqual(
     Array(3).fill(link(`${TEMPLATES}/t2`)),
   );
+});
+
+test("a refresh that breaks a guest stops there too, and an update during a restart lets the VM come up", async () => {
+  const { emulator, begin, patch, template, members, vms } = await openGroup({ ...proactive(IN_TURN), ...HEALING });
+  await patch({ instanceTemplate: template(BROKEN) });
+  expect((await members()).map(({ currentAction }) => currentAction)).toEqual(["VERIFYING", "NONE", "NONE"]);
+
+  emulator.setCapacity("e2-small", false);
+  await patch({ instanceTemplate: template({ machineType: "e2-small" }) });
+  expect((await members())[0]).toMatchObject({ currentAction: "STARTING", lastAttempt: {} });
+  await begin("POST", `${GROUP}/applyUpdatesToInstances`, { allInstances: true, minimalAction: "REFRESH" });
+  emulator.setCapacity("e2-small", true);
+  await emulator.idle();
+  expect((await vms()).map(({ status }) => status)).toEqual(["RUNNING", "RUNNING", "RUNNING"]);
 });
 
 test("a canary takes its share, and a version's name or the all-instances config rolls with no new template", async () => {

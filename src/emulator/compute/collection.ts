@@ -81,8 +81,6 @@ export interface Collection<T extends Resource = Resource> {
   aggregated?: boolean;
   /** The only changes and questions at a level that lacks some. */
   onlyAt?: Partial<Record<Level, string[]>>;
-  /** The parameters that a delete takes beside `requestId`. */
-  deleteQuery?: Record<string, RegExp>;
 }
 
 /** Ties the type of an action's body to its shape. */

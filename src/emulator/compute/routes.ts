@@ -227,7 +227,7 @@ function writeMethods(cloud: Cloud, collection: Collection, level: Level, api: s
         succeeded: () => collection.inserted?.(subject, cloud),
       }),
     ),
-    mutation("delete", { verb: "DELETE", tail: "/{name}", query: collection.deleteQuery }, (subject) =>
+    mutation("delete", { verb: "DELETE", tail: "/{name}" }, (subject) =>
       showing(
         subject,
         "delete",

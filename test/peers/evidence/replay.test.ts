@@ -9,7 +9,7 @@ import { replay } from "./replay.ts";
 const RECORDINGS = {
   "compute/computeinstancebasicexample.log": 61,
   "compute/computepacketmirroring.log": 49,
-  "compute/computeinstancegroup.log": 46,
+  "compute/computeinstancegroup.log": 55,
   "compute/computetargetinstance.log": 13,
   "compute/computediskfromsourcedisk.log": 13,
   "compute/gcloud-disks-crud.log": 6,
@@ -18,9 +18,9 @@ const RECORDINGS = {
   "compute/computeimage.log": 15,
   "compute/regionalcomputeaddress.log": 8,
   "compute/computesubnetwork.log": 15,
-  "compute/zonalcomputeinstancegroupmanager.log": 0,
-  "compute/computefirewall.log": 0,
-  "compute/globalcomputeaddress.log": 0,
+  "compute/zonalcomputeinstancegroupmanager.log": 26,
+  "compute/computefirewall.log": 9,
+  "compute/globalcomputeaddress.log": 8,
   "container/containercluster-swap.log": 7,
   "container/containernodepool-kubeletconfig.log": 22,
   "container/containernodepool-swap.log": 22,
@@ -41,7 +41,7 @@ if (available("replaying recorded traffic", "recordings", "discovery", "discover
     const found = [];
     for (const [file, count] of Object.entries(RECORDINGS)) {
       const { mismatches, compared } = await replayed(file);
-      expect.soft(compared, file).toBe(count);
+      expect(compared, file).toBe(count);
       found.push(...mismatches);
     }
     expect(audit(found)).toEqual({ unlisted: [], noLongerOccurring: [] });

@@ -8,7 +8,7 @@ import { type Collection, checkUnused } from "../collection.ts";
 import type { Subject } from "../references.ts";
 import { discard } from "../store.ts";
 import { autoscalerOf, type Fleet, instanceGroupOf, isCount, ledgerPath, openFleet } from "./fleet.ts";
-import { checkFleet, memberActions, onFleet, shutdownQuery } from "./member-actions.ts";
+import { checkFleet, memberActions, onFleet } from "./member-actions.ts";
 import { calculate, storedGroup } from "./policy.ts";
 import { groupReads } from "./reads.ts";
 import { checkCeiling } from "./roll.ts";
@@ -60,7 +60,6 @@ export const instanceGroupManagers: Collection<Manager> = {
   shape: Manager,
   operationPrefix: "compute.instanceGroupManagers.",
   unprefixed: ["patch"],
-  deleteQuery: shutdownQuery,
   create(request, subject) {
     if (subject.world.get(instanceGroupOf(subject.path))) throw alreadyExists(instanceGroupOf(subject.path));
     const fleet = openFleet(subject, storedGroup(request, subject));

@@ -1,7 +1,6 @@
 /** The calls that name members of a group. Each only records what is to happen, and the engine does it. */
 import { ApiError, invalid, required, staleFingerprint } from "../../errors.ts";
 import { asPatch, patched } from "../../merge-patch.ts";
-import { trueOrFalse } from "../../router.ts";
 import { flag, listOf, type MessageShape, message, text } from "../../shape.ts";
 import type { JsonObject } from "../../types.ts";
 import { nameOf } from "../../world.ts";
@@ -29,7 +28,6 @@ import { InstanceConfig, level, type Manager, type PreservedState } from "./shap
 
 const FIELD = "resource.instances";
 const instances = listOf(text);
-export const shutdownQuery = { noGracefulShutdown: trueOrFalse };
 
 export function checkFleet(fleet: Fleet): void {
   if (isStateful(fleet)) checkStateful(fleet.group, Boolean(autoscalerOf(fleet.world, fleet.path)));
@@ -74,19 +72,17 @@ function dismiss(fleet: Fleet, members: Member[], how: "DELETING" | "ABANDONING"
   }
 }
 
-const retarget = (from: Target, to: Target) =>
-  onFleet(
-    message({ instances }),
-    (fleet, body, subject) => {
-      for (const member of named(fleet, subject, body.instances)) {
-        if (member.target !== from) throw invalid(FIELD, member.vm, `The instance's target status is not ${from}.`);
-        changeSize(fleet, from, -1);
-        changeSize(fleet, to, 1);
-        setTarget(member, to);
-      }
-    },
-    { query: to === "STOPPED" ? shutdownQuery : {} },
-  );
+/** With `force`, a VM goes to rest without waiting out the standby policy's delay. */
+const retarget = (from: Target, to: Target, force?: string) =>
+  onFleet(message({ ...(force && { [force]: flag }), instances }), (fleet, body, subject) => {
+    for (const member of named(fleet, subject, body.instances)) {
+      if (member.target !== from) throw invalid(FIELD, member.vm, `The instance's target status is not ${from}.`);
+      changeSize(fleet, from, -1);
+      changeSize(fleet, to, 1);
+      if (Object.values<unknown>(body).includes(true) && member.action === "VERIFYING") assign(member, "NONE");
+      setTarget(member, to);
+    }
+  });
 
 function storedState(subject: Subject, given: PreservedState = {}): PreservedState {
   const field = "resource.preservedState";
@@ -139,23 +135,16 @@ const setConfigs = (isPatch: boolean) =>
   );
 
 export const memberActions: Record<string, Action<Manager>> = {
-  deleteInstances: onFleet(
-    message({ instances, skipInstancesOnValidationError: flag }),
-    (fleet, body, subject) =>
-      dismiss(fleet, named(fleet, subject, body.instances, body.skipInstancesOnValidationError), "DELETING"),
-    { query: shutdownQuery },
+  deleteInstances: onFleet(message({ instances, skipInstancesOnValidationError: flag }), (fleet, body, subject) =>
+    dismiss(fleet, named(fleet, subject, body.instances, body.skipInstancesOnValidationError), "DELETING"),
   ),
   abandonInstances: onFleet(message({ instances }), (fleet, body, subject) =>
     dismiss(fleet, named(fleet, subject, body.instances), "ABANDONING"),
   ),
-  recreateInstances: onFleet(
-    message({ instances }),
-    (fleet, body, subject) => {
-      const wanted = wantedRecipes(fleet);
-      for (const member of named(fleet, subject, body.instances)) assign(member, "RECREATING", wanted.get(member));
-    },
-    { query: shutdownQuery },
-  ),
+  recreateInstances: onFleet(message({ instances }), (fleet, body, subject) => {
+    const wanted = wantedRecipes(fleet);
+    for (const member of named(fleet, subject, body.instances)) assign(member, "RECREATING", wanted.get(member));
+  }),
   applyUpdatesToInstances: onFleet(
     message({ instances, allInstances: flag, minimalAction: level, mostDisruptiveAllowedAction: level }),
     (fleet, { minimalAction = "NONE", mostDisruptiveAllowedAction: ceiling = "REPLACE", ...body }, subject) => {
@@ -171,9 +160,9 @@ export const memberActions: Record<string, Action<Manager>> = {
       }
     },
   ),
-  stopInstances: retarget("RUNNING", "STOPPED"),
+  stopInstances: retarget("RUNNING", "STOPPED", "forceStop"),
   startInstances: retarget("STOPPED", "RUNNING"),
-  suspendInstances: retarget("RUNNING", "SUSPENDED"),
+  suspendInstances: retarget("RUNNING", "SUSPENDED", "forceSuspend"),
   resumeInstances: retarget("SUSPENDED", "RUNNING"),
   createInstances: onFleet(message({ instances: listOf(InstanceConfig) }), (fleet, body, subject) => {
     for (const { name, preservedState } of required(FIELD, body.instances))

@@ -10,6 +10,8 @@ import { levelNeeded } from "./recipes.ts";
 import type { Level, Version } from "./shapes.ts";
 
 const ACTION_OF = { REFRESH: "REFRESHING", RESTART: "RESTARTING", REPLACE: "RECREATING" } as const;
+/** A gentler action in place of one of these would leave the VM halfway. */
+const POWER_CHANGES = ["RESTARTING", "STOPPING", "STARTING", "SUSPENDING", "RESUMING"];
 
 /** Unlike `same`, it tells an empty metadata value from none. */
 export const alike = (a: unknown, b: unknown) =>
@@ -58,7 +60,9 @@ export function updateInPlace(fleet: Fleet, member: Member, recipe: Recipe, leve
   if (member.action === "CREATING" && !fleet.world.get(member.vm))
     Object.assign(member, { recipe, failure: undefined });
   else if (!isMade) assign(member, "RECREATING", recipe);
+  else if (level !== "REPLACE" && POWER_CHANGES.includes(member.action)) assign(member, "RESTARTING", recipe);
   else if (level !== "NONE") assign(member, ACTION_OF[level], recipe);
+  else if (member.next) assign(member, "REFRESHING", recipe);
   else member.recipe = recipe;
 }
 
@@ -95,6 +99,8 @@ export function roll(fleet: Fleet): void {
   let surge = (policy.maxSurge?.calculated ?? 0) - superseded.length;
   for (const [member, recipe] of outdated(fleet)) {
     if (member.action !== "NONE" && member.action !== "VERIFYING" && !member.failure) continue;
+    const hasRoom = surge > 0 || down < Math.max(allowed, 1) || !isAvailable(fleet, member);
+    if (!hasRoom) continue;
     const level = levelFor(fleet, member, recipe, minimalAction);
     if (exceeds(level, ceiling)) {
       const { message } = tooDisruptive("mostDisruptiveAllowedAction", ceiling, member, level);

@@ -98,8 +98,9 @@ export function finish(fleet: Fleet, member: Member): Action | undefined {
       release(fleet, member);
       return undefined;
     case "REFRESHING":
-      if (status) refresh(fleet, member);
-      return status ? "NONE" : "RECREATING";
+      if (!status) return "RECREATING";
+      refresh(fleet, member);
+      return status === "RUNNING" ? "VERIFYING" : "NONE";
     case "STOPPING":
     case "SUSPENDING":
       if (status) setPower(fleet, member, member.action === "STOPPING" ? "TERMINATED" : "SUSPENDED");
