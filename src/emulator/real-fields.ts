@@ -66,7 +66,7 @@ export const UNMODELLED: Record<string, string> = {
     schedulingType shareSettings specificReservation:AllocationSpecificSKUReservation`,
   ResourcePolicy: `
     groupPlacementPolicy:ResourcePolicyGroupPlacementPolicy resourceStatus
-    snapshotSchedulePolicy:ResourcePolicySnapshotSchedulePolicy workloadPolicy`,
+    snapshotSchedulePolicy:ResourcePolicySnapshotSchedulePolicy`,
   ResourcePolicyGroupPlacementPolicy: "acceleratorTopologyMode gpuTopology",
   ResourcePolicySnapshotSchedulePolicy: "snapshotProperties",
   Scheduling: "exposeHostTopology locationHint",

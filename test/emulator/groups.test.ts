@@ -51,7 +51,7 @@ test("the policies that Google refuses", async () => {
   for (const [scope, fields, why] of [
     [ZONE, policy({ replacementMethod: "RECREATE", maxSurge: { fixed: 1 } }), /maxSurge must be equal to 0/],
     [ZONE, policy({ maxSurge: { fixed: 0 }, maxUnavailable: { fixed: 0 } }), /cannot both be 0/],
-    [ZONE, policy({ maxSurge: { percent: 20 } }), /size at least 10/],
+    [REGION, policy({ maxSurge: { percent: 20 } }), /size at least 10/],
     [ZONE, policy({ mostDisruptiveAllowedAction: "RESTART" }), /minimalAction/],
     [ZONE, { versions: [{ instanceTemplate, targetSize: { fixed: 1 } }] }, /Exactly one version/],
     [ZONE, { ...STATEFUL, ...policy({ type: "PROACTIVE" }) }, /needs RECREATE/],
@@ -70,8 +70,8 @@ test("the policies that Google refuses", async () => {
   }
 });
 
-test("a regional group spreads its VMs, and evens them out again", async () => {
-  const { call, vms } = await openGroup({ targetSize: 6 }, { path: REGIONAL });
+test("a regional group spreads its VMs, and evens them out again unless its shape is ANY", async () => {
+  const { call, patch, vms } = await openGroup({ targetSize: 6 }, { path: REGIONAL });
   const zones = async () =>
     (await vms())
       .map(({ zone }) => zone.at(-1))
@@ -81,6 +81,11 @@ test("a regional group spreads its VMs, and evens them out again", async () => {
   const inA = (await vms()).filter(({ zone }) => zone.endsWith("a"));
   await call("/deleteInstances", { instances: inA.map(({ selfLink }) => selfLink) });
   expect(await zones()).toMatch(/^ab+c+$/);
+  await patch({ distributionPolicy: { targetShape: "ANY" } });
+  await call("/deleteInstances", {
+    instances: (await vms()).filter(({ zone }) => zone.endsWith("a")).map(({ selfLink }) => selfLink),
+  });
+  expect(await zones()).toMatch(/^b+c+$/);
 });
 
 test("stateful disks and addresses outlive a replacement, and follow their rule at a delete", async () => {
@@ -139,7 +144,7 @@ test("a flexible group takes the best machine type that has capacity", async () 
     a: { rank: 1, machineTypes: ["n2-standard-2"] },
     b: { rank: 2, machineTypes: ["e2-small"] },
   };
-  const { emulator, call, vms } = await openGroup(
+  const { emulator, call, patch, vms } = await openGroup(
     { targetSize: 1, instanceFlexibilityPolicy: { instanceSelections } },
     { path: REGIONAL },
   );
@@ -149,6 +154,9 @@ test("a flexible group takes the best machine type that has capacity", async () 
     "n2-standard-2",
     "e2-small",
   ]);
+  const unranked = { machineTypes: ["e2-small"] };
+  await patch({ instanceFlexibilityPolicy: { instanceSelections: { a: null, b: unranked } } });
+  expect(emulator.get(REGIONAL).instanceFlexibilityPolicy.instanceSelections).toEqual({ b: unranked });
 });
 
 test("an autoscaler owns the size until it is off", async () => {

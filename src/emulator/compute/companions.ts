@@ -14,6 +14,12 @@ const ResourcePolicy = message({
   region: output(),
   diskConsistencyGroupPolicy: message({}),
   groupPlacementPolicy: message({ availabilityDomainCount: int32, collocation: oneOf("COLLOCATED"), vmCount: int32 }),
+  workloadPolicy: message({
+    acceleratorTopology: text,
+    acceleratorTopologyMode: oneOf("AUTO_CONNECT", "PROVISION_ONLY"),
+    maxTopologyDistance: oneOf("BLOCK", "CLUSTER", "SUBBLOCK"),
+    type: oneOf("HIGH_AVAILABILITY", "HIGH_THROUGHPUT"),
+  }),
   instanceSchedulePolicy: message({
     vmStartSchedule: cron,
     vmStopSchedule: cron,

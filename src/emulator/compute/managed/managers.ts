@@ -34,6 +34,15 @@ function patch(fleet: Fleet, body: JsonObject, subject: Subject): void {
   // `versions` overrides `instanceTemplate`, unless the latter alone is new.
   if (sent.instanceTemplate && !sent.versions?.length && sent.instanceTemplate !== group.instanceTemplate)
     request.versions = undefined;
+  // The incumbent's tests move a group to the shape ANY and leave its redistribution unsaid.
+  const isUneven = (sent.distributionPolicy?.targetShape ?? "EVEN") !== "EVEN";
+  if (isUneven && !sent.updatePolicy?.instanceRedistributionType)
+    request.updatePolicy = { ...request.updatePolicy, instanceRedistributionType: "NONE" };
+  // They also expect a selection that is sent to lose the rank that it leaves out.
+  Object.assign(
+    request.instanceFlexibilityPolicy?.instanceSelections ?? {},
+    sent.instanceFlexibilityPolicy?.instanceSelections,
+  );
   // A number takes the place of a percentage, and the other way round.
   for (const name of ["maxSurge", "maxUnavailable"] as const) {
     const amount: Amount = sent.updatePolicy?.[name] ?? {};

@@ -92,12 +92,17 @@ function storedUpdatePolicy(group: Manager, before: Manager | undefined): Manage
         value.fixed,
         `Fixed updatePolicy.${name} for regional managed instance group has to be either 0 or at least equal to the number of zones.`,
       );
-    // A group that has shrunk keeps its percentage.
-    if (value.percent && targetSize < LEAST_FOR_PERCENT && value.percent !== before?.updatePolicy?.[name]?.percent)
+    // Discovery says this of every group, but the incumbent's tests give a small zonal one a percentage.
+    if (
+      spread &&
+      value.percent &&
+      targetSize < LEAST_FOR_PERCENT &&
+      value.percent !== before?.updatePolicy?.[name]?.percent
+    )
       throw invalid(
         `${POLICY}.${name}.percent`,
         value.percent,
-        `Percent updatePolicy.${name} is only allowed for managed instance groups with size at least ${LEAST_FOR_PERCENT}.`,
+        `Percent updatePolicy.${name} for regional managed instance group is only allowed for regional managed instance groups with size at least ${LEAST_FOR_PERCENT}.`,
       );
     return value;
   };
