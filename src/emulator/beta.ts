@@ -54,8 +54,6 @@ const BETA_ONLY: Record<string, string[][]> = {
   disks: DISKS,
   instanceTemplates: TEMPLATES,
   instanceGroupManagers: MANAGERS,
-  "instanceGroupManagers.stopInstances": [["forceStop"]],
-  "instanceGroupManagers.suspendInstances": [["forceSuspend"]],
   autoscalers: AUTOSCALERS,
   firewalls: within(["", "items"], ["enableLogging"]),
   nodePools: within(["", "nodePool", "nodePools"], NODE_POOL),
