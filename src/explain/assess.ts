@@ -12,6 +12,7 @@ import { holdsOnlyZeros, toCore } from "../provider/plan-values.ts";
 import { PACKAGE } from "../pulumi/names.ts";
 import type { PlannedChange } from "./change.ts";
 import { type Comparison, compare } from "./compare.ts";
+import type { Joins } from "./groups.ts";
 import { offlineResource, type Surroundings } from "./offline.ts";
 import { withObscured } from "./preview/obscured.ts";
 import { PLACES } from "./renames.ts";
@@ -27,15 +28,25 @@ export interface Assessment {
   comparison?: Comparison | null;
 }
 
-export function assess(change: PlannedChange, surroundings: Surroundings, steadySource: string): Assessment {
-  const assessment = byProvider(change, surroundings, steadySource);
+export function assess(
+  change: PlannedChange,
+  surroundings: Surroundings,
+  steadySource: string,
+  joins: Joins,
+): Assessment {
+  const assessment = failing(byProvider(change, surroundings, steadySource, joins), joins.failuresOf(change));
   const resource = assessment.by ? declarationOf(change.type) : undefined;
   if (!resource) return assessment;
   const cost = change.preview ? withObscured(resource, assessment.cost, change.preview) : assessment.cost;
   if (!collides(resource, change)) return { ...assessment, cost };
   const order = change.preview ? "Without deleteBeforeReplace, Pulumi" : "create_before_destroy";
   const reason = `${order} makes the new one first, and the old one still has its name.`;
-  return { ...assessment, cost: { ...cost, obstacles: [...cost.obstacles, { kind: "expectedFailure", reason }] } };
+  return failing({ ...assessment, cost }, [reason]);
+}
+
+function failing({ cost, ...rest }: Assessment, reasons: string[]): Assessment {
+  const failures = reasons.map((reason) => ({ kind: "expectedFailure", reason }) as const);
+  return { ...rest, cost: { ...cost, obstacles: [...cost.obstacles, ...failures] } };
 }
 
 /** Whether the replacement is made first, under the old one's id. No provider is told that, so only a plan shows it. */
@@ -47,14 +58,19 @@ function collides(resource: Resource, { steps, before, after, replacePaths }: Pl
   return steps.join() === "create,delete" && locatingFields(resource).every(stays);
 }
 
-function byProvider(change: PlannedChange, { facts, claims }: Surroundings, steadySource: string): Assessment {
+function byProvider(
+  change: PlannedChange,
+  { facts, claims }: Surroundings,
+  steadySource: string,
+  joins: Joins,
+): Assessment {
   const { type, action, before, after, replacePaths, providerName } = change;
   const declaration = declarationOf(type);
   const resource = declaration && offlineResource(declaration);
   const replaces = action === "replace";
   const replacedBy = replaces ? replacePaths : undefined;
   const theirs = INCUMBENT.test(providerName)
-    ? costUnderIncumbent(type, before, after, replacePaths, replaces, facts)
+    ? costUnderIncumbent(type, before, after, replacePaths, replaces, facts, joins.neighboursOf(change))
     : undefined;
   // Installed under the incumbent's name, Steady still adds its own argument to the types that it serves.
   const isNative = lastSegment(providerName) === (change.preview ? PACKAGE : lastSegment(steadySource));
@@ -62,6 +78,7 @@ function byProvider(change: PlannedChange, { facts, claims }: Surroundings, stea
   const by = resource && isSteady ? "steady" : theirs ? "hashicorp/google" : null;
 
   if (change.steps.includes("forget")) return { by, cost: costOfForgetting(replacedBy) };
+  if (action === "create" && theirs && !resource) return { by, cost: theirs };
   if (!before || action === "import" || action === "move") return { by, cost: costAt("change", "live") };
   if (!resource || !isSteady) {
     const unjudged = action === "update" ? costAt("change", "live") : costAt("replace", "replace");

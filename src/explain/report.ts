@@ -6,6 +6,7 @@ import { type Assessment, assess } from "./assess.ts";
 import { ACTIONS, type Action, type Engine, type PlanError, type PlannedChange } from "./change.ts";
 import type { Comparison } from "./compare.ts";
 import { overlapping } from "./differences.ts";
+import { Joins } from "./groups.ts";
 import { judge } from "./judgement.ts";
 import { type Gate, type Limit, limitOf } from "./limit.ts";
 import { type Disturbance, disturbancesIn } from "./neighbours.ts";
@@ -87,6 +88,7 @@ export interface Options extends Gate {
 /** What all the entries of one report are made with. */
 interface Setting extends Options {
   surroundings: Surroundings;
+  joins: Joins;
   disturbances(change: PlannedChange): Disturbance[];
   secrets: Secrets;
   renames: ReadonlyMap<PlannedChange, string>;
@@ -100,7 +102,15 @@ export function explain(plan: JsonObject, options: Options): Report {
   const secrets = new Secrets(distinct(reading.secrets).flatMap(piecesOf).filter(isTelling));
   const renames = renamesAmong(reading.changes);
   const surroundings = surroundingsOf(reading.objects);
-  const setting = { ...options, surroundings, disturbances: disturbancesIn(reading, surroundings), secrets, renames };
+  const joins = new Joins(plan, reading);
+  const setting = {
+    ...options,
+    surroundings,
+    joins,
+    disturbances: disturbancesIn(reading, surroundings),
+    secrets,
+    renames,
+  };
   const all = reading.changes.map((change) => entryFor(change, setting));
   const addresses = new Set(all.map(({ address }) => address));
   const errors = distinct([...reading.errors, ...(options.errors ?? [])]);
@@ -172,7 +182,7 @@ function entryFor(change: PlannedChange, setting: Setting): Entry {
 
 function assessOrRefuse(change: PlannedChange, setting: Setting, redactor: Redactor) {
   try {
-    const assessment = assess(change, setting.surroundings, setting.steadySource);
+    const assessment = assess(change, setting.surroundings, setting.steadySource, setting.joins);
     return { ...assessment, limit: limitOf(change, assessment, setting, setting.disturbances) };
   } catch (cause) {
     const summary = `Cannot judge the change to ${JSON.stringify(change.address)}`;

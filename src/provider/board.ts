@@ -37,7 +37,7 @@ interface Line<T> {
   body: T;
 }
 
-function openLines<T>(folder: string, topic: string) {
+export function openLines<T>(folder: string, topic: string) {
   // Other releases of Steady may run under the same engine, and each reads only its own.
   const file = join(folder, `${nameOf(process.ppid)}.${VERSION}.${topic}.jsonl`);
   let offset = 0;

@@ -7,7 +7,7 @@ import type { Loss } from "./loss.ts";
 
 /** What a change does to a running object, from mildest to harshest. */
 export type Outcome =
-  "change" | "interrupt" | "restart" | "roll" | "stop" | "suspend" | "down" | "swap" | "replace" | "delete";
+  "change" | "interrupt" | "restart" | "roll" | "members" | "stop" | "suspend" | "down" | "swap" | "replace" | "delete";
 
 /** What a change costs, as plain data. The planner makes it, and so does the table of what hashicorp/google does. */
 export interface Cost {

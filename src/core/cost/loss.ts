@@ -69,6 +69,16 @@ const MEANINGS = {
       `all of its nodes${count === undefined ? "" : ` (${count})`} at once, with their pods and the data on their disks`,
   },
   pool: { destroys: true, words: ({ object }) => `the pool "${object}", with its nodes and the pods on them` },
+  groupVms: {
+    destroys: true,
+    words: ({ count, certain }) =>
+      `${count ? `${certain ? "" : "up to "}${countOf(count, "VM")}` : "some VMs"}, with the data on each disk that is not kept`,
+  },
+  groupDevices: {
+    destroys: true,
+    words: ({ certain }) =>
+      `${certain ? "each" : "any"} additional disk or VLAN interface that is dropped or changed, and the data on such a disk if it has auto-delete`,
+  },
   controlPlane: { words: () => "the use of the Kubernetes API during the upgrade" },
 } satisfies Record<string, Meaning>;
 

@@ -13,6 +13,7 @@ const OUTCOMES: Record<Outcome, string> = {
   interrupt: "loses something that may be in use",
   restart: "is restarted by this change",
   roll: "has its nodes re-created by this change",
+  members: "has VMs disrupted by this change",
   stop: "is stopped by this change",
   suspend: "is suspended by this change",
   down: "is restarted or stopped by this change",

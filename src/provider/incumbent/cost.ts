@@ -19,6 +19,8 @@ import { resources } from "../catalogue.ts";
 import { costOfForgetting, costOfRemoval, type Facts } from "../offline.ts";
 import { changedPaths, differs, toCore, withoutOutputs } from "../plan-values.ts";
 import { clusterRules, poolRules } from "./gke.ts";
+import { costOfGroup, costOfMember, costOfTemplate, notesOnSource } from "./groups.ts";
+import { FROM_TEMPLATE, GROUPS, MEMBERS, type Neighbours, TEMPLATES } from "./neighbours.ts";
 import type { Rule } from "./rule.ts";
 import { vmRules } from "./vm.ts";
 
@@ -27,7 +29,7 @@ const VM = "google_compute_instance";
 /** `like` names the type whose declaration says what a deletion loses. */
 const TYPES = new Map<string, { rules: Rule[]; like?: string }>([
   [VM, { rules: vmRules }],
-  ["google_compute_instance_from_template", { rules: vmRules, like: VM }],
+  [FROM_TEMPLATE, { rules: vmRules, like: VM }],
   ["google_compute_instance_from_machine_image", { rules: vmRules, like: VM }],
   ["google_compute_disk", { rules: [] }],
   ["google_compute_region_disk", { rules: [] }],
@@ -37,9 +39,16 @@ const TYPES = new Map<string, { rules: Rule[]; like?: string }>([
   ["google_container_cluster", { rules: clusterRules }],
 ]);
 
+/** The types whose cost depends on other objects, so that no table of fields can give it. */
+const JOINED = new Map([
+  ...TEMPLATES.map((type) => [type, costOfTemplate] as const),
+  ...GROUPS.map((type) => [type, costOfGroup] as const),
+  ...MEMBERS.map((type) => [type, costOfMember] as const),
+]);
+
 const OUTCOMES = { live: "change", interrupt: "interrupt", restart: "down", replace: "replace" } as const;
 
-export const JUDGED_TYPES: readonly string[] = [...TYPES.keys()];
+export const JUDGED_TYPES: readonly string[] = [...TYPES.keys(), ...JOINED.keys()];
 
 export const declarationOf = (type: string): Resource | undefined => resources.find((known) => known.type === type);
 
@@ -58,17 +67,19 @@ export function costUnderIncumbent(
   replacePaths: readonly Path[] = [],
   replaces = replacePaths.length > 0,
   facts?: Facts,
+  neighbours: Neighbours = {},
 ): Cost | undefined {
+  // The incumbent's SDK names the id in every replacement.
+  const replacedBy = after && replaces ? replacePaths.filter((path) => showPath(path) !== "id") : undefined;
+  const planned = { before, after, replacedBy, neighbours };
   const known = TYPES.get(type);
-  if (!known) return undefined;
+  if (!known) return JOINED.get(type)?.(planned);
   if (before === null) return costAt("change", "live");
   const resource = likeOf(type);
   if (after === null || replaces) {
-    // The incumbent's SDK names the id in every replacement.
-    const causes = after === null ? undefined : replacePaths.filter((path) => showPath(path) !== "id");
-    return resource
-      ? costOfRemoval(resource, toCore(resource.fields, before), causes, facts)
-      : removeNodes(before, causes);
+    if (!resource) return removeNodes(before, replacedBy);
+    const cost = costOfRemoval(resource, toCore(resource.fields, before), replacedBy, facts);
+    return { ...cost, notes: [...cost.notes, ...notesOnSource(planned)] };
   }
 
   const effects = known.rules.flatMap(([patterns, effect]) =>

@@ -8,6 +8,7 @@ import { toCore } from "../../provider/plan-values.ts";
 import type { Handlers } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import type { Session } from "../session.ts";
+import type { GroupLookups } from "./group-lookups.ts";
 import { Guard, putHandover, takeHandover } from "./guard.ts";
 import { open, ownFieldsOf, putOwn, takeOwn, takeStoredOwn } from "./own-arguments.ts";
 import { isError, type Upstream } from "./upstream.ts";
@@ -32,7 +33,12 @@ function keepingSpelling(type: string, given: Attributes, stored: Attributes): A
   return isSame ? { ...given, ...stored } : given;
 }
 
-export function forwarding(upstream: Upstream, session: Session, capped: readonly string[]): ResourceHandlers {
+export function forwarding(
+  upstream: Upstream,
+  session: Session,
+  capped: readonly string[],
+  lookups: GroupLookups,
+): ResourceHandlers {
   const guard = () => new Guard(upstream.label, session.runtime);
   return {
     async ValidateResourceTypeConfig(request) {
@@ -83,7 +89,9 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
       const planned = open(reply.planned);
       const change = { type, prior: open(prior), planned, replace, handover };
       const isSecondCall = !change.prior && handover !== undefined;
-      const ours = diagnostics.some(isError) ? undefined : guard().plan({ ...change, own: planned ? own : stored });
+      const ours = diagnostics.some(isError)
+        ? undefined
+        : guard().plan({ ...change, own: planned ? own : stored }, await lookups.neighboursOf(change));
       return {
         ...reply,
         planned: putOwn(type, reply.planned, own),
@@ -103,7 +111,9 @@ export function forwarding(upstream: Upstream, session: Session, capped: readonl
         // Only Steady's arguments change. The upstream planned nothing, and its update might still make calls.
         return { state: request.planned, private: request.private, identity: request.identity, legacyTypeSystem: true };
       }
-      const verdict = before && !open(planned.rest) ? guard().checkDelete(type, before, prior.own, handover) : [];
+      const doomed = open(planned.rest) ? null : before;
+      const neighbours = await lookups.neighboursOf({ type, prior: doomed, planned: null, replace: [] });
+      const verdict = doomed ? guard().checkDelete(type, doomed, prior.own, handover, neighbours) : [];
       const ours = encodeDiagnostics({}, verdict);
       if (hasErrors(verdict))
         return { state: request.prior, private: bytes, identity: request.identity, diagnostics: ours };

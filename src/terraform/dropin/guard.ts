@@ -11,6 +11,7 @@ import { isBrief } from "../../core/plan/removal.ts";
 import type { Runtime } from "../../core/run/ports.ts";
 import { type Attributes, asList, asObject, asText, equal, isObject, type Json, type Path } from "../../core/value.ts";
 import { costUnderIncumbent, declarationOf } from "../../provider/incumbent/cost.ts";
+import type { Neighbours } from "../../provider/incumbent/neighbours.ts";
 import { unhonouredBy } from "../../provider/incumbent/unhonoured.ts";
 import { toCore } from "../../provider/plan-values.ts";
 import { parseJson } from "../wire/json.ts";
@@ -84,20 +85,23 @@ export class Guard {
     private readonly runtime: Runtime,
   ) {}
 
-  plan(change: ForwardedChange): { diagnostics: Diagnostic[]; handover?: Handover } {
+  plan(change: ForwardedChange, neighbours: Neighbours): { diagnostics: Diagnostic[]; handover?: Handover } {
     const { type, prior, planned, own } = change;
     const cap = own.max_disruption ?? null;
     if (!prior) return this.planSuccessor(change);
     const subject = subjectOf(type, prior);
     const causes = change.replace.map(decodePath);
-    const deletion = costUnderIncumbent(type, prior, null);
+    const costOf = (after: Attributes | null, paths: Path[], replaces?: boolean) =>
+      costUnderIncumbent(type, prior, after, paths, replaces, undefined, neighbours);
+    // Any object that is planned to stay may yet be replaced at the engine's request.
+    const deletion = costOf(planned, [], true);
     if (!deletion) return { diagnostics: [] };
-    const cost = equal(prior, planned) ? undefined : costUnderIncumbent(type, prior, planned, causes);
+    const cost = equal(prior, planned) ? undefined : costOf(planned, causes);
     const handover: Handover = {
       subject,
       protection: deletion.obstacles.flatMap((one) => (one.kind === "protection" ? one.reason : [])).join(" "),
       removal: {
-        level: cost?.outcome === "replace" ? "replace" : deletion.level,
+        level: deletion.level,
         losses: deletion.losses,
         requested: causes.length === 0,
         shown: !planned || causes.length > 0,
@@ -111,8 +115,14 @@ export class Guard {
   }
 
   /** The errors that forbid a delete. Its apply may run under other settings than its plan did. */
-  checkDelete(type: string, prior: Attributes, own: Attributes, handover: Handover | undefined): Diagnostic[] {
-    const deletion = costUnderIncumbent(type, prior, null);
+  checkDelete(
+    type: string,
+    prior: Attributes,
+    own: Attributes,
+    handover: Handover | undefined,
+    neighbours: Neighbours,
+  ): Diagnostic[] {
+    const deletion = costUnderIncumbent(type, prior, null, [], false, undefined, neighbours);
     if (!deletion) return [];
     const { requested = true, successor } = handover?.removal ?? {};
     const subject = { ...subjectOf(type, prior), cap: successor ? successor.cap : (own.max_disruption ?? null) };
@@ -146,7 +156,7 @@ export class Guard {
     if (!handover || handover.removal.shown) return { diagnostics: [], handover };
     const { subject, protection, removal } = handover;
     const obstacles = protection ? [{ kind: "protection", reason: protection } as const] : [];
-    const cost = costAt("replace", "replace", { losses: removal.losses, obstacles, requested: true });
+    const cost = costAt("replace", removal.level, { losses: removal.losses, obstacles, requested: true });
     return { diagnostics: this.announce({ ...subject, cap: own.max_disruption ?? null }, cost), handover };
   }
 

@@ -1,8 +1,10 @@
 // Steady in the place of the whole of hashicorp/google.
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Cloud } from "../../core/run/ports.ts";
+import { TEMPLATES } from "../../provider/incumbent/neighbours.ts";
 import { underRelease } from "../../provider/incumbent/releases.ts";
+import { dataFolderOf } from "../folder.ts";
 import { createHandlers, type Handlers, type MethodName, type Reply, type Request } from "../handlers.ts";
 import type { Log } from "../log.ts";
 import type { Method } from "../plugin/grpc.ts";
@@ -15,7 +17,9 @@ import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts"
 import { Child } from "./child.ts";
 import { EXECUTABLE_FILE, IDENTITIES_FILE, labelOf, SCHEMA_FILE } from "./files.ts";
 import { fitOf, hasExtras } from "./fit.ts";
-import { forwarding, RESOURCE_METHODS } from "./forward.ts";
+import { forwarding, RESOURCE_METHODS, type ResourceHandlers } from "./forward.ts";
+import { GroupLookups } from "./group-lookups.ts";
+import { GroupNotes, notingTemplates } from "./group-notes.ts";
 import { openInstallation } from "./installation.ts";
 import { open } from "./own-arguments.ts";
 import { providerBlock } from "./provider-block.ts";
@@ -40,8 +44,14 @@ export function dropIn(here: string, declared: Catalogue, backend: Backend, env:
   };
   const session = new Session({ ...backend, connect }, env, log);
   const own = createHandlers(catalogue, session);
-  const forward = forwarding(upstream, session, survey.capped);
   const block = providerBlock(catalogue.provider, survey.provider, own, upstream, env);
+  const notes = new GroupNotes(resolve(dataFolderOf(env), "steady-runs"));
+  const lookups = new GroupLookups(
+    notes,
+    () => session.runtime,
+    () => !block.needsUpstream(),
+  );
+  const forward = forwarding(upstream, session, survey.capped, lookups);
   const turns = new Turns(env, session.signal);
 
   const stop = () => {
@@ -50,14 +60,19 @@ export function dropIn(here: string, declared: Catalogue, backend: Backend, env:
   };
   const provider: Part = { PrepareProviderConfig: block.PrepareProviderConfig, Configure: block.Configure, Stop: stop };
 
-  const resourcePart = remembered((type): Part => {
+  function handlersFor(type: string): ResourceHandlers | undefined {
     const [resource, theirs] = [catalogue.resources.find((one) => one.type === type), survey.resources[type]];
-    if (!resource || !theirs) return survey.capped.includes(type) ? forward : {};
+    if (!resource || !theirs) return survey.capped.includes(type) ? forward : undefined;
     return new Router(new Own(resource, theirs, own), forward, {
       upstream: upstream.label,
       // Another schema version may give the same attributes other meanings.
       forwardsAll: () => theirs.version !== resource.version || block.needsUpstream(),
     });
+  }
+
+  const resourcePart = remembered((type): Part => {
+    const handlers = handlersFor(type);
+    return handlers && TEMPLATES.includes(type) ? notingTemplates(handlers, notes) : (handlers ?? {});
   });
 
   const dataSourcePart = remembered((type): Part => {

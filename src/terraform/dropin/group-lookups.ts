@@ -1,0 +1,98 @@
+// What the guard can learn of the objects around a group, a per-instance config or a VM from a template.
+import { messageOf } from "../../core/diagnostic.ts";
+import type { Runtime } from "../../core/run/ports.ts";
+import { type Attributes, asText, equal } from "../../core/value.ts";
+import { addressOfLink } from "../../google/kinds/link.ts";
+import type { compute, InstanceGroupManager } from "../../google/types.ts";
+import { bootDeviceOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
+import type { Host } from "../../parts/group/member.ts";
+import { isBehind, proactiveBounds } from "../../parts/group/policy.ts";
+import { costUnderIncumbent } from "../../provider/incumbent/cost.ts";
+import { hostOf } from "../../provider/incumbent/groups.ts";
+import {
+  GROUPS,
+  groupKey,
+  MEMBERS,
+  type Neighbours,
+  templateKey,
+  withoutUniqueId,
+} from "../../provider/incumbent/neighbours.ts";
+import type { GroupNotes } from "./group-notes.ts";
+import type { ForwardedChange } from "./guard.ts";
+
+export class GroupLookups {
+  /** `mayRead` is false if the provider block asks for something that Steady's own requests would not honour. */
+  constructor(
+    private readonly notes: GroupNotes,
+    private readonly runtime: () => Runtime,
+    private readonly mayRead: () => boolean,
+  ) {}
+
+  async neighboursOf({
+    type,
+    prior,
+    planned,
+    replace,
+  }: Omit<ForwardedChange, "own" | "handover">): Promise<Neighbours> {
+    if (!prior) return {};
+    const stays = equal(prior, planned);
+    // Even a config that stays needs its group, as the engine may replace it unasked.
+    if (MEMBERS.includes(type)) return { host: await this.hostFor(prior) };
+    if (GROUPS.includes(type))
+      this.notes.post({ key: groupKey(prior), host: stays || !planned ? undefined : hostOf(prior, planned) });
+    if (stays || !planned) return {};
+
+    // A dry run finds out which templates the judgement asks about.
+    const asked = new Set<string>();
+    const causes = replace.map(({ steps = [] }) => steps.map(({ attribute = "" }) => attribute));
+    const ask: Neighbours["differenceOf"] = (from, { key }) => void asked.add(from).add(key ?? from);
+    costUnderIncumbent(type, prior, planned, causes, undefined, undefined, { differenceOf: ask });
+    const read = async (key: string) => [key, await this.template(key, asText(prior.project))] as const;
+    const contents = new Map(await Promise.all([...asked].map(read)));
+    const replacement = (key: string) => this.notes.of(withoutUniqueId(key))?.difference;
+    return {
+      differenceOf(from, { key }) {
+        const [before, after] = [contents.get(from), contents.get(key ?? "")];
+        // The engine plans again during the apply, and then only reads can answer. So a note counts only if they work.
+        if (!before) return undefined;
+        // A link that is not known is taken to be that of the old template's replacement.
+        if (!key) return replacement(from);
+        return after && !replacement(key) ? differenceBetween(before, after) : undefined;
+      },
+    };
+  }
+
+  private async hostFor(config: Attributes): Promise<Host | undefined> {
+    const [key, project] = [groupKey(config), asText(config.project)];
+    const group = await this.read<InstanceGroupManager>(key, project);
+    if (!group) return undefined;
+    const planned = this.notes.of(key)?.host;
+    const links = (group.versions ?? []).map(({ instanceTemplate }) => templateKey(instanceTemplate ?? "", project));
+    const templates = await Promise.all(links.map((link) => this.template(link, project)));
+    const bootDevices = templates.map((properties) => properties && bootDeviceOf(properties));
+    return {
+      proactive: [proactiveBounds(group) ?? [], planned?.proactive ?? []].flat(),
+      isBehind: planned?.isBehind === true || isBehind(group),
+      bootDevices: bootDevices.every((name) => name !== undefined) ? bootDevices : undefined,
+    };
+  }
+
+  private async template(key: string, project: string): Promise<Properties | undefined> {
+    const template = await this.read<compute.Schema$InstanceTemplate>(withoutUniqueId(key), project);
+    const isMeant = !key.includes("?") || key.endsWith(`=${template?.id}`);
+    return isMeant ? template?.properties : undefined;
+  }
+
+  /** Trouble with a read must not fail a plan that the upstream has passed. The policy's bound then holds. */
+  private async read<T>(path: string, project: string): Promise<T | undefined> {
+    if (!this.mayRead()) return undefined;
+    const { cloud, signal, log } = this.runtime();
+    try {
+      const answer = await cloud.get(addressOfLink(path), { signal, project, fresh: false });
+      return answer.status === "found" ? (answer.body as T) : undefined;
+    } catch (cause) {
+      log(`Could not read ${path}: ${messageOf(cause)}`);
+      return undefined;
+    }
+  }
+}
