@@ -49,7 +49,7 @@ function resourcePage(resource: Resource): string {
       meaningOf(entry.field),
       spellingOf(entry.field.kind),
       unsetOf(entry.field),
-      costOf(entry) + swapNote(entry, resource),
+      costOf(entry, resource.replacement?.isHarmless) + swapNote(entry, resource),
     ]);
   return page(resource.type, [
     `${resource.doc} [Disruption](../disruption.md) explains the levels, and [ownership](../ownership.md) what is kept.`,
@@ -135,7 +135,7 @@ function unsetOf(field: Field): string {
   return value === undefined ? "None." : `\`${JSON.stringify(value)}\``;
 }
 
-function costOf({ field, whole }: Entry): string {
+function costOf({ field, whole }: Entry, isHarmless = false): string {
   const own = field.via?.filter(({ effect }) => whole === undefined || effect === "ignore") ?? [];
   const methods = [...own, ...(own.some(({ when }) => !when) ? [] : (whole ?? []))];
   if (methods.length === 0) return "See its fields.";
@@ -144,6 +144,7 @@ function costOf({ field, whole }: Entry): string {
     .map((method, index) => {
       const condition = method.when ? `When ${method.when.says}: ` : index > 0 ? "Otherwise: " : "";
       if (method.effect === "descend") return "While the number of blocks stays, see their fields";
+      if (method.effect === "replace" && isHarmless) return `${condition}**live** (replaced)`;
       const isFree = method.level === "live" && method.effect !== "call";
       const upTo = method.effect === "call" && method.level === "interrupt" ? "up to " : "";
       return condition + (isFree ? method.name : `${upTo}**${method.level}** (${method.name})`);

@@ -13,6 +13,13 @@ const DISK = {
   "compute.zoneOperations": "get",
 };
 
+const TEMPLATE = {
+  "compute.instanceTemplates": "create delete get",
+  "compute.addresses": "get*",
+  "compute.images": "get getFromFamily",
+  "compute.instanceGroupManagers": "get* list*",
+};
+
 /** By type and collection. A star says that hashicorp/google 7.33.0 does without the permission for that type. */
 const LISTS: Record<string, Record<string, string>> = {
   [COMMON]: {
@@ -20,6 +27,7 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.disks": "list*",
     "compute.globalOperations": "list*",
     "compute.instances": "list*",
+    "compute.instanceTemplates": "list*",
     "compute.projects": "get*",
     "compute.regionOperations": "list*",
     "compute.zoneOperations": "list*",
@@ -54,6 +62,8 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.subnetworks": "get",
     "compute.zoneOperations": "get list*",
   },
+  google_compute_instance_template: { ...TEMPLATE, "compute.globalOperations": "get" },
+  google_compute_region_instance_template: { ...TEMPLATE, "compute.regionOperations": "get" },
   google_compute_disk: {
     ...DISK,
     "compute.disks": `${DISK["compute.disks"]} addResourcePolicies* removeResourcePolicies*`,

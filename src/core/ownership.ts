@@ -74,13 +74,14 @@ export function declaredBy(resource: Resource, config: Attributes, planned: Attr
 
 /**
  * What counts as declared in a state that the incumbent stored: whatever it would plan to remove.
- * This is a guess, so it is never made where it could only lead to a replacement.
+ * This is a guess, so it is never made where it could only lead to a replacement that does harm.
  */
 export function inheritedFrom(resource: Resource, stored: Attributes, world: World): string[] {
   return collect(resource.fields, stored, {}, rootScope(world, stored), (field, value, _, scope) => {
     const { via } = field;
     const { sharing, policy, computed } = field.unset;
-    if (via?.every(({ effect }) => effect !== "call" && effect !== "descend")) return [];
+    const onlyReplaces = via?.every(({ effect }) => effect !== "call" && effect !== "descend");
+    if (onlyReplaces && !resource.replacement?.isHarmless) return [];
     if (!sharing) return policy === "reset" && !computed && !isEmpty(value) ? [claim(scope)] : [];
     return keysOf(field, value, scope)
       .filter((key) => sharing.only?.(key, scope) !== false && !sharing.isGoogles?.(key))

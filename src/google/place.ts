@@ -35,6 +35,8 @@ export interface Settings {
   add_terraform_attribution_label: Maybe<boolean>;
   terraform_attribution_label_addition_strategy: Maybe<string>;
   exclusive_ssh_keys: Maybe<boolean>;
+  /** Steady stands in for google-beta. */
+  beta_outputs?: boolean;
 }
 
 export const settingsOf = ({ defaults }: { defaults: object }): Settings => defaults as Settings;

@@ -12,6 +12,7 @@ export type Disk = compute.Schema$Disk;
 export type Image = compute.Schema$Image;
 export type Instance = compute.Schema$Instance;
 export type InstanceGroupManager = compute.Schema$InstanceGroupManager;
+export type InstanceTemplate = compute.Schema$InstanceTemplate;
 export type NetworkInterface = compute.Schema$NetworkInterface;
 export type Scheduling = compute.Schema$Scheduling;
 export type Subnetwork = compute.Schema$Subnetwork;

@@ -11,10 +11,16 @@ import { addressOfLink, diskLink, lookUp, parseReference, relativePath } from ".
 import { lastSegment, placeOf, projectOf, regionOf, zoneOf } from "./place.ts";
 import type { Address, AttachedDisk, compute, Disk, Instance, Subnetwork } from "./types.ts";
 
+const NOUNS = new Map<string | undefined, string>([
+  ["instances", "VM"],
+  ["instanceGroupManagers", "group"],
+]);
+
 export function neighbourAt(link: string): Neighbour {
   const { collection, location, name = lastSegment(link) } = parseReference(link) ?? {};
   const id = relativePath(link);
-  return { id, title: collection === "instances" ? `VM "${name}" in ${location}` : id };
+  const noun = NOUNS.get(collection);
+  return { id, title: noun ? `${noun} "${name}" in ${location}` : id };
 }
 
 export const attachmentsOf = (vm: Instance | undefined, disk: string): AttachedDisk[] =>

@@ -6,8 +6,18 @@ import { disk } from "../resources/disk/disk.ts";
 import { imageSource } from "../resources/image/source.ts";
 import { instance } from "../resources/instance/instance.ts";
 import { instanceSource } from "../resources/instance/source.ts";
+import { instanceTemplate, regionInstanceTemplate } from "../resources/instance-template/instance-template.ts";
 import { nodePool } from "../resources/node-pool/node-pool.ts";
 import { regionDisk } from "../resources/region-disk/region-disk.ts";
 
-export const resources: Resource[] = [instance, disk, regionDisk, attachedDisk, address, nodePool];
+export const resources: Resource[] = [
+  instance,
+  instanceTemplate,
+  regionInstanceTemplate,
+  disk,
+  regionDisk,
+  attachedDisk,
+  address,
+  nodePool,
+];
 export const dataSources: DataSource[] = [imageSource, addressSource, instanceSource];

@@ -25,6 +25,8 @@ export interface ConnectOptions extends ClientContext {
   runsFolder?: string;
   /** Whether the config may make the engine replace an object whose own plan shows no reason to. */
   hasTriggers?: () => boolean;
+  /** Whether the engine is sure to delete an object of this type before it creates the replacement. */
+  deletesFirst?: (type: string) => boolean;
 }
 
 /** Makes no request: credentials are first used when one is needed. */
@@ -35,7 +37,11 @@ export function connect(config: Attributes, options: ConnectOptions): Connection
   return {
     cloud: new GoogleCloud(openClient(config, options)),
     journal: openJournal(options.env, options.workspace),
-    notes: new Notes(options.runsFolder ? openBoard(options.runsFolder) : undefined, options.hasTriggers),
+    notes: new Notes(
+      options.runsFolder ? openBoard(options.runsFolder) : undefined,
+      options.hasTriggers,
+      options.deletesFirst,
+    ),
     activity: new Activity(),
     ledger: new Ledger(options.runsFolder ? openTurnLog(options.runsFolder) : undefined),
     commands: openCommands(options.env),

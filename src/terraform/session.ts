@@ -6,8 +6,8 @@ import type { Connection, Journal, Runtime } from "../core/run/ports.ts";
 import { type Attributes, asText } from "../core/value.ts";
 import { dataFolderOf, workspaceOf } from "./folder.ts";
 import { declaresIdentity } from "./late-identity.ts";
+import { configDeletesFirst, configHasTriggers } from "./lifecycles.ts";
 import type { Log } from "./log.ts";
-import { configHasTriggers } from "./triggers.ts";
 
 /** How a session reaches the world outside. */
 export interface Backend {
@@ -21,6 +21,7 @@ export interface Backend {
       sharedConfig?: boolean;
       runsFolder?: string;
       hasTriggers?(): boolean;
+      deletesFirst?(type: string): boolean;
     },
   ): Connection & { diagnostics: Diagnostic[] };
   openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal;
@@ -55,6 +56,7 @@ export class Session {
       log,
       runsFolder: resolve(dataFolderOf(env), "steady-runs"),
       hasTriggers: () => configHasTriggers(dataFolderOf(env)),
+      deletesFirst: (type) => configDeletesFirst(dataFolderOf(env), type),
     });
     const progress = (status: string) => this.log("info", status);
     this.configured = { ...connection, signal: this.cancellation.signal, log, progress, importHint };

@@ -8,6 +8,7 @@ import { dataSources, resources } from "../../src/provider/catalogue.ts";
 import { provider } from "../../src/provider/settings.ts";
 import { VM, vm } from "../scenarios/parts.ts";
 import { type Body, PROJECT, REGION, ZONE } from "../support/index.ts";
+import { template } from "../template/parts.ts";
 import { json, KEYS, refuse, test } from "./site.ts";
 
 type Path = (string | number)[];
@@ -45,11 +46,14 @@ function setUp(emulator: Emulator, type: string, name: string, rawKey: string): 
   emulator.add(`${global}/snapshots/backup`, lockedFor("source_snapshot", "snapshotEncryptionKey"));
   emulator.add(`projects/${PROJECT}/zones/${ZONE}/disks/data`, lockedFor("attached_disk", "diskEncryptionKey"));
   const source = name.includes("source_snapshot") ? { snapshot: "backup" } : { image: "os" };
+  const disk = [source.image ? { source_image: source.image } : { source_snapshot: source.snapshot }];
   const configs: Record<string, Body> = {
     google_compute_instance: vm("web", {
       boot_disk: { initialize_params: source },
       attached_disk: [{ source: "data" }],
     }),
+    google_compute_instance_template: template({ disk }),
+    google_compute_region_instance_template: template({ disk }),
     google_compute_disk: { name: "web", ...source },
     google_compute_region_disk: { name: "web", replica_zones: [ZONE, `${REGION}-b`], ...source },
   };

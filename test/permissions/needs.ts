@@ -3,7 +3,13 @@
 import type { Call } from "../../src/emulator/index.ts";
 
 /** These share the permissions of their zonal counterparts. */
-const COLLECTIONS = { regionDisks: "disks", regionDiskTypes: "diskTypes", regionInstantSnapshots: "instantSnapshots" };
+const COLLECTIONS = {
+  regionDisks: "disks",
+  regionDiskTypes: "diskTypes",
+  regionInstanceGroupManagers: "instanceGroupManagers",
+  regionInstanceTemplates: "instanceTemplates",
+  regionInstantSnapshots: "instantSnapshots",
+};
 const VERBS = {
   insert: "create",
   wait: "get",

@@ -4,6 +4,7 @@ import { web as pool } from "../pool/parts.ts";
 import { project, rawKey, region, zone } from "../properties/world.ts";
 import { bootFrom, VM, vm } from "../scenarios/parts.ts";
 import { type Body, type Direct, REGION, ZONE } from "../support/index.ts";
+import { addGroup, template } from "../template/parts.ts";
 
 export const REPLICAS = [ZONE, `${REGION}-b`];
 
@@ -70,8 +71,17 @@ async function poolWork(direct: Direct) {
   await direct.converge(pool());
 }
 
+/** A delete that a group holds up asks how that group stands. */
+const templateWork = (type: string) => async (direct: Direct) => {
+  await direct.converge({ [`${type}.web`]: template() });
+  await addGroup(direct.emulator, direct.state(`${type}.web`).id);
+  expect((await direct.destroy()).errors).toHaveLength(1);
+};
+
 export const RARE: Record<string, (direct: Direct) => Promise<void>> = {
   google_compute_instance: vmWork,
+  google_compute_instance_template: templateWork("google_compute_instance_template"),
+  google_compute_region_instance_template: templateWork("google_compute_region_instance_template"),
   google_compute_disk: diskWork("google_compute_disk.data", {}),
   google_compute_region_disk: diskWork("google_compute_region_disk.data", { replica_zones: REPLICAS }),
   google_container_node_pool: poolWork,

@@ -33,7 +33,7 @@ const reservation = (name: string) => ({
 const gpus = (type: string, count: number) =>
   spelt(...spellings(`${zone}/acceleratorTypes/${type}`).map((spelling) => [{ type: spelling, count }]));
 
-const machineRows: Row[] = [
+export const machineRows: Row[] = [
   {
     field: "machine_type",
     values: [
@@ -96,7 +96,7 @@ const machineRows: Row[] = [
 const limited = { scheduling: { instance_termination_action: "STOP" } };
 const affinity = (...values: string[]) => [{ key: "pool", operator: "IN", values }];
 
-const schedulingRows: Row[] = [
+export const schedulingRows: Row[] = [
   { field: "scheduling.automatic_restart", values: [true, false], level: "live" },
   { field: "scheduling.on_host_maintenance", values: ["MIGRATE", spelt("TERMINATE", "terminate")], level: "live" },
   { field: "scheduling.provisioning_model", values: ["SPOT", "STANDARD", "SPOT"], level: "restart", alone: true },
@@ -171,7 +171,7 @@ const schedulingRows: Row[] = [
   },
 ];
 
-const otherRows: Row[] = [
+export const otherRows: Row[] = [
   { field: "description", values: ["one", "two"], level: "live" },
   { field: "hostname", values: ["a.example.com", "b.example.com"], level: "replace" },
   { field: "can_ip_forward", values: [false, true], level: "live" },

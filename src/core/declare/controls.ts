@@ -18,7 +18,7 @@ export type Action = "create" | "update" | "delete";
 const stateOnly = { api: {}, via: [record] };
 
 /** The arguments that steer Steady itself. Every resource has them, and none is sent. */
-export function controls(timeouts: Partial<Record<Action, string>>): Fields {
+export function controls(timeouts: Partial<Record<Action, string>>, ignoresProviderPolicy = false): Fields {
   const limits = Object.entries(timeouts).map(([action, limit]) => [
     action,
     { ...fieldOf("optional", duration, `How long a ${action} may take. Default: ${limit}.`, stateOnly), limit },
@@ -28,7 +28,9 @@ export function controls(timeouts: Partial<Record<Action, string>>): Fields {
     max_disruption: fieldOf("optional", levelKind, cap, stateOnly),
     deletion_policy: fieldOf("optional", deletionPolicyKind, POLICY_DOC, {
       ...stateOnly,
-      unset: defaultTo(({ world }) => world.defaults.deletion_policy || "DELETE", { computed: true }),
+      unset: defaultTo(({ world }) => (!ignoresProviderPolicy && world.defaults.deletion_policy) || "DELETE", {
+        computed: true,
+      }),
     }),
     timeouts: fieldOf(
       "optional",

@@ -11,13 +11,18 @@ interface Definition<F, Api> extends Omit<Resource<State<F>, Api>, "fields"> {
   via: Table<F, Work<State<F>, Api>>;
   /** The default time limits. `max_disruption`, `deletion_policy` and `timeouts` are added to the fields. */
   timeouts: Partial<Record<Action, string>>;
+  /** The provider's `deletion_policy` does not stand in for its own. */
+  ignoresProviderPolicy?: true;
 }
 
 export function defineResource<F, Api>(
   { fields }: Part<F, Api>,
-  { via, timeouts, ...rest }: NoInfer<Definition<F, Api>>,
+  { via, timeouts, ignoresProviderPolicy, ...rest }: NoInfer<Definition<F, Api>>,
 ): Resource {
-  return { ...rest, fields: { ...withTable(fields, via), ...controls(timeouts) } } as unknown as Resource;
+  return {
+    ...rest,
+    fields: { ...withTable(fields, via), ...controls(timeouts, ignoresProviderPolicy) },
+  } as unknown as Resource;
 }
 
 export function defineDataSource<F, Api>(

@@ -53,7 +53,7 @@ export {
   when,
 } from "./method.ts";
 export { mount, mountEach, type Table, type TableFor, type WorkOn } from "./mount.ts";
-export { asOutput, type Declared, optional, output, type Part, part, required } from "./part.ts";
+export { adapted, asOutput, type Declared, type Output, optional, output, type Part, part, required } from "./part.ts";
 export type { Actor, Claims, Power, PowerState, Prober, Reader, RemovalWork } from "./resource.ts";
 export type { Checks, Examinee, Group, Member, Problem, Rollout } from "./rollout.ts";
 export * from "./scalars.ts";

@@ -80,11 +80,23 @@ export const required = declaring("required");
 export const optional = declaring("optional");
 export const output = declaring("output");
 
+export type Output<K, O> = Declared<
+  K,
+  "output",
+  NonNullable<O> extends { api: infer Api } ? { api: Api } : Record<never, never>
+>;
+
 /** The same field as an output that is only read. */
-export function asOutput(declared: Declared): Declared {
+export function asOutput<K, O>(declared: Declared<K, Role, O>) {
   const { kind, doc, api, beta } = declared as unknown as Field;
-  return fieldOf("output", kind, doc, { api, beta });
+  return fieldOf("output", kind, doc, { api, beta }) as unknown as Output<K, O>;
 }
+
+/** The same field for an object in which its kind, or leaving it out, means something else. */
+export const adapted = <K, R extends Role, O, Other = K>(
+  declared: Declared<K, R, O>,
+  changes: { kind?: Other; doc?: string; unset?: NoInfer<Options<Other, never, never, never>["unset"]> },
+) => ({ ...declared, ...changes }) as unknown as Declared<Other, R, O>;
 
 /** `Parent` is the API object around the part, for the few requests that need something of it. */
 export interface Part<F, Api, Context = unknown, Parent = unknown> extends BlockKind<F> {

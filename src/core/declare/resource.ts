@@ -106,6 +106,8 @@ export interface Deletion<S> {
 }
 
 export interface Replacement<S> {
+  /** Nothing runs on the object and it stores nothing, so a replacement costs only what the steps of its delete do. */
+  isHarmless?: true;
   /** Further reasons why the new object could not be created once the old one is gone, with these losses. */
   check?: (planned: Site<S>, losses: readonly Loss[]) => Diagnostic[];
   /** Sentences for the warning that `config` replaces it. */

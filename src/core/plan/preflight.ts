@@ -94,6 +94,13 @@ export function checkReplacement(
       refuse('Under deletion_policy = "ABANDON" the old one stays, and so does its name. Give the new one another.'),
     ];
   }
+  const moves = id !== undefined && id !== old.id;
+  const taken = () =>
+    moves && isNameTaken(resource, planned, id, world, context)
+      ? [refuse(`${id} exists already, so the new one could not be created. Choose another name, or import that one.`)]
+      : undefined;
+  // The other checks refuse what this apply may yet create, which is worth it only if the delete does harm.
+  if (resource.replacement?.isHarmless) return taken() ?? [];
   const lost = abandoned ? [] : [old.id, ...old.losses.flatMap((loss) => loss.id ?? [])];
   const missing = absence(
     "The old object would be deleted first. If this apply is to create it, create it first, with -target.",
@@ -122,7 +129,6 @@ export function checkReplacement(
   });
   if (problems.length > 0) return problems;
 
-  const moves = id !== undefined && id !== old.id;
   const there = moves && !isApproved && !abandoned ? world.ask(resource.address(planned)) : undefined;
   if (there?.status === "forbidden" && there.barsWrites) {
     const risk = "The new one could not be created there, and the old one would be gone.";
@@ -130,11 +136,8 @@ export function checkReplacement(
       refuse(`${there.message}\n${risk} If this apply is to grant that, apply it first, with -target, or ${approve}`),
     ];
   }
-  if (moves && isNameTaken(resource, planned, id, world, context)) {
-    return [
-      refuse(`${id} exists already, so the new one could not be created. Choose another name, or import that one.`),
-    ];
-  }
+  const clash = taken();
+  if (clash) return clash;
   const self = abandoned ? "" : old.id;
   const held = usesOf(resource, planned, world).flatMap((use) =>
     (ifKnown(() => use.holders(true)) ?? [])

@@ -7,7 +7,7 @@ import type { Diagnostic } from "../diagnostic.ts";
 import { worstOf } from "../level.ts";
 import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
-import { objectionsOfNeighbours, warnOfRename } from "../relations/objections.ts";
+import { objectionsOfFollowers, objectionsOfNeighbours, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
 import { describeGroup, groupsLosing, turnOfDelete } from "../rollout/budget.ts";
 import { rootScope, type World } from "../scope.ts";
@@ -35,7 +35,8 @@ export function deletionOf(resource: Resource, state: Attributes, world: World, 
 
 export function costOfDeletion(resource: Resource, state: Attributes, steps: readonly Step[], replaced: boolean): Cost {
   const reason = undeletable(resource, state);
-  return costAt(replaced ? "replace" : "delete", replaced ? "replace" : levelOf(steps), {
+  const level = replaced && !resource.replacement?.isHarmless ? "replace" : levelOf(steps);
+  return costAt(replaced ? "replace" : "delete", level, {
     calls: [...steps.map(({ name }) => name), ...(replaced ? ["create"] : [])],
     losses: lossesOf(steps),
     notes: distinct(steps.flatMap(({ notes = [] }) => notes)),
@@ -129,9 +130,11 @@ export function planRemoval(
     successor?.id === id && live ? felt.flatMap(({ affects, undo }) => (affects && undo?.(live)) || []) : [];
   const member = isAbandoned(state) ? null : live;
   const turn = member ? turnOfDelete(resource, member, successor?.planned, defaults, context) : undefined;
+  const advised = (successor && live && resource.replacement?.advise?.(rootScope(world, live), successor.config)) || [];
   const cost: Cost = {
     ...own,
     ...cause,
+    advice: own.level === "live" && advised.length > 0 ? [[...advised, ...(cause.notes ?? [])].join("\n")] : [],
     // The replacement asks for these again.
     losses: own.losses.filter(({ path, object }) => !path || at(successor?.config, ...path) !== object),
     calls: [...own.calls, ...relinks.map(({ name }) => name)],
@@ -143,8 +146,8 @@ export function planRemoval(
       ...unheeded.map(
         (name) => `${name} is set only on the new one, so this delete goes without it. Apply it on its own first.`,
       ),
-      ...blockers.filter(({ by }) => stays(by)).map(({ reason }) => reason),
-      ...((successor && live && resource.replacement?.advise?.(rootScope(world, live), successor.config)) || []),
+      ...blockers.filter(({ by, follows }) => stays(by) && !follows).map(({ reason }) => reason),
+      ...advised,
     ],
   };
   const subject = subjectOf(resource, state, successor?.cap);
@@ -175,7 +178,12 @@ export function planRemoval(
     const brief = isBrief(cost, notes);
     verdictOn(subject, cost, { defaults, brief }).diagnostics.forEach(world.report);
     warnOfRename(id, notes).forEach(world.report);
-    return objectionsOfNeighbours(note, { notes, defaults });
+    const keepsName = successor?.id === id && !resource.generate?.({ ...successor.config, ...context.written });
+    const goesFirst = () => keepsName || (successor !== undefined && notes.deletesFirst(resource.type));
+    return [
+      ...objectionsOfNeighbours(note, { notes, defaults }),
+      ...objectionsOfFollowers(note, goesFirst, { notes, defaults }),
+    ];
   };
   return { steps, cost, removal, announce };
 }

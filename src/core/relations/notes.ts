@@ -70,10 +70,14 @@ export class Notes {
   private casualty: string | undefined;
   private deletes = 0;
 
-  /** `hasTriggers` says whether the config may have the engine replace an object that its plan shows as staying. */
+  /**
+   * `hasTriggers` says whether the config may have the engine replace an object that its plan shows as staying, and
+   * `deletesFirst` whether it is sure to have an object of a type deleted before its replacement is created.
+   */
   constructor(
     private readonly board = NO_BOARD,
     readonly hasTriggers = () => false,
+    readonly deletesFirst = (_type: string) => false,
   ) {}
 
   /** `outgoing` is absent if the object is gone. */

@@ -66,6 +66,25 @@ export function objectionsOfNeighbours(removal: Removal, run: { notes: Notes; de
   });
 }
 
+/** `goesFirst` says whether the old object is sure to be deleted before its replacement is there. */
+export function objectionsOfFollowers(
+  { title, blockers }: Removal,
+  goesFirst: () => boolean,
+  { notes, defaults }: { notes: Notes; defaults: Attributes },
+): Diagnostic[] {
+  const followers = blockers.filter(({ follows }) => follows);
+  return (followers.length > 0 && goesFirst() ? followers : []).map(({ by, reason }) => {
+    const summary = `${title} cannot be replaced while ${by.title} uses it`;
+    const names = namesOf(by.id);
+    if (allowedFor(names, defaults, { exactly: true }) === "replace" || notes.hasTriggers()) {
+      const risk = `Unless this plan deletes or replaces ${by.title}, the apply fails before it deletes this object.`;
+      return warning(summary, `${reason}\n${risk}`);
+    }
+    const approve = approval(names[0] ?? by.id, "replace", defaults);
+    return error(summary, `${reason}\nIf this plan deletes or replaces ${by.title} too, set ${approve}`);
+  });
+}
+
 /**
  * A saved plan may be applied under another cap than it was made under. The neighbours' own caps are not known by then,
  * so the provider's stands for them.

@@ -9,12 +9,12 @@ import { describeReply, gapsIn, isAbout, isPayerRefused } from "./errors.ts";
 import { Listing } from "./listing.ts";
 
 const LISTABLE =
-  /^(compute(?:@beta)?\/projects\/[^/]+\/(?:zones|regions)\/[^/]+)\/(instances|disks|addresses|instanceGroupManagers)\/([^/?]+)$/;
+  /^(compute(?:@beta)?\/projects\/[^/]+\/(?:global|(?:zones|regions)\/[^/]+))\/(instances|disks|addresses|instanceGroupManagers|instanceTemplates)\/([^/?]+)$/;
 
 const BY_IP = /^(compute\/projects\/[^/]+\/regions\/[^/]+\/addresses)\?filter=address\+%3D\+%22([\d.]+)%22$/;
 const GROUP = /^(.+\/instanceGroupManagers)\/([^/?]+)$/;
-/** The beta shows a VM's partner metadata only on request. */
-const FULL_VIEW = /^compute@beta\/projects\/[^/]+\/zones\/[^/]+\/instances\b/;
+/** The beta shows partner metadata only on request. */
+const FULL_VIEW = /^compute@beta\/projects\/[^/]+\/(global|(zones|regions)\/[^/]+)\/(instances|instanceTemplates)\b/;
 /** No write of ours changes these. */
 const CATALOGUE = /\/(machineTypes|diskTypes|acceleratorTypes)\/[^/]+$/;
 

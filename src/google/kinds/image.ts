@@ -129,6 +129,22 @@ export const image: Scalar<string> = {
   },
 };
 
+/** An image or a family that is kept as such, as in a template. It may be gone by now, so nothing is looked up. */
+export const imageReference: Scalar<string> = {
+  ...image,
+  spelling:
+    "An image or a family, as a name, `PROJECT/NAME`, `family/NAME`, a path or a link. A family stays a family.",
+  decode: (json) => relativePath(asText(json)),
+  selector: {
+    is: (value) => !isConcrete(value),
+    matches(spelling, live, site) {
+      const pathsOf = (value: string) =>
+        candidatesOf(value, site).map((one) => pathOf({ ...one, project: projectId(one.project, site) }));
+      return pathsOf(spelling).some((wanted) => pathsOf(live).includes(wanted));
+    },
+  },
+};
+
 const NAME_THE_FAMILY =
   "If the config only follows the newest image, name the family instead of one of its images: " +
   "a newer image is then no change";

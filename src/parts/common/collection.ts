@@ -46,12 +46,17 @@ const region = optional(locationKind, "The region. Default: the provider's.", {
 });
 const name = required(nameKind, "The name.");
 
-/** What every zonal or regional Compute collection has in common. */
-function computeCollection<Api>(collection: string, within: "zone" | "region") {
-  const id = (value: Place) => {
-    const place = within === "zone" ? path`zones/${zoneOf(value)}` : path`regions/${regionOf(value)}`;
-    return `${path`projects/${projectOf(value)}`}/${place}/${collection}/${path`${asText(value.name)}`}`;
-  };
+const PLACES = {
+  zone: { of: (value: Place) => path`zones/${zoneOf(value)}`, form: "zones/{zone}", short: ["{zone}"] },
+  region: { of: (value: Place) => path`regions/${regionOf(value)}`, form: "regions/{region}", short: ["{region}"] },
+  global: { of: () => "global", form: "global", short: [] },
+};
+
+/** What every Compute collection has in common. */
+function computeCollection<Api>(collection: string, within: keyof typeof PLACES) {
+  const place = PLACES[within];
+  const id = (value: Place) =>
+    `${path`projects/${projectOf(value)}`}/${place.of(value)}/${collection}/${path`${asText(value.name)}`}`;
   const address = (value: Place) => `compute/${id(value)}`;
   return {
     outputs: {
@@ -63,9 +68,9 @@ function computeCollection<Api>(collection: string, within: "zone" | "region") {
     },
     members: {
       importIds: [
-        `projects/{project}/${within}s/{${within}}/${collection}/{name}`,
-        `{project}/{${within}}/{name}`,
-        `{${within}}/{name}`,
+        `projects/{project}/${place.form}/${collection}/{name}`,
+        ["{project}", ...place.short, "{name}"].join("/"),
+        ...place.short.map((part) => `${part}/{name}`),
         "{name}",
       ],
       id,
@@ -77,10 +82,12 @@ function computeCollection<Api>(collection: string, within: "zone" | "region") {
   };
 }
 
-type Creation<Api> = Pick<Work<unknown, Api>, "address" | "later">;
+export type Creation<Api> = Pick<Work<unknown, Api>, "address" | "later">;
 
-export const insertInto = <Api extends object>({ address, later }: Creation<Api>, body: (api: Sending<Api>) => Api) =>
-  insertCall(address.replace(/\/[^/]+$/, ""), later(body));
+export const insertInto = <Api extends object>(
+  { address, later }: Creation<Api>,
+  body: (api: Sending<Api>) => object,
+) => insertCall(address.replace(/\/[^/]+$/, ""), later(body));
 
 // The place comes first, as the fields after it fill their gaps from it.
 
@@ -99,6 +106,15 @@ export function regionalCollection<Api>(collection: string) {
     members,
     fields: { project, region, name, ...outputs },
     via: { project: replace, region: replace, name: replace },
+  };
+}
+
+export function globalCollection<Api>(collection: string) {
+  const { outputs, members } = computeCollection<Api>(collection, "global");
+  return {
+    members: { ...members, label: (value: Place) => labelOf({ name: value.name }) },
+    fields: { project, name, ...outputs },
+    via: { project: replace, name: replace },
   };
 }
 

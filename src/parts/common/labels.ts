@@ -1,4 +1,5 @@
 import {
+  adapted,
   asText,
   defer,
   entryOf,
@@ -12,26 +13,27 @@ import {
   output,
   record,
   recordOf,
+  replace,
   type Site,
   text,
   UNKNOWN,
   type Work,
+  warning,
   warnOfKept,
   wasImported,
   when,
 } from "../../core/declare/index.ts";
 import { diskCall } from "../../google/calls.ts";
 import { labelMap } from "../../google/kinds/labels.ts";
-import { settingsOf } from "../../google/place.ts";
+import { placeOf, settingsOf } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
 
 type Labels = Maybe<Readonly<Record<string, Maybe<string>>>>;
-type Labelled = Record<"labels" | "terraform_labels" | "effective_labels", Labels> & {
-  label_fingerprint: Maybe<string>;
-};
+type Labelled = Record<"labels" | "terraform_labels" | "effective_labels", Labels>;
+type Fingerprinted = Labelled & { label_fingerprint: Maybe<string> };
 type LabelledObject = Pick<Disk, "labels" | "labelFingerprint">;
 
-const setLabels = method("setLabels", "live", ({ address, later, path }: Work<Labelled, LabelledObject>) => [
+const setLabels = method("setLabels", "live", ({ address, later, path }: Work<Fingerprinted, LabelledObject>) => [
   diskCall(address, "setLabels", {
     body: later(({ request, live }) => ({ labels: request.labels ?? {}, labelFingerprint: live.labelFingerprint })),
     unknownAfter: [path("label_fingerprint")],
@@ -80,6 +82,27 @@ function allLabels(site: Site<Labelled>, prior: Labelled | null) {
   return { ...others, ...recordOf(ours) };
 }
 
+/** Where only a replacement could change a label, the provider's labels wait for one that has another cause. */
+function labelsAsCreated(site: Site<Labelled>, prior: Labelled | null) {
+  const managed = managedLabels(site, prior);
+  const { labels } = site.owner;
+  if (!prior || isUnknown(labels)) return managed;
+  const differs = (wanted: Labels) => (key: string) => entryOf(wanted, key) !== entryOf(prior.effective_labels, key);
+  const isEdited =
+    Object.keys(recordOf(labels)).some(differs(labels)) ||
+    Object.keys(recordOf(prior.labels)).some((key) => entryOf(labels, key) == null && differs(managed)(key));
+  if (isEdited) return managed;
+  const kept = { ...recordOf(prior.terraform_labels), ...recordOf(labels) };
+  const keys = isUnknown(managed) ? [] : Object.keys({ ...kept, ...managed });
+  const waiting = keys.filter((key) => !key.startsWith("goog-") && differs(managed)(key));
+  if (waiting.length > 0) {
+    const summary = `The provider's default_labels do not replace "${asText(placeOf(site).name)}"`;
+    const detail = `Its labels cannot change, so these wait for its next replacement: ${waiting.join(", ")}. To have them now, pass -replace.`;
+    site.world.report(warning(summary, detail));
+  }
+  return { ...kept, ...filterKeys(recordOf(managed), (key) => !differs(managed)(key)) };
+}
+
 /** The incumbent's three label maps. Only `effective_labels` is sent; the others say which labels are ours. */
 export const labelFields = {
   labels: optional(labelMap, "Labels. Those that others add are kept; a change is made through `effective_labels`.", {
@@ -96,3 +119,15 @@ export const labelFields = {
 const ownershipOnly = [when("the object was imported and has had no update", wasImported, defer), record];
 
 export const labelChanges = { labels: ownershipOnly, terraform_labels: ownershipOnly, effective_labels: setLabels };
+
+/** For an object whose labels are fixed when it is created. */
+export const fixedLabelFields = {
+  labels: adapted(labelFields.labels, { doc: "Labels. An edit replaces the object, through `effective_labels`." }),
+  terraform_labels: output(mapOf(text), "`labels`, with the provider's labels as they were when it was created.", {
+    api: { read: ownLabels("terraform_labels") },
+    derive: labelsAsCreated,
+  }),
+  effective_labels: labelFields.effective_labels,
+};
+
+export const fixedLabelChanges = { ...labelChanges, effective_labels: replace };

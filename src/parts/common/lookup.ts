@@ -1,9 +1,17 @@
-import { asOutput, asText, type Declared, filterKeys, mapValues, type Reader } from "../../core/declare/index.ts";
+import {
+  asOutput,
+  asText,
+  type Declared,
+  filterKeys,
+  mapValues,
+  type Output,
+  type Reader,
+} from "../../core/declare/index.ts";
 import { type Place, providerDefault, settingsOf } from "../../google/place.ts";
 
 type Outputs<F, Names extends keyof F> = {
   [Name in Names]: F[Name] extends Declared<infer K, never | "required" | "optional" | "output", infer O>
-    ? Declared<K, "output", NonNullable<O> extends { api: infer Api } ? { api: Api } : Record<never, never>>
+    ? Output<K, O>
     : never;
 };
 

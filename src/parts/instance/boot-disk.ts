@@ -47,7 +47,7 @@ export function appendDisks(body: Instance, disks: AttachedDisk[]): void {
 const sourceKeyBlock = block({ ...keyFields, kms_key_self_link: kmsKeyField(clear({ computed: true })) });
 
 /** Sent as `initializeParams`, which a read of the VM seldom has, and read from the disk itself. */
-const initializeParams = block({
+export const initializeParams = block({
   image: optional(image, "The image or image family to start from.", {
     api: {
       read: (disk: Disk, site: Site<{ image: Maybe<string> }>) => readSourceImage(disk, site, true),
@@ -92,7 +92,7 @@ const initializeParams = block({
   }),
 });
 
-const guestFeature: Scalar<string, compute.Schema$GuestOsFeature> = {
+export const guestFeature: Scalar<string, compute.Schema$GuestOsFeature> = {
   shape: "scalar",
   type: "string",
   encode: (type) => ({ type }),

@@ -28,14 +28,14 @@ const cpuPlatform = implying(
 );
 
 const acceleratorLink = catalogued("acceleratorTypes");
-const acceleratorType: Scalar<string> = {
+export const acceleratorType: Scalar<string> = {
   ...acceleratorLink,
   decode: selfLink.decode,
   // Modules say "no GPU" with an empty type and a count of zero.
   expects: (value) => (value === "" ? undefined : acceleratorLink.expects?.(value)),
 };
 
-const accelerators = blocks(
+export const accelerators = blocks(
   {
     type: required(acceleratorType, "The model.", { api: "acceleratorType" }),
     count: required(integer(), "How many. Zero means none.", { api: "acceleratorCount" }),

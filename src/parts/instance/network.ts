@@ -47,7 +47,7 @@ function projectOfSubnetwork(configured: Maybe<string>, site: Site<Joined>) {
   const linked = parseReference(subnetwork)?.project;
   const given = asText(configured);
   if (linked && given && projectId(given, site) !== projectId(linked, site)) {
-    const summary = `subnetwork_project of VM "${asText(placeOf(site).name)}" disagrees with its subnetwork`;
+    const summary = `subnetwork_project of "${asText(placeOf(site).name)}" disagrees with its subnetwork`;
     const detail = `${showPath(site.path)} is "${given}", but the subnetwork's link is in project "${linked}". The link decides.`;
     site.world.report(warning(summary, detail, site.path));
   }
@@ -97,7 +97,7 @@ function policyOfInterface({ accessConfigs, ipv6AccessConfigs }: NetworkInterfac
   return others.length === 0 ? (policy ?? undefined) : undefined;
 }
 
-const accessConfig = blocks(
+export const accessConfig = blocks(
   {
     nat_ip: optional(externalIp, "A reserved address. Default: an ephemeral one.", {
       api: "natIP",
@@ -127,7 +127,7 @@ const prefixLength: Scalar<string, number> = {
   decode: String,
 };
 
-const ipv6AccessConfig = blocks(
+export const ipv6AccessConfig = blocks(
   {
     network_tier: required(networkTier, "The tier."),
     external_ipv6: optional(ip, "The first address of a reserved range. Default: an ephemeral range.", {
@@ -141,7 +141,7 @@ const ipv6AccessConfig = blocks(
   { max: 1 },
 );
 
-const aliasRanges = (range: Scalar<string>) =>
+export const aliasRanges = (range: Scalar<string>) =>
   blocks(
     {
       ip_cidr_range: required(range, "The range."),

@@ -19,12 +19,14 @@ import {
   resetTo,
   type Scalar,
   type Site,
+  type State,
   setOf,
   text,
   timestamp,
   UNKNOWN,
 } from "../../core/declare/index.ts";
 import type { Instance, Scheduling } from "../../google/types.ts";
+import type { machineFields } from "./machine.ts";
 
 /** What decides a VM's usual scheduling. */
 export interface Hardware {
@@ -33,14 +35,24 @@ export interface Hardware {
   confidential: Maybe<object>;
 }
 
-interface Model {
+export const hardwareOf = ({
+  owner,
+}: Site<
+  Pick<State<typeof machineFields>, "machine_type" | "guest_accelerator" | "confidential_instance_config">
+>): Hardware => ({
+  machineType: owner.machine_type,
+  accelerators: owner.guest_accelerator,
+  confidential: owner.confidential_instance_config,
+});
+
+export interface Model {
   provisioning_model: Maybe<string>;
   preemptible: Maybe<boolean>;
 }
 
 export const isSpot = ({ provisioning_model }: Model): boolean =>
   knownText(provisioning_model).toUpperCase() === "SPOT";
-const isEvictable = (model: Model) => isSpot(model) || model.preemptible === true;
+export const isEvictable = (model: Model) => isSpot(model) || model.preemptible === true;
 
 export function usualMaintenance({ owner, context }: Site<Model, Hardware>) {
   const { accelerators, confidential } = context();
@@ -53,7 +65,7 @@ export const usualTermination = ({ owner }: Site<Model & Record<"max_run_duratio
 
 const nanos = integer(0, 999_999_999);
 const NANOS_DOC = "The fraction of a second, in nanoseconds.";
-const span = block({ seconds: required(int64(), "Whole seconds."), nanos: optional(nanos, NANOS_DOC) });
+export const span = block({ seconds: required(int64(), "Whole seconds."), nanos: optional(nanos, NANOS_DOC) });
 
 const NANOS_ARE_DROPPED: Quirk = { says: "It may read back as 0.", explains: (_, returned) => isEmpty(returned) };
 

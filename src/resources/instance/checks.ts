@@ -2,14 +2,12 @@ import {
   asText,
   blocksOf,
   type Diagnostic,
-  entryOf,
   error,
   type FieldPath,
   fieldsOf,
   ifKnown,
   invalid,
   isEmpty,
-  isUnknown,
   itemsOf,
   SERVER_PICKS,
   type Site,
@@ -19,8 +17,8 @@ import { diskLink, parseReference } from "../../google/kinds/link.ts";
 import { labelOf, regionOfLocation, zoneOf } from "../../google/place.ts";
 import { neighbourAt } from "../../google/uses.ts";
 import { atMostOne, isGiven } from "../../parts/common/checks.ts";
+import { checkSettings } from "../../parts/instance/checks.ts";
 import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
-import { checkMetadataSize, SCRIPT_KEY } from "../../parts/instance/metadata.ts";
 import { type Vm, vmField } from "./fields.ts";
 import { checkRolloutLabel } from "./rollout/groups.ts";
 import { existingDisks } from "./uses.ts";
@@ -30,20 +28,10 @@ const oneKeyAtMost = (disk: KeyedDisk, where: FieldPath) =>
 
 export function checkVmConfig(vm: Vm): Diagnostic[] {
   const problems = [
-    ...checkMetadataSize(vm),
+    ...checkSettings(vm),
     ...oneKeyAtMost(fieldsOf(vm.boot_disk), vmField("boot_disk")),
     ...blocksOf(vm.attached_disk).flatMap((disk, index) => oneKeyAtMost(disk, vmField("attached_disk", index))),
   ];
-  for (const [index, gpu] of blocksOf(vm.guest_accelerator).entries()) {
-    if (gpu.type !== "" || !isGiven(gpu.count)) continue;
-    problems.push(
-      invalid(vmField("guest_accelerator", index, "type"), '""', "a model, such as nvidia-tesla-t4, or a count of 0"),
-    );
-  }
-  if (isGiven(vm.metadata_startup_script) && isGiven(entryOf(vm.metadata, SCRIPT_KEY))) {
-    const detail = `Set only one of metadata_startup_script and metadata["${SCRIPT_KEY}"].`;
-    problems.push(error("Conflicting arguments", detail, vmField("metadata_startup_script")));
-  }
   for (const [index, nic] of blocksOf(vm.network_interface).entries()) {
     const needs = (name: "security_policy" | "enable_vpc_scoped_dns" | "alias_ipv6_range", what: string) =>
       error(`Invalid ${name}`, `It needs ${what} on the same interface.`, vmField("network_interface", index, name));
@@ -56,15 +44,6 @@ export function checkVmConfig(vm: Vm): Diagnostic[] {
     if (nic.enable_vpc_scoped_dns === true && isEmpty(nic.network_attachment)) {
       problems.push(needs("enable_vpc_scoped_dns", "a network_attachment"));
     }
-  }
-  const { type, specific_reservation: reservation } = fieldsOf(vm.reservation_affinity);
-  if (
-    typeof type === "string" &&
-    !isUnknown(reservation) &&
-    (type.toUpperCase() === "SPECIFIC_RESERVATION") !== isGiven(reservation)
-  ) {
-    const detail = `The type is ${type}. Give specific_reservation with SPECIFIC_RESERVATION, and with no other type.`;
-    problems.push(error("Invalid reservation_affinity", detail, vmField("reservation_affinity")));
   }
   return problems;
 }

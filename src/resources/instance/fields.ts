@@ -5,7 +5,6 @@ import {
   bool,
   defaultTo,
   fieldsOf,
-  implying,
   isEmpty,
   keepLive,
   listOf,
@@ -22,15 +21,12 @@ import {
   required,
   resetTo,
   type Site,
-  type State,
   type StateOf,
-  setOf,
   type TableFor,
   text,
   type WorkOn,
 } from "../../core/declare/index.ts";
 import { policyLink } from "../../google/kinds/link.ts";
-import { nameKind } from "../../google/place.ts";
 import type { Instance } from "../../google/types.ts";
 import { paramsField, zonalCollection } from "../../parts/common/collection.ts";
 import { keyFields, kmsKeyField } from "../../parts/common/keys.ts";
@@ -43,19 +39,14 @@ import { machineFields } from "../../parts/instance/machine.ts";
 import { metadataFields } from "../../parts/instance/metadata.ts";
 import { networkInterface } from "../../parts/instance/network.ts";
 import { partnerMetadataField } from "../../parts/instance/partner-metadata.ts";
-import { type Hardware, scheduling } from "../../parts/instance/scheduling.ts";
+import { hardwareOf, scheduling } from "../../parts/instance/scheduling.ts";
 import { serviceAccountField } from "../../parts/instance/service-account.ts";
+import { keyRevocationField, trafficFields, workloadIdentityField } from "../../parts/instance/settings.ts";
 import { lastInterfaces } from "./dynamic-interfaces.ts";
 import { interfaceChanges } from "./network-methods.ts";
 import { schedulingChanges } from "./scheduling-methods.ts";
 
 export const instances = zonalCollection<Instance>("instances");
-
-const hardwareOf = ({ owner }: Site<State<typeof machineFields>>): Hardware => ({
-  machineType: owner.machine_type,
-  accelerators: owner.guest_accelerator,
-  confidential: owner.confidential_instance_config,
-});
 
 const { kms_key_service_account, sha256 } = keyFields;
 
@@ -89,21 +80,12 @@ export const virtualMachine = part<InstanceWithDisk>()({
     "The interfaces, in order.",
     { api: "networkInterfaces" },
   ),
-  can_ip_forward: optional(bool, "Let it send and receive packets for other addresses.", { unset: defaultTo(false) }),
-  tags: optional(setOf(nameKind), "Network tags, which firewall rules match.", { api: "tags.items" }),
-  tags_fingerprint: output(text, "The fingerprint of the tags.", { api: "tags.fingerprint" }),
+  ...trafficFields,
   ...labelFields,
   ...metadataFields,
   partner_metadata: partnerMetadataField,
   service_account: serviceAccountField,
-  workload_identity_config: optional(
-    block({
-      identity: optional(text, "The workload's SPIFFE id."),
-      identity_certificate_enabled: optional(bool, "Issue it certificates for that identity."),
-    }),
-    "Its managed workload identity.",
-    { unset: resetTo(null, { computed: false }) },
-  ),
+  workload_identity_config: workloadIdentityField,
   resource_policies: optional(listOf(policyLink, { max: 1 }), "A schedule or placement policy.", {
     unset: resetTo([], { computed: false }),
   }),
@@ -112,10 +94,7 @@ export const virtualMachine = part<InstanceWithDisk>()({
     block({ kms_key_self_link: kmsKeyField(keepLive()), kms_key_service_account, sha256 }),
     "The key for suspended memory and local SSDs.",
   ),
-  key_revocation_action_type: optional(
-    implying(oneOf("STOP", "NONE"), "NONE"),
-    "What to do when its KMS key is revoked.",
-  ),
+  key_revocation_action_type: keyRevocationField,
   erase_windows_vss_signature: optional(bool, "Erase the VSS signature of disks that are restored from snapshots.", {
     unset: keepLive({ initial: false, computed: false }),
     beta: true,

@@ -1,10 +1,6 @@
-import { randomBytes, randomInt } from "node:crypto";
 import {
   asText,
-  type Difference,
-  defer,
   InputError,
-  isEmpty,
   keepLive,
   knownText,
   type Maybe,
@@ -17,7 +13,6 @@ import {
   type Scalar,
   type Site,
   text,
-  when,
 } from "../../core/declare/index.ts";
 import { path } from "../../google/address.ts";
 import { absenceOf, relativePath } from "../../google/kinds/link.ts";
@@ -31,6 +26,7 @@ import {
   zoneOf,
 } from "../../google/place.ts";
 import { PROJECT_DOC, projectOptions } from "../../parts/common/collection.ts";
+import { LETTERS, prefixChanges, prefixedNames } from "../../parts/common/name-prefix.ts";
 
 const CLUSTER_PATH = /^projects\/([^/]+)\/(?:locations|zones)\/([^/]+)\/clusters\/[a-z][-a-z0-9]*$/;
 
@@ -67,23 +63,8 @@ export const clusterId = (pool: PoolName): string =>
 export const poolId = (pool: PoolName): string =>
   clusterId(pool) + path`/nodePools/${asText(pool.name) || `${asText(pool.name_prefix)}*`}`;
 
-/** The longest prefix that leaves room for the full suffix. */
-const SHORT_PREFIX = 14;
-
-/** As long as the incumbent's, and like those it sorts by time. After a long prefix that is only the day. */
-export function generateName({ name, name_prefix }: PoolName): { name: string } | undefined {
-  if (asText(name)) return undefined;
-  const time = new Date().toISOString().replace(/\D/g, "");
-  const prefix = asText(name_prefix) || "terraform-";
-  if (prefix.length <= SHORT_PREFIX) return { name: `${prefix}${time}0${randomBytes(4).toString("hex")}` };
-  // Letters too, so that the pools of one day seldom draw the same name.
-  const drawn = randomInt(36 ** 3).toString(36);
-  return { name: `${prefix}${time.slice(2, 8)}${drawn.padStart(3, "0")}` };
-}
-
-const LETTERS = "lower-case letters, digits and hyphens, starting with a letter";
-const alreadyFits = ({ from, to, before }: Difference<string, PoolName>) =>
-  isEmpty(from) && asText(before.owner.name).startsWith(knownText(to));
+const prefixed = prefixedNames(40);
+export const generateName = prefixed.generate;
 
 function defaultLocation({ world }: Site) {
   const { location, region } = settingsOf(world);
@@ -106,14 +87,7 @@ export const identityFields = {
     "The name. Default: a generated one.",
     { unset: keepLive() },
   ),
-  name_prefix: optional(
-    matching(/^[a-z][-a-z0-9]{0,30}$/, `1 to 31 ${LETTERS}, since at least 9 more are added`),
-    `The start of a generated name. It gets 26 more characters, or 9 if it has more than ${SHORT_PREFIX}.`,
-    {
-      api: { read: (_: unknown, { owner }: Site<PoolName>) => asText(owner.name_prefix) },
-      unset: keepLive(),
-    },
-  ),
+  name_prefix: prefixed.field,
   id: output(text, "The path, which import accepts.", {
     api: { read: (_: unknown, { owner }: Site<PoolName>) => poolId(owner) },
   }),
@@ -124,5 +98,5 @@ export const identityChanges = {
   location: replace,
   cluster: replace,
   name: replace,
-  name_prefix: [when("state has no prefix, and the name starts with this one", alreadyFits, defer), replace],
+  name_prefix: prefixChanges,
 };

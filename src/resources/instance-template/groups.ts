@@ -1,0 +1,58 @@
+// The managed groups that use a template. Only a list of the project's groups shows them.
+import { asText, type Blocker, countOf, type Site } from "../../core/declare/index.ts";
+import { askAt, path, withQuery } from "../../google/address.ts";
+import { relativePath } from "../../google/kinds/link.ts";
+import { placeOf, projectOf } from "../../google/place.ts";
+import type { compute, InstanceGroupManager } from "../../google/types.ts";
+import { neighbourAt } from "../../google/uses.ts";
+
+/** Whether the group makes VMs from the template with this link. */
+export const isUserOf = (link: string, { instanceTemplate, versions }: InstanceGroupManager): boolean =>
+  [instanceTemplate, ...(versions ?? []).map((version) => version.instanceTemplate)].some(
+    (used) => used && relativePath(used.replace(/\?.*/, "")) === relativePath(link),
+  );
+
+type Linked = Site<{ self_link?: unknown; id?: unknown }>;
+
+/** Undefined if we may not look. */
+function groupsUsing(site: Linked): InstanceGroupManager[] | undefined {
+  const list = path`compute/projects/${projectOf(placeOf(site))}/aggregated/instanceGroupManagers`;
+  // The link names the project by its id, also where the config has its number.
+  const link = asText(site.owner.self_link) || asText(site.owner.id);
+  const groups: InstanceGroupManager[] = [];
+  for (let page = list; ; ) {
+    const answer = askAt<compute.Schema$InstanceGroupManagerAggregatedList>(page, site);
+    if (answer.status !== "found") return undefined;
+    const { items, nextPageToken: pageToken } = answer.body;
+    groups.push(...Object.values(items ?? {}).flatMap(({ instanceGroupManagers = [] }) => instanceGroupManagers));
+    if (!pageToken) return groups.filter((group) => isUserOf(link, group));
+    page = withQuery(list, { pageToken });
+  }
+}
+
+export const REMEDY =
+  "The API deletes no template that a group uses, and the group can move only to one that exists. So give the " +
+  "template name_prefix in place of name, and have its replacement created first: " +
+  "lifecycle { create_before_destroy = true }. Pulumi does both if the name is left out.";
+
+export const blockersOf = (site: Linked): Blocker[] =>
+  (groupsUsing(site) ?? []).map(({ selfLink }) => ({
+    by: neighbourAt(selfLink ?? ""),
+    keys: [asText(site.owner.id)],
+    reason: REMEDY,
+    kind: "user",
+    follows: true,
+  }));
+
+/** What follows for running VMs, which the template's own plan does not touch. */
+export function adviseOnGroups(site: Linked): string[] {
+  return (groupsUsing(site) ?? []).flatMap(({ selfLink, targetSize, updatePolicy }) => {
+    if (!targetSize) return [];
+    const vms = countOf(targetSize, "VM");
+    const fate =
+      updatePolicy?.type === "PROACTIVE"
+        ? `it rolls its ${vms} by itself, as its update policy is PROACTIVE`
+        : `it leaves its ${vms} on the old one, as its update policy is OPPORTUNISTIC`;
+    return [`The ${neighbourAt(selfLink ?? "").title} uses it. Once that is given the new template, ${fate}.`];
+  });
+}

@@ -1,0 +1,5 @@
+import { checkProperties } from "./check.ts";
+import { regionTemplateTable, templateTable } from "./template.ts";
+
+checkProperties(templateTable);
+checkProperties(regionTemplateTable);
