@@ -5,6 +5,7 @@ import { WEB as POOL_PATH, web as pool } from "../pool/parts.ts";
 import { project, region, zone } from "../properties/world.ts";
 import { bootFrom, VM, vm } from "../scenarios/parts.ts";
 import { type Body, type Config, type Direct, REGION, succeeded, ZONE } from "../support/index.ts";
+import { addGroup, TEMPLATE, template } from "../template/parts.ts";
 import { ANNOUNCING, inGroup, REPLICAS, serveBehind } from "./rare.ts";
 
 type Situation = (direct: Direct) => Promise<unknown>;
@@ -17,6 +18,7 @@ const twin = (more: Body = {}) => ({
   "google_compute_region_disk.data": { name: "data", size: 200, replica_zones: REPLICAS, ...more },
 });
 const address = (more: Body = {}) => ({ "google_compute_address.ip": { name: "ip", ...more } });
+const mould = (more: Body = {}) => ({ [TEMPLATE]: template(more) });
 const tagged = (tag: string) => pool({ node_config: { tags: [tag] } });
 const LABELS = { labels: { team: "db" } };
 const RENAMED = { name: "other" };
@@ -151,7 +153,14 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
   "compute.instanceGroupManagers.get": {
     "Reading a pool, if groups can be listed": change(pool({ node_count: 1 }), pool({ node_count: 2 })),
   },
-  "compute.instanceGroupManagers.list": { "Reading many pools": many(pool()) },
+  "compute.instanceTemplates.get": { "Reading a template": change(mould()) },
+  "compute.instanceTemplates.list": { "Reading many templates": many(mould()) },
+  "compute.instanceGroupManagers.list": {
+    "Replacing a template that a group uses": then(change(mould(), mould({ tags: ["a"] })), (direct) =>
+      addGroup(direct.emulator, direct.state(TEMPLATE).id),
+    ),
+    "Reading many pools": many(pool()),
+  },
   "compute.instances.attachDisk": { "Swapping a boot disk": swap },
   "compute.instances.create": { "Replacing a VM": change(web(), web(RENAMED)) },
   "compute.instances.delete": { "Deleting a VM after a snapshot": snapshotFirst },

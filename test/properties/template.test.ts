@@ -1,5 +1,4 @@
 import { checkProperties } from "./check.ts";
-import { regionTemplateTable, templateTable } from "./template.ts";
+import { templateTable } from "./template.ts";
 
 checkProperties(templateTable);
-checkProperties(regionTemplateTable);

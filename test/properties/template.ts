@@ -137,7 +137,7 @@ const ONLY_OF_A_VM =
 /** What a VM and a template declare alike has the VM's values and spellings. */
 const sharedRows = [...identityRows, ...machineRows, ...schedulingRows, ...networkRows, ...otherRows]
   .filter(({ field }) => !ONLY_OF_A_VM.test(field) && !OWN_ROWS.some((own) => own.field === field))
-  .map(({ removal, ...row }): Row => ({ ...row, level: "live", ...(removal !== "keeps" && { removal }) }));
+  .map(({ removal, ...row }): Row => ({ ...row, level: "live", ...(removal === "n/a" && { removal }) }));
 
 const tableOf = (type: string, regionRow: Row): Table => ({
   type,

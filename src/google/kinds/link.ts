@@ -1,10 +1,20 @@
 import type { Quirk } from "../../core/declare/field.ts";
 import type { Scalar } from "../../core/declare/kind.ts";
 import { text } from "../../core/declare/scalars.ts";
-import type { Answer, Site } from "../../core/scope.ts";
+import { type Answer, knownText, type Site } from "../../core/scope.ts";
 import { asText, equal } from "../../core/value.ts";
 import { path } from "../address.ts";
-import { idOfProject, lastSegment, placeOf, projectId, projectOf, regionOf, zoneOf } from "../place.ts";
+import {
+  idOfProject,
+  lastSegment,
+  placeOf,
+  projectId,
+  projectOf,
+  providerDefault,
+  regionOf,
+  settingsOf,
+  zoneOf,
+} from "../place.ts";
 
 export type Within = "global" | "regions" | "zones";
 
@@ -76,6 +86,10 @@ export interface LinkKind<S extends Site = Site> extends Scalar<string, string, 
   expand(value: string, site: S): string;
 }
 
+/** A global object, such as a template, may have no region of its own. */
+const regionAround = (site: Site) =>
+  regionOf(placeOf(site)) || lastSegment(knownText(providerDefault(settingsOf(site.world), "region")));
+
 export function link<S extends Site = Site>(collection: string, options: LinkOptions<S>): LinkKind<S> {
   const [home] = options.within;
   const spell = (value: string, site: S, project: (written: string) => string) => {
@@ -87,7 +101,7 @@ export function link<S extends Site = Site>(collection: string, options: LinkOpt
       home === "zones" && zone === undefined && own === undefined && options.within.includes("regions");
     const { within = isRegional ? "regions" : home, name } = reference;
     const owner = reference.project ?? (options.project?.(site) || projectOf(placeOf(site)));
-    const location = () => reference.location ?? (within === "zones" ? zoneOf : regionOf)(placeOf(site));
+    const location = () => reference.location ?? (within === "zones" ? zoneOf(placeOf(site)) : regionAround(site));
     return `projects/${project(owner)}/${within === "global" ? within : `${within}/${location()}`}/${collection}/${name}`;
   };
   const expand = (value: string, site: S) => spell(value, site, (project) => project);

@@ -15,7 +15,7 @@ import {
 } from "../../core/declare/index.ts";
 import { present } from "../../google/address.ts";
 import { parseReference } from "../../google/kinds/link.ts";
-import { locationKind, type Place, providerDefault, settingsOf } from "../../google/place.ts";
+import { locationKind, type Place, settingsOf } from "../../google/place.ts";
 import type { InstanceTemplate } from "../../google/types.ts";
 import { atMostOne } from "../../parts/common/checks.ts";
 import { type Creation, globalCollection, insertInto, regionalCollection } from "../../parts/common/collection.ts";
@@ -32,7 +32,6 @@ import {
   templateFields,
 } from "./fields.ts";
 import { adviseOnGroups, blockersOf } from "./groups.ts";
-import { needsRegion, type WithInterfaces } from "./network.ts";
 import { removeTemplate } from "./removal.ts";
 
 const COLLECTION = "instanceTemplates";
@@ -73,10 +72,7 @@ function membersIn({ members }: typeof global | typeof regional) {
 
 type Regioned = { region: Maybe<string> };
 
-const regionIfNeeded = ({ owner, world }: Site<WithInterfaces & Regioned>, prior: Regioned | null) =>
-  needsRegion(owner) ? providerDefault(settingsOf(world), "region") : prior?.region;
-
-const regionOfSubnetworks = ({ networkInterfaces = [] }: Flattened, { owner }: Site<Regioned>) =>
+const regionOfInterfaces = ({ networkInterfaces = [] }: Flattened, { owner }: Site<Regioned>) =>
   asText(owner.region) ||
   (networkInterfaces.map(({ subnetwork }) => parseReference(subnetwork ?? "")?.location).find(Boolean) ?? null);
 
@@ -86,8 +82,8 @@ export const instanceTemplate = defineResource(
   part<Flattened>()({
     project,
     region: optional(locationKind, "The region of a subnetwork given by name. Default: the provider's.", {
-      api: { read: regionOfSubnetworks },
-      unset: resetTo(regionIfNeeded, { initial: regionIfNeeded }),
+      api: { read: regionOfInterfaces },
+      unset: resetTo(({ world }: Site) => settingsOf(world).region),
     }),
     ...globalFields,
     ...templateFields,

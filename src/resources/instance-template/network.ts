@@ -4,24 +4,18 @@ import {
   asOutput,
   asText,
   blocks,
-  blocksOf,
   clear,
-  firstOf,
   isEmpty,
-  knownText,
   type Maybe,
   mountEach,
   optional,
   part,
   replace,
-  requireKnown,
   resetTo,
   type Scalar,
   type Site,
-  type StateOf,
 } from "../../core/declare/index.ts";
 import { ipOrReserved, ipRange, ipv6Range } from "../../google/kinds/ip.ts";
-import { parseReference } from "../../google/kinds/link.ts";
 import type { Instance, NetworkInterface } from "../../google/types.ts";
 import {
   accessConfig,
@@ -86,18 +80,3 @@ export const interfacesField = optional(
   "The interfaces of each VM, in order.",
   { api: "networkInterfaces" },
 );
-
-export type WithInterfaces = { network_interface: Maybe<readonly Maybe<StateOf<typeof templateInterface>>[]> };
-
-/** Whether an interface names something regional without its region. No IP starts with a letter and lacks a colon. */
-export const needsRegion = ({ network_interface }: WithInterfaces): boolean =>
-  blocksOf(requireKnown(network_interface))
-    .flatMap((one) => [
-      one.subnetwork,
-      one.network_attachment,
-      one.network_ip,
-      one.ipv6_address,
-      firstOf(one.access_config).nat_ip,
-    ])
-    .map(knownText)
-    .some((value) => /^[a-z][^:]*$/.test(value) && !parseReference(value)?.location);

@@ -8,6 +8,7 @@ import { poolTable } from "../../pool/table.ts";
 import { regionDiskTable } from "../../properties/region-disk.ts";
 import { addressTable, attachmentTable, diskTable } from "../../properties/storage.ts";
 import { type Row, setting, spellingsOf, type Table } from "../../properties/table.ts";
+import { templateTable } from "../../properties/template.ts";
 import { vmTable } from "../../properties/vm.ts";
 import { parsePath } from "../../support/config.ts";
 import { resourceOf } from "../../support/declarations.ts";
@@ -19,6 +20,9 @@ const { startEmulator } = await vi.importActual("../../../src/emulator/index.ts"
 
 /** They say what a VM is doing and that an attachment exists. A read without them describes another situation. */
 const NOT_SETTINGS = ["google_compute_instance desired_status", "google_compute_attached_disk disk"];
+
+/** A template's state holds these as they were applied, as the incumbent's does. */
+const AS_APPLIED = /^region$|resource_manager_tags$|source_snapshot$|source_.*_encryption_key$/;
 
 /** Arguments that no read carries: those that only Steady uses or that locate the object, and write-only ones. */
 const NEVER_READ = new RegExp(
@@ -35,6 +39,7 @@ const NEEDED_BY_UPDATES =
 
 const COLLECTIONS = {
   google_compute_instance: "instances",
+  google_compute_instance_template: "instanceTemplates",
   google_compute_disk: "disks",
   google_compute_region_disk: "regionDisks",
   google_compute_address: "addresses",
@@ -49,6 +54,10 @@ const showSteps = (steps) => steps.map((step) => String(step).replaceAll(".", "\
 function placeOf(type: string, [first, ...rest]) {
   if (first === "$bootDisk") return { method: "disks", path: showSteps(rest) };
   if (first === "$groups") return { method: "instanceGroupManagers", path: showSteps(rest.slice(1)) };
+  if (type === "google_compute_instance_template") {
+    const steps = { name: ["name"], $description: ["description"] }[first] ?? ["properties", first, ...rest];
+    return { method: COLLECTIONS[type], path: showSteps(steps) };
+  }
   const owner = type === "google_compute_attached_disk" ? ["disks", 1] : [];
   return { method: COLLECTIONS[type] ?? "instances", path: showSteps([...owner, first, ...rest]) };
 }
@@ -65,7 +74,7 @@ const leavesOf = (value, path = []) =>
 async function placesOf(direct: Direct, table: Table, row: Row) {
   const [resource, state] = [resourceOf(table.type), direct.state(`${table.type}.it`)];
   const get = async (address: string) => {
-    const view = /^compute@beta\/.*\/instances\//.test(address) ? "?view=FULL" : "";
+    const view = /^compute@beta\/.*\/instance(Template)?s\//.test(address) ? "?view=FULL" : "";
     const path = address.replace(/^(\w+)(@beta)?/, (_, api, beta) => `${api}/${beta ? BETAS[api] : "v1"}`);
     const reply = await fetch(`${direct.emulator.url}/${path}${view}`, {
       headers: { authorization: "Bearer reader" },
@@ -139,7 +148,8 @@ async function checkRow(table: Table, row: Row): Promise<void> {
   // The API leaves out a value that is false.
   let places = await placesWith(body);
   if (places.length === 0) places = await placesWith(bodies[0]);
-  if (!NEVER_READ.test(row.field)) expect(places, "the places that it is read from").not.toEqual([]);
+  const isUnread = NEVER_READ.test(row.field) || (table === templateTable && AS_APPLIED.test(row.field));
+  if (!isUnread) expect(places, "the places that it is read from").not.toEqual([]);
   const isOptional =
     places.length > 0 && !(await withDirect(table, (direct) => troubleWith(direct, address, [without])));
 
@@ -161,7 +171,7 @@ async function checkRow(table: Table, row: Row): Promise<void> {
   expect(troubles).toEqual([]);
 }
 
-for (const table of [vmTable, diskTable, regionDiskTable, attachmentTable, addressTable, poolTable]) {
+for (const table of [vmTable, templateTable, diskTable, regionDiskTable, attachmentTable, addressTable, poolTable]) {
   describe(table.type, () => {
     const rows = table.rows.filter(({ field }) => !NOT_SETTINGS.includes(`${table.type} ${field}`));
     for (const row of rows) test(row.field, () => checkRow(table, row));

@@ -65,6 +65,15 @@ const READERS = [
     }),
   },
   {
+    type: "google_compute_instance_template",
+    link: /\/global\/instanceTemplates\/[^/]+$/,
+    atLeast: 2,
+    state: ({ properties: { machineType, disks } }) => ({
+      machine_type: machineType,
+      disk: disks.map(({ deviceName }) => ({ device_name: deviceName })),
+    }),
+  },
+  {
     type: "google_compute_disk",
     link: /\/zones\/[^/]+\/disks\/[^/]+$/,
     atLeast: 30,

@@ -10,11 +10,14 @@ interface Deliberate {
   reason: string;
 }
 
+const TEMPLATES = ["google_compute_instance_template", "google_compute_region_instance_template"];
+
 export const DELIBERATE: Deliberate[] = [
   {
     aspects: ["schema"],
     types: [
       "google_compute_instance",
+      ...TEMPLATES,
       "google_compute_disk",
       "google_compute_region_disk",
       "google_compute_attached_disk",
@@ -38,7 +41,7 @@ export const DELIBERATE: Deliberate[] = [
   },
   {
     aspects: ["schema"],
-    types: ["google_compute_instance"],
+    types: ["google_compute_instance", ...TEMPLATES],
     paths: ["network_interface.access_config.max_items", "network_interface.ipv6_access_config.max_items"],
     reason: "The API takes one of each per interface, so a second fails at validation instead of at apply",
   },
@@ -51,6 +54,18 @@ export const DELIBERATE: Deliberate[] = [
       "upgrade_settings.blue_green_settings.standard_rollout_policy.min_items",
     ],
     reason: "Optional, as in google-beta, which has an alternative to each",
+  },
+  {
+    aspects: ["schema"],
+    types: TEMPLATES,
+    paths: ["scheduling.local_ssd_recovery_timeout.max_items"],
+    reason: "The API takes one. hashicorp/google accepts more, and sends the first",
+  },
+  {
+    aspects: ["schema"],
+    types: ["google_compute_instance_template"],
+    paths: ["deletion_policy"],
+    reason: "Every type of Steady's has it",
   },
   {
     aspects: ["request"],
@@ -109,6 +124,7 @@ export const DELIBERATE: Deliberate[] = [
       "google_compute_attached_disk",
       "google_compute_address",
       "google_container_node_pool",
+      ...TEMPLATES,
       "data.google_compute_image",
       "data.google_compute_instance",
     ],

@@ -28,6 +28,17 @@ const FORMS: Record<string, string[]> = {
     `${PROJECT}/${ZONE}/plain`,
     "plain",
   ],
+  "google_compute_instance_template.mould": [
+    `projects/${PROJECT}/global/instanceTemplates/mould`,
+    `${PROJECT}/mould`,
+    "mould",
+  ],
+  "google_compute_region_instance_template.local-mould": [
+    `projects/${PROJECT}/regions/${REGION}/instanceTemplates/local-mould`,
+    `${PROJECT}/${REGION}/local-mould`,
+    `${REGION}/local-mould`,
+    "local-mould",
+  ],
   "google_compute_disk.bare": [
     `projects/${PROJECT}/zones/${ZONE}/disks/bare`,
     `${PROJECT}/${ZONE}/bare`,

@@ -1,5 +1,12 @@
 // What later releases and google-beta have, and 7.33.0 lacks. `npm run gaps` finds what is still to come.
+const OF_TEMPLATES = `
+    enable_display network_interface.alias_ipv6_range network_interface.enable_vpc_scoped_dns partner_metadata
+    scheduling.graceful_shutdown scheduling.host_error_timeout_seconds scheduling.maintenance_interval
+    scheduling.preemption_notice_duration scheduling.skip_guest_os_shutdown workload_identity_config`;
+
 const NAMES = {
+  google_compute_instance_template: OF_TEMPLATES,
+  google_compute_region_instance_template: OF_TEMPLATES,
   google_compute_instance: `
     erase_windows_vss_signature network_interface.access_config.security_policy network_interface.alias_ipv6_range
     network_interface.enable_vpc_scoped_dns network_interface.ipv6_access_config.security_policy

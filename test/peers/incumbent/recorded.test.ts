@@ -19,13 +19,14 @@ function bodiesIn(file: string, index: number): unknown[] {
 
 function objectsIn(json) {
   if (typeof json !== "object" || json === null) return [];
-  const isWanted = ["compute#instance", "compute#disk"].includes(json.kind) && json.selfLink;
+  const isWanted =
+    ["compute#instance", "compute#disk", "compute#instanceTemplate"].includes(json.kind) && json.selfLink;
   return isWanted ? [json] : Object.values(json).flatMap(objectsIn);
 }
 
 const pathOf = (link: string) => link.slice(link.indexOf("projects/"));
 
-/** The last recorded form of each VM whose disks were recorded too, and those disks. */
+/** The last recorded form of each VM whose disks were recorded too, those disks, and the templates. */
 function readRecordings() {
   const files = readdirSync(outside("recordings"), { recursive: true, encoding: "utf8" }).sort();
   const objects = new Map(
@@ -36,24 +37,26 @@ function readRecordings() {
   );
   const disksOf = ({ disks = [] }) => disks.flatMap(({ source }) => (source ? [objects.get(pathOf(source))] : []));
   const vms = [...objects.values()].filter((object) => object.disks && disksOf(object).every(Boolean));
-  return { vms, disks: [...new Set(vms.flatMap(disksOf))] };
+  const templates = [...objects.values()].filter(({ properties }) => properties);
+  return { vms, templates, disks: [...new Set(vms.flatMap(disksOf))] };
 }
 
 test.for(["terraform", "tofu"] as const)(
-  "under %s, each recorded VM and its disks import and plan empty",
+  "under %s, the recorded VMs, their disks and the templates import and plan empty",
   async (engine, { open, skip }) => {
     const reason = whyMissing("recordings");
     if (reason) {
       console.warn(`Skipped the recorded VMs: ${reason}`);
       skip();
     }
-    const { vms, disks } = readRecordings();
+    const { vms, disks, templates } = readRecordings();
     expect(vms.length).toBeGreaterThan(0);
+    expect(templates.length).toBeGreaterThan(0);
     console.info(`Importing ${vms.length} recorded VMs and ${disks.length} disks.`);
     const workspace = await open({ engine });
-    workspace.emulator.seed([...disks, ...vms]);
-    const imports = [...vms, ...disks].map(({ kind, name, selfLink }, index) => [
-      `google_compute_${kind.replace("compute#", "")}.${name}-${index}`,
+    workspace.emulator.seed([...disks, ...vms, ...templates]);
+    const imports = [...vms, ...disks, ...templates].map(({ kind, name, selfLink }, index) => [
+      `google_compute_${kind.replace("compute#", "").replace("Template", "_template")}.${name}-${index}`,
       pathOf(selfLink),
     ]);
     await expectGeneratedConfigHolds(workspace, Object.fromEntries(imports));

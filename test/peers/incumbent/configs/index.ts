@@ -3,12 +3,14 @@ import type { Config } from "../../../support/index.ts";
 import { BLANKS } from "./blanks.ts";
 import { SOURCES } from "./sources.ts";
 import { ADDRESSES, DISKS, REGION_DISKS } from "./storage.ts";
+import { TEMPLATES } from "./templates.ts";
 import { VMS } from "./vms.ts";
 
 /** Sets every argument. It is one config, because the incumbent is slow to launch. */
 export const EVERYTHING: Config = {
   provider: { default_labels: { owner: "ops" } },
   ...VMS,
+  ...TEMPLATES,
   ...DISKS,
   ...REGION_DISKS,
   ...ADDRESSES,
