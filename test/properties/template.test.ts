@@ -1,0 +1,4 @@
+import { checkProperties } from "./check.ts";
+import { templateTable } from "./template.ts";
+
+checkProperties(templateTable);
