@@ -1,5 +1,5 @@
 // What a managed group can do to one VM to bring it up to date.
-import type { Level } from "../../core/level.ts";
+import type { Level } from "../../core/declare/index.ts";
 
 /** Mildest first, by the API's names. */
 export const ACTIONS = ["NONE", "REFRESH", "RESTART", "REPLACE"] as const;

@@ -1,6 +1,7 @@
 // What a change does to a group's VMs, and the words for it.
-import { countOf, type Loss, loss } from "../../core/cost/loss.ts";
-import type { Level } from "../../core/level.ts";
+
+import type { Level } from "../../core/declare/index.ts";
+import { countOf, type Loss, loss } from "../../core/declare/index.ts";
 import type { InstanceGroupManager } from "../../google/types.ts";
 import type { Action, Bounds, Difference, Treatment } from "./action.ts";
 

@@ -1,5 +1,5 @@
 // What a change to a per-instance config does to its VM.
-import { equal } from "../../core/value.ts";
+import { equal } from "../../core/declare/index.ts";
 import type { compute } from "../../google/types.ts";
 import { type Bounds, combined, type Difference, harshest, NOT_KNOWN, needing, treatmentOf } from "./action.ts";
 import { type Impact, lossesOf, reasonsFor, showTreatment } from "./impact.ts";

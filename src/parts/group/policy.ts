@@ -35,6 +35,8 @@ export function paceOf(group: InstanceGroupManager, action: Action, size: number
   return { atOnce: surge + down, down };
 }
 
-/** Whether some VM may be on another template or config than the group names. No status says how many, or which. */
-export const isBehind = ({ status }: InstanceGroupManager): boolean =>
-  status?.versionTarget?.isReached === false || status?.stateful?.perInstanceConfigs?.allEffective === false;
+/** Whether some VM is on another template than the group names. No status says how many, or which. */
+export const isOffTarget = ({ status }: InstanceGroupManager): boolean => status?.versionTarget?.isReached === false;
+
+export const isBehind = (group: InstanceGroupManager): boolean =>
+  isOffTarget(group) || group.status?.stateful?.perInstanceConfigs?.allEffective === false;

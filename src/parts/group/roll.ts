@@ -1,5 +1,5 @@
 // What a group does to the VMs that a change leaves out of date.
-import { equal } from "../../core/value.ts";
+import { equal } from "../../core/declare/index.ts";
 import type { InstanceGroupManager } from "../../google/types.ts";
 import { combined, type Difference, isHarsher, NOT_KNOWN, needing, type Treatment, treatmentOf } from "./action.ts";
 import { type Impact, lossesOf, reasonsFor, showDifference, showTreatment, vms } from "./impact.ts";

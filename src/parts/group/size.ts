@@ -1,5 +1,5 @@
 // The ways in which a group loses VMs without updating them.
-import { loss } from "../../core/cost/loss.ts";
+import { loss } from "../../core/declare/index.ts";
 import type { InstanceGroupManager } from "../../google/types.ts";
 import { type Impact, vms } from "./impact.ts";
 import { zonesOf } from "./policy.ts";

@@ -9,7 +9,7 @@ import { actionOf } from "../../parts/group/action.ts";
 import { impactsOf } from "../../parts/group/group.ts";
 import { type Impact, showDifference } from "../../parts/group/impact.ts";
 import { type Host, impactOnMember } from "../../parts/group/member.ts";
-import { isBehind, proactiveBounds } from "../../parts/group/policy.ts";
+import { isOffTarget, proactiveBounds } from "../../parts/group/policy.ts";
 import { vmCountOf } from "../../parts/group/size.ts";
 import { movesBetween } from "../../parts/group/versions.ts";
 import { costOfForgetting } from "../offline.ts";
@@ -112,7 +112,7 @@ export function hostOf(prior: Attributes, planned: Attributes | null): Host {
   const moves = isSplitOpen || movesBetween(before, after, vmCountOf(before), 0).count > 0;
   return {
     proactive: distinct([before, after].flatMap((group) => proactiveBounds(group) ?? [])),
-    isBehind: moves || isBehind(before),
+    isBehind: moves || isOffTarget(before),
   };
 }
 

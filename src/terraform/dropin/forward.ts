@@ -3,13 +3,13 @@ import { hasErrors } from "../../core/diagnostic.ts";
 import { propose } from "../../core/plan/propose.ts";
 import { validate } from "../../core/validate.ts";
 import { type Attributes, equal, hasUnknown } from "../../core/value.ts";
+import type { GroupLookups } from "../../provider/incumbent/group-lookups.ts";
 import { offlineWorld } from "../../provider/offline.ts";
 import { toCore } from "../../provider/plan-values.ts";
 import type { Handlers } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import type { Session } from "../session.ts";
-import type { GroupLookups } from "./group-lookups.ts";
-import { Guard, putHandover, takeHandover } from "./guard.ts";
+import { decodePath, Guard, putHandover, takeHandover } from "./guard.ts";
 import { open, ownFieldsOf, putOwn, takeOwn, takeStoredOwn } from "./own-arguments.ts";
 import { isError, type Upstream } from "./upstream.ts";
 
@@ -87,11 +87,14 @@ export function forwarding(
       const reply = await upstream.call("PlanResourceChange", { ...request, prior, proposed, config, private: bytes });
       const { diagnostics = [], replace = [] } = reply;
       const planned = open(reply.planned);
-      const change = { type, prior: open(prior), planned, replace, handover };
+      const change = { type, prior: open(prior), planned, causes: replace.map(decodePath), handover };
       const isSecondCall = !change.prior && handover !== undefined;
       const ours = diagnostics.some(isError)
         ? undefined
-        : guard().plan({ ...change, own: planned ? own : stored }, await lookups.neighboursOf(change));
+        : guard().plan(
+            { ...change, own: planned ? own : stored },
+            await lookups.neighboursOf(type, change.prior, planned, change.causes),
+          );
       return {
         ...reply,
         planned: putOwn(type, reply.planned, own),
@@ -112,7 +115,7 @@ export function forwarding(
         return { state: request.planned, private: request.private, identity: request.identity, legacyTypeSystem: true };
       }
       const doomed = open(planned.rest) ? null : before;
-      const neighbours = await lookups.neighboursOf({ type, prior: doomed, planned: null, replace: [] });
+      const neighbours = await lookups.neighboursOf(type, doomed, null);
       const verdict = doomed ? guard().checkDelete(type, doomed, prior.own, handover, neighbours) : [];
       const ours = encodeDiagnostics({}, verdict);
       if (hasErrors(verdict))

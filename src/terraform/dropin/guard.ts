@@ -23,7 +23,8 @@ export interface ForwardedChange {
   prior: Attributes | null;
   /** Null for a delete. */
   planned: Attributes | null;
-  replace: Message<"Path">[];
+  /** The fields for which it is replaced. */
+  causes: Path[];
   /** Steady's own arguments: the config's, or for a delete the state's. */
   own: Attributes;
   /** What the last plan call for the object left for this one. */
@@ -70,7 +71,7 @@ export function nameOf(type: string, value: Attributes): string {
   return `${type} ${JSON.stringify(asText(value.name))}`;
 }
 
-const decodePath = ({ steps = [] }: Message<"Path">): Path =>
+export const decodePath = ({ steps = [] }: Message<"Path">): Path =>
   steps.map(({ attribute, key, index }) => attribute ?? key ?? index ?? 0);
 
 const subjectOf = (type: string, prior: Attributes) => ({
@@ -86,11 +87,10 @@ export class Guard {
   ) {}
 
   plan(change: ForwardedChange, neighbours: Neighbours): { diagnostics: Diagnostic[]; handover?: Handover } {
-    const { type, prior, planned, own } = change;
+    const { type, prior, planned, causes, own } = change;
     const cap = own.max_disruption ?? null;
     if (!prior) return this.planSuccessor(change);
     const subject = subjectOf(type, prior);
-    const causes = change.replace.map(decodePath);
     const costOf = (after: Attributes | null, paths: Path[], replaces?: boolean) =>
       costUnderIncumbent(type, prior, after, paths, replaces, undefined, neighbours);
     // Any object that is planned to stay may yet be replaced at the engine's request.

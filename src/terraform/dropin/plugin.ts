@@ -2,6 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Cloud } from "../../core/run/ports.ts";
+import { GroupLookups } from "../../provider/incumbent/group-lookups.ts";
+import { GroupNotes } from "../../provider/incumbent/group-notes.ts";
 import { TEMPLATES } from "../../provider/incumbent/neighbours.ts";
 import { underRelease } from "../../provider/incumbent/releases.ts";
 import { dataFolderOf } from "../folder.ts";
@@ -18,14 +20,13 @@ import { Child } from "./child.ts";
 import { EXECUTABLE_FILE, IDENTITIES_FILE, labelOf, SCHEMA_FILE } from "./files.ts";
 import { fitOf, hasExtras } from "./fit.ts";
 import { forwarding, RESOURCE_METHODS, type ResourceHandlers } from "./forward.ts";
-import { GroupLookups } from "./group-lookups.ts";
-import { GroupNotes, notingTemplates } from "./group-notes.ts";
 import { openInstallation } from "./installation.ts";
 import { open } from "./own-arguments.ts";
 import { providerBlock } from "./provider-block.ts";
 import { relay } from "./relay.ts";
 import { Router } from "./route.ts";
 import { narrowed, Own, widened } from "./serve-own.ts";
+import { notingTemplates } from "./template-notes.ts";
 import { TAKES_TURNS, Turns } from "./turns.ts";
 import { pathOf, Upstream } from "./upstream.ts";
 

@@ -1,24 +1,16 @@
 // What the guard can learn of the objects around a group, a per-instance config or a VM from a template.
 import { messageOf } from "../../core/diagnostic.ts";
 import type { Runtime } from "../../core/run/ports.ts";
-import { type Attributes, asText, equal } from "../../core/value.ts";
+import { type Attributes, asText, equal, type Path } from "../../core/value.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
 import type { compute, InstanceGroupManager } from "../../google/types.ts";
 import { bootDeviceOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
 import type { Host } from "../../parts/group/member.ts";
-import { isBehind, proactiveBounds } from "../../parts/group/policy.ts";
-import { costUnderIncumbent } from "../../provider/incumbent/cost.ts";
-import { hostOf } from "../../provider/incumbent/groups.ts";
-import {
-  GROUPS,
-  groupKey,
-  MEMBERS,
-  type Neighbours,
-  templateKey,
-  withoutUniqueId,
-} from "../../provider/incumbent/neighbours.ts";
+import { isOffTarget, proactiveBounds } from "../../parts/group/policy.ts";
+import { costUnderIncumbent } from "./cost.ts";
 import type { GroupNotes } from "./group-notes.ts";
-import type { ForwardedChange } from "./guard.ts";
+import { hostOf } from "./groups.ts";
+import { GROUPS, groupKey, MEMBERS, type Neighbours, templateKey, withoutUniqueId } from "./neighbours.ts";
 
 export class GroupLookups {
   /** `mayRead` is false if the provider block asks for something that Steady's own requests would not honour. */
@@ -28,12 +20,12 @@ export class GroupLookups {
     private readonly mayRead: () => boolean,
   ) {}
 
-  async neighboursOf({
-    type,
-    prior,
-    planned,
-    replace,
-  }: Omit<ForwardedChange, "own" | "handover">): Promise<Neighbours> {
+  async neighboursOf(
+    type: string,
+    prior: Attributes | null,
+    planned: Attributes | null,
+    causes: Path[] = [],
+  ): Promise<Neighbours> {
     if (!prior) return {};
     const stays = equal(prior, planned);
     // Even a config that stays needs its group, as the engine may replace it unasked.
@@ -44,7 +36,6 @@ export class GroupLookups {
 
     // A dry run finds out which templates the judgement asks about.
     const asked = new Set<string>();
-    const causes = replace.map(({ steps = [] }) => steps.map(({ attribute = "" }) => attribute));
     const ask: Neighbours["differenceOf"] = (from, { key }) => void asked.add(from).add(key ?? from);
     costUnderIncumbent(type, prior, planned, causes, undefined, undefined, { differenceOf: ask });
     const read = async (key: string) => [key, await this.template(key, asText(prior.project))] as const;
@@ -72,7 +63,7 @@ export class GroupLookups {
     const bootDevices = templates.map((properties) => properties && bootDeviceOf(properties));
     return {
       proactive: [proactiveBounds(group) ?? [], planned?.proactive ?? []].flat(),
-      isBehind: planned?.isBehind === true || isBehind(group),
+      isBehind: planned?.isBehind === true || isOffTarget(group),
       bootDevices: bootDevices.every((name) => name !== undefined) ? bootDevices : undefined,
     };
   }
