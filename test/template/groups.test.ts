@@ -1,0 +1,83 @@
+// A template that a managed group uses.
+import { expect } from "vitest";
+import { type Body, type Direct, succeeded, test, ZONE } from "../support/index.ts";
+import { addGroup, GROUP, TEMPLATE, template } from "./parts.ts";
+
+const web = (more?: Body) => ({ [TEMPLATE]: template(more) });
+const EDIT = { machine_type: "e2-medium" };
+const FLEET = `group "fleet" in ${ZONE}`;
+
+async function inUse(direct: Direct, body: Body = {}, group: object = {}) {
+  await direct.converge(web(body));
+  addGroup(direct.emulator, direct.state(TEMPLATE).self_link_unique, group);
+}
+
+/** What the API answers while the group's last VMs of the template are still going. */
+const holding = (direct: Direct, times: number) =>
+  direct.emulator.inject({
+    method: "instanceTemplates.delete",
+    effect: {
+      status: 400,
+      reason: "resourceInUseByAnotherResource",
+      message: `The instance_template resource '${direct.state(TEMPLATE).id}' is already being used by '${GROUP}'`,
+    },
+    times,
+  });
+
+test("under a fixed name, an edit or -replace fails the plan with the group and the remedy", async ({ direct }) => {
+  await inUse(direct);
+  const refusal = {
+    summary: `Instance template "web" cannot be replaced while ${FLEET} uses it`,
+    detail: expect.stringMatching(/name_prefix.*create_before_destroy.*STEADY_ALLOW=fleet=replace/s),
+  };
+  expect((await direct.plan({ replace: [TEMPLATE] })).errors).toMatchObject([refusal]);
+  expect(await direct.write(web(EDIT)).apply()).toMatchObject({ errors: [refusal], calls: [] });
+});
+
+test("a group that is allowed to go too makes that a warning, and the API has the last word", async ({
+  openDirect,
+}) => {
+  const direct = await openDirect({ env: { STEADY_ALLOW: "fleet=replace" }, pace: 0.001 });
+  await inUse(direct);
+  const { plan, errors } = await direct.write(web(EDIT)).apply();
+  expect(plan.errors).toEqual([]);
+  expect(plan.warnings[0].detail).toContain(`Unless this plan deletes or replaces ${FLEET}`);
+  expect(errors).toMatchObject([{ detail: expect.stringContaining(`The ${FLEET} still uses it`) }]);
+  expect(direct.emulator.get(direct.state(TEMPLATE).id)).toBeDefined();
+});
+
+test("a template that is only abandoned is in nobody's way", async ({ direct }) => {
+  await inUse(direct, { deletion_policy: "ABANDON" });
+  const { calls } = await direct.converge(web({ name: "next", deletion_policy: "ABANDON" }));
+  expect(calls).toEqual(["instanceTemplates.insert next"]);
+});
+
+test.for([
+  ["PROACTIVE", "it rolls its 3 VMs by itself"],
+  ["OPPORTUNISTIC", "it leaves its 3 VMs on the old one"],
+])("a new image says what a group that is %s does to its VMs", async ([type, fate], { direct }) => {
+  const named = { name_prefix: "web-", max_disruption: "live" };
+  await inUse(direct, named, { targetSize: 3, updatePolicy: { type } });
+  const { warnings } = succeeded(await direct.write(web({ ...named, disk: [{ source_image: "debian-11" }] })).plan());
+  expect(warnings).toHaveLength(1);
+  expect(warnings[0].detail).toContain(`The ${FLEET} uses it. Once that is given the new template, ${fate}`);
+});
+
+test("the delete waits while a group that has another template still holds this one", async ({ openDirect }) => {
+  const direct = await openDirect({ pace: 0.001 });
+  await direct.converge({ ...web(), [`${TEMPLATE}-next`]: template({ name: "next" }) });
+  addGroup(direct.emulator, direct.state(`${TEMPLATE}-next`).id);
+  const { id } = direct.state(TEMPLATE);
+  const refusals = holding(direct, 8);
+  await direct.converge({ [`${TEMPLATE}-next`]: template({ name: "next" }) });
+  expect(refusals.hits).toBe(8);
+  expect(direct.emulator.get(id)).toBeUndefined();
+});
+
+test("a wait that runs out names the group, and the template stays in state", async ({ direct }) => {
+  await direct.converge(web({ timeouts: { delete: "1s" } }));
+  holding(direct, Infinity);
+  const { errors } = await direct.destroy();
+  expect(errors).toMatchObject([{ detail: expect.stringContaining(`The ${FLEET} had not let go of it`) }]);
+  expect(direct.state(TEMPLATE)).toBeDefined();
+});
