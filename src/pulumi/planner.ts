@@ -242,6 +242,9 @@ async function decide(
 ): Promise<Decision> {
   const { id, olds, oldInputs, news } = request;
   const config = toAttributes(resource.fields, news);
+  // The program did not write a name that Steady generated, and a replacement gets another.
+  const name = getsNewName(resource, news) && nameMember(resource)?.name;
+  const supplied: Path[] = name ? [[name]] : [];
   const from = async (prior: Stored, earlier: Diagnostic[] = []): Promise<Decision> => {
     const ignoring = ignoreChanges(resource.fields, request.ignoreChanges, config, prior.state);
     const result = await plan(
@@ -249,7 +252,7 @@ async function decide(
       {
         prior: prior.state,
         config: ignoring.config,
-        written: ignoring.paths.reduce(
+        written: [...ignoring.paths, ...supplied].reduce(
           (rest, path) => (at(rest, ...path) == null ? rest : put(rest, path, null)),
           config,
         ),

@@ -63,6 +63,14 @@ describe("no replacement", () => {
     expect(await actionOn(direct, { metadata: { "startup-script": "walk" } })).toBe("replace");
   });
 
+  test("for a monitoring unit of STANDARD that the config leaves out", async ({ direct }) => {
+    await direct.converge(
+      web({ advanced_machine_features: { threads_per_core: 1, performance_monitoring_unit: "STANDARD" } }),
+    );
+    forget(direct);
+    expect(await actionOn(direct, { advanced_machine_features: { threads_per_core: 1 } })).toBeUndefined();
+  });
+
   test("for a region that changes no link", async ({ direct }) => {
     const network_interface = [{ subnetwork: `regions/${REGION}/subnetworks/default` }];
     await direct.converge(web({ network_interface }));

@@ -8,6 +8,7 @@ import {
   clear,
   countingZero,
   type Difference,
+  defaultTo,
   defer,
   equal,
   hasUnknown,
@@ -77,7 +78,15 @@ export function linkOf(template: Flattened, { owner, world }: Site<{ self_link: 
 const { cpu_platform: _, ...machine } = machineFields;
 const shielding = machine.shielded_instance_config.kind.fields;
 
-/** The fields that any change of replaces the template. */
+const features = machine.advanced_machine_features.kind.fields;
+
+/** hashicorp/google takes STANDARD for unset, so a config that it has applied may leave that out. */
+const usualUnit = (
+  _: Site<{ performance_monitoring_unit: Maybe<string> }>,
+  prior: { performance_monitoring_unit: Maybe<string> } | null,
+) => (prior?.performance_monitoring_unit === "STANDARD" ? "STANDARD" : null);
+
+/** A change to any of these replaces the template. */
 const plainFields = {
   description: optional(text, "Free text about the template.", { api: "$description" }),
   instance_description: optional(text, "Free text for each VM.", { api: "description" }),
@@ -100,6 +109,12 @@ const plainFields = {
   // Without the block each VM gets its image's settings, so a block that turns everything off still says something.
   shielded_instance_config: adapted(machine.shielded_instance_config, {
     kind: block({ ...shielding, enable_vtpm: adapted(shielding.enable_vtpm, { kind: countingZero(bool) }) }),
+  }),
+  advanced_machine_features: adapted(machine.advanced_machine_features, {
+    kind: block({
+      ...features,
+      performance_monitoring_unit: adapted(features.performance_monitoring_unit, { unset: defaultTo(usualUnit) }),
+    }),
   }),
   reservation_affinity: adapted(machine.reservation_affinity, { unset: clear() }),
   ...trafficFields,

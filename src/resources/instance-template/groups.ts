@@ -14,9 +14,12 @@ export const isUserOf = (link: string, { instanceTemplate, versions }: InstanceG
 
 type Linked = Site<{ self_link?: unknown; id?: unknown }>;
 
-/** Undefined if we may not look. */
+/** Undefined if we may not look, or the list has gaps. */
 function groupsUsing(site: Linked): InstanceGroupManager[] | undefined {
-  const list = path`compute/projects/${projectOf(placeOf(site))}/aggregated/instanceGroupManagers`;
+  // A zone that does not answer must not fail the plan.
+  const list = withQuery(path`compute/projects/${projectOf(placeOf(site))}/aggregated/instanceGroupManagers`, {
+    returnPartialSuccess: "true",
+  });
   // The link names the project by its id, also where the config has its number.
   const link = asText(site.owner.self_link) || asText(site.owner.id);
   const groups: InstanceGroupManager[] = [];

@@ -42,6 +42,7 @@ export function rewrite(value, change: (value, key: string) => unknown, key = ""
 
 const PICKED: [RegExp, string][] = [
   [/^\d{15,20}$/, "<id>"],
+  [/(?<=uniqueId=)\d+$/, "<id>"],
   [/^20[2-8]\d-\d\d-\d\dT[\d:.]+(Z|[-+][\d:]+)$/, "<time>"],
   [/^[\w+/-]{11}=$/, "<fingerprint>"],
   [/^\d+\.\d+\.\d+\.\d+(?=(\/\d+)?$)/, "<ipv4>"],

@@ -62,7 +62,7 @@ export const DELIBERATE: Deliberate[] = [
     reason: "The API takes one. hashicorp/google accepts more, and sends the first",
   },
   {
-    aspects: ["schema"],
+    aspects: ["schema", "state"],
     types: ["google_compute_instance_template"],
     paths: ["deletion_policy"],
     reason: "Every type of Steady's has it",
@@ -136,6 +136,18 @@ export const DELIBERATE: Deliberate[] = [
     types: ["google_compute_instance", "data.google_compute_instance"],
     paths: ["network_interface.ipv6_access_type"],
     reason: 'Steady reads it. hashicorp/google always stores ""',
+  },
+  {
+    aspects: ["state"],
+    types: TEMPLATES,
+    paths: ["disk.storage_pool"],
+    reason: "Steady stores the path, so that a pool of the same name in another zone is a change",
+  },
+  {
+    aspects: ["state"],
+    types: TEMPLATES,
+    paths: ["network_interface.ipv6_access_config.external_ipv6_prefix_length"],
+    reason: 'A template has none, so Steady stores "". hashicorp/google stores "0"',
   },
   {
     aspects: ["state"],

@@ -50,8 +50,9 @@ const CREATORS = {
 
 function createRequest({ workspace, requests }: Estate, address: string) {
   const { name, disk } = workspace.state(address);
+  const isAttachment = typeOf(address) === "google_compute_attached_disk";
   const isFor = ({ target, body }) =>
-    disk ? body.source.endsWith(disk.replace(/.*\//, "/")) : (body?.nodePool?.name ?? target) === name;
+    isAttachment ? body.source.endsWith(disk.replace(/.*\//, "/")) : (body?.nodePool?.name ?? target) === name;
   const request = requests.find((call) => call.id.endsWith(CREATORS[typeOf(address)]) && isFor(call));
   return request && meaningOf(request.body, PROJECT);
 }
