@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, vi } from "vitest";
 import { asOwner } from "../faults/site.ts";
-import { test as base, type Direct, PROJECT } from "../support/index.ts";
+import { test as base, type Direct, PROJECT, ref } from "../support/index.ts";
 import {
   addressOf,
   BIGGER,
@@ -298,6 +298,24 @@ describe.concurrent("deletes", () => {
       "This plan takes down more members of service=db at once than max_unavailable = 1 allows",
     ]);
     expect(errors[0].detail).toMatch(/-target.*raise max_unavailable.*swap_boot_disk/);
+  });
+
+  test.for([
+    ["replacing the disks of", { type: "pd-ssd" }, {}],
+    ["replacing the attachments of", {}, { mode: "READ_ONLY" }],
+  ])("%s two members is refused too", async ([, disk, attachment], { site }) => {
+    const storage = (disk, attachment) =>
+      namesIn("db", 2).flatMap((name) => [
+        [`google_compute_disk.${name}`, { name: `${name}-data`, size: 10, ...disk }],
+        [
+          `google_compute_attached_disk.${name}`,
+          { instance: ref(addressOf(name), "id"), disk: ref(`google_compute_disk.${name}`, "id"), ...attachment },
+        ],
+      ]);
+    const members = fleet("db", 2, { rollout: rules(), lifecycle: { ignore_changes: ["attached_disk"] } });
+    await site.converge({ ...members, ...Object.fromEntries(storage({}, {})) });
+    const plan = await site.write({ ...members, ...Object.fromEntries(storage(disk, attachment)) }).plan();
+    expect(failed(plan)).toContain("more members of service=db at once");
   });
 
   test("stopped members do not count, a larger budget allows more, and a whole group can go", async ({ site }) => {
