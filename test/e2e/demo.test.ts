@@ -1,6 +1,10 @@
-import { readdirSync } from "node:fs";
-import { expect, test } from "vitest";
+import { cpSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
 import { mostDownAtOnce, timeline } from "../../src/cli/demo/outages.ts";
+import { seal } from "../../src/cli/seal.ts";
+import { start } from "../support/process.ts";
+import { built } from "../support/programs.ts";
 import { commandLine } from "../support/steady.ts";
 
 test("the tour shows a few lines of OpenTofu's output and the calls at each stop, and leaves nothing behind", async () => {
@@ -41,6 +45,19 @@ test("Ctrl-C ends the tour and leaves nothing behind", async () => {
   expect(code, output).toBe(130);
   expect(output).not.toContain("That was the tour");
   expect(readdirSync(tmp)).toEqual([]);
+});
+
+test("if OpenTofu cannot be installed, the first line says what to do", async () => {
+  const { home, tmp } = await commandLine();
+  // Outside of the checkout, whose own copy of OpenTofu would be found.
+  cpSync(built().dist, join(tmp, "dist"), { recursive: true });
+  cpSync(new URL("../../package.json", import.meta.url), join(tmp, "package.json"));
+  const { env, close } = await seal({ home });
+  onTestFinished(close);
+  const demo = start(process.execPath, [join(tmp, "dist/cli.js"), "demo"], { env: { ...env, PATH: tmp } });
+  const { code, output } = await demo.done;
+  expect(code, output).toBe(1);
+  expect(output).toMatch(/^error: The tour needs OpenTofu\. Install it .* again\.\n {2}its makers' release: .*\n$/m);
 });
 
 test("outages that overlap are counted and drawn as such", () => {
