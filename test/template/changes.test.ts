@@ -126,6 +126,13 @@ test("a replacement passes a live cap in silence, also if it names what the appl
   expect(plan).toMatchObject({ actions: { [TEMPLATE]: "replace" }, errors: [], warnings: [] });
 });
 
+test("a subnetwork's name needs a region", async ({ openDirect }) => {
+  const direct = await openDirect({ env: { GOOGLE_REGION: "", GOOGLE_ZONE: "" } });
+  const network_interface = [{ subnetwork: "default" }];
+  expect(summariesOf((await direct.write(web({ network_interface })).plan()).errors)).toEqual(["No region is set"]);
+  await direct.converge(web({ network_interface, region: REGION }));
+});
+
 test("only its own deletion_policy protects a global template", async ({ direct }) => {
   const guarded = (more?: Body) => web(more, { deletion_policy: "PREVENT" });
   await direct.converge(guarded());

@@ -4,17 +4,7 @@ import { text } from "../../core/declare/scalars.ts";
 import { type Answer, knownText, type Site } from "../../core/scope.ts";
 import { asText, equal } from "../../core/value.ts";
 import { path } from "../address.ts";
-import {
-  idOfProject,
-  lastSegment,
-  placeOf,
-  projectId,
-  projectOf,
-  providerDefault,
-  regionOf,
-  settingsOf,
-  zoneOf,
-} from "../place.ts";
+import { idOfProject, lastSegment, placeOf, projectId, projectOf, regionOf, settingsOf, zoneOf } from "../place.ts";
 
 export type Within = "global" | "regions" | "zones";
 
@@ -87,8 +77,7 @@ export interface LinkKind<S extends Site = Site> extends Scalar<string, string, 
 }
 
 /** A global object, such as a template, may have no region of its own. */
-const regionAround = (site: Site) =>
-  regionOf(placeOf(site)) || lastSegment(knownText(providerDefault(settingsOf(site.world), "region")));
+const regionAround = (site: Site) => regionOf(placeOf(site)) || lastSegment(knownText(settingsOf(site.world).region));
 
 export function link<S extends Site = Site>(collection: string, options: LinkOptions<S>): LinkKind<S> {
   const [home] = options.within;

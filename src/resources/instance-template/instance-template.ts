@@ -1,11 +1,15 @@
 import {
   asText,
+  blocksOf,
+  type Diagnostic,
   defer,
   defineResource,
+  error,
   type Maybe,
   optional,
   output,
   part,
+  pathsIn,
   type Reader,
   type RemovalWork,
   resetTo,
@@ -72,9 +76,18 @@ function membersIn({ members }: typeof global | typeof regional) {
 
 type Regioned = { region: Maybe<string> };
 
-const regionOfInterfaces = ({ networkInterfaces = [] }: Flattened, { owner }: Site<Regioned>) =>
-  asText(owner.region) ||
-  (networkInterfaces.map(({ subnetwork }) => parseReference(subnetwork ?? "")?.location).find(Boolean) ?? null);
+function regionOfInterfaces({ networkInterfaces = [] }: Flattened, { owner }: Site<Regioned>) {
+  const links = networkInterfaces.map(({ subnetwork, networkAttachment }) => subnetwork ?? networkAttachment ?? "");
+  return asText(owner.region) || (links.map((link) => parseReference(link)?.location).find(Boolean) ?? null);
+}
+
+function checkRegion({ owner, world }: Site<Template & Regioned>): Diagnostic[] {
+  const isBare = ({ subnetwork }: { subnetwork: Maybe<string> }) => /^[^/]+$/.test(asText(subnetwork));
+  const hasNone = owner.region === SERVER_PICKS && !settingsOf(world).region;
+  if (!hasNone || !blocksOf(owner.network_interface).some(isBare)) return [];
+  const detail = "Give the subnetwork's link, or set region here or in the provider block, or set GOOGLE_REGION.";
+  return [error("No region is set", detail, pathsIn<Regioned>()("region"))];
+}
 
 const { project, ...globalFields } = global.fields;
 
@@ -101,6 +114,7 @@ export const instanceTemplate = defineResource(
     noun: "Instance template",
     // hashicorp/google has no deletion_policy on this type, so a drop-in config could not override the provider's.
     ignoresProviderPolicy: true,
+    checkPlan: checkRegion,
     // If the region changes what a name means, that argument replaces the template.
     via: { ...global.via, ...templateChanges, region: defer },
   },
