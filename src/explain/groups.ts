@@ -11,7 +11,7 @@ import {
   TEMPLATES,
   withoutUniqueId,
 } from "../provider/incumbent/neighbours.ts";
-import { bootDeviceIn } from "../provider/incumbent/template-values.ts";
+import { devicesIn } from "../provider/incumbent/template-values.ts";
 import { withUnknowns } from "../provider/plan-values.ts";
 import type { PlannedChange, Reading } from "./change.ts";
 import { Templates } from "./templates.ts";
@@ -53,9 +53,9 @@ export class Joins {
     const group = this.groups.get(groupKey(change.before ?? {}));
     if (!group) return {};
     const templates = templatesOf(group.state).map((key) => this.templates.contentsOf(key));
-    const bootDevices = templates.every((one) => one !== undefined) ? templates.map(bootDeviceIn) : undefined;
+    const devices = templates.every((one) => one !== undefined) ? templates.flatMap(devicesIn) : undefined;
     return {
-      host: { ...hostOf(group.state, group.change?.action === "update" ? group.change.after : null), bootDevices },
+      host: { ...hostOf(group.state, group.change?.action === "update" ? group.change.after : null), devices },
     };
   }
 

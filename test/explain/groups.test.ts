@@ -19,24 +19,42 @@ function placed(address: string, type: string) {
 const replaced = (address: string, name: string, edits: object, change = {}, rest = {}) =>
   update(
     { ...edits, name: undefined, self_link: undefined },
-    { actions: ["create", "delete"], before: { ...BODY, name, self_link: linkOf(name) }, after_unknown: { name: true, self_link: true }, ...MARKED, ...change },
+    {
+      actions: ["create", "delete"],
+      before: { ...BODY, name, self_link: linkOf(name) },
+      after_unknown: { name: true, self_link: true },
+      ...MARKED,
+      ...change,
+    },
     { ...placed(address, TEMPLATE), ...rest },
   );
 
 /** A group whose link to the template `name` becomes unknown. */
 function following(address: string, name: string, { policy = {}, state = {}, change = {} } = {}) {
   const version = [{ instance_template: linkOf(name) }];
-  const before = { name: `of-${name}`, project: "p", zone: "z-a", target_size: 7, version, update_policy: [{ ...GENTLE, ...policy }], ...state };
+  const before = {
+    name: `of-${name}`,
+    project: "p",
+    zone: "z-a",
+    target_size: 7,
+    version,
+    update_policy: [{ ...GENTLE, ...policy }],
+    ...state,
+  };
   const after_unknown = { version: [{ instance_template: true }] };
   return update({ version: [{}] }, { before, after_unknown, ...MARKED, ...change }, placed(address, GROUP));
 }
 
 const refer = (...references: string[]) => ({ references });
-const groupBlock = (...references: string[]) => ({ address: `${GROUP}.g`, expressions: { version: [{ instance_template: refer(...references) }] } });
+const groupBlock = (...references: string[]) => ({
+  address: `${GROUP}.g`,
+  expressions: { version: [{ instance_template: refer(...references) }] },
+});
 const templateBlocks = (...names: string[]) => names.map((name) => ({ address: `${TEMPLATE}.${name}` }));
 const toTemplate = (name: string) => [`${TEMPLATE}.${name}.id`, `${TEMPLATE}.${name}`];
 const report = (root_module: object, ...changes) => reportOn({ ...planOf(...changes), configuration: { root_module } });
-const entryAt = (address: string, root: object, ...changes) => report(root, ...changes).changes.find((one) => one.address === address);
+const entryAt = (address: string, root: object, ...changes) =>
+  report(root, ...changes).changes.find((one) => one.address === address);
 const [A, B, G] = [`${TEMPLATE}.a`, `${TEMPLATE}.b`, `${GROUP}.g`];
 const DIRECT = { resources: [groupBlock(...toTemplate("a"))] };
 
@@ -50,23 +68,34 @@ test.each([
     { address: G, level: "restart", exceeds_max: true, causes: ["version[0].instance_template"] },
     { address: A, level: "live", exceeds_max: false, judged_as, fails: [] },
   ]);
-  expect(changes[0].notes.slice(0, 2)).toEqual(["7 VMs will be restarted, 1 at a time.", "The templates differ in machine_type."]);
+  expect(changes[0].notes.slice(0, 2)).toEqual([
+    "7 VMs will be restarted, 1 at a time.",
+    "The templates differ in machine_type.",
+  ]);
 });
 
 test("the link is followed through one module's output and another's variable", () => {
   const maker = { module: { outputs: { link: { expression: refer(...toTemplate("a")) } } } };
-  const mig = { expressions: { template: refer("module.two.link", "module.two") }, module: { resources: [groupBlock("var.template")] } };
+  const mig = {
+    expressions: { template: refer("module.two.link", "module.two") },
+    module: { resources: [groupBlock("var.template")] },
+  };
   const root = { module_calls: { one: maker, two: maker, mig } };
   const changes = [replaced(`module.one.${A}`, "a", SMALLER), replaced(`module.two.${A}`, "b", NEW_IMAGE)];
   // The group leaves the first module's template for the second's, although both are replaced.
-  expect(entryAt(`module.mig.${G}`, root, ...changes, following(`module.mig.${G}`, "a")).notes[0]).toMatch(/will be replaced/);
+  expect(entryAt(`module.mig.${G}`, root, ...changes, following(`module.mig.${G}`, "a")).notes[0]).toMatch(
+    /will be replaced/,
+  );
   mig.expressions.template = refer("module.one.link", "module.one");
   expect(entryAt(`module.mig.${G}`, root, ...changes, following(`module.mig.${G}`, "a")).level).toBe("restart");
 });
 
 test("each of many groups is joined to its own instance of one template block", () => {
   const keys = Array.from({ length: 400 }, (_, index) => index);
-  const changes = keys.flatMap((key) => [replaced(`${A}["k.${key}"]`, `t${key}`, key % 2 ? SMALLER : NEW_IMAGE), following(`${G}["k.${key}"]`, `t${key}`)]);
+  const changes = keys.flatMap((key) => [
+    replaced(`${A}["k.${key}"]`, `t${key}`, key % 2 ? SMALLER : NEW_IMAGE),
+    following(`${G}["k.${key}"]`, `t${key}`),
+  ]);
   const { totals } = report({ resources: [groupBlock(A, "each.key")] }, ...changes);
   expect(totals.levels).toEqual({ live: 400, interrupt: 0, restart: 200, replace: 200 });
 });
@@ -76,7 +105,10 @@ test("a local is seen through only if one template can be meant", () => {
   const changes = [replaced(A, "a", SMALLER), following(G, "a")];
   expect(entryAt(G, root, ...changes).level).toBe("restart");
   const { level, notes } = entryAt(G, root, ...changes, replaced(B, "b", NEW_IMAGE));
-  expect([level, notes.join(" ")]).toEqual(["replace", expect.stringMatching(/may be replaced.*cannot be known.*from REFRESH to REPLACE/)]);
+  expect([level, notes.join(" ")]).toEqual([
+    "replace",
+    expect.stringMatching(/may be replaced.*cannot be known.*from REFRESH to REPLACE/),
+  ]);
 });
 
 test.each([
@@ -95,22 +127,33 @@ test("a policy that is not known until apply counts as the worst", () => {
 });
 
 test("a health check and spare VMs silence the two warnings", () => {
-  const notesOf = (state: object) => entryAt(G, DIRECT, replaced(A, "a", SMALLER), following(G, "a", { state })).notes.join(" ");
+  const notesOf = (state: object) =>
+    entryAt(G, DIRECT, replaced(A, "a", SMALLER), following(G, "a", { state })).notes.join(" ");
   expect(notesOf({ target_size: 1 })).toMatch(/whole group may be down.*no health check/);
   expect(notesOf({ auto_healing_policies: [{ health_check: "web" }] })).not.toMatch(/whole group|health check/);
 });
 
 test("a template that is deleted before its group lets go is expected to fail, with the remedy", () => {
   const first = replaced(A, "a", SMALLER, { actions: ["delete", "create"] });
-  expect(entryAt(A, DIRECT, first, following(G, "a")).fails).toEqual([expect.stringMatching(/group_manager.g uses this template.*name_prefix.*create_before_destroy/)]);
+  expect(entryAt(A, DIRECT, first, following(G, "a")).fails).toEqual([
+    expect.stringMatching(/group_manager.g uses this template.*name_prefix.*create_before_destroy/),
+  ]);
   expect(entryAt(A, DIRECT, first).fails).toEqual([]);
-  expect(entryAt(A, DIRECT, first, following(G, "a", { change: { actions: ["delete"], after: null } })).fails).toEqual([]);
+  expect(entryAt(A, DIRECT, first, following(G, "a", { change: { actions: ["delete"], after: null } })).fails).toEqual(
+    [],
+  );
 });
 
 test("a template that is made again unchanged, as for a provider's label, disturbs no VM under REFRESH", () => {
   const notesOf = (edits: object) => entryAt(G, DIRECT, replaced(A, "a", edits), following(G, "a"));
-  expect(notesOf({})).toMatchObject({ level: "live", notes: expect.arrayContaining([expect.stringMatching(/gives the same VM/)]) });
-  expect(notesOf({ effective_labels: { team: "a" } })).toMatchObject({ level: "live", notes: expect.arrayContaining(["The templates differ in labels."]) });
+  expect(notesOf({})).toMatchObject({
+    level: "live",
+    notes: expect.arrayContaining([expect.stringMatching(/gives the same VM/)]),
+  });
+  expect(notesOf({ effective_labels: { team: "a" } })).toMatchObject({
+    level: "live",
+    notes: expect.arrayContaining(["The templates differ in labels."]),
+  });
 });
 
 test.each([
@@ -119,16 +162,27 @@ test.each([
   ["a link to the beta", {}, linkOf("a").replace("/v1/", "/beta/"), /same template/],
 ])("a VM from a template is replaced for %s, and the entry says what really differs", (_, edits, link, note) => {
   const type = "google_compute_instance_from_template";
-  const change = { actions: ["delete", "create"], before: { ...VM, source_instance_template: linkOf("a") }, after_unknown: { source_instance_template: !link }, replace_paths: [["source_instance_template"]] };
+  const change = {
+    actions: ["delete", "create"],
+    before: { ...VM, source_instance_template: linkOf("a") },
+    after_unknown: { source_instance_template: !link },
+    replace_paths: [["source_instance_template"]],
+  };
   const vm = update({ source_instance_template: link }, change, placed(`${type}.vm`, type));
-  const root = { resources: [{ address: `${type}.vm`, expressions: { source_instance_template: refer(...toTemplate("a")) } }] };
+  const root = {
+    resources: [{ address: `${type}.vm`, expressions: { source_instance_template: refer(...toTemplate("a")) } }],
+  };
   const { level, notes } = entryAt(`${type}.vm`, root, replaced(A, "a", edits), vm);
   expect([level, notes.join(" ")]).toEqual(["replace", expect.stringMatching(note)]);
 });
 
 test("no value of a template reaches the entry of its group", () => {
   const edits = { metadata: { pin: "1234" }, disk: [...BODY.disk, { device_name: "vault" }] };
-  const shown = report(DIRECT, replaced(A, "a", edits, { after_sensitive: { metadata: true, disk: true } }), following(G, "a"));
+  const shown = report(
+    DIRECT,
+    replaced(A, "a", edits, { after_sensitive: { metadata: true, disk: true } }),
+    following(G, "a"),
+  );
   expect(asPlainText(shown, false)).toMatch(/differ in disk, metadata/);
   expect(JSON.stringify(shown)).not.toMatch(/1234|vault|pin/);
 });

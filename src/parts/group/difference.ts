@@ -62,5 +62,6 @@ export function differenceBetween(before: Properties, after: Properties): Differ
   };
 }
 
-export const bootDeviceOf = ({ disks }: Properties): string | undefined =>
-  disks?.find(({ boot }) => boot)?.deviceName ?? undefined;
+/** Where a template's disks are attached, without what they hold. */
+export const devicesOf = ({ disks = [] }: Properties): AttachedDisk[] =>
+  disks.map(({ deviceName, boot }) => ({ deviceName, boot }));

@@ -1,6 +1,6 @@
 // What a change to a per-instance config does to its VM.
 import { equal } from "../../core/declare/index.ts";
-import type { compute } from "../../google/types.ts";
+import type { AttachedDisk, compute } from "../../google/types.ts";
 import { type Bounds, combined, type Difference, harshest, NOT_KNOWN, needing, treatmentOf } from "./action.ts";
 import { type Impact, lossesOf, reasonsFor, showTreatment } from "./impact.ts";
 
@@ -12,8 +12,8 @@ export interface Host {
   proactive: Bounds[];
   /** The VM may be out of date, now or by this plan. */
   isBehind: boolean;
-  /** The device names of its templates' boot disks. Absent if a template is not known. */
-  bootDevices?: string[];
+  /** The disks of its templates. Absent if a template is not known. */
+  devices?: AttachedDisk[];
 }
 
 /** A delete rule is only a record, so it changes nothing on the VM. */
@@ -24,14 +24,16 @@ function changedAmong(before: ReadonlyMap<string, unknown>, after: ReadonlyMap<s
   return [...new Set([...before.keys(), ...after.keys()])].filter((name) => !equal(before.get(name), after.get(name)));
 }
 
-function differenceOfStates(before: PreservedState, after: PreservedState, bootDevices?: string[]): Difference {
+function differenceOfStates(before: PreservedState, after: PreservedState, devices?: AttachedDisk[]): Difference {
   const ips = (["internalIPs", "externalIPs"] as const).flatMap((kind) =>
     changedAmong(usesOf(before[kind]), usesOf(after[kind])),
   );
   const disks = changedAmong(usesOf(before.disks), usesOf(after.disks)).map((device): Difference => {
-    if (!bootDevices) return { ...NOT_KNOWN, least: "REFRESH" };
+    if (!devices) return { ...NOT_KNOWN, least: "REFRESH" };
     // A disk that is new to the config may take the place of one of the template's.
-    return bootDevices.includes(device) ? needing("REPLACE") : { ...needing("REFRESH"), detaches: true };
+    const taken = devices.filter(({ deviceName }) => deviceName === device);
+    if (taken.some(({ boot }) => boot)) return needing("REPLACE");
+    return { ...needing("REFRESH"), detaches: taken.length > 0 || Object.hasOwn(before.disks ?? {}, device) };
   });
   const isNewMetadata = !equal(before.metadata, after.metadata);
   return combined([needing(ips.length > 0 ? "REPLACE" : isNewMetadata ? "REFRESH" : "NONE"), ...disks]);
@@ -63,7 +65,7 @@ export function impactOnMember({ before, after, applied, host }: MemberChange): 
   };
   const pending = host?.isBehind ?? true;
   const difference = combined([
-    after === undefined ? NOT_KNOWN : differenceOfStates(before, after ?? {}, host?.bootDevices),
+    after === undefined ? NOT_KNOWN : differenceOfStates(before, after ?? {}, host?.devices),
     pending ? NOT_KNOWN : needing("NONE"),
   ]);
   const treatment = treatmentOf(difference, bounds);

@@ -4,7 +4,7 @@ import type { Runtime } from "../../core/run/ports.ts";
 import { type Attributes, asText, equal, type Path } from "../../core/value.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
 import type { compute, InstanceGroupManager } from "../../google/types.ts";
-import { bootDeviceOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
+import { devicesOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
 import type { Host } from "../../parts/group/member.ts";
 import { isOffTarget, proactiveBounds } from "../../parts/group/policy.ts";
 import { costUnderIncumbent } from "./cost.ts";
@@ -60,11 +60,10 @@ export class GroupLookups {
     const planned = this.notes.of(key)?.host;
     const links = (group.versions ?? []).map(({ instanceTemplate }) => templateKey(instanceTemplate ?? "", project));
     const templates = await Promise.all(links.map((link) => this.template(link, project)));
-    const bootDevices = templates.map((properties) => properties && bootDeviceOf(properties));
     return {
       proactive: [proactiveBounds(group) ?? [], planned?.proactive ?? []].flat(),
       isBehind: planned?.isBehind === true || isOffTarget(group),
-      bootDevices: bootDevices.every((name) => name !== undefined) ? bootDevices : undefined,
+      devices: templates.every((one) => one !== undefined) ? templates.flatMap(devicesOf) : undefined,
     };
   }
 

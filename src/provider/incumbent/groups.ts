@@ -82,7 +82,13 @@ export function costOfGroup(planned: Planned): Cost {
     const count = vmCountOf(groupOf(prior));
     const losses = count > 0 ? [loss("groupVms", "", { count })] : [];
     const notes = count > 0 ? ["All of its VMs are deleted at once, whatever its update policy says."] : [];
-    return removal(prior, planned, { level: "replace", losses, notes });
+    if (isAbandoned(prior))
+      notes.push("hashicorp/google 7.33.0 deletes a group even if its deletion_policy is ABANDON.");
+    return removal({ ...prior, ...(isAbandoned(prior) && { deletion_policy: null }) }, planned, {
+      level: "replace",
+      losses,
+      notes,
+    });
   }
   const sides = sidesOf(prior, next);
   const impacts = impactsOf({

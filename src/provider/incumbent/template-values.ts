@@ -1,5 +1,7 @@
 // A template as a plan holds it, turned into properties that can be compared. State has the server's spellings and
 // defaults, and the plan of a new template has the config's, so both are brought to one form.
+
+import { fieldsAlong } from "../../core/declare/field.ts";
 import {
   type Attributes,
   asList,
@@ -18,8 +20,10 @@ import { parseReference, relativePath } from "../../google/kinds/link.ts";
 import { expandScope } from "../../google/kinds/scopes.ts";
 import { lastSegment } from "../../google/place.ts";
 import type { Difference } from "../../parts/group/action.ts";
-import { bootDeviceOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
+import { devicesOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
+import { resources } from "../catalogue.ts";
 import { holdsOnlyZeros, unknownPaths } from "../plan-values.ts";
+import { TEMPLATES } from "./neighbours.ts";
 import { under } from "./rule.ts";
 
 /** These describe the template itself, or steer a provider. Any other attribute, known here or not, describes the VM. */
@@ -29,14 +33,13 @@ const ITS_OWN = under(
    metadata_fingerprint tags_fingerprint terraform_labels deletion_policy max_disruption filter most_recent`,
 );
 const OUTPUTS_OF_NIC = under("", "name parent_nic_name ipv6_access_type subnetwork_project");
-/** What a config may leave to the server. An unknown value elsewhere can only come from the config. */
-const LEFT_TO_SERVER = under(
-  "",
-  `architecture boot device_name disk_size_gb disk_type interface mode provisioned_iops provisioned_throughput
-   source_image type igmp_query internal_ipv6_prefix_length ipv6_address network network_attachment stack_type
-   subnetwork subnetwork_project nat_ip network_tier on_host_maintenance provisioning_model instance_termination_action
-   email scheduling shielded_instance_config confidential_instance_config project region`,
-);
+const DECLARED = resources.find(({ type }) => type === TEMPLATES[0])?.fields ?? {};
+
+/** Whether a config may leave it to the server. An unknown value elsewhere can only come from the config. */
+function isLeftToServer(path: Path): boolean {
+  const field = fieldsAlong(DECLARED, path).at(-1);
+  return field !== undefined && (field.unset.computed || ["keep", "reset"].includes(field.unset.policy));
+}
 /** Stands for a value that is not known. No real value equals it. */
 const OPEN = "\0";
 
@@ -150,7 +153,7 @@ function propertiesOf(template: Attributes): Properties {
   return properties as Properties;
 }
 
-export const bootDeviceIn = (template: Attributes): string => bootDeviceOf(propertiesOf(template)) ?? "";
+export const devicesIn = (template: Attributes) => devicesOf(propertiesOf(template));
 
 /** Only a look-up tells what "debian-cloud/debian-12" names. It is taken to be the stored image that it fits. */
 function isShortFor(written: string, stored: string): boolean {
@@ -177,7 +180,8 @@ export function differenceOfTemplates(
   after: Attributes,
   isOpen: (path: Path) => boolean,
 ): Difference {
-  const isUnset = (path: Path) => LEFT_TO_SERVER.includes(asText(path.at(-1))) && !isOpen(path);
+  // The provider works the labels out from the config, and the server adds none.
+  const isUnset = (path: Path) => isLeftToServer(path) && path[0] !== "effective_labels" && !isOpen(path);
   const filled = (fill: (path: Path) => Value) => {
     const visit = (value: Value, path: Path): Value => {
       if (isUnknown(value)) return isUnset(path) ? null : fill(path);
