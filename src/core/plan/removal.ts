@@ -178,7 +178,10 @@ export function planRemoval(
     const brief = isBrief(cost, notes);
     verdictOn(subject, cost, { defaults, brief }).diagnostics.forEach(world.report);
     warnOfRename(id, notes).forEach(world.report);
-    const keepsName = successor?.id === id && !resource.generate?.({ ...successor.config, ...context.written });
+    // Under `ignore_changes` an edit's config has the old name, which the replacement need not get.
+    const written = cause.requested ? successor?.config : context.written;
+    const keepsName =
+      successor?.id === id && !resource.generate?.(successor.config) && !resource.generate?.(written ?? {});
     const goesFirst = () => keepsName || (successor !== undefined && notes.deletesFirst(resource.type));
     return [
       ...objectionsOfNeighbours(note, { notes, defaults }),

@@ -134,7 +134,10 @@ export const imageReference: Scalar<string> = {
   ...image,
   spelling:
     "An image or a family, as a name, `PROJECT/NAME`, `family/NAME`, a path or a link. A family stays a family.",
-  decode: (json) => relativePath(asText(json)),
+  decode(json, site) {
+    const [only, other] = candidatesOf(asText(json), site);
+    return only && !other ? pathOf(only) : asText(json);
+  },
   selector: {
     is: (value) => !isConcrete(value),
     matches(spelling, live, site) {

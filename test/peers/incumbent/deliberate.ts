@@ -81,6 +81,12 @@ export const DELIBERATE: Deliberate[] = [
   },
   {
     aspects: ["request"],
+    types: TEMPLATES,
+    paths: ["properties.scheduling.automaticRestart", "properties.scheduling.onHostMaintenance"],
+    reason: "With no `scheduling`, Steady sends the default of the first, and hashicorp/google that of the second",
+  },
+  {
+    aspects: ["request"],
     types: ["google_compute_region_disk"],
     paths: ["replicaZones"],
     reason: "Steady sends a zone's own path. hashicorp/google puts `global/` before `zones/`",
