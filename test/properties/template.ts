@@ -61,7 +61,7 @@ const diskRows: Row[] = [
   disk("disk_size_gb", [20, 30]),
   disk("disk_type", [spelt(...spellings(`${zone}/diskTypes/pd-standard`), null), "pd-ssd"]),
   disk("interface", ["SCSI", spelt("NVME", "nvme")]),
-  disk("architecture", ["X86_64", "ARM64"]),
+  disk("architecture", ["X86_64", "ARM64"], { sent: "X86_64" }),
   disk("provisioned_iops", [3000, 4000]),
   disk("provisioned_throughput", [140, 200]),
   disk("guest_os_features", [spelt(["GVNIC", "UEFI_COMPATIBLE"], ["UEFI_COMPATIBLE", "GVNIC"]), ["GVNIC"]]),

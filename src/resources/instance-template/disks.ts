@@ -127,8 +127,15 @@ const templateDisk = part<AttachedDisk>()({
     api: "initializeParams.provisionedThroughput",
     unset: resetTo(null),
   }),
-  architecture: optional(orNewer(initializeParams.fields.architecture.kind), "The CPU architecture.", {
-    api: { read: "architecture", write: "architecture", mayBeOmitted: true },
+  architecture: optional(orNewer(initializeParams.fields.architecture.kind), "The new disk's CPU architecture.", {
+    api: {
+      read: "initializeParams.architecture",
+      mayBeOmitted: true,
+      // An existing disk has its own, and takes no parameters.
+      write(disk: AttachedDisk, architecture: string) {
+        if (!disk.source) disk.initializeParams = { ...disk.initializeParams, architecture };
+      },
+    },
     unset: resetTo(null),
   }),
   guest_os_features: optional(listOf(guestFeature), "Features of the guest, besides its image's."),

@@ -21,6 +21,10 @@ const { startEmulator } = await vi.importActual("../../../src/emulator/index.ts"
 /** They say what a VM is doing and that an attachment exists. A read without them describes another situation. */
 const NOT_SETTINGS = ["google_compute_instance desired_status", "google_compute_attached_disk disk"];
 
+/** The rows that a template reads in its own way. The VM's table has the rest. */
+const OF_A_TEMPLATE =
+  /^(disk|labels|machine_type|guest_accelerator|.*description|metadata|shielded)|subnetwork$|ssd_recovery/;
+
 /** A template's state holds these as they were applied, as the incumbent's does. */
 const AS_APPLIED = /^region$|resource_manager_tags$|source_snapshot$|source_.*_encryption_key$/;
 
@@ -174,6 +178,7 @@ async function checkRow(table: Table, row: Row): Promise<void> {
 for (const table of [vmTable, templateTable, diskTable, regionDiskTable, attachmentTable, addressTable, poolTable]) {
   describe(table.type, () => {
     const rows = table.rows.filter(({ field }) => !NOT_SETTINGS.includes(`${table.type} ${field}`));
-    for (const row of rows) test(row.field, () => checkRow(table, row));
+    for (const row of rows.filter(({ field }) => table !== templateTable || OF_A_TEMPLATE.test(field)))
+      test(row.field, () => checkRow(table, row));
   });
 }

@@ -87,6 +87,18 @@ export const DELIBERATE: Deliberate[] = [
   },
   {
     aspects: ["request"],
+    types: TEMPLATES,
+    paths: ["properties.disks.architecture"],
+    reason: "hashicorp/google sends it in this field, which the API describes as an output",
+  },
+  {
+    aspects: ["request", "object"],
+    types: TEMPLATES,
+    paths: ["properties.disks.initializeParams.architecture"],
+    reason: "Steady sends it here, as both do for a VM's boot disk",
+  },
+  {
+    aspects: ["request"],
     types: ["google_compute_region_disk"],
     paths: ["replicaZones"],
     reason: "Steady sends a zone's own path. hashicorp/google puts `global/` before `zones/`",
