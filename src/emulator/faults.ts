@@ -125,7 +125,7 @@ function deferred<T>() {
   return { promise, resolve };
 }
 
-function matches(fault: Fault, call: Call): boolean {
+function matches(fault: Fault, call: Pick<Call, "id" | "target" | "mutating">): boolean {
   return (
     (fault.method === undefined || `.${call.id}`.endsWith(`.${fault.method}`)) &&
     (fault.target === undefined || fault.target === call.target) &&
@@ -186,6 +186,19 @@ export class Faults {
     for (const armed of this.#armed) armed.release.resolve();
     this.#armed.clear();
     this.#lags.clear();
+  }
+
+  /** Whether every write of this method to this object would get a 403. Asking counts as a hit. */
+  denies(id: string, target: string | undefined): boolean {
+    const denial = [...this.#armed].find(
+      ({ fault }) =>
+        fault.effect === "permission" &&
+        fault.times === Number.POSITIVE_INFINITY &&
+        (fault.nth ?? 1) === 1 &&
+        matches(fault, { id, target: target ?? "", mutating: true }),
+    );
+    if (denial) denial.hits += 1;
+    return denial !== undefined;
   }
 
   /** Every fault counts the request. The oldest that is due hits it, and so does the oldest lag. */

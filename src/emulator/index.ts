@@ -25,7 +25,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
   const world = new World(indexKeys);
   const operations = new Operations();
   const faults = new Faults(world);
-  const cloud = { world, operations, guests: new Guests(world), uploads: new Uploads(world) };
+  const cloud = { world, operations, faults, guests: new Guests(world), uploads: new Uploads(world) };
   cloud.guests.configure(options.guests ?? {});
   const engine = new Engine(cloud);
   const gke = new GkeOperations(cloud);

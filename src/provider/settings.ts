@@ -9,7 +9,7 @@ import { validate } from "../core/validate.ts";
 import { type Attributes, isUnknown, mapValues, type Value } from "../core/value.ts";
 import { labelMap } from "../google/kinds/labels.ts";
 import { locationKind, projectKind } from "../google/place.ts";
-import { ROLLOUT_DOC, rolloutKind, SNAPSHOT_DOC, SWAP_DOC } from "../parts/common/safeguards.ts";
+import { checkCommands, ROLLOUT_DOC, rolloutKind, SNAPSHOT_DOC, SWAP_DOC } from "../parts/common/safeguards.ts";
 import { unusedSettings } from "./unused.ts";
 
 /** An argument of the provider. The first of its variables that is set stands in for it. */
@@ -178,7 +178,7 @@ export const provider: Declaration = {
   type: "provider",
   doc: "Manages Google Cloud VMs and GKE node pools without phantom changes or surprise downtime.",
   fields: { ...settings, ...unusedSettings },
-  check: conflicts,
+  check: (config) => [...conflicts(config), ...checkCommands(config)],
 };
 
 /** The variable that stands in for an argument, if one does. */

@@ -30,7 +30,8 @@ export const functionToken = (source: Declaration): string =>
 export const isSingle = (kind: Kind): boolean => kind.shape === "list" && kind.max === 1;
 
 function plural(word: string): string {
-  if (word.endsWith("s")) return word;
+  // The items of a command are its words.
+  if (word.endsWith("s") || word.endsWith("Command")) return word;
   return /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : `${word}s`;
 }
 

@@ -121,6 +121,16 @@ describe("a last snapshot, which needs the key at the delete", () => {
     ]);
   });
 
+  test("fails before any call if the provider asks for it", async ({ direct }) => {
+    await direct.converge({ provider: { snapshot_before_delete: true }, ...disk(raw("a")) });
+    const { plan, calls, errors } = await direct.destroy();
+    expect([said(plan.warnings), calls, said(errors)]).toEqual([
+      expect.stringContaining(REASON),
+      [],
+      expect.stringContaining(REASON),
+    ]);
+  });
+
   test("stops a replacement whose config has just asked for it", async ({ direct }) => {
     await direct.converge(disk(raw("a")));
     expect(said((await direct.write(disk(raw("b", "2"), snapshotted)).plan()).errors)).toContain(REASON);

@@ -9,6 +9,7 @@ const VERBS = {
   wait: "get",
   aggregatedList: "list",
   getHealth: "get",
+  testIamPermissions: "list",
   patchPartnerMetadata: "update",
 };
 

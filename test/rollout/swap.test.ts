@@ -105,6 +105,11 @@ describe.concurrent("swap_boot_disk", () => {
     await direct.expectEmptyPlan();
   });
 
+  test("one swap can follow another", async ({ direct }) => {
+    for (const version of [12, 11, 12, 11]) await direct.converge(db(bootFrom(`debian-cloud/debian-${version}`)));
+    expect([imageOf(direct), diskNames(direct).length]).toEqual(["debian-11", 1]);
+  });
+
   test("a stopped VM stays stopped", async ({ direct }) => {
     await direct.converge(db({ desired_status: "TERMINATED" }));
     const result = await direct.converge(db({ desired_status: "TERMINATED", ...NEW_IMAGE }));
@@ -217,9 +222,7 @@ describe.concurrent("the record of a swap", () => {
   test("version 1 is undone", async ({ direct }) => {
     await withRecord(direct);
     direct.emulator.edit(`${zone}/instances/db`, (live) => Object.assign(live, { status: "TERMINATED", disks: [] }));
-    expect(methods(await direct.converge(db({ desired_status: "RUNNING" })))).toBe(
-      "attachDisk start disks.delete setMetadata",
-    );
+    expect(methods(await direct.converge(db()))).toBe("attachDisk start disks.delete setMetadata");
     expect(diskNames(direct)).toEqual(["db"]);
   });
 

@@ -135,6 +135,12 @@ describe.concurrent("turns", () => {
 
   test("Ctrl-C wakes the waiters, and leaves every member running", async ({ site }) => {
     await prepare(site, fleet("db", 3));
+    // Each of the others has been ready for longer than any settle time.
+    for (const name of namesIn("db", 3)) {
+      site.emulator.edit(`${zone}/instances/${name}`, (vm) =>
+        Object.assign(vm, { lastStartTimestamp: "2020-01-01T00:00:00Z" }),
+      );
+    }
     const cancel = new AbortController();
     const applying = resize(
       site,
@@ -269,6 +275,7 @@ describe.concurrent("checks", () => {
     ],
     ["an attribute that we may not read", {}, "Cannot read rollout.ready_guest_attribute", "getGuestAttributes"],
     ["members that we may not list", {}, "Cannot list the members of service=db", "aggregatedList"],
+    ["an empty argument", { ready_command: ["test", "", "x"] }, "a list with an empty item"],
     ["a zero budget", { max_unavailable: 0 }, "Expected a whole number of at least 1"],
     ["a bad duration", { settle: "soon" }, "Expected a duration"],
     ["no time to become ready", { ready_timeout: "0s" }, "a duration above zero"],

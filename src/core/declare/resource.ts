@@ -40,7 +40,7 @@ export interface Prober extends Reader {
 }
 
 /** What a step of several requests may do. */
-export interface Actor extends Reader {
+export interface Actor extends Reader, Pick<Prober, "query"> {
   /** Returns when the call's operation has succeeded. */
   send(call: Call<unknown>): Promise<void>;
   sleep(ms: number): Promise<void>;

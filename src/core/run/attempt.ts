@@ -7,6 +7,7 @@ import type { Task } from "./task.ts";
 const actorOf = (task: Task): Actor => ({
   defaults: task.defaults,
   get: task.get,
+  query: task.query,
   warn: task.warn,
   sleep: (ms) => task.sleep(ms),
   send: (call) => new Attempt(call).runPatiently(task),

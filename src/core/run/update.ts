@@ -3,7 +3,15 @@ import { needsBeta } from "../beta.ts";
 import { withoutUnknowns } from "../codec.ts";
 import { describe, type PowerState, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, error, Forbidden, failedAs, InputError, messageOf } from "../diagnostic.ts";
-import { type Discrepancy, type Memory, type Ownership, type Stop, type Unfinished, withFindings } from "../memory.ts";
+import {
+  type Discrepancy,
+  type Memory,
+  type Overwritten,
+  type Ownership,
+  type Stop,
+  type Unfinished,
+  withFindings,
+} from "../memory.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
@@ -81,7 +89,7 @@ class Update {
     // A stop that the config now asks for is no longer ours to undo.
     const found = resource.power?.state(state) === "stopped" ? this.stop : undefined;
     const stop = found && { ...found, ours: found.ours && !resource.power?.wanted(planned) };
-    const drift = rememberDrift(resource.fields, planned, state);
+    const drift = this.driftFrom(planned, state);
     const baseline = await this.baseline.afterSuccess(state, first.have, this.edit, {
       ownership: { declared },
       findings: { selectors },
@@ -219,6 +227,18 @@ class Update {
     return this.task.uncancellable(LAST_READ_LIMIT, compare).catch(() => []);
   }
 
+  /** A new part reads otherwise than its plan spells it, and that is no drift. */
+  private driftFrom(expected: Attributes, state: Attributes, earlier?: Overwritten[]): Overwritten[] | undefined {
+    const { fields, swap } = this.resource;
+    const hasSwapped = swap && this.executor.moves.some(({ step }) => step.ofSwap === "forward");
+    return rememberDrift(
+      fields,
+      hasSwapped ? put(expected, [swap.field], state[swap.field] ?? null) : expected,
+      state,
+      earlier,
+    );
+  }
+
   private lastStop(): Stop | undefined {
     const pause = pauseIn(this.executor.moves);
     return pause ? this.resource.power?.ownStop(pause.before.live) : this.stop;
@@ -228,7 +248,7 @@ class Update {
   private ownership(state: Attributes, unmet: Discrepancy[]): Ownership {
     const { ownership = {} } = this.memory;
     const { declared, inherited = [] } = ownership;
-    const drift = rememberDrift(this.resource.fields, this.executor.known, state, ownership.drift);
+    const drift = this.driftFrom(this.executor.known, state, ownership.drift);
     const { open, unfinished, moves } = this.executor;
     const before = moves[0]?.before.have ?? state;
     const isSettled = !open && unfinished.length === 0;

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { ApiError, OperationError } from "../errors.ts";
+import type { Faults } from "../faults.ts";
 import type { Operations } from "../operations.ts";
 import type { Request } from "../router.ts";
 import type { JsonObject, Power } from "../types.ts";
@@ -16,6 +17,7 @@ export interface Cloud {
   operations: Operations;
   guests: Guests;
   uploads: Uploads;
+  faults: Pick<Faults, "denies">;
 }
 
 /** A mutation. It is rehearsed whole when the request arrives, so that what is wrong with it is an HTTP error. */

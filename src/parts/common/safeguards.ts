@@ -3,14 +3,19 @@ import {
   block,
   bool,
   countingZero,
+  type Diagnostic,
   defaultTo,
   duration,
+  fieldsOf,
   integer,
+  invalid,
+  itemsOf,
   listOf,
   type Maybe,
   matching,
   optional,
   parseDuration,
+  pathsIn,
   required,
   type Scalar,
   type State,
@@ -70,3 +75,12 @@ export const ROLLOUT_DOC = "Takes the VMs of a group down in turn.";
 export const rolloutField = optional(rolloutKind, `${ROLLOUT_DOC} It stands in place of the provider's whole block.`, {
   api: {},
 });
+
+/** A list drops its empty items, and in a command that would shift the arguments after them. */
+export function checkCommands({ rollout }: { rollout?: Maybe<RolloutSettings> }): Diagnostic[] {
+  return (["ready_command", "drain_command"] as const).flatMap((name) => {
+    const words = itemsOf(fieldsOf(rollout)[name]);
+    const where = pathsIn<{ rollout: RolloutSettings }>()("rollout", name);
+    return words.some(Boolean) && !words.every(Boolean) ? [invalid(where, "a list with an empty item", "none")] : [];
+  });
+}

@@ -4,6 +4,7 @@ import {
   type Call,
   type Diagnostic,
   error,
+  Failure,
   isUnknown,
   itemsOf,
   loss,
@@ -20,7 +21,7 @@ import type { AttachedDisk, Instance } from "../../google/types.ts";
 import { attachmentsOf, levelOfDetach, neighbourAt } from "../../google/uses.ts";
 import { isOn } from "../common/safeguards.ts";
 import type { DiskState } from "./fields.ts";
-import { snapshotProbe, snapshotStep } from "./last-snapshot.ts";
+import { type DoomedDisk, snapshotProbe, snapshotStep } from "./last-snapshot.ts";
 import { isWriteOnly, requestKeyOf } from "./own-key.ts";
 
 /** A name has 63 characters at most, and the time takes 16. */
@@ -91,6 +92,9 @@ export function blockersOfDisk(work: RemovalWork<DiskState>): Blocker[] {
 export function removeDisk(work: RemovalWork<DiskState>): Call<DiskState>[] {
   const { address, have } = work;
   const [id, name] = [idOf(have), asText(have.name)];
+  const isKept = isOn("snapshot_before_delete", have, work.site.world.defaults);
+  // The disk's own setting fails the plan. The provider's must at least fail before a detach that could not be undone.
+  const keyless = isKept && whyNoLastSnapshot({ ...have, snapshot_before_delete: true });
   const detach = usersOf(work).flatMap(({ user, vm, problem, attachments }) => {
     const [holder, level] = [addressOfLink(user.id), levelOfDetach(vm)];
     const held: AttachedDisk[] = problem ? [{}] : attachments.filter(({ boot }) => !boot);
@@ -108,9 +112,9 @@ export function removeDisk(work: RemovalWork<DiskState>): Call<DiskState>[] {
     }));
   });
   const snapshot = snapshotsOf(work);
-  const isProbed = detach.length > 0 && isOn("snapshot_before_delete", have, work.site.world.defaults);
+  const isProbed = detach.length > 0 && isKept;
   return [
-    ...(isProbed ? [snapshotProbe(doomed(have))] : []),
+    ...(keyless ? [failing(doomed(have), keyless)] : isProbed ? [snapshotProbe(doomed(have))] : []),
     ...detach,
     ...snapshot,
     deleteCall(address, [loss(snapshot.length > 0 ? "snapshottedData" : "diskData", name)]),
@@ -121,6 +125,12 @@ function snapshotsOf({ have, site }: RemovalWork<DiskState>): Call<DiskState>[] 
   if (isOn("snapshot_before_delete", have, site.world.defaults)) return [snapshotStep(doomed(have))];
   return have.create_snapshot_before_destroy ? [takeSnapshot(have)] : [];
 }
+
+const failing = (disk: DoomedDisk, reason: string): Call<DiskState> => ({
+  ...snapshotProbe(disk),
+  notes: [`The apply is expected to fail. ${reason}`],
+  perform: () => Promise.reject(new Failure("refused", reason)),
+});
 
 const doomed = (disk: DiskState) => ({ id: idOf(disk), key: keyOf(disk), prefix: prefixOf(disk) });
 

@@ -10,6 +10,8 @@ export interface SwapRecord {
   /** How the disk to go back to was attached. `diskId` tells it from a later one of its name. */
   fallback: Pick<AttachedDisk, "deviceName" | "autoDelete" | "mode" | "interface"> & { source: string; diskId: string };
   made: MadeDisk[];
+  /** Where the operation log cannot tell who stopped the VM, this says that the swap owes it a start. */
+  wasRunning?: boolean;
 }
 
 /** A disk that a swap has made, or is about to. */
@@ -39,7 +41,7 @@ function parse(text: string): Partial<SwapRecord & { version: unknown; instanceI
 export function recordOn(vm: Instance | undefined): SwapRecord | undefined {
   const text = vm?.metadata?.items?.find(({ key }) => key === SWAP_KEY)?.value;
   if (!vm || !text) return undefined;
-  const { version, instanceId, fallback, made } = parse(text);
+  const { version, instanceId, fallback, made, wasRunning } = parse(text);
   if (instanceId !== vm.id) return undefined;
   if (version !== VERSION) {
     throw new InputError(
@@ -49,5 +51,5 @@ export function recordOn(vm: Instance | undefined): SwapRecord | undefined {
   }
   const isWhole =
     fallback && isDiskPath(fallback.source) && Array.isArray(made) && made.every((one) => isDiskPath(one?.source));
-  return isWhole ? { fallback, made } : undefined;
+  return isWhole ? { fallback, made, wasRunning: wasRunning === true } : undefined;
 }

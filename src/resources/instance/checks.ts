@@ -19,6 +19,7 @@ import { diskLink, parseReference } from "../../google/kinds/link.ts";
 import { labelOf, regionOfLocation, zoneOf } from "../../google/place.ts";
 import { neighbourAt } from "../../google/uses.ts";
 import { atMostOne, isGiven } from "../../parts/common/checks.ts";
+import { checkCommands } from "../../parts/common/safeguards.ts";
 import type { KeyedDisk } from "../../parts/instance/disk-keys.ts";
 import { checkMetadataSize, SCRIPT_KEY } from "../../parts/instance/metadata.ts";
 import { type Vm, vmField } from "./fields.ts";
@@ -31,6 +32,7 @@ const oneKeyAtMost = (disk: KeyedDisk, where: FieldPath) =>
 export function checkVmConfig(vm: Vm): Diagnostic[] {
   const problems = [
     ...checkMetadataSize(vm),
+    ...checkCommands(vm),
     ...oneKeyAtMost(fieldsOf(vm.boot_disk), vmField("boot_disk")),
     ...blocksOf(vm.attached_disk).flatMap((disk, index) => oneKeyAtMost(disk, vmField("attached_disk", index))),
   ];

@@ -20,6 +20,7 @@ import type { compute, Instance } from "../../google/types.ts";
 import { isReserved } from "../../google/uses.ts";
 import type { InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
 import { isLocked, suppliedKeyOf } from "../../parts/instance/disk-keys.ts";
+import { recordOn } from "../../parts/instance/swap-record.ts";
 import { externalIpsOf, lossOfIp } from "./external-ips.ts";
 import { disksOf, type Vm, type VmWork, vmField } from "./fields.ts";
 import { stoppedByUs, timeOf } from "./stops.ts";
@@ -120,7 +121,7 @@ export const power: Power<Vm, InstanceWithDisk> = {
     if (stateOf(asText(vm.status)) !== "stopped") return undefined;
     const at = runOf(vm) + asText(vm.lastStopTimestamp);
     if (known?.at === at && !known.ours) return known;
-    const remembered = known?.ours === true && known.at.startsWith(runOf(vm));
+    const remembered = (known?.ours === true && known.at.startsWith(runOf(vm))) || recordOn(vm)?.wasRunning === true;
     try {
       const ours = await stoppedByUs(vm, reader);
       const mayShowLater = ours === undefined && Date.now() - timeOf(vm.lastStopTimestamp) < LOG_LAG_MS;

@@ -13,6 +13,7 @@ import { attachAll, diskActions } from "./attached-disks.ts";
 import { interfaceActions } from "./interface-actions.ts";
 import { addInterface } from "./interfaces.ts";
 import { patchPartnerMetadata } from "./partner-metadata.ts";
+import { testIamPermissions } from "./permissions.ts";
 import { checkCapacity, powerActions, powerOn, stopping } from "./power.ts";
 import { setters } from "./setters.ts";
 import { canonicalSettings, canonicalShielding, checkFit } from "./settings.ts";
@@ -88,5 +89,5 @@ export const instances: Collection<Instance> = {
     patchPartnerMetadata,
     update: updateAction,
   },
-  reads: { getGuestAttributes },
+  reads: { getGuestAttributes, testIamPermissions },
 };

@@ -28,6 +28,7 @@ import {
   storeRecord,
 } from "../../../parts/instance/swap-record.ts";
 import { type Vm, vmField } from "../fields.ts";
+import { power } from "../power.ts";
 import { timeOf } from "../stops.ts";
 import {
   attachedBootDisk,
@@ -40,6 +41,7 @@ import {
   specOf,
   wasMadeBySwap,
 } from "./disks.ts";
+import { permissionCheck } from "./permissions.ts";
 
 type Work = SwapWork<Vm, InstanceWithDisk>;
 
@@ -101,6 +103,7 @@ class Exchange {
       : `Kept: disk ${lastSegment(old)}, which is only detached.`;
     return {
       preparing: [
+        ...(whileStopped.length > 0 ? [permissionCheck(work.address, this.wasRunning)] : []),
         ...(isSnapshotted && whileStopped.length > 0 ? [snapshotProbe({ id: old })] : []),
         ...(isRecorded && !this.mustMark(target) ? [] : [this.write(nextMade)]),
         ...(isGiven || (target && (target === this.attached || lookUp(target, after))) ? [] : [insert]),
@@ -122,6 +125,11 @@ class Exchange {
       whileStopped: this.exchange(old, attachment, { notes }),
       afterStart: this.cleanUp(old, [], []),
     };
+  }
+
+  private get wasRunning(): boolean {
+    const { have, want } = this.work;
+    return (power.wanted(want) ?? (this.record?.wasRunning ? "running" : power.state(have))) === "running";
   }
 
   private pathOf(source: unknown): string | undefined {
@@ -191,7 +199,7 @@ class Exchange {
     const { record, old } = this;
     return this.setRecord((vm) => {
       const fallback = record?.fallback.source === old ? record.fallback : fallbackOf(vm);
-      return storeRecord(vm, { fallback, made: made(vm) });
+      return storeRecord(vm, { fallback, made: made(vm), wasRunning: this.wasRunning });
     });
   }
 
