@@ -87,7 +87,7 @@ export function openBoard(folder: string): Board {
   const lines = openLines<Bulletin>(folder, "notes");
   // A destroy begins with an ordinary plan, in which every group stays.
   const counts = (line: Line<Bulletin>) =>
-    line.from !== process.pid && !("keeps" in line.body && isOfEarlierWalk(line));
+    line.from !== process.pid && !(("keeps" in line.body || "discards" in line.body) && isOfEarlierWalk(line));
   return {
     post: lines.append,
     news: () => lines.news().flatMap((line) => (counts(line) ? [line.body] : [])),

@@ -126,20 +126,15 @@ async function strike(site: Site, change: Change, clean: Call[], { name, nth, el
   const next = change.isReverted && stillHas(site, before) ? change.from : change.to;
   if (lag) {
     if (blind) hideOperations(emulator);
-    // A refresh that lags behind a killed run's last call gets an "inconsistent final plan" from the engine.
-    const orRefused = (cause) =>
-      blind && /The second plan .* departed/.test(cause.message) ? [] : Promise.reject(cause);
-    messages.push(
-      ...(await site.direct
-        .write(next)
-        .apply()
-        .then((applied) => [applied], orRefused)),
-    );
+    messages.push(await site.direct.write(next).apply());
     await site.endFaults();
   }
   // A copy has no journal, which only a create needs.
   if (elsewhere && !change.calls.endsWith("insert attachDisk")) site.direct = await site.direct.copy();
-  messages.push(await site.direct.converge(next));
+  // After a run whose reads all lagged, the engine may find a final plan inconsistent. That passes when applied again.
+  const again = (cause) =>
+    blind && /The second plan/.test(cause.message) ? site.direct.converge(next) : Promise.reject(cause);
+  messages.push(await site.direct.converge(next).catch(again));
   await site.endFaults();
   assertNoDataLost(site, change, before);
   assert.equal(stillHas(site, before), next === change.from, "the old disk has the wrong fate");

@@ -1,5 +1,5 @@
 import { describe, expect } from "vitest";
-import { REGION, ref, test } from "../support/index.ts";
+import { REGION, ref, test, unknown } from "../support/index.ts";
 import { bootDiskOf, diskNames, failed, liveVm, member, NEW_IMAGE, snapshots, warned, zone } from "./parts.ts";
 
 const KEEP = { snapshot_before_delete: true };
@@ -100,6 +100,12 @@ describe.concurrent("snapshot_before_delete", () => {
     expect([diskNames(direct).length, liveVm(direct, "db").status]).toEqual([2, "RUNNING"]);
     direct.emulator.setSnapshots({ fails: false });
     expect(methods(await direct.converge(swapped))).toBe("snapshots.insert disks.delete instances.setMetadata");
+  });
+
+  test("a replacement takes the snapshot if the setting is not known yet", async ({ direct }) => {
+    await direct.converge(member("db"));
+    await direct.converge(db({ hostname: "new.example.com", snapshot_before_delete: unknown(true) }));
+    expect(snapshots(direct)).toHaveLength(1);
   });
 
   test("the provider's setting serves every object that does not turn it off", async ({ direct }) => {

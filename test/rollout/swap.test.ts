@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
+import { asOwner } from "../faults/site.ts";
 import { bootFrom } from "../scenarios/parts.ts";
-import { type Direct, ref, test } from "../support/index.ts";
+import { type Direct, ref, test, unknown } from "../support/index.ts";
 import {
   addressOf,
   BIGGER,
@@ -172,6 +173,32 @@ describe.concurrent("swap_boot_disk", () => {
     expect(warned(result.plan)).toMatch(/goes back to its old boot disk db\.\nKept: disk db-\w+, on which the VM ran/);
     expect([bootDiskOf(direct, "db").name, diskNames(direct).length]).toEqual(["db", 2]);
     await direct.expectEmptyPlan();
+  });
+
+  test("after a kill, a guest that has shut down is started, and a VM that its owner has stopped keeps its old disk", async ({
+    openDirect,
+  }) => {
+    const [crashed, halted] = [await openDirect(), await openDirect()];
+    for (const site of [crashed, halted]) await site.converge(db()).then(() => killAt(site, "start"));
+    crashed.emulator.edit(`${zone}/instances/db`, (vm) => Object.assign(vm, { status: "TERMINATED" }));
+    expect(methods(await crashed.apply())).toBe("start disks.delete setMetadata");
+    await asOwner(halted.emulator, `${zone}/instances/db`, "stop");
+    await halted.emulator.idle();
+    expect(failed(await halted.plan())).toContain("was never seen ready on the new disk");
+  });
+
+  test("a switch that is not known yet makes no swap, and the plan says so", async ({ direct }) => {
+    await direct.converge(db());
+    expect(warned(await direct.write(db({ swap_boot_disk: unknown(true), ...NEW_IMAGE })).plan())).toContain(
+      "swap_boot_disk is not known until apply",
+    );
+  });
+
+  test("an old disk whose resource is planned after the swap fails the plan", async ({ direct }) => {
+    await direct.converge(db());
+    const config = { ...db(NEW_IMAGE), "google_compute_disk.root": { name: "db", project: ref(DB, "project") } };
+    await direct.write(config).import("google_compute_disk.root", "db");
+    expect(failed(await direct.plan({ refresh: false }))).toContain("stays in the config, but this plan deletes it");
   });
 
   test("after a kill, a third image takes the place of the second", async ({ direct }) => {

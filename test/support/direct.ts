@@ -94,6 +94,8 @@ function mortal(runtime: core.Runtime, kill: AbortSignal): core.Runtime {
     ...runtime,
     cloud: {
       get: async (address, watch) => cloud.get(address, until(watch)),
+      query: async (address, body, watch) => cloud.query(address, body, until(watch)),
+      pollIntervalMs: cloud.pollIntervalMs,
       submit: async (call, requestId, watch) => cloud.submit(call, requestId, until(watch)),
       wait: async (operation, watch) => cloud.wait(operation, until(watch)),
       trace: async (call, requestId, watch) => cloud.trace(call, requestId, until(watch)),

@@ -53,6 +53,8 @@ export interface Checks<Api = JsonObject> {
 export interface Rollout<S = Attributes, Api = JsonObject> {
   /** The group that the settings of `configured` make of `labelled`. Undefined if there is none, or it is not known. */
   groupOf(configured: S, labelled: S, defaults: Attributes): Group | undefined;
+  /** False if those settings may apply to it, and are not all known yet. */
+  isKnown(configured: S, labelled: S, defaults: Attributes): boolean;
   /** The key of every group that it could be counted in, whatever its own settings say, if they are known. */
   keysOf(value: S): string[] | undefined;
   /** The objects of the group, as they are now. */

@@ -3,13 +3,15 @@
 // any other plan undoes it.
 import type { Attributes, FieldPath, JsonObject } from "../value.ts";
 import type { Call } from "./method.ts";
-import type { Claims } from "./resource.ts";
+import type { Claims, PowerState } from "./resource.ts";
 import type { Work } from "./work.ts";
 
 export interface SwapWork<S = Attributes, Api = JsonObject> extends Work<S, Api>, Pick<Claims, "isManaged"> {
   /** The fields that ask for the new part, and all that change with it. Both are empty on the way back. */
   causes: readonly FieldPath[];
   paths: readonly FieldPath[];
+  /** The power state that the update ends in. */
+  endsIn: PowerState | undefined;
   /** In an apply, the object as it is now and as the apply found it. */
   live?: Api;
   found?: Api;
@@ -33,7 +35,7 @@ export interface Swap<S = Attributes, Api = JsonObject> {
   /** The id of the part that it has. */
   partOf(have: S): string;
   /** Why this change needs a replacement after all. `fresh` has the block as a create would plan it. */
-  obstacle(have: S, fresh: S): string | undefined;
+  obstacle(have: S, fresh: S, defaults: Attributes): string | undefined;
   /** The plan of the swap, given that of an update. */
   plan(kept: S, fresh: S): S;
   isUnfinished(live: Api): boolean;

@@ -2,6 +2,7 @@
 import { type Cost, costAt, lossesOf } from "../cost/cost.ts";
 import { isCapped, subjectOf, verdictOn } from "../cost/verdict.ts";
 import { isAbandoned, undeletable } from "../declare/controls.ts";
+import { countsZero } from "../declare/field.ts";
 import type { Claims, Resource } from "../declare/resource.ts";
 import type { Diagnostic } from "../diagnostic.ts";
 import { worstOf } from "../level.ts";
@@ -9,9 +10,19 @@ import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
 import { objectionsOfNeighbours, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
-import { describeGroup, groupsLosing, turnOfDelete } from "../rollout/budget.ts";
+import { groupsLosing, turnOfDelete } from "../rollout/budget.ts";
 import { rootScope, type World } from "../scope.ts";
-import { type Attributes, asText, at, distinct, filterKeys, isEmpty, isUnknown, type Value } from "../value.ts";
+import {
+  type Attributes,
+  asText,
+  at,
+  distinct,
+  filterKeys,
+  isEmpty,
+  isUnknown,
+  mapValues,
+  type Value,
+} from "../value.ts";
 import type { PlanContext } from "./context.ts";
 import { levelOf, type Step } from "./steps.ts";
 
@@ -88,15 +99,15 @@ const DELETES_IN_FULL = 10;
 export const isBrief = ({ outcome, level }: Cost, notes: Notes): boolean =>
   outcome === "delete" && level !== "live" && notes.countDelete() > DELETES_IN_FULL;
 
-const addedPrecautions = ({ deletion }: Resource, state: Attributes, config: Attributes): Attributes =>
-  filterKeys(
-    config,
-    (name) =>
-      deletion?.precautions?.includes(name) === true &&
-      isEmpty(state[name]) &&
-      !isEmpty(config[name]) &&
-      !isUnknown(config[name]),
+function addedPrecautions({ deletion, fields }: Resource, state: Attributes, config: Attributes): Attributes {
+  // The delete is not planned again, so a switch that may prove to be on counts as on.
+  const isSwitch = (name: string) => fields[name] !== undefined && countsZero(fields[name]);
+  const given = mapValues(config, (value, name) => (isUnknown(value) ? isSwitch(name) : value));
+  return filterKeys(
+    given,
+    (name) => deletion?.precautions?.includes(name) === true && isEmpty(state[name]) && !isEmpty(given[name]),
   );
+}
 
 export function planRemoval(
   resource: Resource,
@@ -128,7 +139,9 @@ export function planRemoval(
   const relinks =
     successor?.id === id && live ? felt.flatMap(({ affects, undo }) => (affects && undo?.(live)) || []) : [];
   const member = isAbandoned(state) ? null : live;
-  const turn = member ? turnOfDelete(resource, member, successor?.planned, defaults, context) : undefined;
+  const { turn, ...rolling } = member
+    ? turnOfDelete(resource, member, successor?.planned, defaults, context)
+    : { notes: [] };
   const cost: Cost = {
     ...own,
     ...cause,
@@ -139,7 +152,7 @@ export function planRemoval(
     notes: [
       ...(cause.notes ?? []),
       ...own.notes,
-      ...(turn ? [describeGroup(turn.group)] : []),
+      ...rolling.notes,
       ...unheeded.map(
         (name) => `${name} is set only on the new one, so this delete goes without it. Apply it on its own first.`,
       ),

@@ -27,7 +27,7 @@ export function stepsFor(
   work: ObjectWork,
   wanted?: PowerState,
 ): Step[] {
-  const swap = stepsOfSwap(resource, changes, work);
+  const swap = stepsOfSwap(resource, changes, work, wanted ?? resource.power?.state(work.have));
   const own = callsFor(changes, work).sort((a, b) => rankOf(a) - rankOf(b));
   // What can fail harmlessly comes first, and no other call meets the object while it lacks its part.
   const stop = own.findIndex(({ level }) => level === "restart");
@@ -39,11 +39,12 @@ function stepsOfSwap(
   { swap }: Resource,
   changes: readonly Change[],
   work: ObjectWork,
+  endsIn: PowerState | undefined,
 ): Record<keyof SwapCalls, Step[]> {
   const pathsOf = (chosen: Change[]) => chosen.map(({ path }) => path);
   const causes = pathsOf(changes.filter(({ swaps }) => swaps === "cause"));
   const paths = pathsOf(changes.filter(({ swaps }) => swaps));
-  const calls = work.swap && swap?.calls({ ...workFor(work), ...work.swap, causes, paths });
+  const calls = work.swap && swap?.calls({ ...workFor(work), ...work.swap, causes, paths, endsIn });
   const ofSwap = causes.length > 0 ? "forward" : "back";
   const stepsOf = (phase: keyof SwapCalls, level: Level) =>
     (calls?.[phase] ?? []).map(

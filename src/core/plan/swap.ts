@@ -54,7 +54,7 @@ export function planSwap(
   const isInTheWay = old !== undefined && old.successor === old.id;
   const obstacle = isInTheWay
     ? `${old.title} is replaced under the same name, so the old and the new one cannot exist side by side.`
-    : swap.obstacle(from, fresh);
+    : swap.obstacle(from, fresh, world.defaults);
   if (!obstacle) return { planned: swap.plan(plain.planned, fresh), changes };
   const explained = (change: Change) => ({
     ...change,

@@ -4,7 +4,7 @@ import { subjectOf, verdictOn } from "../cost/verdict.ts";
 import { fieldsAlong } from "../declare/field.ts";
 import type { Change } from "../declare/method.ts";
 import { describe, progressFieldOf, type Resource } from "../declare/resource.ts";
-import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
+import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
 import { type Intent, type Memory, NO_INTENT, withFindings } from "../memory.ts";
 import { claim } from "../ownership.ts";
 import { objectionsTo } from "../relations/objections.ts";
@@ -205,6 +205,9 @@ class UpdatePlanner {
     );
     this.announceLeftovers(steps);
 
+    const discarded = steps.flatMap(({ ofSwap, losses = [] }) => (ofSwap ? losses.flatMap(({ id }) => id ?? []) : []));
+    for (const id of discarded) context.notes.noteDiscard(id, describe(resource, prior));
+
     const hidden = [...draft.hidden, ...this.leftToServer(draft)];
     const intent = { level: cost.level, losses: cost.losses, selectors: draft.selectors, hidden };
     const memory = this.remembering(planned, intent);
@@ -278,6 +281,11 @@ class UpdatePlanner {
     const drops = planned === prior ? [] : droppedBy(resource, prior, planned, world);
     const staying = { subject: subjectOf(resource, prior, planned.max_disruption ?? null), wants, drops };
     notes.noteStaying(id, staying);
+    const discarder = notes.discarderOf(id);
+    if (discarder) {
+      const detail = `The boot disk swap of ${discarder} deletes it. Set that VM's boot_disk.auto_delete = false.`;
+      return [error(`${staying.subject.title} stays in the config, but this plan deletes it`, detail)];
+    }
     // A link that is not known yet is an edit of this object's own config, which its cap governs whatever the cause.
     const isOpen = hasUnknownLink(resource, this.config);
     return notes
@@ -317,7 +325,9 @@ class UpdatePlanner {
     const name = describe(this.resource, this.prior);
     if (memory.findings?.stop?.ours && steps.some(({ power }) => power === "up")) {
       const summary = `${name} is started by this change`;
-      report(warning(summary, "An earlier apply stopped it for an update and ended before starting it again."));
+      report(
+        warning(summary, "An earlier apply stopped it for an update or a delete, and ended before starting it again."),
+      );
     }
     const direction = steps.find(({ ofSwap }) => ofSwap)?.ofSwap;
     if (memory.unfinished?.swap && direction) {

@@ -1,5 +1,6 @@
 // What is under way in this process, for calls that wait for each other.
 import type { Step } from "../plan/steps.ts";
+import type { Turn } from "../rollout/turn.ts";
 
 const POLL_MS = 50;
 /** However busy the engine stays, a plan waits no longer than this for another. */
@@ -24,6 +25,9 @@ export class Activity {
   private readonly recoveries = new Set<Promise<unknown>>();
   /** The objects that were deleted and have not been made again, each with the steps that took it from its users. */
   readonly detached = new Map<string, Step[]>();
+
+  /** By object, its place in a rollout. */
+  readonly turns = new Map<string, Turn>();
 
   async whilePlanning<T>(work: () => Promise<T>): Promise<T> {
     this.plans++;

@@ -1,8 +1,8 @@
 // What the calls of one run tell each other. An engine asks about one object at a time, so this is the only way to
 // learn what its config says of the others. A note can forbid or add work. It never stands in for a read.
 import type { Subject } from "../cost/verdict.ts";
-import type { Group } from "../declare/rollout.ts";
 import type { Outgoing } from "../memory.ts";
+import { type Keeper, KeptGroups, type Overdraft } from "./kept-groups.ts";
 import type { Blocker, Effect } from "./relation.ts";
 
 /** An object whose deletion is planned, or done. */
@@ -32,21 +32,13 @@ export interface Staying {
   drops: string[];
 }
 
-/** A rollout group that has a member after this plan. `id` is that member's, if it exists and stays. */
-export interface Keeper {
-  group: Group;
-  id?: string;
-  advice: string;
-}
-
-interface KeptGroup extends Omit<Keeper, "id"> {
-  members: Set<string>;
-  /** The object whose plan has said that it is over its budget. */
-  reportedBy?: string;
-}
-
 /** What the other provider configurations of the run, each a process of its own, must learn too. */
-export type Bulletin = { removal: Removal } | { stays: string } | { casualty: string } | { keeps: Keeper };
+export type Bulletin =
+  | { removal: Removal }
+  | { stays: string }
+  | { casualty: string }
+  | { keeps: Keeper }
+  | { discards: { id: string; by: string } };
 
 export interface Board {
   post(bulletin: Bulletin): void;
@@ -66,7 +58,8 @@ export class Notes {
   private readonly removals = new Map<string, Removal>();
   /** The ids of the removals that affect each neighbour. */
   private readonly affecting = new Map<string, Set<string>>();
-  private readonly kept = new Map<string, KeptGroup>();
+  private readonly kept = new KeptGroups();
+  private readonly discarded = new Map<string, string>();
   private casualty: string | undefined;
   private deletes = 0;
 
@@ -107,26 +100,20 @@ export class Notes {
     return this.kept.get(key);
   }
 
-  /** The groups that lose more members at once than their budget allows, with those members. Each is given to one `asker` only. */
-  overdrawnGroups(asker: string): (Keeper & { titles: string[] })[] {
+  /** The groups that lose more members at once than their budget allows. */
+  overdrafts(asker: string): Overdraft[] {
     this.catchUp();
-    if (this.kept.size === 0) return [];
-    const losses = new Map<KeptGroup, Map<string, string>>();
-    const count = (kept: KeptGroup | undefined, { id, title }: { id: string; title: string }) =>
-      kept &&
-      (kept.reportedBy ?? asker) === asker &&
-      losses.set(kept, (losses.get(kept) ?? new Map<string, string>()).set(id, title));
-    for (const removal of this.removals.values()) {
-      for (const key of removal.groups ?? []) count(this.kept.get(key), removal);
-      for (const { on, level } of removal.effects) {
-        for (const kept of level === "live" ? [] : this.kept.values()) if (kept.members.has(on.id)) count(kept, on);
-      }
-    }
-    return [...losses].flatMap(([kept, members]) => {
-      if (members.size <= kept.group.budget) return [];
-      kept.reportedBy = asker;
-      return [{ ...kept, titles: [...members.values()].sort() }];
-    });
+    return this.kept.overdrafts(this.removals.values(), asker);
+  }
+
+  /** A swap deletes the object `id`, which its plan took to have no resource. */
+  noteDiscard(id: string, by: string): void {
+    this.publish({ discards: { id, by } });
+  }
+
+  discarderOf(id: string): string | undefined {
+    this.catchUp();
+    return this.discarded.get(id);
   }
 
   noteCasualty(title: string): void {
@@ -192,16 +179,10 @@ export class Notes {
     for (const bulletin of this.board.news()) this.take(bulletin);
   }
 
-  private takeKeeper({ group, id, advice }: Keeper): void {
-    const kept = this.kept.get(group.key) ?? { group, advice, members: new Set<string>() };
-    if (group.budget < kept.group.budget) kept.group = group;
-    if (id) kept.members.add(id);
-    this.kept.set(group.key, kept);
-  }
-
   private take(bulletin: Bulletin): void {
     if ("casualty" in bulletin) this.casualty ??= bulletin.casualty;
-    else if ("keeps" in bulletin) this.takeKeeper(bulletin.keeps);
+    else if ("keeps" in bulletin) this.kept.add(bulletin.keeps);
+    else if ("discards" in bulletin) this.discarded.set(bulletin.discards.id, bulletin.discards.by);
     else if ("stays" in bulletin) this.removals.delete(bulletin.stays);
     else {
       const { id, effects, blockers } = bulletin.removal;

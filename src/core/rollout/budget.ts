@@ -3,9 +3,9 @@
 
 import { withoutUnknowns } from "../codec.ts";
 import { countOf } from "../cost/loss.ts";
-import type { Resource } from "../declare/resource.ts";
+import { describe, type Resource } from "../declare/resource.ts";
 import type { Group, Rollout } from "../declare/rollout.ts";
-import { type Diagnostic, error } from "../diagnostic.ts";
+import { type Diagnostic, error, InputError } from "../diagnostic.ts";
 import type { PlannedTurn } from "../memory.ts";
 import type { PlanContext } from "../plan/context.ts";
 import type { Plan } from "../plan/plan.ts";
@@ -25,58 +25,87 @@ export function groupsOfUpdate({ rollout }: Resource, planned: Attributes, have:
   return [...(old && old.key !== next?.key ? [old] : []), ...(next ? [next] : [])];
 }
 
-/** Tells the run that the group of a planned object has a member afterwards. */
-export function noteKeeper(resource: Resource, prior: Attributes | null, plan: Plan, runtime: Runtime): void {
-  const { rollout, power } = resource;
-  const { planned, replace } = plan;
-  if (!rollout || !planned) return;
-  const labelled = prior && isOpen(rollout, planned) ? prior : planned;
-  const group = rollout.groupOf(planned, labelled, runtime.defaults);
-  const stays = prior && replace.length === 0 && power?.state(prior) === "running";
-  if (group)
-    runtime.notes.noteKeeper({
-      group: storable(group),
-      id: stays ? rollout.idOf(prior) : undefined,
-      advice: rollout.advice,
-    });
+/** The group that a planned object is in. What the plan does not know yet most likely stays as it is stored. */
+function plannedGroup(rollout: Rollout, planned: Attributes, prior: Attributes | null, defaults: Attributes) {
+  const labelled = prior && rollout.keysOf(planned) === undefined ? prior : planned;
+  const isKnown = (value: Attributes) => rollout.isKnown(value, labelled, defaults);
+  const stored = !isKnown(planned) && prior && isKnown(prior) && rollout.groupOf(prior, labelled, defaults);
+  return stored
+    ? { group: stored, isPartial: false }
+    : { group: rollout.groupOf(planned, labelled, defaults), isPartial: !isKnown(planned) };
 }
 
-/** Its labels are not all known. They most likely stay. */
-const isOpen = (rollout: Rollout, planned: Attributes) => rollout.keysOf(planned) === undefined;
+/** Tells the run that the group of a planned object has a member afterwards. */
+export function noteKeeper(
+  resource: Resource,
+  prior: Attributes | null,
+  plan: Plan,
+  { notes, defaults }: Runtime,
+): void {
+  const { rollout, power } = resource;
+  const { planned, replace, cost } = plan;
+  const { group, isPartial } = (rollout && planned && plannedGroup(rollout, planned, prior, defaults)) || {};
+  if (!rollout || !group) return;
+  const stays = prior && replace.length === 0 && power?.state(prior) === "running";
+  const isDisrupted = cost !== undefined && cost.level !== "live";
+  notes.noteKeeper({
+    group: { ...group, settings: asObject(withoutUnknowns(group.settings)) },
+    isPartial,
+    member: stays ? { id: rollout.idOf(prior), title: describe(resource, prior), isDisrupted } : undefined,
+    advice: rollout.advice,
+  });
+}
 
 /** The groups that lose a running member when this object goes. */
 export const groupsLosing = ({ rollout, power }: Resource, state: Attributes): string[] =>
   rollout && power?.state(state) === "running" ? (rollout.keysOf(state) ?? []) : [];
 
-/** The turn that a delete is to take, unless its whole group goes. `successor` is the plan of its replacement. */
+/**
+ * The turn that a delete is to take, unless its whole group goes, and what its warning says of that.
+ * `successor` is the plan of its replacement.
+ */
 export function turnOfDelete(
-  { rollout }: Resource,
+  resource: Resource,
   state: Attributes,
   successor: Attributes | undefined,
   defaults: Attributes,
   { notes, waitUntil }: PlanContext,
-): PlannedTurn | undefined {
-  if (!rollout) return undefined;
+): { turn?: PlannedTurn; notes: string[] } {
+  const { rollout } = resource;
+  if (!rollout) return { notes: [] };
+  const taking = (group: Group, returns: boolean) => ({ turn: { group, returns }, notes: [describeGroup(group)] });
   const keys = rollout.keysOf(state) ?? [];
-  const next = successor && rollout.groupOf(successor, isOpen(rollout, successor) ? state : successor, defaults);
-  if (next && keys.includes(next.key)) return { group: storable(next), returns: true };
+  const next = successor && plannedGroup(rollout, successor, state, defaults);
+  if (next?.isPartial) throw unknownRollout(resource, state);
+  if (next?.group && keys.includes(next.group.key)) return taking(next.group, true);
+
   const own = rollout.groupOf(state, state, defaults);
   const findKept = () => (own ? [own.key] : keys).map((key) => notes.keptGroup(key)).find(Boolean);
   if (own) waitUntil(own.key, () => findKept() !== undefined);
   const kept = findKept();
-  return kept && { group: storable({ ...(own ?? kept.group), budget: kept.group.budget }), returns: false };
+  if (!kept)
+    return { notes: own ? [`Rollout: no member of ${own.title} is seen to stay, so this delete takes no turn.`] : [] };
+  if (own ? !rollout.isKnown(state, state, defaults) : kept.isPartial) throw unknownRollout(resource, state);
+  return taking({ ...(own ?? kept.group), budget: kept.group.budget }, false);
 }
 
-const storable = (group: Group): Group => ({ ...group, settings: asObject(withoutUnknowns(group.settings)) });
+const unknownRollout = (resource: Resource, state: Attributes) =>
+  new InputError(
+    `${describe(resource, state)} cannot be deleted or replaced under a rollout that is not known yet`,
+    "A delete is not planned again once the settings are known. Apply what they depend on first, with -target.",
+  );
 
 /** Whichever plan tips a group over its budget says so, and no other. `planned` names that plan's object. */
 export function objectionsOfBudgets(notes: Notes, planned: string): Diagnostic[] {
-  return notes.overdrawnGroups(planned).map(({ group, advice, titles }) => {
+  return notes.overdrafts(planned).map(({ group, advice, titles, updated }) => {
     const more = titles.length > MOST_NAMED ? `, and ${titles.length - MOST_NAMED} more` : "";
+    const why = updated
+      ? `That leaves no room for the update of ${updated}, which the engine may put between a delete and its create.`
+      : "A provider cannot space those out.";
     return error(
       `This plan takes down more members of ${group.title} at once than max_unavailable = ${group.budget} allows`,
-      `It replaces, deletes or takes something from at least ${titles.length} running members, and keeps the group: ` +
-        `${titles.slice(0, MOST_NAMED).join(", ")}${more}. The engine does those all at once.\n${advice}`,
+      `It keeps the group, and replaces, deletes or takes a disk from ${titles.slice(0, MOST_NAMED).join(", ")}${more}. ` +
+        `${why}\n${advice}`,
     );
   });
 }

@@ -15,7 +15,7 @@ export interface Halt {
 }
 
 export type Entry = { group: string } & (
-  | { stage: Stage; member: Neighbour; isDelete: boolean }
+  | { stage: Stage; member: Neighbour }
   | { ending: Ending; member: Neighbour }
   | { created: Neighbour }
   | { halt: Halt }
@@ -36,7 +36,6 @@ export interface SharedLog {
 
 interface Place extends Neighbour, Pick<Post, "isAlive"> {
   stage: Stage;
-  isDelete: boolean;
 }
 
 export class GroupLedger {
@@ -56,11 +55,13 @@ export class GroupLedger {
     return [...this.places.values()].filter(({ stage, isAlive }) => stages.includes(stage) && isAlive());
   }
 
-  /** Those whose claim came before this member's, and still stands. */
+  /** The others that have begun, or whose claim came before this member's and still stands. */
   aheadOf(id: string): Place[] {
     const claims = this.at("claimed", "begun");
     const position = claims.findIndex((place) => place.id === id);
-    return position < 0 ? claims : claims.slice(0, position);
+    return claims.filter(
+      ({ stage }, index) => position < 0 || index < position || (index > position && stage === "begun"),
+    );
   }
 
   /** Changes whenever a turn of this member begins or ends. */
@@ -73,9 +74,9 @@ export class GroupLedger {
     else if ("created" in entry) this.takeCreate(entry.created);
     else if ("ending" in entry) this.takeEnding(entry.member, entry.ending);
     else {
-      const { member, stage, isDelete } = entry;
+      const { member, stage } = entry;
       if (stage === "claimed") this.places.delete(member.id);
-      this.places.set(member.id, { ...member, stage, isDelete, isAlive });
+      this.places.set(member.id, { ...member, stage, isAlive });
       if (stage === "begun") this.versions.set(member.id, ++this.version);
     }
   }

@@ -9,21 +9,20 @@ import { pauseAfter } from "./pauses.ts";
 import type { Survey, Unavailable } from "./survey.ts";
 
 const LEDGER_POLL_MS = 20;
-/** Time for the engine to start the next update, once one has left the queue. */
-const QUIET_MS = 300;
+/** Time for the creates that the engine starts along with the first updates to show themselves. */
+const HEAD_START_MS = 300;
 const MOST_NAMED = 5;
 
 export class Queue {
   private readonly self: Neighbour;
   /** Since when only the members' health has stood in the way, and the ledger's version then. */
   private stall: { since: number; version: number } | undefined;
-  private lastCrowded = Date.now();
+  private readonly arrived = Date.now();
 
   constructor(
     readonly group: Group,
     readonly survey: Survey,
     private readonly member: Member,
-    private readonly isDelete: boolean,
     private readonly task: Task,
   ) {
     this.self = { id: member.id, title: member.title };
@@ -62,7 +61,7 @@ export class Queue {
   }
 
   private post(stage: "queued" | "claimed" | "begun"): void {
-    this.task.runtime.ledger.post({ group: this.group.key, stage, member: this.self, isDelete: this.isDelete });
+    this.task.runtime.ledger.post({ group: this.group.key, stage, member: this.self });
   }
 
   private checkHalt(): void {
@@ -86,11 +85,9 @@ export class Queue {
   }
 
   private isWorthAsking(): boolean {
-    const { book, group, survey, isDelete } = this;
+    const { book, group, survey } = this;
     const now = Date.now();
-    // A deleted member's replacement needs a slot of the engine, and waiting updates could hold them all.
-    if (isDelete && book.at("queued", "claimed").some((other) => !other.isDelete)) this.lastCrowded = now;
-    if (isDelete && now - this.lastCrowded < QUIET_MS * (this.task.runtime.pace ?? 1)) return false;
+    if (book.version === 0 && now - this.arrived < HEAD_START_MS * (this.task.runtime.pace ?? 1)) return false;
     if (book.aheadOf(this.self.id).length >= group.budget) return false;
     const { last } = survey;
     if (last?.version !== book.version || this.hasRoom(last.unavailable)) return true;
@@ -123,6 +120,7 @@ export class Queue {
         `Members that were unavailable already use up max_unavailable = ${budget}.`,
         ...culprits.slice(0, MOST_NAMED).map(({ title, reason }) => notReady(title, readyTimeout, reason)),
         ...(more > 0 ? [`Nor did ${more} more.`] : []),
+        "If one of them can be mended only after the others have changed, raise max_unavailable for that apply.",
       ].join("\n"),
     };
     this.task.runtime.ledger.post({ group: key, halt });

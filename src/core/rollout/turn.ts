@@ -6,7 +6,6 @@ import { Failure, failedAs, messageOf, warning } from "../diagnostic.ts";
 import type { Step } from "../plan/steps.ts";
 import { holderOf } from "../relations/hand-over.ts";
 import type { Move, Reading } from "../run/executor.ts";
-import type { Outcome, Runtime } from "../run/ports.ts";
 import type { Task } from "../run/task.ts";
 import type { Attributes } from "../value.ts";
 import { groupsOfUpdate } from "./budget.ts";
@@ -28,7 +27,6 @@ export class Turn {
     private readonly resource: Resource,
     private readonly rollout: Rollout,
     private readonly groups: readonly Group[],
-    private readonly isDelete: boolean,
     private readonly task: Task,
   ) {}
 
@@ -36,11 +34,16 @@ export class Turn {
   static of(resource: Resource, planned: Attributes, have: Attributes, task: Task): Turn | undefined {
     const { rollout } = resource;
     const groups = groupsOfUpdate(resource, planned, have, task.defaults);
-    return rollout && groups.length > 0 ? new Turn(resource, rollout, groups, false, task) : undefined;
+    return rollout && groups.length > 0 ? new Turn(resource, rollout, groups, task) : undefined;
   }
 
   get isHeld(): boolean {
     return this.member !== undefined;
+  }
+
+  /** Whether two members of one of its groups can never be down together. */
+  excludes(other: Turn): boolean {
+    return this.groups.some(({ key, budget }) => budget < 2 && other.groups.some((group) => group.key === key));
   }
 
   /** It had been stopped on purpose, so the group does not miss it. */
@@ -99,7 +102,7 @@ export class Turn {
     // In one order for all, or two members that change places could each hold what the other waits for.
     const groups = this.groups.toSorted((a, b) => a.key.localeCompare(b.key));
     this.queues = groups.map((group) => {
-      return new Queue(group, Survey.of(rollout, group, ledger), member, this.isDelete, task);
+      return new Queue(group, Survey.of(rollout, group, ledger), member, task);
     });
     for (const queue of this.queues) {
       if (!disrupts) queue.begin();
@@ -161,20 +164,5 @@ export class Turn {
       if (!failedAs(cause, "lost")) throw cause;
       return { reason: messageOf(cause) };
     }
-  }
-}
-
-/** Tells those who wait for a deleted member's replacement how its create went. */
-export function noteCreate(resource: Resource, planned: Attributes, outcome: Outcome, { ledger, defaults }: Runtime) {
-  const { rollout } = resource;
-  const { state, diagnostics } = outcome;
-  const group = rollout?.groupOf(planned, state ?? planned, defaults)?.key;
-  if (!rollout || !group) return;
-  const title = describe(resource, state ?? planned);
-  const problem = diagnostics.find(({ severity }) => severity === "error");
-  const culprits = [...ledger.of(group).absent.keys()];
-  if (state && !problem) ledger.post({ group, created: { id: rollout.idOf(state), title } });
-  else if (culprits.length > 0) {
-    ledger.post({ group, halt: { reason: `${title} could not be created: ${problem?.detail}`, culprits } });
   }
 }

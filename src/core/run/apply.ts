@@ -7,7 +7,7 @@ import { hasErrors } from "../diagnostic.ts";
 import { idIfKnown } from "../plan/preflight.ts";
 import { awaitGivers, heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import { droppedBy, keysOf, usesOf } from "../relations/uses.ts";
-import { noteCreate } from "../rollout/turn.ts";
+import { asNewMember, type Holding } from "../rollout/creates.ts";
 import type { Attributes } from "../value.ts";
 import { create } from "./create.ts";
 import type { Outcome, Runtime } from "./ports.ts";
@@ -34,9 +34,8 @@ export async function applyChange(
   const run: Runner = (work) => Task.run(runtime, limit, true, work);
   const finish = (outcome: Outcome) => withManaged(resource, asPlanned(resource, outcome, request), runtime);
   if (!prior) {
-    const outcome = await createInTurn(resource, planned ?? {}, request, run, runtime);
-    noteCreate(resource, planned ?? {}, outcome, runtime);
-    return finish(outcome);
+    const make = (holding: Holding) => createInTurn(resource, planned ?? {}, request, run, runtime, holding);
+    return finish(await asNewMember(resource, planned ?? {}, runtime, make));
   }
 
   const holder = holderOf(resource, prior);
@@ -67,6 +66,7 @@ async function createInTurn(
   request: ApplyRequest,
   run: Runner,
   { activity }: Runtime,
+  holding: Holding,
 ) {
   const named = { ...shown, ...resource.generate?.(shown) } as Attributes;
   const turn = holderOf(resource, named);
@@ -81,7 +81,7 @@ async function createInTurn(
     const uses = await task.compute({}, (world) => usesOf(resource, planned, world), { quiet: true });
     return keysOf(uses.filter(({ exclusive }) => exclusive));
   });
-  const attempt = () => inTurn(turn, () => run((task) => create(resource, shown, request, task)));
+  const attempt = () => holding(() => inTurn(turn, () => run((task) => create(resource, shown, request, task))));
 
   // No cheap look-up shows who has a name or an unreserved IP. If this apply frees one, the create is tried again.
   const id = idIfKnown(resource, named) ?? "";

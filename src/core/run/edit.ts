@@ -12,7 +12,7 @@ import { changesBetween } from "../plan/changes.ts";
 import { rebase } from "../plan/rebase.ts";
 import { isHarmless, levelOf, type Step, stepsFor } from "../plan/steps.ts";
 import { withSwap } from "../plan/swap.ts";
-import { heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
+import { type Held, heldByOthers, holderOf, PATIENCE, Wait } from "../relations/hand-over.ts";
 import type { Turn } from "../rollout/turn.ts";
 import type { World } from "../scope.ts";
 import {
@@ -236,11 +236,22 @@ export class Edit implements Job {
       id,
       held.map(({ by }) => by.key),
       async () => {
-        if (releases && activity.isDeadlocked(id)) return false;
+        if (releases && activity.isDeadlocked(id)) return this.checkRoomForExchange(held, task);
         await handOver.forRelease(held);
         return true;
       },
     );
+  }
+
+  /** Two members that exchange something both lack it for a moment. */
+  private checkRoomForExchange(held: Held[], { runtime: { activity } }: Task): false {
+    const rival = held.find(({ by }) => {
+      const theirs = activity.turns.get(by.id);
+      return theirs && this.goal.rollout?.turn.excludes(theirs);
+    });
+    if (!rival) return false;
+    const why = `${rival.by.title} has ${rival.title}, and waits for something of this one. So both would be interrupted at once.`;
+    throw new Failure("refused", `${why} Raise max_unavailable to 2 for this apply, or free one of the two first.`);
   }
 }
 

@@ -218,7 +218,7 @@ export class Executor {
 
   private disagreement(): Failure {
     const { name = "the call", paths = [], power } = this.moves.at(-1)?.step ?? {};
-    const what = showPaths(paths) || (power ? "the power state" : `the ${this.resource.noun}`);
+    const what = power ? "the power state" : showPaths(paths) || `the ${this.resource.noun}`;
     return new Failure("failed", `The API accepted ${name}, but reading back shows that ${what} is not as planned.`);
   }
 }

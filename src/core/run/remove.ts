@@ -71,7 +71,7 @@ export async function remove(resource: Resource, prior: Attributes, stored: Memo
 function turnOf(resource: Resource, have: Attributes, announced: PlannedRemoval | undefined, task: Task) {
   const { rollout } = resource;
   const group = announced ? announced.turn?.group : rollout?.groupOf(have, have, task.defaults);
-  return rollout && group && new Turn(resource, rollout, [group], true, task);
+  return rollout && group && new Turn(resource, rollout, [group], task);
 }
 
 function isYounger({ deletion }: Resource, live: Attributes, prior: Attributes): boolean {

@@ -16,6 +16,7 @@ import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { checkTargets } from "../plan/preflight.ts";
 import { wantedPower } from "../plan/steps.ts";
+import { holderOf } from "../relations/hand-over.ts";
 import { keysOf, linksAmong, usesInConfig, usesOf, withoutLinks } from "../relations/uses.ts";
 import { Turn } from "../rollout/turn.ts";
 import { type Attributes, asObject, at, hasUnknown, isEmpty, type JsonObject, put, showPath } from "../value.ts";
@@ -80,6 +81,7 @@ class Update {
     const power = (now: Reading) => this.wantedPower(now);
     this.found = first.live;
     this.turn = Turn.of(resource, planned, first.have, task);
+    if (this.turn) task.runtime.activity.turns.set(holderOf(resource, prior), this.turn);
     const rollout = this.turn && { turn: this.turn, isStranded: () => this.stop?.ours === true };
     const swap = { found: first.live };
     this.edit = new Edit(executor, { prior, planned, announced: intent, written, declares, power, rollout, swap });

@@ -9,6 +9,7 @@ import {
   fieldsOf,
   integer,
   invalid,
+  isUnknown,
   itemsOf,
   listOf,
   type Maybe,
@@ -35,7 +36,11 @@ export const swapField = override(SWAP_DOC);
 type Switch = "snapshot_before_delete" | "swap_boot_disk";
 
 export const isOn = <Name extends Switch>(name: Name, own: Record<Name, Maybe<boolean>>, defaults: object): boolean =>
-  (own[name] ?? (defaults as Record<Name, unknown>)[name]) === true;
+  (own[name] ?? (defaults as Record<Name, unknown>)[name]) === true || isOpen(name, own, defaults);
+
+/** Such a switch counts as on, so that a plan shows the most that it can do. */
+export const isOpen = <Name extends Switch>(name: Name, own: Record<Name, Maybe<boolean>>, defaults: object): boolean =>
+  isUnknown(own[name] ?? (defaults as Record<Name, unknown>)[name]);
 
 export const ROLLOUT_DEFAULTS = { max_unavailable: 1, settle: "30s", ready_timeout: "10m" };
 

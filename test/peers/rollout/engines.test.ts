@@ -101,8 +101,18 @@ describe.concurrent.for(ENGINES)("%s", (engine) => {
     expect(failed(await workspace.plan(`-replace=${addressOf("db-0")}`, `-replace=${addressOf("db-1")}`))).toContain(
       refusal,
     );
-    const result = succeeded(await workspace.apply(`-replace=${addressOf("db-0")}`));
-    expect([result.calls.length, mostDown(workspace.emulator)]).toEqual([8, 1]);
+    expect(failed(await workspace.plan(`-replace=${addressOf("db-0")}`))).toContain("leaves no room for the update");
+
+    // The engine deletes db-2, then updates db-0, on which it depends, and only then creates it.
+    const chained = fleet("db", 3, (n) => ({
+      rollout: patient({ max_unavailable: 2 }),
+      ...BIGGER,
+      ...[{}, { provider: "google.far" }, { depends_on: [addressOf("db-0")] }][n],
+    }));
+    const result = succeeded(
+      await workspace.write({ provider: POLLING, ...chained }).apply(`-replace=${addressOf("db-2")}`),
+    );
+    expect([result.calls.length, mostDown(workspace.emulator)]).toEqual([8, 2]);
     expect(succeeded(await workspace.destroy()).calls).toHaveLength(3);
   });
 });

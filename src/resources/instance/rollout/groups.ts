@@ -29,8 +29,17 @@ import { ReadinessChecks } from "./readiness.ts";
 const projectOf = (vm: Vm) => parseReference(asText(vm.self_link))?.project ?? asText(vm.project);
 const keyOf = (project: string, label: string, value: string) => `${project}/${label}/${value}`;
 
+const settingsOf = (vm: Vm, defaults: { rollout?: unknown }) =>
+  vm.rollout ?? (defaults.rollout as Maybe<RolloutSettings>);
+
+function isKnown(configured: Vm, labelled: Vm, defaults: { rollout?: unknown }): boolean {
+  const settings = settingsOf(configured, defaults);
+  const { label } = fieldsOf(settings);
+  return !hasUnknown(settings) || (!isUnknown(label) && !entryOf(labelled.effective_labels, asText(label)));
+}
+
 function groupOf(configured: Vm, labelled: Vm, defaults: { rollout?: unknown }): Group | undefined {
-  const settings = configured.rollout ?? (defaults.rollout as Maybe<RolloutSettings>);
+  const settings = settingsOf(configured, defaults);
   const { label, max_unavailable: budget, settle, ready_timeout } = fieldsOf(settings);
   const [project, value] = [projectOf(labelled), asText(entryOf(labelled.effective_labels, asText(label)))];
   if (!project || !value) return undefined;
@@ -70,6 +79,7 @@ async function memberOf(vm: Instance, reader: Reader): Promise<Member<Instance>>
 
 export const rollout: Rollout<Vm, InstanceWithDisk> = {
   groupOf,
+  isKnown,
   keysOf: (vm) =>
     hasUnknown([vm.effective_labels, vm.project])
       ? undefined
@@ -81,8 +91,8 @@ export const rollout: Rollout<Vm, InstanceWithDisk> = {
   idOf: ({ self_link }) => relativePath(asText(self_link)),
   checksOf: (group) => new ReadinessChecks(group),
   advice:
-    "Take them a few at a time with -target, or raise max_unavailable for this apply. For a new boot image or boot " +
-    "disk, set swap_boot_disk = true, and the members change in turn.",
+    "Take them a few at a time, with -target for those and for one member that stays, or raise max_unavailable for " +
+    "this apply. For a new boot image or boot disk, set swap_boot_disk = true, and the members change in turn.",
 };
 
 /** The provider's block passes over a VM that lacks the label. A VM's own block is meant for it. */

@@ -74,6 +74,7 @@ class Exchange {
   }
 
   forward(): SwapCalls {
+    this.checkProvable();
     const { work, record, old, made } = this;
     const { want, after, later, causes, paths } = work;
     const { source, device_name, auto_delete, mode, interface: bus } = fieldsOf(want.boot_disk);
@@ -103,7 +104,7 @@ class Exchange {
       : `Kept: disk ${lastSegment(old)}, which is only detached.`;
     return {
       preparing: [
-        ...(whileStopped.length > 0 ? [permissionCheck(work.address, this.wasRunning)] : []),
+        ...(whileStopped.length > 0 ? [permissionCheck(work.address, work.endsIn === "running")] : []),
         ...(isSnapshotted && whileStopped.length > 0 ? [snapshotProbe({ id: old })] : []),
         ...(isRecorded && !this.mustMark(target) ? [] : [this.write(nextMade)]),
         ...(isGiven || (target && (target === this.attached || lookUp(target, after))) ? [] : [insert]),
@@ -127,9 +128,15 @@ class Exchange {
     };
   }
 
-  private get wasRunning(): boolean {
-    const { have, want } = this.work;
-    return (power.wanted(want) ?? (this.record?.wasRunning ? "running" : power.state(have))) === "running";
+  /** A VM that ran when its swap began must prove itself on the new disk, unless the config now wants it down. */
+  private checkProvable(): void {
+    const { have, want, endsIn } = this.work;
+    if (!this.record?.wasRunning || endsIn === "running" || power.wanted(want) || this.attached === this.old) return;
+    throw new InputError(
+      `Cannot finish the boot disk swap of VM ${labelOf(have)}`,
+      "It has been stopped since the swap began, and was never seen ready on the new disk. Start it, or change the " +
+        'config back. To give the old disk up all the same, set desired_status = "TERMINATED".',
+    );
   }
 
   private pathOf(source: unknown): string | undefined {
@@ -199,7 +206,7 @@ class Exchange {
     const { record, old } = this;
     return this.setRecord((vm) => {
       const fallback = record?.fallback.source === old ? record.fallback : fallbackOf(vm);
-      return storeRecord(vm, { fallback, made: made(vm), wasRunning: this.wasRunning });
+      return storeRecord(vm, { fallback, made: made(vm), wasRunning: this.work.endsIn === "running" });
     });
   }
 

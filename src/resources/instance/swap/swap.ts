@@ -13,7 +13,7 @@ import {
 import { mustExist } from "../../../google/address.ts";
 import { addressOfLink } from "../../../google/kinds/link.ts";
 import type { Disk, Instance } from "../../../google/types.ts";
-import { isOn } from "../../../parts/common/safeguards.ts";
+import { isOn, isOpen } from "../../../parts/common/safeguards.ts";
 import type { InstanceWithDisk } from "../../../parts/instance/boot-disk.ts";
 import { isLocked, suppliedKeyOf } from "../../../parts/instance/disk-keys.ts";
 import { recordOn } from "../../../parts/instance/swap-record.ts";
@@ -23,7 +23,8 @@ import { attachedBootDisk, bootDiskIn } from "./disks.ts";
 
 const isSet = (value: unknown) => value !== SERVER_PICKS && !isEmpty(value);
 
-function obstacle(have: Vm, fresh: Vm): string | undefined {
+function obstacle(have: Vm, fresh: Vm, defaults: object): string | undefined {
+  if (isOpen("swap_boot_disk", fresh, defaults)) return "swap_boot_disk is not known until apply.";
   const [old, next] = [fieldsOf(have.boot_disk), fieldsOf(fresh.boot_disk)];
   const params = fieldsOf(next.initialize_params);
   const hasKey = [old, next].some((disk) => suppliedKeyOf(disk) || isLocked(disk));
