@@ -86,6 +86,8 @@ export function checkCommands({ rollout }: { rollout?: Maybe<RolloutSettings> })
   return (["ready_command", "drain_command"] as const).flatMap((name) => {
     const words = itemsOf(fieldsOf(rollout)[name]);
     const where = pathsIn<{ rollout: RolloutSettings }>()("rollout", name);
-    return words.some(Boolean) && !words.every(Boolean) ? [invalid(where, "a list with an empty item", "none")] : [];
+    return words.some(Boolean) && !words.every(Boolean)
+      ? [invalid(where, "a list with an empty item", "text in every item")]
+      : [];
   });
 }
