@@ -15,6 +15,7 @@ const VERBS = {
   wait: "get",
   aggregatedList: "list",
   getHealth: "get",
+  testIamPermissions: "list",
   patchPartnerMetadata: "update",
 };
 

@@ -1,7 +1,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect } from "vitest";
+import { asOwner } from "../faults/site.ts";
 import { bootFrom } from "../scenarios/parts.ts";
-import { type Direct, ref, test } from "../support/index.ts";
+import { type Direct, ref, test, unknown } from "../support/index.ts";
 import {
   addressOf,
   BIGGER,
@@ -105,6 +106,11 @@ describe.concurrent("swap_boot_disk", () => {
     await direct.expectEmptyPlan();
   });
 
+  test("one swap can follow another", async ({ direct }) => {
+    for (const version of [12, 11, 12, 11]) await direct.converge(db(bootFrom(`debian-cloud/debian-${version}`)));
+    expect([imageOf(direct), diskNames(direct).length]).toEqual(["debian-11", 1]);
+  });
+
   test("a stopped VM stays stopped", async ({ direct }) => {
     await direct.converge(db({ desired_status: "TERMINATED" }));
     const result = await direct.converge(db({ desired_status: "TERMINATED", ...NEW_IMAGE }));
@@ -169,6 +175,32 @@ describe.concurrent("swap_boot_disk", () => {
     await direct.expectEmptyPlan();
   });
 
+  test("after a kill, a guest that has shut down is started, and a VM that its owner has stopped keeps its old disk", async ({
+    openDirect,
+  }) => {
+    const [crashed, halted] = [await openDirect(), await openDirect()];
+    for (const site of [crashed, halted]) await site.converge(db()).then(() => killAt(site, "start"));
+    crashed.emulator.edit(`${zone}/instances/db`, (vm) => Object.assign(vm, { status: "TERMINATED" }));
+    expect(methods(await crashed.apply())).toBe("start disks.delete setMetadata");
+    await asOwner(halted.emulator, `${zone}/instances/db`, "stop");
+    await halted.emulator.idle();
+    expect(failed(await halted.plan())).toContain("was never seen ready on the new disk");
+  });
+
+  test("a switch that is not known yet makes no swap, and the plan says so", async ({ direct }) => {
+    await direct.converge(db());
+    expect(warned(await direct.write(db({ swap_boot_disk: unknown(true), ...NEW_IMAGE })).plan())).toContain(
+      "swap_boot_disk is not known until apply",
+    );
+  });
+
+  test("an old disk whose resource is planned after the swap fails the plan", async ({ direct }) => {
+    await direct.converge(db());
+    const config = { ...db(NEW_IMAGE), "google_compute_disk.root": { name: "db", project: ref(DB, "project") } };
+    await direct.write(config).import("google_compute_disk.root", "db");
+    expect(failed(await direct.plan({ refresh: false }))).toContain("stays in the config, but this plan deletes it");
+  });
+
   test("after a kill, a third image takes the place of the second", async ({ direct }) => {
     await direct.converge(db());
     await killAt(direct, "attachDisk");
@@ -217,9 +249,7 @@ describe.concurrent("the record of a swap", () => {
   test("version 1 is undone", async ({ direct }) => {
     await withRecord(direct);
     direct.emulator.edit(`${zone}/instances/db`, (live) => Object.assign(live, { status: "TERMINATED", disks: [] }));
-    expect(methods(await direct.converge(db({ desired_status: "RUNNING" })))).toBe(
-      "attachDisk start disks.delete setMetadata",
-    );
+    expect(methods(await direct.converge(db()))).toBe("attachDisk start disks.delete setMetadata");
     expect(diskNames(direct)).toEqual(["db"]);
   });
 

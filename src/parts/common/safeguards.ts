@@ -3,14 +3,20 @@ import {
   block,
   bool,
   countingZero,
+  type Diagnostic,
   defaultTo,
   duration,
+  fieldsOf,
   integer,
+  invalid,
+  isUnknown,
+  itemsOf,
   listOf,
   type Maybe,
   matching,
   optional,
   parseDuration,
+  pathsIn,
   required,
   type Scalar,
   type State,
@@ -30,7 +36,11 @@ export const swapField = override(SWAP_DOC);
 type Switch = "snapshot_before_delete" | "swap_boot_disk";
 
 export const isOn = <Name extends Switch>(name: Name, own: Record<Name, Maybe<boolean>>, defaults: object): boolean =>
-  (own[name] ?? (defaults as Record<Name, unknown>)[name]) === true;
+  (own[name] ?? (defaults as Record<Name, unknown>)[name]) === true || isOpen(name, own, defaults);
+
+/** Such a switch counts as on, so that a plan shows the most that it can do. */
+export const isOpen = <Name extends Switch>(name: Name, own: Record<Name, Maybe<boolean>>, defaults: object): boolean =>
+  isUnknown(own[name] ?? (defaults as Record<Name, unknown>)[name]);
 
 export const ROLLOUT_DEFAULTS = { max_unavailable: 1, settle: "30s", ready_timeout: "10m" };
 
@@ -70,3 +80,14 @@ export const ROLLOUT_DOC = "Takes the VMs of a group down in turn.";
 export const rolloutField = optional(rolloutKind, `${ROLLOUT_DOC} It stands in place of the provider's whole block.`, {
   api: {},
 });
+
+/** A list drops its empty items, and in a command that would shift the arguments after them. */
+export function checkCommands({ rollout }: { rollout?: Maybe<RolloutSettings> }): Diagnostic[] {
+  return (["ready_command", "drain_command"] as const).flatMap((name) => {
+    const words = itemsOf(fieldsOf(rollout)[name]);
+    const where = pathsIn<{ rollout: RolloutSettings }>()("rollout", name);
+    return words.some(Boolean) && !words.every(Boolean)
+      ? [invalid(where, "a list with an empty item", "text in every item")]
+      : [];
+  });
+}
