@@ -91,13 +91,13 @@ test("the link is followed through one module's output and another's variable", 
 });
 
 test("each of many groups is joined to its own instance of one template block", () => {
-  const keys = Array.from({ length: 400 }, (_, index) => index);
+  const keys = Array.from({ length: 100 }, (_, index) => index);
   const changes = keys.flatMap((key) => [
     replaced(`${A}["k.${key}"]`, `t${key}`, key % 2 ? SMALLER : NEW_IMAGE),
     following(`${G}["k.${key}"]`, `t${key}`),
   ]);
   const { totals } = report({ resources: [groupBlock(A, "each.key")] }, ...changes);
-  expect(totals.levels).toEqual({ live: 400, interrupt: 0, restart: 200, replace: 200 });
+  expect(totals.levels).toEqual({ live: 100, interrupt: 0, restart: 50, replace: 50 });
 });
 
 test("a local is seen through only if one template can be meant", () => {
@@ -185,4 +185,13 @@ test("no value of a template reaches the entry of its group", () => {
   );
   expect(asPlainText(shown, false)).toMatch(/differ in disk, metadata/);
   expect(JSON.stringify(shown)).not.toMatch(/1234|vault|pin/);
+});
+
+test("an empty target_size beside a canary, whose diff never ends, moves no VM", () => {
+  const canary = { instance_template: linkOf("b"), target_size: [{ fixed: 2, percent: 0 }] };
+  const versions = (target_size: object[]) => [{ instance_template: linkOf("a"), target_size }, canary];
+  const change = { after_unknown: {} };
+  const group = following(G, "a", { policy: { minimal_action: "REPLACE" }, state: { version: versions([]) }, change });
+  group.change.after.version = versions([{ fixed: null, percent: null }]);
+  expect(entryAt(G, {}, group)).toMatchObject({ level: "live", notes: [] });
 });

@@ -82,9 +82,9 @@ export function costOfGroup(planned: Planned): Cost {
     const count = vmCountOf(groupOf(prior));
     const losses = count > 0 ? [loss("groupVms", "", { count })] : [];
     const notes = count > 0 ? ["All of its VMs are deleted at once, whatever its update policy says."] : [];
-    if (isAbandoned(prior))
-      notes.push("hashicorp/google 7.33.0 deletes a group even if its deletion_policy is ABANDON.");
-    return removal({ ...prior, ...(isAbandoned(prior) && { deletion_policy: null }) }, planned, {
+    const isIgnored = Boolean(prior.zone) && (isAbandoned(prior) || prior.deletion_policy === "PREVENT");
+    if (isIgnored) notes.push("hashicorp/google 7.33.0 deletes a zonal group whatever its deletion_policy says.");
+    return removal(isIgnored ? { ...prior, deletion_policy: null } : prior, planned, {
       level: "replace",
       losses,
       notes,

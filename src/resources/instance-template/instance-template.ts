@@ -59,7 +59,7 @@ function membersIn({ members }: typeof global | typeof regional) {
       return template && flatten(template);
     },
     generate: names.generate,
-    create: (work: Creation<Flattened>) => insertInto(work, ({ request }) => nest(request)),
+    create: (work: Creation<Flattened>) => insertInto(work, ({ request }) => nest(withoutDefaults(request))),
     remove: removeTemplate,
     check: (config: Template) => [
       ...atMostOne(config, ["name", "name_prefix"]),
@@ -127,3 +127,13 @@ export const regionInstanceTemplate = defineResource(part<Flattened>()({ ...regi
   noun: "Regional instance template",
   via: { ...regional.via, ...templateChanges },
 });
+
+/** hashicorp/google leaves these out. A group that tells false from absent would replace its VMs for the difference. */
+function withoutDefaults(request: Flattened): Flattened {
+  const disks = request.disks?.map((disk) => ({
+    ...disk,
+    boot: disk.boot || undefined,
+    autoDelete: disk.autoDelete || undefined,
+  }));
+  return { ...request, canIpForward: request.canIpForward || undefined, disks };
+}

@@ -33,7 +33,7 @@ describe.concurrent.each(RUNS)("under $mode, root $root", ({ mode, root, cases }
     workspace = await Workspace.create({ engine: "terraform", providers: INCUMBENT, env: WIDE });
     const { emulator } = workspace;
     // In half of the roots Steady replaces templates that hashicorp/google made.
-    const adopts = root % 2 === 0;
+    const adopts = root % 2 === 1;
     if (isDropIn && !adopts) await initFrom(workspace, mirror);
     surround(emulator);
     emulator.add(inGlobal("networks/auto"), { autoCreateSubnetworks: true });
@@ -57,29 +57,32 @@ describe.concurrent.each(RUNS)("under $mode, root $root", ({ mode, root, cases }
   });
   afterAll(() => workspace?.close());
 
-  test.each(cases)("$title", ({ name, at = GROUP, level, bound = level, guardBound = bound, says, fails, shrinks }) => {
-    const address = `${at}.${name}`;
-    const entry = run.report.changes.find((change) => change.address === address);
-    const suffered = sufferingOf(workspace.emulator, name, run.was.get(name), shrinks);
-    const errors = showMessages(run.errors.filter((error) => error.address?.endsWith(`.${name}`)));
-    expect({ announced: entry?.level, suffered: suffered.level }, `${entry?.notes}\n${errors}`).toEqual({
-      announced: bound,
-      suffered: level,
-    });
-    expect(errors).toMatch(fails ?? /^$/);
-    expect(entry.fails.length > 0).toBe(fails !== undefined);
-    const told = entry.notes.join("\n");
-    if (says) expect(told).toMatch(says);
-    const [, count] = /^(\d+) VMs? (?:of the \d+ \w+ )?will be (?:replaced|restarted|deleted)/m.exec(told) ?? [];
-    if (count) expect(suffered.count).toBe(Number(count));
-    if (!isDropIn) return;
+  test.each(cases)(
+    "$title",
+    ({ name, at = GROUP, level, bound = level, guardBound = bound, says, fails, shrinks, mayBeSpared }) => {
+      const address = `${at}.${name}`;
+      const entry = run.report.changes.find((change) => change.address === address);
+      const suffered = sufferingOf(workspace.emulator, name, run.was.get(name), shrinks);
+      const errors = showMessages(run.errors.filter((error) => error.address?.endsWith(`.${name}`)));
+      expect({ announced: entry?.level, suffered: suffered.level }, `${entry?.notes}\n${errors}`).toEqual({
+        announced: bound,
+        suffered: mayBeSpared && suffered.count === 0 ? "live" : level,
+      });
+      expect(errors).toMatch(fails ?? /^$/);
+      expect(entry.fails.length > 0).toBe(fails !== undefined);
+      const told = entry.notes.join("\n");
+      if (says) expect(told).toMatch(says);
+      const [, count] = /^(\d+) VMs? (?:of the \d+ \w+ )?will be (?:replaced|restarted|deleted)/m.exec(told) ?? [];
+      if (count && !mayBeSpared) expect(suffered.count).toBe(Number(count));
+      if (!isDropIn) return;
 
-    // The warning of a delete has no address.
-    const isOwn = ({ address: other, summary }) => (other ? other === address : summary.includes(`${at} "${name}`));
-    const warnings = showMessages(run.plan.warnings.filter(isOwn));
-    expect(/\(disruption: (\w+)\)/.exec(warnings)?.[1] ?? "live", warnings).toBe(guardBound);
-    if (says) expect(warnings).toMatch(says);
-  });
+      // The warning of a delete has no address.
+      const isOwn = ({ address: other, summary }) => (other ? other === address : summary.includes(`${at} "${name}`));
+      const warnings = showMessages(run.plan.warnings.filter(isOwn));
+      expect(/\(disruption: (\w+)\)/.exec(warnings)?.[1] ?? "live", warnings).toBe(guardBound);
+      if (says) expect(warnings).toMatch(says);
+    },
+  );
 
   test("each template is replaced at level live, and nothing else fails", () => {
     const templates = run.report.changes.filter(({ type }) => type.endsWith("instance_template"));

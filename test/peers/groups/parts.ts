@@ -26,6 +26,8 @@ export interface Case {
   at?: string;
   /** Its VMs are stateless and are removed, not updated. */
   shrinks?: boolean;
+  /** The emulator may leave the VMs alone, although the level must be announced. */
+  mayBeSpared?: boolean;
   fails?: RegExp;
   /** Runs between the two applies. */
   meanwhile?(emulator: Emulator, name: string): void | Promise<void>;

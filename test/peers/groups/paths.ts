@@ -311,16 +311,17 @@ export const PATHS: [string, Case][] = Object.entries({
     (name) => ({ base_instance_name: `${name}-new` }),
     { level: "replace" },
   ),
-  "ABANDON does not save a group": change(
+  "ABANDON does not save a zonal group": change(
     { group: { deletion_policy: "ABANDON" } },
     { group: null },
     { level: "replace" },
   ),
-  "ABANDON does not save a regional group": change(
+  "ABANDON saves a regional group": change(
     { group: { deletion_policy: "ABANDON", update_policy: SPREAD } },
     { group: null },
-    { level: "replace", at: REGION_GROUP },
+    { level: "live", at: REGION_GROUP },
   ),
+  "nor does PREVENT": change({ group: { deletion_policy: "PREVENT" } }, { group: null }, { level: "replace" }),
   "an abandoned config keeps its VM": configured(
     { deletion_policy: "ABANDON", remove_instance_on_destroy: true },
     { member: null },

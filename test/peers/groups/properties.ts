@@ -38,10 +38,13 @@ const SPOT = { provisioning_model: "SPOT", preemptible: true, automatic_restart:
 const GPU = { machine_type: "n1-standard-4", scheduling: { on_host_maintenance: "TERMINATE" } };
 const AMD = { ...GPU, machine_type: "n2d-standard-2" };
 const FULL = {
-  ...boot({ disk_type: "pd-ssd", disk_size_gb: 20, device_name: "root" }),
+  disk: [
+    { ...BOOT, disk_type: "pd-ssd", disk_size_gb: 20, device_name: "root" },
+    { disk_size_gb: 10, auto_delete: false },
+  ],
   ...nic({ subnetwork: "app", access_config: [{}] }),
   scheduling: SPOT,
-  service_account: { scopes: ["storage-ro", "logging-write"] },
+  service_account: { scopes: ["storage-ro"] },
   shielded_instance_config: { enable_secure_boot: true },
   tags: ["b", "a"],
 };
@@ -99,7 +102,7 @@ export const ROWS: Row[] = [
       enable_uefi_networking: true,
       threads_per_core: 1,
       visible_core_count: 1,
-      performance_monitoring_unit: "STANDARD",
+      performance_monitoring_unit: "ENHANCED",
     },
     { threads_per_core: 2 },
   ),
@@ -236,7 +239,7 @@ export const ROWS: Row[] = [
   ],
 ];
 
-/** The emulator sees no difference in these, so its VMs stay. */
+/** The emulator compares no resource manager tags, and drops an architecture that is sent as hashicorp/google sends it. */
 const UNKEPT = ["resource_manager_tags", "disk.architecture"];
 
 export const PROPERTIES: [string, Case][] = ROWS.map(([field, level, after, before]) => [
@@ -244,7 +247,7 @@ export const PROPERTIES: [string, Case][] = ROWS.map(([field, level, after, befo
   {
     before: (name) => ({ ...template(name, before), ...group(name) }),
     after: (name) => ({ ...template(name, after), ...group(name) }),
-    level: UNKEPT.includes(field) ? "live" : level,
-    bound: level,
+    level,
+    mayBeSpared: UNKEPT.includes(field),
   },
 ]);
