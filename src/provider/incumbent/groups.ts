@@ -44,7 +44,8 @@ function costOf(impacts: readonly Impact<unknown>[], causes: Path[]): Cost {
     causes,
     losses: impacts.flatMap(({ losses = [] }) => losses),
     notes,
-    advice: notes,
+    // One warning, since the engines fold those with the same summary.
+    advice: notes.length > 0 ? [notes.join("\n")] : [],
     obstacles: reasons.map((reason) => ({ kind: "expectedFailure", reason })),
   });
 }

@@ -77,7 +77,8 @@ describe.concurrent.each(RUNS)("under $mode, root $root", ({ mode, root, cases }
       if (!isDropIn) return;
 
       // The warning of a delete has no address.
-      const isOwn = ({ address: other, summary }) => (other ? other === address : summary.includes(`${at} "${name}`));
+      const isOwn = ({ address: other, summary }) =>
+        other ? other === address : new RegExp(`${at} "${name}["-]`).test(summary);
       const warnings = showMessages(run.plan.warnings.filter(isOwn));
       expect(/\(disruption: (\w+)\)/.exec(warnings)?.[1] ?? "live", warnings).toBe(guardBound);
       if (says) expect(warnings).toMatch(says);
