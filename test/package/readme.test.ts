@@ -20,7 +20,7 @@ function patternOf(excerpt: string): RegExp {
 }
 
 test("following the README gives the plan that it shows", async () => {
-  const { install, config, create, resize, plan, shown, explain } = readme();
+  const { install, config, create, resize, plan, shown, explain, rolling } = readme();
   const { work, run, spawn, refused } = await machineWithSteady();
   const save = (text: string) => writeFileSync(join(work, "main.tf"), text);
   const emulator = spawn("steady emulator");
@@ -38,6 +38,12 @@ test("following the README gives the plan that it shows", async () => {
     code: 2,
     stdout: expect.stringMatching(/^restart +google_compute_instance\.web/),
   });
+
+  const labelled = resized.replace("allow_stopping_for_update", 'labels = { service = "web" }\n$&');
+  for (const block of ['provider "steady" {', 'resource "google_compute_instance" "web" {']) {
+    save(labelled.replace(block, `$&\n${rolling}`));
+    expect(await run(exports + plan)).toContain("Rollout: group service=web");
+  }
 
   const [cap] = /max_disruption = "\w+"/.exec(section("README.md", "A plan that warns")) ?? [];
   save(resized.replace('provider "steady" {', `$&\n${cap}`));
