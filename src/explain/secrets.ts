@@ -4,8 +4,10 @@ import { asList, at, isUnknown, type Json, mapValues, type Value } from "../core
 
 export const HIDDEN = "(sensitive)";
 
+const TELLING = 8;
+
 /** A shorter text turns up elsewhere by chance. */
-export const isTelling = (text: string): boolean => text.length >= 8;
+export const isTelling = (text: string): boolean => text.length >= TELLING;
 
 /** The marks for the fields that Steady declares sensitive, which covers the write-only ones. */
 export const declaredMarks = (fields: Fields, value: Value | undefined): Json =>
@@ -39,8 +41,13 @@ export function markedIn(pairs: Iterable<[value: Value | Json | undefined, mark:
   return found;
 }
 
-const WORDS = /[\p{L}\p{N}]+/gu;
 const IS_WORD = /[\p{L}\p{N}]/u;
+/** It ends in a letter or digit that is no part of the next word. */
+const ESCAPE = /(\\[bfnrt]|\\u[\da-f]{4}|%[\da-f]{2})$/i;
+
+const isWordy = (text: string, index: number) => IS_WORD.test(text.charAt(index));
+const mayStartAt = (text: string, index: number) =>
+  !isWordy(text, index - 1) || ESCAPE.test(text.slice(Math.max(0, index - 6), index));
 
 /** A sentence may quote only the name at the end of a link, and an edited script keeps some of its lines. */
 export const piecesOf = (secret: string): string[] => [
@@ -58,43 +65,76 @@ function outline(text: string, start: number, end: number): string {
   return `${end - start} ${part.toLowerCase()}`;
 }
 
-/** Texts to hide. They are indexed by their first word, so that a search does not slow down with their number. */
+/** Without the symbols and spaces at its ends, which a copy may have lost. */
+function coreOf(text: string): string {
+  let [start, end] = [0, text.length];
+  while (start < end && !isWordy(text, start)) start++;
+  while (start < end && !isWordy(text, end - 1)) end--;
+  return text.slice(start, end);
+}
+
+/** As JSON has it, and as `jsonencode` does, which escapes more. */
+function inJson(text: string): string[] {
+  const plain = JSON.stringify(text).slice(1, -1);
+  return [plain, plain.replace(/[<>&\u2028\u2029]/g, (one) => `\\u${one.charCodeAt(0).toString(16).padStart(4, "0")}`)];
+}
+
+/** As `urlencode` has it. */
+const inUrl = (text: string) =>
+  new URLSearchParams({ "": text }).toString().slice(1).replaceAll("*", "%2A").replaceAll("%7E", "~");
+
+/** JSON text may itself be quoted, so it is escaped up to twice. */
+function spellingsOf(secret: string): string[] {
+  if (/^[a-z\d]+$/i.test(secret)) return [secret];
+  const forms = [...new Set([secret, coreOf(secret)])].filter((form) => form.trim());
+  const once = [...new Set(forms.flatMap(inJson))];
+  return [...new Set([...forms, ...once, ...once.flatMap(inJson), ...forms.map(inUrl)])];
+}
+
+const headAt = (text: string, start: number) => text.slice(start, start + TELLING).toLowerCase();
+
+/** Texts to hide. They are indexed by how they begin, so that a search does not slow down with their number. */
 export class Secrets {
   private readonly outlines = new Set<string>();
+  /** Of the telling texts, by their heads. */
   private readonly lengths = new Map<string, Set<number>>();
+  private readonly shortLengths = new Set<number>();
 
   constructor(
     texts: readonly string[],
     private readonly outer?: Secrets,
   ) {
-    for (const text of texts) {
-      const words = [...text.matchAll(WORDS)];
-      const [first, last] = [words[0], words.at(-1)];
-      if (!first || !last) continue;
-      const [start, end] = [first.index, last.index + last[0].length];
-      const key = first[0].toLowerCase();
-      this.outlines.add(outline(text, start, end));
-      this.lengths.set(key, (this.lengths.get(key) ?? new Set<number>()).add(end - start));
+    for (const text of [...new Set(texts)].flatMap(spellingsOf)) {
+      const head = headAt(text, 0);
+      this.outlines.add(outline(text, 0, text.length));
+      if (isTelling(text)) this.lengths.set(head, (this.lengths.get(head) ?? new Set<number>()).add(text.length));
+      else this.shortLengths.add(text.length);
     }
   }
 
-  /** Only whole words are hidden, since gaps within others would spell a short secret out. */
+  /** A short secret is hidden only as a whole word, since a gap within another would spell it out. */
   hide(text: string): string {
+    if (this.outlines.size === 0) return this.outer?.hide(text) ?? text;
     let [shown, done] = ["", 0];
-    for (const { 0: word, index } of text.matchAll(WORDS)) {
-      if (index < done) continue;
-      const length = this.longestAt(text, index, word.toLowerCase());
-      if (length > 0) [shown, done] = [shown + text.slice(done, index) + HIDDEN, index + length];
+    for (let index = 0; index < text.length; index++) {
+      const end = index + this.longestAt(text, index);
+      if (end === index || end <= done) continue;
+      // Secrets that overlap make one gap.
+      if (index >= done) shown += text.slice(done, index) + HIDDEN;
+      done = end;
     }
     return shown + text.slice(done);
   }
 
-  private longestAt(text: string, start: number, word: string): number {
-    let longest = this.outer?.longestAt(text, start, word) ?? 0;
-    for (const length of this.lengths.get(word) ?? []) {
+  private longestAt(text: string, start: number): number {
+    let longest = this.outer?.longestAt(text, start) ?? 0;
+    const consider = (length: number) => {
       const end = start + length;
-      if (length <= longest || end > text.length || IS_WORD.test(text.charAt(end))) continue;
-      if (this.outlines.has(outline(text, start, end))) longest = length;
+      if (length > longest && end <= text.length && this.outlines.has(outline(text, start, end))) longest = length;
+    };
+    this.lengths.get(headAt(text, start))?.forEach(consider);
+    if (this.shortLengths.size > 0 && mayStartAt(text, start)) {
+      for (const length of this.shortLengths) if (!isWordy(text, start + length)) consider(length);
     }
     return longest;
   }

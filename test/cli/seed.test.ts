@@ -117,6 +117,19 @@ test("secrets are withheld, and named", async () => {
   expect(named.slice(1).sort()).toEqual(["added", "db-password", "description", "marked", "pem"]);
 });
 
+test("the keys of a sensitive map are neither kept nor named", async () => {
+  const emulator = await emulatorWith();
+  const labels = { "hush-key": "hush-value" };
+  const metadata = { items: [{ key: "hush-key", value: "edited since" }] };
+  emulator.add(`${IN_ZONE}/instances/web`, { labels: { ...labels, team: "a" }, metadata });
+  const marks = ["labels", "metadata"].map((value) => [{ type: "get_attr", value }]);
+  const web = { id: `${IN_ZONE}/instances/web`, labels, metadata: labels };
+  const { seed, notes } = await seedOf(emulator, stateOf(stored("google_compute_instance", web, marks)));
+  expect(JSON.stringify({ seed, notes })).not.toContain("hush");
+  expect(JSON.stringify(seed)).toContain('"labels":{"team":"a"}');
+  expect(notes.join()).toContain("instances/web: (sensitive)");
+});
+
 test("what is gone, forbidden, unserved or beyond the emulator is named, and the rest is kept", async () => {
   const emulator = await emulatorWith();
   for (const name of ["kept", "forbidden", "odd"]) emulator.add(`${IN_ZONE}/disks/${name}`);
@@ -142,7 +155,11 @@ test("a state is read as backends store it, as `show -json` prints it, and as Po
   const resource = { mode: "managed", type: "google_compute_disk", values, sensitive_values: { description: true } };
   const shown = { format_version: "1.0", values: { root_module: { child_modules: [{ resources: [resource] }] } } };
   for (const text of [raw, JSON.stringify(shown), Buffer.from(`\ufeff${raw}\r\n`, "utf16le")]) {
-    expect(read(text)).toEqual({ objects: [{ type: "google_compute_disk", managed: true, values }], secrets: ["é"] });
+    expect(read(text)).toEqual({
+      objects: [{ type: "google_compute_disk", managed: true, values }],
+      secrets: ["é"],
+      secretKeys: [],
+    });
   }
 });
 

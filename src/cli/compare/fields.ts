@@ -13,8 +13,9 @@ import {
   type Path,
   type Value,
 } from "../../core/value.ts";
+import { HIDDEN } from "../../explain/secrets.ts";
 import { differs } from "../../provider/plan-values.ts";
-import { HIDDEN, type Hide } from "./hiding.ts";
+import type { Hide } from "./hiding.ts";
 import type { FieldChange, Shown } from "./report.ts";
 
 const LONGEST = 100;
@@ -28,8 +29,12 @@ export interface Edit {
   marks: (Json | undefined)[];
 }
 
-const holdsMark = (mark: Json | undefined): boolean =>
-  mark === true || (typeof mark === "object" && mark !== null && Object.values(mark).some(holdsMark));
+/** A schema marks some fields whether or not they are set, as the keys of an attached disk. */
+function holdsMarked(value: Value | undefined, mark: Json | undefined): boolean {
+  if (mark === true) return value != null && value !== "";
+  if (typeof mark !== "object" || mark === null) return false;
+  return Object.entries(mark).some(([step, inner]) => holdsMarked(at(value, step), inner));
+}
 
 /** Goes into blocks and maps. A list of plain values, or one whose length changes, counts as one field. */
 export function editedPaths({ before, after, marks }: Edit): Path[] {
@@ -52,7 +57,9 @@ export function fieldChange({ before, after, marks }: Edit, path: Path, hide: Hi
   const [from, to] = [at(before, ...path) ?? null, at(after, ...path) ?? null];
   const prefixes = [[], ...path.map((_, index) => path.slice(0, index + 1))];
   const isMarked = marks.some(
-    (mark) => holdsMark(at(mark, ...path)) || prefixes.some((prefix) => at(mark, ...prefix) === true),
+    (mark) =>
+      [from, to].some((value) => holdsMarked(value, at(mark, ...path))) ||
+      prefixes.some((prefix) => at(mark, ...prefix) === true),
   );
   const cover = isMarked ? HIDDEN : path.some((step) => MAY_HOLD_SECRETS.test(String(step))) ? "(not shown)" : "";
   return {

@@ -1,41 +1,33 @@
 // Keeps what the plans mark as sensitive out of everything that is printed.
-import { asList, asObject, at, type JsonObject } from "../../core/value.ts";
-import { markedTexts, resourcesUnder } from "../sensitive.ts";
+import { asList, asObject, at, type Json, type JsonObject } from "../../core/value.ts";
+import { markedIn, piecesOf, Secrets } from "../../explain/secrets.ts";
+import { type Marking, resourcesUnder } from "../sensitive.ts";
 
-export const HIDDEN = "(sensitive)";
 export type Hide = (text: string) => string;
+
+const sidesOf = (change: Json | undefined) =>
+  ["before", "after"].map((side): Marking => [at(change, side), at(change, `${side}_sensitive`)]);
 
 function secretsOf(plan: JsonObject): string[] {
   const declared = at(plan, "configuration", "root_module", "variables");
-  const changes = [
-    ...asList(plan.resource_changes).map((entry) => at(entry, "change")),
-    ...Object.values(asObject(plan.output_changes)),
-  ];
-  return [
-    ...Object.entries(asObject(plan.variables)).flatMap(([name, given]) =>
-      markedTexts(at(given, "value"), at(declared, name, "sensitive")),
+  const inObjects = markedIn([
+    ...resourcesUnder(at(plan, "prior_state", "values", "root_module")).map(
+      (object): Marking => [at(object, "values"), at(object, "sensitive_values")],
     ),
-    ...resourcesUnder(at(plan, "prior_state", "values", "root_module")).flatMap((object) =>
-      markedTexts(at(object, "values"), at(object, "sensitive_values")),
+    ...asList(plan.resource_changes).flatMap((entry) => sidesOf(at(entry, "change"))),
+  ]);
+  const elsewhere = markedIn([
+    ...Object.entries(asObject(plan.variables)).map(
+      ([name, given]): Marking => [at(given, "value"), at(declared, name, "sensitive")],
     ),
-    ...changes.flatMap((change) =>
-      ["before", "after"].flatMap((side) => markedTexts(at(change, side), at(change, `${side}_sensitive`))),
-    ),
-  ];
+    ...Object.values(asObject(plan.output_changes)).flatMap(sidesOf),
+  ]);
+  // A provider copies the keys of a sensitive map too, as into effective_labels.
+  return [...[...inObjects.texts, ...elsewhere.texts].flatMap(piecesOf), ...inObjects.keys];
 }
-
-const isWordy = (character = "") => /[\p{L}\p{N}]/u.test(character);
 
 /** A secret may stand unmarked in another field, or in a provider's message. */
 export function hiding(plans: JsonObject[]): Hide {
-  // A message may quote only the name at the end of a link.
-  const spell = (secret: string) => [secret, JSON.stringify(secret).slice(1, -1), secret.split("/").at(-1) ?? ""];
-  const spellings = plans.flatMap(secretsOf).flatMap(spell);
-  const secrets = [...new Set(spellings)].filter((secret) => secret.trim()).sort((a, b) => b.length - a.length);
-  // Within a word, a short one is there by chance, and the gap would spell it out.
-  const hideOne = (text: string, secret: string) =>
-    text.replaceAll(secret, (_, index: number) =>
-      secret.length < 8 && (isWordy(text[index - 1]) || isWordy(text[index + secret.length])) ? secret : HIDDEN,
-    );
-  return (text) => secrets.reduce(hideOne, text);
+  const secrets = new Secrets(plans.flatMap(secretsOf));
+  return (text) => secrets.hide(text);
 }

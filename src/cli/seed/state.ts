@@ -2,7 +2,8 @@
 import { InputError, messageOf } from "../../core/diagnostic.ts";
 import { asList, asObject, at, isObject, type Json, type JsonObject, textAt } from "../../core/value.ts";
 import { decode } from "../../emulator/seed-file.ts";
-import { markedTexts, resourcesUnder } from "../sensitive.ts";
+import { markedIn } from "../../explain/secrets.ts";
+import { type Marking, resourcesUnder } from "../sensitive.ts";
 
 export const MAX_DEPTH = 200;
 const STATE_VERSION = 4;
@@ -18,6 +19,8 @@ export interface State {
   objects: Stored[];
   /** The texts that it marks as sensitive. */
   secrets: string[];
+  /** The keys of the maps that it marks as a whole. */
+  secretKeys: string[];
 }
 
 const isDeeper = (value: Json | undefined, depth: number): boolean =>
@@ -51,8 +54,13 @@ export function readState(bytes: Uint8Array, name: string): State {
   return stored(document);
 }
 
-const outputSecrets = ({ outputs }: JsonObject) =>
-  Object.values(asObject(outputs)).flatMap((output) => markedTexts(at(output, "value"), at(output, "sensitive")));
+function secretsIn(attributes: Marking[], { outputs }: JsonObject): Omit<State, "objects"> {
+  const { texts, keys } = markedIn(attributes);
+  const given = Object.values(asObject(outputs)).map(
+    (output): Marking => [at(output, "value"), at(output, "sensitive")],
+  );
+  return { secrets: [...texts, ...markedIn(given).texts], secretKeys: keys };
+}
 
 const objectOf = (resource: Json, values: Json | undefined): Stored => ({
   type: textAt(resource, "type"),
@@ -63,10 +71,10 @@ const objectOf = (resource: Json, values: Json | undefined): Stored => ({
 /** As `show -json` prints it. */
 function shown(values: JsonObject): State {
   const resources = resourcesUnder(values.root_module);
-  const secrets = resources.flatMap((one) => markedTexts(at(one, "values"), at(one, "sensitive_values")));
+  const marked = resources.map((one): Marking => [at(one, "values"), at(one, "sensitive_values")]);
   return {
     objects: resources.map((one) => objectOf(one, at(one, "values"))),
-    secrets: [...secrets, ...outputSecrets(values)],
+    ...secretsIn(marked, values),
   };
 }
 
@@ -77,13 +85,13 @@ function stored(state: JsonObject): State {
   );
   // A step holds an attribute's name, or an index with its type.
   const stepOf = (step: Json) => String(at(step, "value", "value") ?? at(step, "value"));
-  const secrets = instances.flatMap(({ instance }) =>
-    asList(at(instance, "sensitive_attributes")).flatMap((path) =>
-      markedTexts(at(instance, "attributes", ...asList(path).map(stepOf)), true),
+  const marked = instances.flatMap(({ instance }) =>
+    asList(at(instance, "sensitive_attributes")).map(
+      (path): Marking => [{ attribute: at(instance, "attributes", ...asList(path).map(stepOf)) }, { attribute: true }],
     ),
   );
   return {
     objects: instances.map(({ resource, instance }) => objectOf(resource, at(instance, "attributes"))),
-    secrets: [...secrets, ...outputSecrets(state)],
+    ...secretsIn(marked, state),
   };
 }

@@ -1,7 +1,17 @@
 // Keeps secrets out of a seed. Metadata is where they usually are, and yet a plan is empty only if it matches. So a
 // value there stays only if the state holds it in the open, and nothing suggests that it is secret.
-import { asObject, asText, isObject, type Json, type JsonObject, mapValues, type Path } from "../../core/value.ts";
-import { markedTexts } from "../sensitive.ts";
+import {
+  asObject,
+  asText,
+  filterKeys,
+  isObject,
+  type Json,
+  type JsonObject,
+  mapValues,
+  type Path,
+} from "../../core/value.ts";
+import { HIDDEN, markedIn } from "../../explain/secrets.ts";
+import type { Marking } from "../sensitive.ts";
 import { FREE_TEXT } from "./references.ts";
 import type { State } from "./state.ts";
 
@@ -24,12 +34,15 @@ export interface Withheld {
   names: string[];
 }
 
-export function withholding({ objects, secrets }: State): (object: JsonObject) => Withheld {
-  const open = new Set(objects.flatMap(({ values }) => markedTexts(values, true)));
+export function withholding({ objects, secrets, secretKeys }: State): (object: JsonObject) => Withheld {
+  const open = new Set(markedIn(objects.map(({ values }): Marking => [values, true])).texts);
   const marked = new Set(secrets);
   const long = [...marked].filter((secret) => secret.length >= SHORTEST_WITHIN);
   const looksSecret = (text: string) =>
     marked.has(text) || SECRET_TEXT.test(text) || long.some((secret) => text.includes(secret));
+  const keys = new Set(secretKeys);
+  // Another object may have the same key in the open, with a value of its own.
+  const hasSecretKey = (key: string, value: string) => keys.has(key) && (marked.has(value) || !open.has(value));
   // Partner metadata is one JSON text in the state, and a tree in the API.
   const partners = objects.flatMap(({ values }) => Object.values(asObject(values.partner_metadata)).map(asText));
 
@@ -50,6 +63,13 @@ export function withholding({ objects, secrets }: State): (object: JsonObject) =
       names.push(name);
       return WITHHELD;
     };
+    /** An entry whose key is secret goes whole. */
+    const stays = (key: string, value: Json | undefined) => {
+      const goes =
+        typeof value === "string" && (hasSecretKey(key, value) || (key.length >= SHORTEST_WITHIN && looksSecret(key)));
+      if (goes) names.push(HIDDEN);
+      return !goes;
+    };
     const visit = (value: Json, path: Path, isFree: boolean): Json => {
       if (typeof value === "string") return isFree ? text(value, String(path.at(-1)), path) : value;
       if (Array.isArray(value)) return value.map((item) => visit(item, path, isFree));
@@ -58,9 +78,13 @@ export function withholding({ objects, secrets }: State): (object: JsonObject) =
       if (path.at(-1) === "metadata" && (Array.isArray(value.items) || value.kind === "compute#metadata")) {
         const items = [value.items ?? []].flat().map((item) => asObject(item));
         const entry = ({ key, value }: JsonObject) => ({ key, value: value && text(asText(value), asText(key), path) });
-        return { ...value, items: value.items && items.map(entry) };
+        return {
+          ...value,
+          items: value.items && items.filter(({ key, value }) => stays(asText(key), value ?? "")).map(entry),
+        };
       }
-      return mapValues(value, (item, key) => {
+      const kept = isFree ? filterKeys(value, (key) => stays(key, value[key])) : value;
+      return mapValues(kept, (item, key) => {
         if (item === undefined || (!isFree && DROPPED.includes(key))) return undefined;
         return visit(item, [...path, key], isFree || FREE_TEXT.test(key) || SENT_TEXT.test(key));
       });
