@@ -32,6 +32,8 @@ export const READ_SETTINGS: Fields = filterKeys<Field>(settings, (name) => !Obje
 
 export const NO_SETTINGS: Attributes = mapValues(READ_SETTINGS, () => null);
 
+const CAPS = ["max_disruption", "cap_deletes"];
+
 /** Gives the value of a module's variable. */
 type Variables = (name: string) => Value;
 
@@ -100,7 +102,8 @@ function evaluate(expression: Json, variables: Variables): Value {
   const [root, name = "", ...steps] = longest.split(".");
   // `var.a.b` is listed together with `var.a`.
   const isOne = references.every((reference) => `${longest}.`.startsWith(`${reference}.`));
-  if (root !== "var" || !isOne || longest.includes("[")) return UNKNOWN;
+  const isRepeated = new Set(references).size < references.length;
+  if (root !== "var" || !isOne || isRepeated || longest.includes("[")) return UNKNOWN;
   const value = at(variables(name), ...steps);
   return value === undefined ? UNKNOWN : value;
 }
@@ -114,7 +117,9 @@ function readBlock(fields: Fields, expressions: Json | undefined, variables: Var
       const entries = [expression].flat().map((entry) => readBlock(kind.fields, entry, variables));
       return kind.shape === "blocks" ? entries : (entries[0] ?? null);
     }
-    return checked(field, converted(kind, evaluate(expression, variables)));
+    const value = checked(field, converted(kind, evaluate(expression, variables)));
+    // `coalesce(var.cap, "live")` and `!var.dev` look like their variables, so those cannot switch a cap off.
+    return CAPS.includes(name) && !value && at(expression, "references") ? UNKNOWN : value;
   });
 }
 

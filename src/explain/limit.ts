@@ -64,7 +64,7 @@ function capOf(own: Value, settings: Attributes, general: Limit | null): Limit |
   const cap = own || settings.max_disruption;
   if (!cap) return general;
   // A gate must not open for lack of knowledge. As in the provider, a level that this release lacks permits nothing.
-  if (isUnknown(cap)) return limitAt(general?.level ?? "live", "unknown_cap");
+  if (isUnknown(cap)) return limitAt("live", "unknown_cap");
   return limitAt(isLevel(cap) ? cap : "live", own ? "resource" : "provider");
 }
 

@@ -10,7 +10,15 @@ const provider = (expressions, rest = {}) => ({ full_name: SOURCES.steady, expre
 const served = (provider_config_key) => [{ address: "google_compute_instance.web", provider_config_key }];
 
 function settingsOf(provider_config, root_module, entry = {}) {
-  const values = { cap: "restart", on: "true", prod: true, all: { cap: "live" }, hidden: "live" };
+  const values = {
+    cap: "restart",
+    on: "true",
+    prod: true,
+    all: { cap: "live" },
+    hidden: "live",
+    none: null,
+    off: false,
+  };
   const variables = Object.fromEntries(Object.entries(values).map(([name, value]) => [name, { value }]));
   const root = { variables: { hidden: { sensitive: true } }, ...root_module };
   const plan = planOf(deletion({ ...STEADY, ...entry }));
@@ -26,6 +34,9 @@ test.each([
   ["two variables", refers("var.cap", "var.prod"), UNKNOWN],
   ["a condition on a variable", refers("var.prod"), UNKNOWN],
   ["a sensitive variable", refers("var.hidden"), UNKNOWN],
+  ["a null variable, which may have a fallback", refers("var.none"), UNKNOWN],
+  ["a variable that is used twice", refers("var.cap", "var.cap"), UNKNOWN],
+  ["null", constant(null), null],
   ["nothing", undefined, null],
 ])("a setting that is %s", (_, max_disruption, expected) => {
   const settings = settingsOf({ google: provider({ max_disruption }) }, { resources: served("google") });
@@ -37,6 +48,11 @@ test("text is converted as the engines do, and credentials are not read", () => 
   const settings = settingsOf({ google }, { resources: served("google") });
   expect(settings.cap_deletes).toBe(true);
   expect(settings).not.toHaveProperty("access_token");
+});
+
+test("a variable that is false may be negated, so it does not switch cap_deletes off", () => {
+  const google = provider({ cap_deletes: refers("var.off") });
+  expect(settingsOf({ google }, { resources: served("google") }).cap_deletes).toBe(UNKNOWN);
 });
 
 test("a module is served by the alias that it is given, or by its own block", () => {

@@ -36,7 +36,7 @@ describe("--own-caps", () => {
     [resize("live"), { allow: { "w*": "restart" } }, undefined, "within restart provider_allow"],
     [resize("live"), { allow: { db: "restart" } }, undefined, "over live resource"],
     [resize(null), { max_disruption: LOCAL }, undefined, "over live unknown_cap"],
-    [resize(null), { max_disruption: LOCAL }, "restart", "within restart unknown_cap"],
+    [resize(null), { max_disruption: LOCAL }, "restart", "over live unknown_cap"],
     [resize("of-a-later-release"), {}, "replace", "over live resource"],
     [replacement(["hostname"]), {}, undefined, "over live resource"],
     [replacement(), {}, undefined, "within undefined undefined"],

@@ -103,6 +103,17 @@ test.concurrent.for(["tofu", "terraform"] as const)("under %s", async (engine, {
     comment: expect.stringMatching(/The plan failed.*- Error: .*`google_compute_instance\.typo`.*\*\*restart\*\*/s),
   });
 
+  // The plan shows this cap as its variable, whose value would permit the restart.
+  const misread = config("e2-small", "hush1", "old")
+    .replace('default = "live"', 'default = "restart"')
+    .replace("= var.cap", '= replace(var.cap, "restart", "live")')
+    .replace(/("strict"\n +machine_type += )"e2-small"/, '$1"e2-medium"');
+  workspace.write(misread);
+  expect(await step()).toEqual({
+    code: 2,
+    comment: expect.stringMatching(/google_compute_instance\.strict.*The plan fails with its caps in force/s),
+  });
+
   // This one saves no plan.
   workspace.write('output "a" { value = var.absent }');
   expect(await step()).toEqual({
