@@ -28,6 +28,14 @@ export function readLock(project: string): Pin[] {
   );
 }
 
+/** What the config asked of this provider at the last `init`. Empty if it asked nothing. */
+export function lockedConstraints(project: string, pin: Pin): string {
+  const block = [...committedText(join(project, LOCK_FILE)).matchAll(BLOCK)].find(
+    ([, source]) => source === sourceOf(pin),
+  );
+  return /^\s*constraints\s*=\s*"([^"]*)"/m.exec(block?.[2] ?? "")?.[1] ?? "";
+}
+
 export function lockBlock(pin: Pin, constraints?: string): string {
   const versions = constraints
     ? [`  version     = "${pin.version}"`, `  constraints = ${constraints}`]

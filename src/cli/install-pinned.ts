@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { InputError, messageOf } from "../core/diagnostic.ts";
 import { labelOf } from "../terraform/dropin/files.ts";
 import { checksumOf, digestsOf } from "./install-checksum.ts";
+import { configuredConstraints, satisfies } from "./install-constraints.ts";
 import { type InstalledDropIn, installUpstreams, packageFiles } from "./install-drop-in.ts";
 import { builtFiles, explained, type File, withReceipt } from "./install-files.ts";
-import { LOCK_FILE, readLock, rewriteLock } from "./install-lock.ts";
+import { LOCK_FILE, lockedConstraints, readLock, rewriteLock } from "./install-lock.ts";
 import { hasArchiveSums, PIN_FILE, type Pin, readPins, sourceOf, writePins } from "./install-pin.ts";
 import { assertRecent } from "./install-upstreams.ts";
 import { type Verified, verifiedUpstream, type Wanted } from "./install-verify.ts";
@@ -29,6 +30,8 @@ export interface PinnedOptions {
 export interface InstalledPinned extends InstalledDropIn {
   /** In the lock file and not in the pin file, so the real provider serves them. */
   unpinned: string[];
+  /** Pinned as `upstream` had them, with no checksum or signature to hold them to. */
+  unchecked: string[];
 }
 
 const REPIN = "`steady install --drop-in --pin`";
@@ -41,6 +44,7 @@ export async function installPinned(options: PinnedOptions): Promise<InstalledPi
   const built = explained(summary, () => builtFiles(options.from));
   const wanted = pin ? toPin(locked, pins, pin) : agreed(pins, locked, built);
   for (const one of wanted) explained(summary, () => assertRecent(one, "The provider to pin"));
+  if (typeof pin === "string") for (const one of wanted) assertAllowed(one, project, env);
 
   const scratch = mkdtempSync(join(tmpdir(), "steady-"));
   try {
@@ -68,7 +72,8 @@ export async function installPinned(options: PinnedOptions): Promise<InstalledPi
         );
       });
     }
-    return { ...installed, unpinned: locked.filter((one) => !entryFor(one, wanted)).map(labelOf) };
+    const unchecked = wanted.filter(({ hashes }) => hashes.length === 0 && upstream.length > 0).map(labelOf);
+    return { ...installed, unchecked, unpinned: locked.filter((one) => !entryFor(one, wanted)).map(labelOf) };
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
@@ -79,6 +84,24 @@ const entryFor = (one: Pin, among: Pin[]) => among.find((other) => sourceOf(othe
 const checksumAs = (pin: Pin, built: File[]) => checksumOf(digestsOf(withReceipt(packageFiles(built, pin))));
 
 const asPinned = (pin: Pin): Wanted => ({ ...pin, file: PIN_FILE, advice: "It may have been tampered with." });
+
+/** The config comes first, as the lock file still has the old constraints in the middle of an upgrade. */
+function assertAllowed(pin: Pin, project: string, env: NodeJS.ProcessEnv): void {
+  const configured = explained(`Cannot read the config in ${project}`, () =>
+    configuredConstraints(project, pin.name, env),
+  );
+  const constraints = configured.length > 0 ? configured : [{ text: lockedConstraints(project, pin), file: LOCK_FILE }];
+  const broken = constraints.find(({ text }) => !satisfies(pin.version, text));
+  if (!broken) return;
+  const remedy =
+    configured.length > 0
+      ? "change the constraint first. After a change of a module's version, run `tofu get -update`"
+      : "delete that line if the config no longer has the constraint";
+  throw new InputError(
+    `${labelOf(pin)} does not meet ${JSON.stringify(broken.text)} in ${broken.file}`,
+    `\`init\` would refuse it. Pin a version that does, or ${remedy}.`,
+  );
+}
 
 function toPin(locked: Pin[], pins: Pin[], choice: string | true): Wanted[] {
   if (locked.length === 0) {

@@ -12,6 +12,7 @@ import {
 import { join } from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { checksumOf, digestsOf } from "../../src/cli/install-checksum.ts";
+import { satisfies } from "../../src/cli/install-constraints.ts";
 import { LOCK_FILE, readLock, rewriteLock } from "../../src/cli/install-lock.ts";
 import { PIN_FILE, readPins, writePins } from "../../src/cli/install-pin.ts";
 import { installPinned } from "../../src/cli/install-pinned.ts";
@@ -129,6 +130,45 @@ test("a version that only the lock file has moved to is refused, and a provider 
   await expect(installIn(bumped)).rejects.toThrow("--pin` to move to 8.0.0");
   const wider = projectWith(committed((lock) => lock + block("google-beta", "7.33.0", [ZH])));
   expect((await installIn(wider, { dir: mirror })).unpinned).toEqual(["hashicorp/google-beta 7.33.0"]);
+});
+
+test.for([
+  ["~> 7.30", ["7.30.0", "7.45.1"], ["7.8.0", "8.0.0"]],
+  ["~> 7.30.1", ["7.30.2"], ["7.30.0", "7.31.0"]],
+  [">= 7.0, != 7.2.0, < 8", ["7.0.0", "7.10.0"], ["6.9.0", "7.2.0", "8.0.0"]],
+  ["7.33.0", ["7.33.0"], ["7.33.1"]],
+] as const)("the constraint %s", ([constraint, taken, refused]) => {
+  expect([...taken, ...refused].filter((version) => satisfies(version, constraint))).toEqual(taken);
+});
+
+test("a version that `init` would refuse leaves the pin as it is", async () => {
+  const files = committed((lock) => lock.replace(">= 3.0.0", "~> 7.30"));
+  const config = (version: string) => ({
+    "main.tf": `terraform {\n required_providers {\n google = { source = "hashicorp/google", version = "${version}" }\n}\n}`,
+  });
+  for (const [more, reason] of [
+    [{}, `"~> 7.30" in ${LOCK_FILE}`],
+    [config(">= 7.30"), "main.tf"],
+  ] as const) {
+    const project = projectWith({ ...files, ...more });
+    await expect(installIn(project, { pin: "7.8.0" })).rejects.toMatchObject({
+      summary: expect.stringContaining(reason),
+    });
+    expect(readPins(project)).toEqual(readPins(pinned));
+  }
+  // The config has moved on, and only the download is missing.
+  await expect(installIn(projectWith({ ...files, ...config("7.8.0") }), { pin: "7.8.0" })).rejects.toThrow(
+    "to download",
+  );
+});
+
+test("a provider that is pinned with nothing to check it by is named, and the folder's mirror needs no config", async () => {
+  const { steady, home } = await commandLine();
+  writeFileSync(join(home, LOCK_FILE), block("google", "7.0.0", [H1, ZH]));
+  const args = ["--drop-in", "--pin", STAND_IN_VERSION, "--upstream", providers, "--dir", "terraform.d/plugins"];
+  const { stdout } = await steady("install", ...args).done;
+  expect(stdout).toMatch(/was pinned unchecked.*search this mirror by themselves/s);
+  expect(stdout).not.toContain("provider_installation");
 });
 
 test("with no engine, the install says what to do", async () => {

@@ -42,8 +42,7 @@ export async function run(options: Options): Promise<void> {
   }
   if (dir === resolve("terraform.d/plugins")) {
     console.log("From this folder the CLIs search this mirror by themselves, unless a CLI config names the mirrors.");
-  }
-  if (options.dir !== undefined) explainMirror(dir, outcome.sources);
+  } else if (dir !== resolve(defaultMirror())) explainMirror(dir, outcome.sources);
   else if (options.dropIn) {
     const names = new Set(outcome.sources.map((source) => source.replace(/^[^/]+\//, "")));
     console.log(
@@ -110,7 +109,11 @@ async function pinned(dir: string, options: Pick<Options, "pin" | "upstream">): 
 Run \`tofu init\` or \`terraform init\`, and commit both files. A clone then needs only \`steady install --drop-in\`.`
       : `The real provider matches ${PIN_FILE}. Now run \`tofu init\` or \`terraform init\` with -lockfile=readonly.`;
     const notices = installed.unpinned.map((label) => `${label} is not pinned, so it was left out. --pin adds it.`);
-    return dropInOutcome(installed, [next, ...notices].join("\n"));
+    const warnings = installed.unchecked.map(
+      (label) =>
+        `${label} was pinned unchecked, as --upstream has it: no checksum or signature vouches for it. Without --upstream, the registry's signature is checked.`,
+    );
+    return dropInOutcome(installed, [next, ...notices, ...warnings].join("\n"));
   } catch (cause) {
     if (!signal.aborted) throw cause;
     process.exitCode = 128 + constants.signals[signal.reason as Interruption];
