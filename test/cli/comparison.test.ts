@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { comparisonOf } from "../../src/cli/compare/findings.ts";
-import { needsAttention } from "../../src/cli/compare/report.ts";
+import { isVacuous, needsAttention } from "../../src/cli/compare/report.ts";
 import { scrubbed } from "../../src/cli/compare/scrubbed.ts";
 import { asText } from "../../src/cli/compare/text.ts";
 
@@ -45,7 +45,7 @@ test.each([
   [change("create"), change("create"), []],
   [change("update", { size: 30 }), change("update", { size: 30 }), []],
   [change("update", { size: 30 }), change("update", { size: 30, description: "" }), []],
-  [change("replace", { type: "PD-SSD" }), change("none"), [["phantom", "type"]]],
+  [change("replace", { type: "zones/us-central1-a/diskTypes/pd-ssd" }), change("none"), [["phantom", "type"]]],
   [change("replace", { size: 30 }), change("update", { size: 30 }), [["avoided", "size"]]],
   [change("none"), change("update", { size: 30 }), [["extra", "size"]]],
   [change("none"), change("create"), [["extra"]]],
@@ -56,13 +56,85 @@ test.each([
     change("update", { size: 30, description: "x" }),
     [
       ["extra", "description"],
-      ["phantom", "labels,team"],
+      ["left_alone", "labels,team"],
     ],
   ],
 ])("pair %# is told apart", (theirs, ours, expected) => {
   const comparison = compare(planned([theirs]), planned([ours]));
   expect(kindsOf(comparison)).toEqual(expected);
   expect(needsAttention(comparison)).toBe(expected.some(([kind]) => kind === "extra" || kind === "missing"));
+});
+
+const LINK = "https://www.googleapis.com/compute/v1/projects/p/zones/us-central1-a/disks";
+const VM = { name: "web", project: "p", zone: "us-central1-a" };
+const disks = (...sources: string[]) => sources.map((source) => ({ source, disk_encryption_key_raw: "" }));
+
+function dropping(from: object, to: object, rest = {}) {
+  const side = (action: string, after: object) =>
+    planned([
+      change(
+        action,
+        {},
+        { type: "google_compute_instance", before: { ...VM, ...from }, after: { ...VM, ...after }, ...rest },
+      ),
+    ]);
+  return compare(side("update", to), side("none", from));
+}
+
+test("each field that Steady drops is a phantom only if its two values mean the same", () => {
+  const comparison = dropping(
+    { tags: ["a", "b"], metadata: { "ssh-keys": "ann" }, attached_disk: disks(`${LINK}/x`), hostname: "a.b" },
+    { tags: ["b", "a"], metadata: {}, attached_disk: [], hostname: "c.d" },
+    { before_sensitive: { attached_disk: [{ disk_encryption_key_raw: true }] } },
+  );
+  expect(kindsOf(comparison)).toEqual([
+    ["phantom", "tags"],
+    ["left_alone", "metadata,ssh-keys", "attached_disk"],
+    ["left_alone", "hostname"],
+  ]);
+  expect(comparison.findings.map(({ certain }) => certain)).toEqual([true, true, false]);
+  expect(asText(comparison)).toMatch(/leaves alone \(1\).*attached_disk: \(1 block\) -> \[\].*may be real.*hostname/s);
+});
+
+test.each([
+  [disks("y", "x"), "phantom"],
+  [disks("y", "z"), "left_alone"],
+])("attached disks are told by what they are, not by their place: %#", (attached_disk, kind) => {
+  const { findings } = dropping({ attached_disk: disks(`${LINK}/x`, `${LINK}/y`) }, { attached_disk });
+  expect(findings.filter((finding) => finding.kind === kind && finding.certain)).not.toEqual([]);
+  expect(findings.every((finding) => finding.kind === "phantom")).toBe(kind === "phantom");
+});
+
+test("a replacement that was asked for is reported with its object, whatever address its warning has", () => {
+  const both = [change("replace"), change("replace", {}, { name: "e", before: { ...STORED, name: "e" } })];
+  for (const address of ["", `${DISK}.e`]) {
+    const warning = said(
+      "warning",
+      'Disk "d" in us-central1-a is replaced by this change (disruption: replace)',
+      "",
+      address,
+    );
+    expect(compare(planned(both), planned(both, [warning]))).toMatchObject({
+      findings: [{ kind: "announced", address: `${DISK}.d`, steady: { action: "replace" } }],
+      warnings: [],
+    });
+  }
+});
+
+test("two plans without an object are no agreement", () => {
+  expect([[], [change("none")]].map((all) => isVacuous(compare(planned(all), planned(all))))).toEqual([true, false]);
+});
+
+test("the keys of a sensitive map are hidden where the provider has copied them", () => {
+  const labels = { "key-9f2c": "v" };
+  const rest = { type: "google_compute_instance_from_template", after_sensitive: { labels: true } };
+  const ours = change("update", { labels, effective_labels: labels }, rest);
+  const comparison = compare(
+    planned([change("none", {}, rest)]),
+    planned([ours], [said("warning", "effective_labels.key-9f2c")]),
+  );
+  expect(JSON.stringify(comparison)).not.toContain("key-9f2c");
+  expect(asText(comparison)).toContain("effective_labels.(sensitive)");
 });
 
 test("an output that only Steady changes, or changes otherwise, is extra", () => {

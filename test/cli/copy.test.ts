@@ -1,11 +1,15 @@
 // The copy of a folder, and the folders that `compare` and `seed` turn down.
+import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { inCopy } from "../../src/cli/copy/copy.ts";
+import { flagsIn } from "../../src/cli/copy/flags.ts";
 import { mentionedPaths } from "../../src/cli/copy/mentions.ts";
 import { shadow } from "../../src/cli/copy/shadow.ts";
 import { troubleIn } from "../../src/cli/copy/trouble.ts";
+import { settle } from "../../src/cli/copy/variables.ts";
 import { PLATFORM } from "../../src/cli/programs/index.ts";
 import { scratch } from "../dropin/mirror.ts";
 import { commandLine } from "../support/steady.ts";
@@ -23,7 +27,7 @@ function tree(files: Record<string, string>, top = mkdtempSync(join(base, "tree-
 
 test("relative paths lead where they did, and what a plan writes stays in the copy", async () => {
   const top = tree({
-    "envs/prod/main.tf": `output_path = "\${path.module}/../../build/app.zip"\nother = "../../dist/new.zip"\nup = "../.."`,
+    "envs/prod/main.tf": `output_path = "\${path.module}/../../build/app.zip"\nother = "../../dist/new.zip"`,
     "envs/prod/node_modules/big.js": "big",
     "modules/vm/main.tf": "module",
     "shared/providers.tf": "shared",
@@ -55,6 +59,46 @@ test("relative paths lead where they did, and what a plan writes stays in the co
   for (const path of [...written, "../../dist/new.zip", "../../new", "new"]) writeFileSync(copied(path), "written");
   expect(written.map((path) => readFileSync(join(dir, path), "utf8"))).toEqual(["shared", "boot", "old", "module"]);
   expect(["dist/new.zip", "new", "envs/prod/new"].filter((path) => existsSync(join(top, path)))).toEqual([]);
+});
+
+test.each([
+  [`output_path = "\${path.module}/../\${var.name}.zip"`, "../fn.zip"],
+  [`output_path = "../dist-\${var.name}/b.zip"`, "../dist-fn/b.zip"],
+  [`top = "\${path.module}/.."\noutput_path = "\${local.top}/out/d.zip"`, "../out/d.zip"],
+  [`top = "\${path.module}/.."\noutput_path = "\${local.top}/../out/d.zip"`, "../../out/d.zip"],
+  [`a = ".."\nb = "\${local.a}/.."\noutput_path = "\${local.b}/../d.zip"`, "../../../d.zip"],
+  [`stem = "../build"\noutput_path = "\${local.stem}.zip"`, "../build.zip"],
+  ['output_path = format("%s/../%s.zip", path.module, var.name)', "../fn.zip"],
+  ['output_path = join("/", [path.module, "..", "fn.zip"])', "../fn.zip"],
+  [`output_path = "\${dirname(abspath(path.root))}/fn.zip"`, "../fn.zip"],
+  ["output_path = var.out", "../given/fn.zip", "-var=out=../given/fn.zip"],
+])("what %j writes lands in the copy", async (config, path, ...given) => {
+  const top = tree({ "a/b/infra/main.tf": config, [join("a/b/infra", path)]: "old" });
+  const [dir, root] = [join(top, "a/b/infra"), join(mkdtempSync(join(base, "copy-")), "root")];
+  await shadow(root, { paths: [dir, ...mentionedPaths(dir, [dir], given)], linked: [], signal });
+  writeFileSync(`${root}${dir}/${path}`, "new");
+  expect(readFileSync(join(dir, path), "utf8")).toBe("old");
+});
+
+test("a path that is only read, or is written out whole, does not bring its neighbours along", () => {
+  const config = `# See ../\nsource = "../m"\na = file("\${path.module}/../boot.sh")\noutput_path = "../a.zip"`;
+  const top = tree({ "infra/main.tf": config });
+  const dir = join(top, "infra");
+  expect(mentionedPaths(dir, [dir])).toEqual(["m", "boot.sh", "a.zip"].map((name) => join(top, name)));
+});
+
+test("a pipe in the environment's flags is read once, and the other flags keep their spelling", async () => {
+  const dir = tree({ "plain.tfvars": "" });
+  execFileSync("mkfifo", [join(dir, "a pipe.json")]);
+  const env = { TF_CLI_ARGS: "--var-file 'a pipe.json'", TF_CLI_ARGS_plan: `-target='a.b["c d"]'` };
+  const [{ flags, variables }] = await Promise.all([
+    settle(["-var-file=plain.tfvars", "-var-file=a pipe.json"], env, dir, mkdtempSync(join(base, "scratch-"))),
+    writeFile(join(dir, "a pipe.json"), "{}"),
+  ]);
+  expect(flags[0].spelling).toBe(env.TF_CLI_ARGS_plan);
+  expect([flags[1].value.endsWith(".json"), readFileSync(flags[1].value, "utf8")]).toEqual([true, "{}"]);
+  expect(variables).toEqual(["-var-file=plain.tfvars", `-var-file=${flags[1].value}`]);
+  expect(() => flagsIn({ TF_CLI_ARGS: "-var 'a=b" })).toThrow("quote that is not closed");
 });
 
 test("a file in .terraform is copied, and the copy is removed even if the work fails", async () => {
@@ -95,6 +139,7 @@ test.each([
   ["Error: storage.NewClient() failed: credentials: could not find default credentials.", "No Google credentials"],
   ['Get "x": oauth2: "invalid_grant" "reauth related error"', "Google refused the credentials"],
   ['The root module input variable "size" is not set, and has no default value.', "No value for size"],
+  ["Error: Failed to request input from user for variable var.pp: input is disabled", "No value for pp"],
   ["Warning: old\nError: No such bucket", "Cannot read the state"],
 ])("an engine that says %j gets one line", (said, summary) => {
   const trouble = troubleIn(said, "read the state", "/bin/tofu");

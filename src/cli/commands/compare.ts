@@ -1,6 +1,7 @@
+import { InputError } from "../../core/diagnostic.ts";
 import { incumbentsOf, planBoth } from "../compare/both.ts";
 import { comparisonOf } from "../compare/findings.ts";
-import { needsAttention } from "../compare/report.ts";
+import { isVacuous, needsAttention } from "../compare/report.ts";
 import { scrubbed } from "../compare/scrubbed.ts";
 import { asText } from "../compare/text.ts";
 import { inCopy } from "../copy/copy.ts";
@@ -27,6 +28,12 @@ export async function run({ engine, variables, target = [], format, report }: Fl
   );
   if (!plans) return;
   const comparison = comparisonOf(plans);
+  if (isVacuous(comparison)) {
+    throw new InputError(
+      "Nothing was compared",
+      "Neither plan has an object. Check --target, and take -refresh-only, -target or -exclude out of TF_CLI_ARGS_plan.",
+    );
+  }
   process.stdout.write(format === "json" ? asJson(comparison) : asText(comparison));
   writeReport?.(asJson(scrubbed(comparison)));
   if (!needsAttention(comparison)) return;

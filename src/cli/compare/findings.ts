@@ -8,6 +8,7 @@ import { VERSION } from "../../provider/version.ts";
 import type { Plans } from "./both.ts";
 import { fieldChange } from "./fields.ts";
 import { type Hide, hiding } from "./hiding.ts";
+import { type Meaning, meaningAt } from "./meaning.ts";
 import { errorsOf, type Message } from "./plan.ts";
 import {
   COMPARISON_FORMAT,
@@ -20,8 +21,8 @@ import {
 } from "./report.ts";
 import { announcedIn, type Fate, fatesIn, OUTPUT } from "./sides.ts";
 
-/** A finding's kind, and the paths in one of the plans that show it. */
-type Difference = [kind: Kind, fate: Fate, paths: Path[]];
+/** A finding's kind, the paths in one of the plans that show it, and whether that kind is known to be right. */
+type Difference = [kind: Kind, fate: Fate, paths: Path[], certain?: boolean];
 
 const COPY_PATH = "A value holds the absolute path of the copy, so your own plan may not have this change.";
 const KNOCK_ON = "Steady does not plan this type. The difference comes from a value of another object.";
@@ -38,13 +39,25 @@ function decided(fate: Fate, paths: Path[]): Path[] {
   return paths.filter((path) => !isOutput(path) && !hasUnknown(at(fate.after, ...path)));
 }
 
+/** What only the incumbent changes, field by field. */
+function dropped(theirs: Fate, paths: Path[]): Difference[] {
+  const written = withoutOutputs(declarationOf(theirs.type)?.fields ?? {}, paths);
+  if (written.length === 0) return [["left_alone", theirs, [], false]];
+  const meanings = written.map((path) => meaningAt(theirs, path));
+  const having = (meaning: Meaning) => written.filter((_, index) => meanings[index] === meaning);
+  const all: Difference[] = [
+    ["phantom", theirs, having("same")],
+    ["left_alone", theirs, having("different")],
+    ["left_alone", theirs, having("unsure"), false],
+  ];
+  return all.filter(([, , some]) => some.length > 0);
+}
+
 function differencesOf(theirs: Fate, ours: Fate): Difference[] {
-  const isReal = theirs.entry?.comparison?.verdict === "avoidable" && !theirs.entry.comparison.steady_level;
-  const dropped = isReal ? "left_alone" : "phantom";
   const edits = (fate: Fate) => fate.action === "update" || fate.action === "replace";
   if (ours.action === "none") {
     if (theirs.action === "none") return [];
-    return [[edits(theirs) ? dropped : "missing", theirs, theirs.paths]];
+    return edits(theirs) ? dropped(theirs, theirs.paths) : [["missing", theirs, theirs.paths]];
   }
   const isSpared = theirs.action === "replace" && ours.action === "update";
   if (ours.action !== theirs.action && !isSpared) return [["extra", ours, ours.paths]];
@@ -60,7 +73,7 @@ function differencesOf(theirs: Fate, ours: Fate): Difference[] {
     const added = decided(ours, [...new Set([...onlyIn(ours, theirs), ...ours.paths.filter(isOtherwise)])]);
     const spared = decided(theirs, onlyIn(theirs, ours));
     if (added.length > 0) found.push(["extra", ours, added]);
-    if (spared.length > 0) found.push([dropped, theirs, spared]);
+    if (spared.length > 0) found.push(...dropped(theirs, spared));
   }
   if (isSpared || exceeds(other, mine)) found.push(["avoided", theirs, theirs.paths]);
   else if (exceeds(mine, other) && !found.some(([kind]) => kind === "extra")) found.push(["extra", ours, ours.paths]);
@@ -70,7 +83,7 @@ function differencesOf(theirs: Fate, ours: Fate): Difference[] {
 
 function findingsOf(theirs: Fate, ours: Fate, hide: Hide, copyRoot: string): Finding[] {
   const { address, type } = theirs;
-  return differencesOf(theirs, ours).map(([kind, fate, paths]) => {
+  return differencesOf(theirs, ours).map(([kind, fate, paths, certain = true]) => {
     const fields = declarationOf(type)?.fields;
     const shown = fields ? withoutOutputs(fields, paths) : paths;
     const isAboutChange = kind !== "phantom" && kind !== "left_alone";
@@ -82,6 +95,7 @@ function findingsOf(theirs: Fate, ours: Fate, hide: Hide, copyRoot: string): Fin
     ];
     return {
       kind,
+      certain,
       address,
       type,
       incumbent: { action: theirs.action, level: theirs.level },

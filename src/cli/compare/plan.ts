@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { asObject, asText, at, type Json, type JsonObject, textAt } from "../../core/value.ts";
 import type { Copy } from "../copy/copy.ts";
+import { flagOf, spelled } from "../copy/flags.ts";
 import type { Progress } from "../progress.ts";
 
 export interface Message {
@@ -55,8 +56,13 @@ export async function plan(copy: Copy, { name, args, env, progress, total }: Opt
   };
   // These come last, and so override TF_CLI_ARGS.
   const fixed = ["-json", "-input=false", "-lock=false", "-detailed-exitcode=false", `-out=${file}`];
+  // The engine refuses a file that exists, and the one that was named may be outside the copy.
+  const flags = copy.given.flags.map((flag) =>
+    flag.name === "generate-config-out" ? flagOf(flag.name, `${file}.tf`) : flag,
+  );
+  const launch = { env: { ...env, TF_CLI_ARGS_plan: spelled(flags) }, onLine };
   const started = performance.now();
-  const { code, stderr } = await copy.run(["plan", ...copy.variables, ...args, ...fixed], { env, onLine });
+  const { code, stderr } = await copy.run(["plan", ...copy.given.variables, ...args, ...fixed], launch);
   const seconds = Math.round((performance.now() - started) / 100) / 10;
   if (code !== 0 && !messages.some(({ severity }) => severity === "error")) {
     messages.push({ severity: "error", address: "", summary: "The engine failed", detail: asText(stderr).trim() });

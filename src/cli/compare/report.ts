@@ -38,6 +38,8 @@ export interface Side {
 
 export interface Finding {
   kind: Kind;
+  /** False for a `left_alone` whose values may yet mean the same. */
+  certain: boolean;
   address: string;
   /** A resource type, or "output". */
   type: string;
@@ -76,6 +78,10 @@ export interface Comparison {
   /** Those of hashicorp/google's plan, and whether Steady's has each too. */
   incumbent_errors: (Notice & { steady_too: boolean })[];
 }
+
+/** Such a run proves nothing, so it must not pass for agreement. */
+export const isVacuous = ({ compared, findings, errors, incumbent_errors }: Comparison): boolean =>
+  Object.keys(compared).length + findings.length + errors.length + incumbent_errors.length === 0;
 
 /** Whether there is something that the user has to look into before a switch. */
 export const needsAttention = ({ errors, incumbent_errors, findings }: Comparison): boolean =>

@@ -84,8 +84,9 @@ export function scrubbed(comparison: Comparison) {
     seconds: { incumbent: comparison.seconds.incumbent, steady: comparison.seconds.steady },
     compared,
     not_compared: comparison.not_compared,
-    findings: comparison.findings.map(({ kind, type, incumbent, steady, fields }) => ({
+    findings: comparison.findings.map(({ kind, certain, type, incumbent, steady, fields }) => ({
       kind,
+      certain,
       type: typeOf(type),
       incumbent: { action: incumbent.action, level: incumbent.level },
       steady: { action: steady.action, level: steady.level },

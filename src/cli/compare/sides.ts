@@ -1,8 +1,10 @@
 // What one plan does to each object and output, those that it leaves alone included.
+import { describe } from "../../core/declare/resource.ts";
 import { isLevel, type Level, worstOf } from "../../core/level.ts";
 import { asList, asObject, at, type Json, openPath, type Path, textAt } from "../../core/value.ts";
 import { type Entry, explain } from "../../explain/report.ts";
-import { withUnknowns } from "../../provider/plan-values.ts";
+import { declarationOf } from "../../provider/incumbent/cost.ts";
+import { toCore, withUnknowns } from "../../provider/plan-values.ts";
 import { PROVIDER_SOURCE } from "../../terraform/source.ts";
 import { type Edit, editedPaths } from "./fields.ts";
 import type { Message, Planned } from "./plan.ts";
@@ -45,23 +47,45 @@ function editOf(change: Json | undefined, wrap = (value: Json | undefined) => va
 
 const nameOf = (address: string, deposed: string | null) => (deposed ? `${address} (deposed ${deposed})` : address);
 
+/** How Steady's messages name the object, if it is to be deleted or replaced. */
+function removedTitle(object: Json): string | undefined {
+  const [resource, change] = [declarationOf(textAt(object, "type")), at(object, "change")];
+  if (!resource || !asList(at(change, "actions")).includes("delete")) return undefined;
+  return describe(resource, toCore(resource.fields, editOf(change).before));
+}
+
+/** By object. The warning of a delete, or of a replacement that was asked for, has no address or that of another. */
+function announcementsOf(objects: Json[], messages: Message[]): Map<Json, Message[]> {
+  const byAddress = new Map(objects.filter((one) => !at(one, "deposed")).map((one) => [textAt(one, "address"), one]));
+  const titles = new Map(
+    objects.flatMap((object) => [removedTitle(object) ?? []].flat().map((title) => [object, title])),
+  );
+  const announced = new Map<Json, Message[]>();
+  for (const message of messages) {
+    const level = announcedIn(message.summary);
+    if (!level) continue;
+    const addressed = byAddress.get(message.address) ?? null;
+    const isNamed = (object: Json) => titles.has(object) && message.summary.startsWith(`${titles.get(object)} `);
+    const action = actionOf(at(addressed, "change"));
+    const fits = action !== "none" && (level !== "replace" || action === "replace" || action === "delete");
+    const named = level !== "replace" || isNamed(addressed) ? [] : [...titles.keys()].filter(isNamed);
+    // Objects in two projects may have one title, and each has a warning of its own.
+    const object = named.find((one) => !announced.has(one)) ?? named[0] ?? (fits ? addressed : null);
+    if (object) announced.set(object, [...(announced.get(object) ?? []), message]);
+  }
+  return announced;
+}
+
 export function fatesIn({ json, messages }: Planned): Map<string, Fate> {
   // What a failed plan has got to is as sound as any other plan.
   const { changes } = explain({ ...json, errored: false }, { steadySource: PROVIDER_SOURCE });
   const entries = new Map(changes.map((entry) => [nameOf(entry.address, entry.deposed), entry]));
-  const announced = new Map<string, Message[]>();
-  for (const message of messages.filter(({ summary }) => announcedIn(summary))) {
-    announced.set(message.address, [...(announced.get(message.address) ?? []), message]);
-  }
-
   const managed = asList(json.resource_changes).filter((object) => at(object, "mode") === "managed");
+  const announced = announcementsOf(managed, messages);
   const objects = managed.map((object): Fate => {
     const [change, address] = [at(object, "change"), nameOf(textAt(object, "address"), textAt(object, "deposed"))];
     const [action, edit, entry] = [actionOf(change), editOf(change), entries.get(address)];
-    // A provider's warning about a triggered replacement may come with the plan of the next object.
-    const fits = (message: Message) =>
-      action !== "none" && (announcedIn(message.summary) !== "replace" || action === "replace" || action === "delete");
-    const announcements = (announced.get(textAt(object, "address")) ?? []).filter(fits);
+    const announcements = announced.get(object) ?? [];
     // The provider could look up what `explain` has to assume.
     const levels = announcements.flatMap((message) => announcedIn(message.summary) ?? []);
     const level = action === "none" ? null : levels.length > 0 ? worstOf(levels) : (entry?.level ?? null);

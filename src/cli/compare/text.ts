@@ -13,6 +13,8 @@ const HEADINGS: Record<Kind, string> = {
   announced: "Disruptions that Steady announces",
 };
 
+const UNSURE = "Changes that Steady drops, and that may be real: check the values";
+
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const indented = (lines: string[]) => lines.filter(Boolean).map((line) => `  ${line}`);
 
@@ -60,15 +62,16 @@ export function asText(comparison: Comparison): string {
   // The engines give no address with a warning about an object that has left the config.
   const deletions = warnings.filter(({ summary }) => announcedIn(summary));
   const itemsOf = (kind: Kind) => [
-    ...findings.filter((finding) => finding.kind === kind).map(showFinding),
+    ...findings.filter((finding) => finding.kind === kind && finding.certain).map(showFinding),
     ...(kind === "announced" ? deletions.map(showNotice) : []),
   ];
+  const unsure = (kind: Kind) => findings.filter((one) => one.kind === kind && !one.certain).map(showFinding);
   const others = warnings.filter(({ summary }) => !announcedIn(summary));
   const lines = [
     ...section("Errors that only Steady's plan has", errors.map(showNotice)),
     ...section("Errors that only hashicorp/google's plan has", theirs(false)),
     ...section("Errors in both plans", theirs(true)),
-    ...KINDS.flatMap((kind) => section(HEADINGS[kind], itemsOf(kind))),
+    ...KINDS.flatMap((kind) => [...section(HEADINGS[kind], itemsOf(kind)), ...section(UNSURE, unsure(kind))]),
     ...section("Permissions that Steady asked for and lacks", refused),
     ...section("Other warnings that only Steady gives", others.map(showNotice)),
     ...summaryOf(comparison),

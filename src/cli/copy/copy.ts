@@ -9,10 +9,12 @@ import { asText } from "../../core/value.ts";
 import { READ_ONLY_VARIABLE } from "../../provider/read-only.ts";
 import type { LongRun } from "../long-run.ts";
 import { type Exit, type Launch, launch } from "./engine.ts";
+import { setsVariable, spelled } from "./flags.ts";
 import { mentionedPaths } from "./mentions.ts";
 import { LOCK_FILE, type Package, type Project, packageIn } from "./project.ts";
 import { shadow } from "./shadow.ts";
 import { troubleIn } from "./trouble.ts";
+import { type Given, settle } from "./variables.ts";
 
 /** Where the engine remembers its backend. */
 const BACKEND_FILE = "terraform.tfstate";
@@ -24,7 +26,7 @@ export async function inCopy<T>(project: Project, variables: string[], run: Long
   run.progress.begin("Copying the folder");
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "steady-")));
   try {
-    const copy = new Copy(project, variables, scratch, run.signal);
+    const copy = new Copy(project, await settle(variables, process.env, project.dir, scratch), scratch, run.signal);
     await copy.fill();
     return await work(copy);
   } finally {
@@ -40,7 +42,7 @@ export class Copy {
 
   constructor(
     readonly project: Project,
-    readonly variables: string[],
+    readonly given: Given,
     readonly scratch: string,
     private readonly signal: AbortSignal,
   ) {
@@ -54,7 +56,7 @@ export class Copy {
     const folders = [dir, ...modules.map(({ Dir }) => resolve(dir, asText(Dir)))];
     // Configs like to put what they build into .terraform.
     const usual = join(dir, ".terraform");
-    const paths = [...folders, usual, join(dataDir, "modules"), ...mentionedPaths(dir, folders)];
+    const paths = [...folders, usual, join(dataDir, "modules"), ...mentionedPaths(dir, folders, this.given.texts)];
     const linked = [join(usual, "providers"), join(dataDir, "providers"), this.scratch];
     await shadow(this.root, { paths, linked, signal: this.signal });
 
@@ -112,8 +114,8 @@ export class Copy {
   }
 
   run(args: string[], { env, ...rest }: Partial<Launch> = {}): Promise<Exit> {
-    // Flags that the user keeps in variables are meant for a plan, and not for the steps around it.
-    const inherited = Object.entries(process.env).filter(([name]) => args[0] === "plan" || !/^TF_CLI_ARGS/.test(name));
+    // Flags that the user keeps in variables are meant for a plan. Each step passes on those that it needs.
+    const inherited = Object.entries(process.env).filter(([name]) => !/^TF_CLI_ARGS/.test(name));
     const own = {
       TF_DATA_DIR: this.dataDir,
       TF_WORKSPACE: this.project.workspace,
@@ -132,8 +134,11 @@ export class Copy {
   /** The output of a command that must succeed. `doing` completes "Cannot …". */
   async need(doing: string, command: string[], args: string[] = [], input?: string): Promise<string> {
     // Only releases that allow variables in a backend or a module's source take them outside a plan.
-    const takesThem = this.variables.length > 0 && (await this.run([...command, "-help"])).stdout.includes("-var-file");
-    return this.check(doing, await this.run([...command, ...(takesThem ? this.variables : []), ...args], { input }));
+    const [{ variables }, flags] = [this.given, this.given.flags.filter(setsVariable)];
+    const takesThem =
+      variables.length + flags.length > 0 && (await this.run([...command, "-help"])).stdout.includes("-var-file");
+    const env = takesThem ? { TF_CLI_ARGS: spelled(flags) } : {};
+    return this.check(doing, await this.run([...command, ...(takesThem ? variables : []), ...args], { input, env }));
   }
 
   private check(doing: string, { code, stdout, stderr }: Exit): string {

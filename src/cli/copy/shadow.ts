@@ -92,6 +92,7 @@ async function survey(root: string, { paths, linked, signal, limits = LIMITS }: 
   }
 
   for (const path of paths) {
+    if (path === dirname(path)) throw tooMuch(path, limits);
     const parent = await open(dirname(path));
     if (parent) await copy(join(parent, basename(path)), path);
   }
@@ -101,5 +102,5 @@ async function survey(root: string, { paths, linked, signal, limits = LIMITS }: 
 const tooMuch = (path: string, { bytes, files }: typeof LIMITS) =>
   new InputError(
     `There is too much to copy in ${JSON.stringify(path)}`,
-    `The limits are ${bytes / 2 ** 30} GiB and ${files} files. Run the command in a fresh checkout.`,
+    `The limits are ${bytes / 2 ** 30} GiB and ${files} files. A folder that the config reaches with "../" is copied whole, as a plan may write there. Run the command in a fresh checkout.`,
   );

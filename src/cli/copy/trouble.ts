@@ -9,6 +9,9 @@ const NO_CREDENTIALS =
 const STALE_CREDENTIALS = /invalid_grant|invalid_rapt|Error 401|HTTP 401|oauth2: cannot fetch token/;
 const NEEDS_INIT =
   /Backend initialization required|(Cloud|HCP Terraform.*) initialization required|Backend (configuration|type) (block has )?changed|Module not installed|Module (source has|version requirements have) changed|Required plugins are not installed|Inconsistent dependency lock file/;
+/** The second is for a variable that a backend or the state's encryption needs. */
+const UNSET =
+  /input variable "([^"]+)" is not set|Failed to request input from user for variable "?(?:var\.)?([\p{L}\p{N}_-]+)/gu;
 const LOGIN = "Run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN.";
 const LONGEST = 600;
 
@@ -22,7 +25,7 @@ export function troubleIn(said: string, doing: string, engine: string): InputErr
   const text = stripVTControlCharacters(said).replace(/[\s│╷╵]+/g, " ");
   const init = NEEDS_INIT.exec(text)?.[0];
   if (init) return notInitialised(engine, `The engine says "${init}".`);
-  const unset = [...text.matchAll(/input variable "([^"]+)" is not set/g)].map(([, name]) => name);
+  const unset = [...new Set([...text.matchAll(UNSET)].map(([, quoted, asked]) => quoted ?? asked))];
   if (unset.length > 0) {
     return new InputError(`No value for ${unset.join(", ")}`, "Give --var or --var-file, as you do for `plan`.");
   }

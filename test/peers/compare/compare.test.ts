@@ -1,5 +1,7 @@
 // `steady compare` on roots that the real hashicorp/google has applied.
+import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { expect } from "vitest";
 import { PROJECT, test, ZONE } from "../../support/index.ts";
@@ -160,4 +162,69 @@ test.concurrent("Terraform and a workspace: agreement, a failure of Steady's, an
   held.release();
   expect(await running.done).toMatchObject({ code: 130, stdout: "" });
   expect(snapshot(workspace)).toEqual(before);
+});
+
+const SHARED = `
+  terraform {
+    ${REQUIRED}
+    encryption {
+      key_provider "pbkdf2" "k" {
+        passphrase = var.phrase
+        iterations = 200000
+      }
+      method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+      state { method = method.aes_gcm.m }
+    }
+  }
+  ${PROVIDER}
+  variable "phrase" { sensitive = true }
+  variable "name" { type = string }
+  resource "google_compute_disk" "data" { name = var.name }
+  resource "google_compute_instance" "web" {
+    name         = "web"
+    machine_type = "e2-small"
+    boot_disk {
+      initialize_params { image = "debian-cloud/debian-12" }
+    }
+    network_interface { network = "default" }
+  }`;
+
+test.concurrent("an encrypted state, a pipe, flags in the environment, and what others have added", async ({
+  open,
+}) => {
+  const workspace = await open({ providers: {}, incumbent: true });
+  const { emulator, dir } = workspace;
+  const phrase = "phrase=a long enough phrase";
+  workspace.env.TF_VAR_phrase = phrase.slice(7);
+  await initialise(workspace, { "main.tf": SHARED });
+  await succeed(workspace, "apply", "-auto-approve", "-var=name=data");
+  delete workspace.env.TF_VAR_phrase;
+  const unset = await steadyIn(workspace, ["compare"]).done;
+  expect(unset.stderr).toMatch(/\nerror: No value for phrase: Give --var or --var-file, as you do for `plan`.\n$/);
+
+  const inZone = `projects/${PROJECT}/zones/${ZONE}`;
+  for (const name of ["extra", "found"]) emulator.add(`${inZone}/disks/${name}`);
+  emulator.edit(`${inZone}/instances/web`, (vm) => {
+    vm.metadata.items = [{ key: "ssh-keys", value: "ann:ssh-rsa AAAA" }];
+    const source = emulator.get(`${inZone}/disks/extra`).selfLink;
+    vm.disks.push({ source, deviceName: "extra", mode: "READ_WRITE", type: "PERSISTENT", boot: false, index: 1 });
+  });
+  workspace.writeFiles({ "found.tf": `import {\n to = google_compute_disk.found\n id = "${inZone}/disks/found"\n}` });
+  const pipe = join(dirname(dir), "values");
+  execFileSync("mkfifo", [pipe]);
+  const TF_CLI_ARGS_plan = `-var '${phrase}' -replace=google_compute_disk.data -generate-config-out=made.tf`;
+  const [{ code, stdout, output }] = await Promise.all([
+    steadyIn(workspace, ["compare", "--var-file", pipe], { TF_CLI_ARGS_plan }).done,
+    writeFile(pipe, 'name = "data"'),
+  ]);
+  expect(code, output).toBe(0);
+  expect(stdout).toContain(`Real differences that Steady leaves alone (1)
+  google_compute_instance.web
+    hashicorp/google: update (interrupt). Steady: no change.
+    attached_disk: (1 block) -> []
+    metadata.ssh-keys: (not shown) -> (unset)`);
+  expect(stdout).toContain(`Disruptions that Steady announces (1)
+  google_compute_disk.data
+    hashicorp/google: replace. Steady: replace.`);
+  expect(stdout).not.toContain("Phantom");
 });
