@@ -121,6 +121,11 @@ test("a replacement that was asked for is reported with its object, whatever add
   }
 });
 
+test("and also if the engine has dropped that warning", () => {
+  const both = planned([{ ...change("replace"), action_reason: "replace_by_request" }]);
+  expect(asText(compare(both, both))).toContain(`${DISK}.d\n    hashicorp/google: replace. Steady: replace.`);
+});
+
 test("two plans without an object are no agreement", () => {
   expect([[], [change("none")]].map((all) => isVacuous(compare(planned(all), planned(all))))).toEqual([true, false]);
 });

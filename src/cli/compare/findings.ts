@@ -25,6 +25,7 @@ import { announcedIn, type Fate, fatesIn, OUTPUT } from "./sides.ts";
 type Difference = [kind: Kind, fate: Fate, paths: Path[], certain?: boolean];
 
 const COPY_PATH = "A value holds the absolute path of the copy, so your own plan may not have this change.";
+const UNHEARD = "The engine may not show Steady's warning of this replacement. `steady explain` says what it costs.";
 const KNOCK_ON = "Steady does not plan this type. The difference comes from a value of another object.";
 
 /** Two plans may order the entries of a set differently. */
@@ -38,6 +39,10 @@ function decided(fate: Fate, paths: Path[]): Path[] {
   const isOutput = (path: Path) => fieldsAlong(fields, path).some((field) => field?.role === "output" && !field.via);
   return paths.filter((path) => !isOutput(path) && !hasUnknown(at(fate.after, ...path)));
 }
+
+/** The engine drops a provider's warning about such a replacement, and Steady can pass it on only with a later object. */
+const isOrdered = ({ entry }: Fate) =>
+  entry?.judged_as != null && ["replace_by_request", "replace_by_triggers"].includes(entry.action_reason ?? "");
 
 /** What only the incumbent changes, field by field. */
 function dropped(theirs: Fate, paths: Path[]): Difference[] {
@@ -77,7 +82,8 @@ function differencesOf(theirs: Fate, ours: Fate): Difference[] {
   }
   if (isSpared || exceeds(other, mine)) found.push(["avoided", theirs, theirs.paths]);
   else if (exceeds(mine, other) && !found.some(([kind]) => kind === "extra")) found.push(["extra", ours, ours.paths]);
-  else if (ours.announcements.length > 0 && !exceeds(mine, other)) found.push(["announced", ours, ours.paths]);
+  else if ((ours.announcements.length > 0 || isOrdered(ours)) && !exceeds(mine, other))
+    found.push(["announced", ours, ours.paths]);
   return found;
 }
 
@@ -90,6 +96,7 @@ function findingsOf(theirs: Fate, ours: Fate, hide: Hide, copyRoot: string): Fin
     const said = isAboutChange ? ours.announcements.flatMap(({ summary, detail }) => [summary, detail]) : [];
     const notes = [
       ...said.flatMap((text) => hide(text).split("\n")),
+      kind === "announced" && said.length === 0 ? UNHEARD : "",
       fields || type === OUTPUT || kind === "announced" ? "" : KNOCK_ON,
       shown.some((path) => JSON.stringify(at(fate.after, ...path) ?? null).includes(copyRoot)) ? COPY_PATH : "",
     ];
