@@ -8,6 +8,7 @@ import { VERSION } from "../../provider/version.ts";
 import type { Plans } from "./both.ts";
 import { fieldChange } from "./fields.ts";
 import { type Hide, hiding } from "./hiding.ts";
+import { type Meaning, meaningAt } from "./meaning.ts";
 import { errorsOf, type Message } from "./plan.ts";
 import {
   COMPARISON_FORMAT,
@@ -20,10 +21,11 @@ import {
 } from "./report.ts";
 import { announcedIn, type Fate, fatesIn, OUTPUT } from "./sides.ts";
 
-/** A finding's kind, and the paths in one of the plans that show it. */
-type Difference = [kind: Kind, fate: Fate, paths: Path[]];
+/** A finding's kind, the paths in one of the plans that show it, and whether that kind is known to be right. */
+type Difference = [kind: Kind, fate: Fate, paths: Path[], certain?: boolean];
 
 const COPY_PATH = "A value holds the absolute path of the copy, so your own plan may not have this change.";
+const UNHEARD = "The engine may not show Steady's warning of this replacement. `steady explain` says what it costs.";
 const KNOCK_ON = "Steady does not plan this type. The difference comes from a value of another object.";
 
 /** Two plans may order the entries of a set differently. */
@@ -38,13 +40,29 @@ function decided(fate: Fate, paths: Path[]): Path[] {
   return paths.filter((path) => !isOutput(path) && !hasUnknown(at(fate.after, ...path)));
 }
 
+/** The engine drops a provider's warning about such a replacement, and Steady can pass it on only with a later object. */
+const isOrdered = ({ entry }: Fate) =>
+  entry?.judged_as != null && ["replace_by_request", "replace_by_triggers"].includes(entry.action_reason ?? "");
+
+/** What only the incumbent changes, field by field. */
+function dropped(theirs: Fate, paths: Path[]): Difference[] {
+  const written = withoutOutputs(declarationOf(theirs.type)?.fields ?? {}, paths);
+  if (written.length === 0) return [["left_alone", theirs, [], false]];
+  const meanings = written.map((path) => meaningAt(theirs, path));
+  const having = (meaning: Meaning) => written.filter((_, index) => meanings[index] === meaning);
+  const all: Difference[] = [
+    ["phantom", theirs, having("same")],
+    ["left_alone", theirs, having("different")],
+    ["left_alone", theirs, having("unsure"), false],
+  ];
+  return all.filter(([, , some]) => some.length > 0);
+}
+
 function differencesOf(theirs: Fate, ours: Fate): Difference[] {
-  const isReal = theirs.entry?.comparison?.verdict === "avoidable" && !theirs.entry.comparison.steady_level;
-  const dropped = isReal ? "left_alone" : "phantom";
   const edits = (fate: Fate) => fate.action === "update" || fate.action === "replace";
   if (ours.action === "none") {
     if (theirs.action === "none") return [];
-    return [[edits(theirs) ? dropped : "missing", theirs, theirs.paths]];
+    return edits(theirs) ? dropped(theirs, theirs.paths) : [["missing", theirs, theirs.paths]];
   }
   const isSpared = theirs.action === "replace" && ours.action === "update";
   if (ours.action !== theirs.action && !isSpared) return [["extra", ours, ours.paths]];
@@ -60,28 +78,31 @@ function differencesOf(theirs: Fate, ours: Fate): Difference[] {
     const added = decided(ours, [...new Set([...onlyIn(ours, theirs), ...ours.paths.filter(isOtherwise)])]);
     const spared = decided(theirs, onlyIn(theirs, ours));
     if (added.length > 0) found.push(["extra", ours, added]);
-    if (spared.length > 0) found.push([dropped, theirs, spared]);
+    if (spared.length > 0) found.push(...dropped(theirs, spared));
   }
   if (isSpared || exceeds(other, mine)) found.push(["avoided", theirs, theirs.paths]);
   else if (exceeds(mine, other) && !found.some(([kind]) => kind === "extra")) found.push(["extra", ours, ours.paths]);
-  else if (ours.announcements.length > 0 && !exceeds(mine, other)) found.push(["announced", ours, ours.paths]);
+  else if ((ours.announcements.length > 0 || isOrdered(ours)) && !exceeds(mine, other))
+    found.push(["announced", ours, ours.paths]);
   return found;
 }
 
 function findingsOf(theirs: Fate, ours: Fate, hide: Hide, copyRoot: string): Finding[] {
   const { address, type } = theirs;
-  return differencesOf(theirs, ours).map(([kind, fate, paths]) => {
+  return differencesOf(theirs, ours).map(([kind, fate, paths, certain = true]) => {
     const fields = declarationOf(type)?.fields;
     const shown = fields ? withoutOutputs(fields, paths) : paths;
     const isAboutChange = kind !== "phantom" && kind !== "left_alone";
     const said = isAboutChange ? ours.announcements.flatMap(({ summary, detail }) => [summary, detail]) : [];
     const notes = [
       ...said.flatMap((text) => hide(text).split("\n")),
+      kind === "announced" && said.length === 0 ? UNHEARD : "",
       fields || type === OUTPUT || kind === "announced" ? "" : KNOCK_ON,
       shown.some((path) => JSON.stringify(at(fate.after, ...path) ?? null).includes(copyRoot)) ? COPY_PATH : "",
     ];
     return {
       kind,
+      certain,
       address,
       type,
       incumbent: { action: theirs.action, level: theirs.level },
