@@ -25,15 +25,17 @@ import type { PlannedChange, Reading } from "./change.ts";
 import { isComputedByConfig } from "./configuration.ts";
 import { blockOf, tracerOf } from "./references.ts";
 
+const REQUIRED = ["disk", "network_interface"];
+
 /** Whether the config is why a value of a new template is unknown. The server leaves many unknown too. */
 function isOpenIn(change: PlannedChange): (path: Path) => boolean {
   const { replacePaths, expressions } = change;
   const causes = new Set(replacePaths.map(showPath));
   return (path) => {
     const mayBeCause = replacePaths.length === 0 || replacePaths.some((cause) => startsWith(path, cause));
-    // The plan omits the expressions of a `dynamic` block. Without causes either, nothing tells the two apart.
-    const isDynamic =
-      replacePaths.length === 0 && path.length > 1 && at(expressions, ...path.slice(0, 1)) === undefined;
+    // The plan omits the expressions of a `dynamic` block, which shows where a block is required. Without causes
+    // either, nothing tells the two apart.
+    const isDynamic = replacePaths.length === 0 && REQUIRED.some((name) => name === path[0] && !at(expressions, name));
     return causes.has(showPath(path)) || isDynamic || (mayBeCause && isComputedByConfig(change, path));
   };
 }
