@@ -3,9 +3,10 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError } from "../../core/diagnostic.ts";
 import { asList, asObject, at, type JsonObject } from "../../core/value.ts";
+import { isExecutable } from "../../provider/processes.ts";
 import { dataFolderOf, jsonIn, lockedProviders, workspaceOf } from "../../terraform/folder.ts";
 import { PLATFORM } from "../programs/catalogue.ts";
-import { isExecutable, onPath } from "../programs/path.ts";
+import { onPath } from "../programs/path.ts";
 
 export const LOCK_FILE = ".terraform.lock.hcl";
 export const CONFIG_FILE = /\.(tf|tofu)(\.json)?$/;

@@ -4,9 +4,10 @@ import { mkdir, rm, symlink } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import { messageOf } from "../../core/diagnostic.ts";
+import { isExecutable } from "../../provider/processes.ts";
 import { packageRoot } from "../package.ts";
 import { PLATFORM, PROGRAMS, type Program, type ProgramName } from "./catalogue.ts";
-import { isExecutable, onPath, run, versionOf } from "./path.ts";
+import { onPath, run, versionOf } from "./path.ts";
 
 export { PLATFORM, PROGRAMS, type ProgramName };
 

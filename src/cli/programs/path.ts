@@ -1,21 +1,12 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, statSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, isAbsolute, join } from "node:path";
 import { promisify } from "node:util";
+import { isExecutable } from "../../provider/processes.ts";
 import { seal } from "../seal.ts";
 
 export const run = promisify(execFile);
-
-export function isExecutable(file: string): boolean {
-  try {
-    accessSync(file, constants.X_OK);
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
-}
 
 export function onPath(command: string, env: NodeJS.ProcessEnv): string[] {
   const folders = new Set((env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder)));
