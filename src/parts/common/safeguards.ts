@@ -35,12 +35,18 @@ export const swapField = override(SWAP_DOC);
 
 type Switch = "snapshot_before_delete" | "swap_boot_disk";
 
-export const isOn = <Name extends Switch>(name: Name, own: Record<Name, Maybe<boolean>>, defaults: object): boolean =>
-  (own[name] ?? (defaults as Record<Name, unknown>)[name]) === true || isOpen(name, own, defaults);
+type Switches<Name extends Switch> = Record<Name, Maybe<boolean>>;
 
-/** Such a switch counts as on, so that a plan shows the most that it can do. */
-export const isOpen = <Name extends Switch>(name: Name, own: Record<Name, Maybe<boolean>>, defaults: object): boolean =>
-  isUnknown(own[name] ?? (defaults as Record<Name, unknown>)[name]);
+const settingOf = <Name extends Switch>(name: Name, own: Switches<Name>, defaults: object) =>
+  own[name] ?? (defaults as Switches<Name>)[name];
+
+/** Whether it is not known until apply. */
+export const isOpen = <Name extends Switch>(name: Name, own: Switches<Name>, defaults: object): boolean =>
+  isUnknown(settingOf(name, own, defaults));
+
+/** One that is open counts as on, so that a plan shows the most that it can do. */
+export const isOn = <Name extends Switch>(name: Name, own: Switches<Name>, defaults: object): boolean =>
+  settingOf(name, own, defaults) === true || isOpen(name, own, defaults);
 
 export const ROLLOUT_DEFAULTS = { max_unavailable: 1, settle: "30s", ready_timeout: "10m" };
 
