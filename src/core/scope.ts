@@ -23,6 +23,17 @@ export interface World {
   /** Looks something up, by its API address. See `resolve`. */
   ask(question: string): Answer;
   report(diagnostic: Diagnostic): void;
+  /** What an earlier plan of the run is to create with this id, or in its place. An apply is not told: it reads. */
+  previewOf?(id: string): Preview | undefined;
+}
+
+/** An object that is yet to be created, as its resource's `preview` describes it. */
+export interface Preview<Contents = unknown> {
+  /** Its own id, or that of the object that it replaces. */
+  key: string;
+  /** Its own id, which is empty if it is not known yet. */
+  successor: string;
+  contents: Contents;
 }
 
 /** Where a value stands, as parts and methods see it. */

@@ -36,6 +36,13 @@ export function hasUnknown(value: unknown, cause?: Unknown["cause"]): boolean {
   return Object.values(value).some((item) => hasUnknown(item, cause));
 }
 
+/** Where a value is unknown. */
+export function unknownPaths(value: Value | undefined, within: Path = []): Path[] {
+  if (isUnknown(value)) return [within];
+  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(asObject(value));
+  return entries.flatMap(([step, item]) => unknownPaths(item, [...within, step]));
+}
+
 /** Null, or the zero value of its type. */
 export function isEmpty(value: unknown): boolean {
   if (typeof value !== "object" || value === null) return !value;

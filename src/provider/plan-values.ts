@@ -94,12 +94,7 @@ export function toPlanPath(fields: Fields, [name, ...rest]: Path): Path {
   return [name, ...(single ? [0] : []), ...toPlanPath(kind.fields, rest)];
 }
 
-/** Where a value of the core's is unknown. */
-export function unknownPaths(value: Value | undefined, within: Path = []): Path[] {
-  if (isUnknown(value)) return [within];
-  const entries = Array.isArray(value) ? [...value.entries()] : Object.entries(asObject(value));
-  return entries.flatMap(([step, item]) => unknownPaths(item, [...within, step]));
-}
+export { unknownPaths } from "../core/value.ts";
 
 /** Leaves out the outputs that merely follow an argument, unless nothing else changed. */
 export function withoutOutputs(fields: Fields, paths: Path[]): Path[] {

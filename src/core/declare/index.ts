@@ -3,7 +3,7 @@ import * as codec from "../codec.ts";
 import * as diagnostic from "../diagnostic.ts";
 import { pair } from "../equivalence.ts";
 import { claim } from "../ownership.ts";
-import type { Site } from "../scope.ts";
+import type { Preview, Site } from "../scope.ts";
 import * as validation from "../validate.ts";
 import { asList, type FieldPath, isUnknown, type JsonObject } from "../value.ts";
 import type { Difference, FieldDifference } from "./method.ts";
@@ -54,7 +54,7 @@ export {
 } from "./method.ts";
 export { mount, mountEach, type Table, type TableFor, type WorkOn } from "./mount.ts";
 export { adapted, asOutput, type Declared, type Output, optional, output, type Part, part, required } from "./part.ts";
-export type { Actor, Claims, Power, PowerState, Prober, Reader, RemovalWork } from "./resource.ts";
+export type { Actor, Claims, Power, PowerState, Prober, Reader, RemovalWork, Unresolved } from "./resource.ts";
 export type { Checks, Examinee, Group, Member, Problem, Rollout } from "./rollout.ts";
 export * from "./scalars.ts";
 export * from "./state.ts";
@@ -78,6 +78,10 @@ export const amend = <T extends object>(
 /** Whether the config declared this field, or this entry of it, at the last apply. */
 export const wasDeclared = ({ world }: Site, path: FieldPath, key?: string): boolean =>
   world.memory.ownership?.declared?.includes(claim({ path }, key)) === true;
+
+/** See `World.previewOf`. `Contents` is what the `preview` of that id's resource returns. */
+export const previewAt = <Contents>({ world }: Site, id: string) =>
+  world.previewOf?.(id) as Preview<Contents> | undefined;
 
 /** Whether the old list has every entry of the new one, in any spelling. */
 export function hasEveryEntry(difference: Difference): boolean {

@@ -4,7 +4,7 @@ import type { Stop } from "../memory.ts";
 import type { Blocker, Use } from "../relations/relation.ts";
 import type { CommandResult } from "../run/ports.ts";
 import type { Answer, Site } from "../scope.ts";
-import type { Attributes, JsonObject } from "../value.ts";
+import type { Attributes, FieldPath, JsonObject } from "../value.ts";
 import type { Fields } from "./field.ts";
 import type { Call } from "./method.ts";
 import type { Rollout } from "./rollout.ts";
@@ -82,6 +82,8 @@ export interface Capabilities<S, Api> {
   generate?: (planned: S) => Partial<S> | undefined;
   /** Rules that need the plan. `prior` is null for a create. */
   checkPlan?: (planned: Site<S>, prior: S | null) => Diagnostic[];
+  /** What the plans of its dependants may learn of it before it exists. This goes into a file, so it holds no secret. */
+  preview?: (request: Api, unknown: readonly Unresolved[], planned: Site<S>) => unknown;
   deletion?: Deletion<S>;
   replacement?: Replacement<S>;
   relations?: Relations<S>;
@@ -90,6 +92,13 @@ export interface Capabilities<S, Api> {
   swap?: Swap<S, Api>;
   /** A read may show a value whose update failed, so such an update is sent again. The plan shows that in this output. */
   resendsFailedUpdates?: { progressField: keyof S & string };
+}
+
+/** A value that the config supplies only at apply time. */
+export interface Unresolved {
+  path: FieldPath;
+  /** The key of the API's object that it goes under, unless a function writes it or nothing does. */
+  property?: string;
 }
 
 export interface Deletion<S> {

@@ -8,6 +8,7 @@ import type { World } from "../scope.ts";
 import type { Attributes, Path } from "../value.ts";
 import { isolatedContext, type PlanContext } from "./context.ts";
 import { planCreate } from "./create.ts";
+import { notePreview } from "./preview.ts";
 import { planRemoval } from "./removal.ts";
 import type { Step } from "./steps.ts";
 import { planUpdate } from "./update.ts";
@@ -32,14 +33,19 @@ export function planChange(
   resource: Resource,
   prior: Attributes | null,
   config: Attributes | null,
-  world: World,
+  given: World,
   context: PlanContext = isolatedContext(),
 ): Plan {
+  const world = { ...given, previewOf: (id: string) => context.notes.previewOf(id) };
   const plan = !config
     ? planDestroy(resource, prior, world, context)
     : prior
       ? planUpdate(resource, prior, config, withOwnership(resource, prior, world), context)
       : planCreate(resource, config, world, context);
+  if (config && (!prior || plan.replace.length > 0)) {
+    const replaced = prior ? resource.id(prior) : world.memory.intent?.outgoing?.id;
+    notePreview(resource, config, replaced, world, context.notes);
+  }
   plan.objections.forEach(world.report);
   return plan;
 }

@@ -2,6 +2,7 @@
 // learn what its config says of the others. A note can forbid or add work. It never stands in for a read.
 import type { Subject } from "../cost/verdict.ts";
 import type { Outgoing } from "../memory.ts";
+import type { Preview } from "../scope.ts";
 import { type Keeper, KeptGroups, type Overdraft } from "./kept-groups.ts";
 import type { Blocker, Effect } from "./relation.ts";
 
@@ -36,6 +37,7 @@ export interface Staying {
 export type Bulletin =
   | { removal: Removal }
   | { stays: string }
+  | { preview: Preview }
   | { casualty: string }
   | { keeps: Keeper }
   | { discards: { id: string; by: string } };
@@ -58,6 +60,7 @@ export class Notes {
   private readonly removals = new Map<string, Removal>();
   /** The ids of the removals that affect each neighbour. */
   private readonly affecting = new Map<string, Set<string>>();
+  private readonly previews = new Map<string, Preview>();
   private readonly kept = new KeptGroups();
   private readonly discarded = new Map<string, string>();
   private casualty: string | undefined;
@@ -92,6 +95,15 @@ export class Notes {
 
   noteRemoval(removal: Removal): void {
     if (JSON.stringify(this.removalOf(removal.id)) !== JSON.stringify(removal)) this.publish({ removal });
+  }
+
+  notePreview(preview: Preview): void {
+    if (JSON.stringify(this.previewOf(preview.key)) !== JSON.stringify(preview)) this.publish({ preview });
+  }
+
+  previewOf(id: string): Preview | undefined {
+    this.catchUp();
+    return this.previews.get(id);
   }
 
   noteKeeper(keeper: Keeper): void {
@@ -170,7 +182,7 @@ export class Notes {
   /** One engine process may plan several times, as `tofu test` does, so an earlier plan's removal is withdrawn. */
   private noteHeld(id: string): void {
     if (this.refreshed.has(id)) this.refreshed.set(id, undefined);
-    if (this.removalOf(id)) this.publish({ stays: id });
+    if (this.removalOf(id) || this.previews.has(id)) this.publish({ stays: id });
   }
 
   private publish(bulletin: Bulletin): void {
@@ -187,8 +199,11 @@ export class Notes {
     if ("casualty" in bulletin) this.casualty ??= bulletin.casualty;
     else if ("keeps" in bulletin) this.kept.add(bulletin.keeps);
     else if ("discards" in bulletin) this.discarded.set(bulletin.discards.id, bulletin.discards.by);
-    else if ("stays" in bulletin) this.removals.delete(bulletin.stays);
-    else {
+    else if ("preview" in bulletin) this.previews.set(bulletin.preview.key, bulletin.preview);
+    else if ("stays" in bulletin) {
+      this.removals.delete(bulletin.stays);
+      this.previews.delete(bulletin.stays);
+    } else {
       const { id, effects, blockers } = bulletin.removal;
       this.removals.set(id, bulletin.removal);
       this.staying.delete(id);

@@ -56,12 +56,6 @@ export const flatten = ({ properties, description, ...own }: InstanceTemplate): 
   $description: description,
 });
 
-export const nest = ({ name, $description, ...properties }: Flattened): InstanceTemplate => ({
-  name,
-  description: $description,
-  properties,
-});
-
 export const names = prefixedNames(63);
 
 /**

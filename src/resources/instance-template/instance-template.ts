@@ -25,18 +25,10 @@ import { atMostOne } from "../../parts/common/checks.ts";
 import { type Creation, globalCollection, insertInto, regionalCollection } from "../../parts/common/collection.ts";
 import { checkSettings } from "../../parts/instance/checks.ts";
 import { checkDisks } from "./disks.ts";
-import {
-  type Flattened,
-  flatten,
-  linkOf,
-  names,
-  nest,
-  type Template,
-  templateChanges,
-  templateFields,
-} from "./fields.ts";
+import { type Flattened, flatten, linkOf, names, type Template, templateChanges, templateFields } from "./fields.ts";
 import { adviseOnGroups, blockersOf } from "./groups.ts";
 import { removeTemplate } from "./removal.ts";
+import { previewTemplate, templateFrom } from "./request.ts";
 
 const COLLECTION = "instanceTemplates";
 const global = globalCollection<Flattened>(COLLECTION);
@@ -59,7 +51,8 @@ function membersIn({ members }: typeof global | typeof regional) {
       return template && flatten(template);
     },
     generate: names.generate,
-    create: (work: Creation<Flattened>) => insertInto(work, ({ request }) => nest(withoutDefaults(request))),
+    create: (work: Creation<Flattened>) => insertInto(work, ({ request }) => templateFrom(request)),
+    preview: previewTemplate,
     remove: removeTemplate,
     check: (config: Template) => [
       ...atMostOne(config, ["name", "name_prefix"]),
@@ -127,13 +120,3 @@ export const regionInstanceTemplate = defineResource(part<Flattened>()({ ...regi
   noun: "Regional instance template",
   via: { ...regional.via, ...templateChanges },
 });
-
-/** hashicorp/google leaves these out. A group that tells false from absent would replace its VMs for the difference. */
-function withoutDefaults(request: Flattened): Flattened {
-  const disks = request.disks?.map((disk) => ({
-    ...disk,
-    boot: disk.boot || undefined,
-    autoDelete: disk.autoDelete || undefined,
-  }));
-  return { ...request, canIpForward: request.canIpForward || undefined, disks };
-}

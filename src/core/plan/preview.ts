@@ -1,0 +1,37 @@
+// The engine shows an object's dependants only its link, and not even that while the object is being replaced.
+import { encode, mappingOf } from "../codec.ts";
+import type { Resource, Unresolved } from "../declare/resource.ts";
+import type { Notes } from "../relations/notes.ts";
+import { rootScope, type World } from "../scope.ts";
+import { type Attributes, asText, at, distinct, type FieldPath, UNKNOWN, unknownPaths } from "../value.ts";
+import { idIfKnown } from "./preflight.ts";
+import { propose } from "./propose.ts";
+
+function unresolvedIn({ fields }: Resource, planned: Attributes): Unresolved[] {
+  return Object.entries(fields).flatMap(([name, field]) => {
+    const { write } = mappingOf(name, field);
+    return unknownPaths(planned[name], [name])
+      .filter((path) => at(planned, ...path) === UNKNOWN)
+      .map((path) => ({ path: path as FieldPath, property: asText(write).split(".")[0] || undefined }));
+  });
+}
+
+/** Tells later plans what will be created from `config`, under its own id and under that of the object it replaces. */
+export function notePreview(
+  resource: Resource,
+  config: Attributes,
+  replaced: string | undefined,
+  world: World,
+  notes: Notes,
+): void {
+  if (!resource.preview) return;
+  const blank = { ...world, memory: {}, report() {} };
+  const { planned } = propose(resource.fields, config, null, blank);
+  const contents = resource.preview(
+    encode(resource.fields, planned, blank),
+    unresolvedIn(resource, planned),
+    rootScope(blank, planned),
+  );
+  const id = resource.generate?.(planned) ? undefined : idIfKnown(resource, planned);
+  for (const key of distinct([replaced, id])) if (key) notes.notePreview({ key, successor: id ?? "", contents });
+}
