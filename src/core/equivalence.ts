@@ -138,7 +138,7 @@ export function setsNothing(kind: BlockKind, value: Value, scope: Scope, isConfi
     const inner = at(value, name) ?? null;
     if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;
     const place = enter(scope, name, asObject(value), field);
-    if (isUnknown(inner) || (isConfig && countsZero(field))) return false;
+    if (isUnknown(inner) || ((isConfig || kind.zeroCounts) && countsZero(field))) return false;
     if (field.kind.shape === "block") return setsNothing(field.kind, inner, place, isConfig);
     return field.kind.shape === "scalar" ? canonicalOf(field.kind, inner, place) === "" : isEmpty(inner);
   });

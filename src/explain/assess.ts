@@ -7,6 +7,8 @@ import { exceeds } from "../core/level.ts";
 import { asList, asObject, asText, isUnknown, type Value } from "../core/value.ts";
 import { lastSegment } from "../google/place.ts";
 import { costUnderIncumbent, declarationOf } from "../provider/incumbent/cost.ts";
+import { costOfGroup } from "../provider/incumbent/groups.ts";
+import { GROUPS } from "../provider/incumbent/neighbours.ts";
 import { costOfForgetting, costOfRemoval } from "../provider/offline.ts";
 import { holdsOnlyZeros, toCore } from "../provider/plan-values.ts";
 import { PACKAGE } from "../pulumi/names.ts";
@@ -91,7 +93,10 @@ function byProvider(
     const cost = costOfRemoval(resource, withPrecautions(resource, old, next), replacedBy, facts, claims, defaults);
     return { by, cost: withGroups(resource, cost, old, replaces ? next : old, defaults) };
   }
-  const ours = costOfSteadyUpdate(resource, change, facts, claims);
+  // Either provider's update of a group has the same effect on its VMs, and only the plan's other changes show which.
+  const ours = GROUPS.includes(type)
+    ? costOfGroup({ before, after, neighbours: joins.neighboursOf(change) })
+    : costOfSteadyUpdate(resource, change, facts, claims);
   // An object with an argument that Steady does not model may be handed to the incumbent whole, also to reset it.
   const mayBeTheirs = holdsUndeclared(fields, before) || holdsUndeclared(fields, after);
   if (theirs && mayBeTheirs && !exceeds(ours.level, theirs.level)) return { by: "hashicorp/google", cost: theirs };

@@ -1,6 +1,7 @@
 // Joins the changes of a plan to templates, managed groups and per-instance configs.
 import { type Attributes, asObject, type JsonObject } from "../core/value.ts";
-import { groupOf } from "../provider/incumbent/group-values.ts";
+import { groupOf } from "../parts/group/values.ts";
+import { asGroup } from "../provider/incumbent/group-values.ts";
 import { hostOf } from "../provider/incumbent/groups.ts";
 import {
   GROUPS,
@@ -22,7 +23,8 @@ interface Group {
   change?: PlannedChange;
 }
 
-const templatesOf = (group: Attributes) => (groupOf(group).versions ?? []).map((one) => one.instanceTemplate ?? "");
+const templatesOf = (group: Attributes) =>
+  (groupOf(asGroup(group)).versions ?? []).map((one) => one.instanceTemplate ?? "");
 
 export class Joins {
   private readonly templates: Templates;
@@ -60,14 +62,8 @@ export class Joins {
   }
 
   /** Why the order of the engine's steps will fail a change. No provider is told that order. */
-  failuresOf({ type, before, after, steps, replacePaths }: PlannedChange): string[] {
+  failuresOf({ type, before, after, steps }: PlannedChange): string[] {
     if (!before) return [];
-    if (GROUPS.includes(type) && steps.join() === "create,delete") {
-      const moves = replacePaths.some(([name]) => ["project", "zone", "region"].includes(String(name)));
-      return !moves && before.name === after?.name
-        ? ["create_before_destroy makes the new one first, and the old one still has its name."]
-        : [];
-    }
     const isDeletedFirst = TEMPLATES.includes(type) && steps[0] === "delete" && before.deletion_policy !== "ABANDON";
     const user = isDeletedFirst ? this.users.get(keyOfTemplate(before)) : undefined;
     if (!user) return [];

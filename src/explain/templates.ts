@@ -97,7 +97,10 @@ export class Templates {
     return difference;
   }
 
-  private makerFor({ address, type, expressions, after }: PlannedChange, from: string, index: number) {
+  private makerFor({ address, type, expressions, after, preview }: PlannedChange, from: string, index: number) {
+    const successor = this.successors.get(withoutUniqueId(from));
+    // A preview has no expressions to follow, so only a lone new template is sure to be the one.
+    if (preview) return this.byAddress.size === 1 ? successor : undefined;
     // Beside a `dynamic` block, the plan's blocks are not numbered as the values are.
     const isStatic = asList(expressions.version).length === asList(after?.version).length;
     const version = isStatic ? at(expressions, "version", index, "instance_template") : undefined;
@@ -111,7 +114,6 @@ export class Templates {
     const candidates = exact ? [exact] : (this.byBlock.get(target) ?? []);
     if (candidates.length === 1 && !isGuess) return candidates[0];
     // The plan does not show the value of an index such as `each.key`, so it is taken to be what it was.
-    const successor = this.successors.get(withoutUniqueId(from));
     return successor && (successor === exact || (!exact && blockOf(successor.address) === target))
       ? successor
       : undefined;

@@ -1,7 +1,7 @@
 import type { Reader } from "../core/declare/resource.ts";
 import { Failure, InputError } from "../core/diagnostic.ts";
 import type { Answer, Site } from "../core/scope.ts";
-import { asList, asObject, type JsonObject, textAt } from "../core/value.ts";
+import { asList, asObject, at, type JsonObject, textAt } from "../core/value.ts";
 
 /** Builds part of an API address. Each value stays within its segment, whatever it holds. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
@@ -26,22 +26,53 @@ export function present<T>(answer: Answer): T | undefined {
   return answer.status === "found" ? (answer.body as T) : undefined;
 }
 
-export function mustExist<T = JsonObject>(answer: Answer): T {
+export function mustExist<T = JsonObject>(answer: Answer<unknown>): T {
   if (answer.status === "found") return answer.body as T;
   throw new Failure(answer.status === "missing" ? "missing" : "refused", answer.message);
 }
 
-/** Every page of a list. */
-export async function listAll<T>(address: string, reader: Pick<Reader, "get">): Promise<T[]> {
+/** The items of a page. An aggregated list holds them by place, under the name of their collection. */
+function itemsIn(address: string, page: JsonObject): JsonObject[] {
+  const collection = /\/aggregated\/(\w+)/.exec(address)?.[1];
+  const lists = collection ? Object.values(asObject(page.items)).map((place) => at(place, collection)) : [page.items];
+  return [...lists, page.managedInstances].flatMap((list) => asList(list).map((item) => asObject(item)));
+}
+
+/** Yields the address of each page, and is given its answer. It ends with all items, or with the answer that had none. */
+function* paging<T>(address: string): Generator<string, Answer<T[]>, Answer> {
   const items: JsonObject[] = [];
   let pageToken = "";
   do {
-    const page = mustExist(await reader.get(pageToken ? withQuery(address, { pageToken }) : address));
-    items.push(...asList(page.items).map((item) => asObject(item)));
-    pageToken = textAt(page, "nextPageToken");
+    const answer = yield pageToken ? withQuery(address, { pageToken }) : address;
+    if (answer.status !== "found") return answer;
+    items.push(...itemsIn(address, answer.body));
+    pageToken = textAt(answer.body, "nextPageToken");
   } while (pageToken);
-  return items as T[];
+  return { status: "found", body: items as T[] };
 }
+
+/** Every page of a list, which may be an aggregated one. */
+export async function readList<T>(address: string, reader: Pick<Reader, "get">): Promise<Answer<T[]>> {
+  const pages = paging<T>(address);
+  let step = pages.next();
+  while (!step.done) step = pages.next(await reader.get(step.value));
+  return step.value;
+}
+
+export const listAll = async <T>(address: string, reader: Pick<Reader, "get">): Promise<T[]> =>
+  mustExist<T[]>(await readList<T>(address, reader));
+
+/** The same as a look-up. Undefined if we may not look, or the list has gaps. */
+export function askList<T>(address: string, { world }: Site): T[] | undefined {
+  const pages = paging<T>(address);
+  let step = pages.next();
+  while (!step.done) step = pages.next(world.ask(step.value));
+  return step.value.status === "found" ? step.value.body : undefined;
+}
+
+/** A zone that does not answer must not fail a plan. */
+export const everywhere = (project: string, collection: string): string =>
+  withQuery(path`compute/projects/${project}/aggregated/${collection}`, { returnPartialSuccess: "true" });
 
 /** A look-up by API address, for what has no link. */
 export const askAt = <T>(address: string, { world }: Site) => world.ask(address) as Answer<T>;

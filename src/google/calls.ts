@@ -86,6 +86,12 @@ export const diskCall = methodsOf<{
 
 export const diskUpdate = methodsOf<{ update: compute.Params$Resource$Disks$Update }>();
 
+export const groupPatch = methodsOf<{ patch: compute.Params$Resource$Instancegroupmanagers$Patch }>();
+
+export const instanceGroupCall = methodsOf<{
+  setNamedPorts: compute.Params$Resource$Instancegroups$Setnamedports;
+}>("/");
+
 export const poolCall = methodsOf<{
   setAutoscaling: container.Params$Resource$Projects$Locations$Clusters$Nodepools$Setautoscaling;
   setManagement: container.Params$Resource$Projects$Locations$Clusters$Nodepools$Setmanagement;

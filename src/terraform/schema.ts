@@ -75,7 +75,7 @@ function nestedBlockOf(name: string, field: Field, kind: BlockKind | BlocksKind)
 }
 
 function typeOf(kind: Kind): Json {
-  if (kind.shape === "scalar") return kind.type;
+  if (kind.shape === "scalar") return kind.isLong ? "number" : kind.type;
   if (kind.shape === "list") return [kind.type, kind.item.type];
   if (kind.shape === "map") return ["map", kind.item.type];
   const object = ["object", mapValues(kind.fields, (field) => typeOf(field.kind))];

@@ -89,7 +89,8 @@ class Inward extends Walk {
   }
 
   /** Makes the conversions that the CLI makes, which old state needs where an attribute's type has changed. */
-  private scalar({ type }: AnyScalar, value: Value): Value {
+  private scalar({ type, isLong }: AnyScalar, value: Value): Value {
+    if (isLong && typeof value === "number" && Number.isInteger(value)) return String(BigInt(value));
     if (typeof value === "number" && !isExact(value)) return this.refuse(NUMBER_RANGE);
     if (type === "string" && typeof value !== "object") return String(value);
     if (type === "bool" && (value === true || value === "true")) return true;
@@ -119,6 +120,7 @@ class Outward extends Walk {
     if (isUnknown(value)) return value;
     if (value === null) return kind.shape === "blocks" || (kind.shape === "block" && !kind.bare) ? [] : null;
     if (kind.shape === "scalar") {
+      if (kind.isLong && value === "") return null;
       if (kind.type === "number" ? typeof value === "number" && isExact(value) : typeof value === jsType(kind)) {
         return value;
       }
@@ -146,7 +148,11 @@ export function decodeValue(
     throw new Malformed(`it has the attribute ${showPath(path)}, which is not in the schema`);
   };
   try {
-    const value = wire?.msgpack?.length ? unpack(wire.msgpack) : wire?.json?.length ? parseJson(wire.json) : null;
+    const value = wire?.msgpack?.length
+      ? unpack(wire.msgpack, true)
+      : wire?.json?.length
+        ? parseJson(wire.json, true)
+        : null;
     if (value === null) return null;
     if (!isObject(value)) throw new Malformed("it is not an object");
     return new Inward(what, onStray ?? refuseStray).object(fields, value);

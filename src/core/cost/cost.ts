@@ -48,6 +48,12 @@ export const costAt = (outcome: Outcome, level: Level, rest?: Partial<Cost>): Co
   ...rest,
 });
 
+/** One warning, since the engines fold those with the same summary. */
+export const asOneAdvice = (notes: readonly string[]): string[] => (notes.length > 0 ? [notes.join("\n")] : []);
+
+export const expectedFailures = (reasons: readonly string[]): Obstacle[] =>
+  reasons.map((reason) => ({ kind: "expectedFailure", reason }));
+
 export const adviceOn = (changes: readonly Change[]): string[] =>
   distinct(changes.flatMap((change) => change.method.advice?.(change) ?? []));
 
@@ -56,9 +62,10 @@ export const unknownAmong = (changes: readonly Change[]): string =>
 
 export const lossesOf = (steps: readonly Step[]): Loss[] => distinct(steps.flatMap(({ losses = [] }) => losses));
 
-function outcomeOf({ power }: Resource, level: Level, steps: readonly Step[]): Outcome {
+function outcomeOf({ power, members }: Resource, level: Level, steps: readonly Step[]): Outcome {
   if (steps.some(({ ofSwap }) => ofSwap === "forward")) return "swap";
   if (level === "live") return "change";
+  if (members) return "members";
   if (level === "interrupt") return "interrupt";
   if (!power) return "roll";
   const last = steps.findLast((step) => step.power !== undefined);
@@ -75,15 +82,18 @@ export function costOfSteps(resource: Resource, steps: readonly Step[], want: At
   const reason = !isAllowed && steps.some(({ power }) => power === "pause") && resource.power?.forbidsRestart(want);
   const declared = losses.filter(({ certain, path, object }) => certain && path && at(written, ...path) === object);
   const rolls = resource.power ? 0 : steps.filter((step) => step.level === "restart").length;
+  const notes = distinct(steps.flatMap(({ notes = [] }) => notes));
   return costAt(outcomeOf(resource, level, steps), level, {
-    causes: distinct(steps.filter((step) => step.level === level).flatMap(({ paths }) => paths)),
+    causes: distinct(steps.filter((step) => step.level === level).flatMap(({ paths, causes = paths }) => causes)),
     calls: steps.map(({ name }) => name),
     losses,
     notes: [
       ...(rolls > 1 ? [`Every node is re-created ${rolls} times, once for each of ${rolls} updates.`] : []),
-      ...distinct(steps.flatMap(({ notes = [] }) => notes)),
+      ...notes,
     ],
+    advice: resource.members ? asOneAdvice(notes) : [],
     obstacles: [
+      ...expectedFailures(steps.flatMap(({ fails = [] }) => fails)),
       ...(reason ? [{ kind: "restartForbidden", reason } as const] : []),
       ...declared.map((loss) => ({ kind: "declaredValue", loss }) as const),
     ],
@@ -96,5 +106,5 @@ export function withAdvice(cost: Cost, changes: readonly Change[]): Cost {
   const unknown = unknownAmong(changes.filter(({ path }) => causes.includes(showPath(path))));
   const advice = adviceOn(changes);
   const gentler = unknown ? [`${unknown} is not known until apply, so the update may prove gentler than this.`] : [];
-  return { ...cost, advice, notes: distinct([...cost.notes, ...advice, ...gentler]) };
+  return { ...cost, advice: [...cost.advice, ...advice], notes: distinct([...cost.notes, ...advice, ...gentler]) };
 }

@@ -25,6 +25,9 @@ interface Meaning {
 
 export const countOf = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
+const showVms = ({ count, certain }: { count?: number; certain: boolean }): string =>
+  `${count ? `${certain ? "" : "up to "}${countOf(count, "VM")}` : "some VMs"}, with the data on each disk that is not kept`;
+
 const MEANINGS = {
   diskData: { destroys: true, words: () => "all data on it" },
   snapshottedData: { destroys: true, words: () => "all data on it, except in the snapshot taken first" },
@@ -69,11 +72,9 @@ const MEANINGS = {
       `all of its nodes${count === undefined ? "" : ` (${count})`} at once, with their pods and the data on their disks`,
   },
   pool: { destroys: true, words: ({ object }) => `the pool "${object}", with its nodes and the pods on them` },
-  groupVms: {
-    destroys: true,
-    words: ({ count, certain }) =>
-      `${count ? `${certain ? "" : "up to "}${countOf(count, "VM")}` : "some VMs"}, with the data on each disk that is not kept`,
-  },
+  groupVms: { destroys: true, words: showVms },
+  /** Those that a smaller size leaves no room for. `object` says which size. */
+  surplusVms: { destroys: true, words: showVms },
   groupDevices: {
     destroys: true,
     words: ({ certain }) =>
@@ -104,8 +105,10 @@ export function covers(named: Loss, lost: Loss): boolean {
   if (named.kind === "ephemeralIp" && !named.certain && lost.kind === "reservedIpUse") return true;
   if (named.kind === "diskData" && lost.kind === "snapshottedData") return true;
   if (named.kind !== lost.kind || (named.snapshotted && !lost.snapshotted)) return false;
-  // The autoscaler moves a pool's size, so only a partial loss of nodes is held to its count.
-  if (named.kind === "someNodes") return !named.certain || (lost.count ?? 0) <= (named.count ?? 0);
+  // An autoscaler moves the size of a pool or a group, so only a partial loss is held to its count.
+  const isNoLarger = !named.certain || (lost.count ?? 0) <= (named.count ?? 0);
+  if (named.kind === "someNodes") return isNoLarger;
+  if (named.kind === "surplusVms") return named.object === lost.object && isNoLarger;
   // A VM that restarts on its own draws another ephemeral IP, and losing that one is the same loss.
   if (named.path && lost.path) return showPath(named.path) === showPath(lost.path);
   return named.object === lost.object || (!named.certain && named.object === "");

@@ -54,7 +54,7 @@ export {
 } from "./method.ts";
 export { mount, mountEach, type Table, type TableFor, type WorkOn } from "./mount.ts";
 export { adapted, asOutput, type Declared, type Output, optional, output, type Part, part, required } from "./part.ts";
-export type { Actor, Claims, Power, PowerState, Prober, Reader, RemovalWork, Unresolved } from "./resource.ts";
+export type { Actor, Claims, Members, Power, PowerState, Prober, Reader, RemovalWork, Unresolved } from "./resource.ts";
 export type { Checks, Examinee, Group, Member, Problem, Rollout } from "./rollout.ts";
 export * from "./scalars.ts";
 export * from "./state.ts";

@@ -17,6 +17,8 @@ export interface Scalar<T extends Primitive = Primitive, Api = T, S extends Site
   choices?: readonly string[];
   /** Zero or false is a setting of its own, not a way to say "unset". */
   zeroCounts?: boolean;
+  /** The text is an integer of 64 bits, which Terraform's schema calls a number. */
+  isLong?: true;
   /** What would be accepted, if this value is not. */
   expects?(value: T): string | undefined;
   /** What Steady knows of, if this value is not among that and may yet be real. */
@@ -64,6 +66,8 @@ export interface BlockKind<F = Fields> {
   fields: F;
   /** Terraform holds it as an object, not as a list of one. */
   bare?: boolean;
+  /** A zero that counts is a setting in state too, so a block that holds one is not the same as none. */
+  zeroCounts?: true;
 }
 
 export interface BlocksKind<F = Fields> {

@@ -43,7 +43,11 @@ export interface CallEffects {
   rank?: number;
   /** The fields that it changes. By default, all that chose its method. */
   paths?: readonly FieldPath[];
+  /** Those of them that bring it to its level, if not all do. */
+  causes?: readonly FieldPath[];
   losses?: readonly Loss[];
+  /** Why the API is expected to refuse it. */
+  fails?: readonly string[];
   /** Sentences for the warning. */
   notes?: readonly string[];
   /** Values that the server picks anew because of this call. */

@@ -88,6 +88,7 @@ export interface Capabilities<S, Api> {
   replacement?: Replacement<S>;
   relations?: Relations<S>;
   power?: Power<S, Api>;
+  members?: Members<S>;
   rollout?: Rollout<S, Api>;
   swap?: Swap<S, Api>;
   /** A read may show a value whose update failed, so such an update is sent again. The plan shows that in this output. */
@@ -123,6 +124,16 @@ export interface Replacement<S> {
   advise?: (old: Site<S>, config: S) => string[];
   /** How to keep what goes away with the object, if the new one needs that. */
   keepAdvice?: string;
+}
+
+/** For an object that runs others, as a managed group does. An update's cost is theirs, and goes on after its calls. */
+export interface Members<S> {
+  /** Whether a create or an update to this state waits for them. */
+  isAwaited: (state: S) => boolean;
+  /** What they have yet to reach, by a fresh read. Undefined once there is nothing to wait for. */
+  pending: (state: S, reader: Reader) => Promise<string | undefined>;
+  /** After a wait that failed: sentences on what ails them, and whether it is sure that none is of any use. */
+  examine: (state: S, reader: Reader) => Promise<{ troubles: string[]; isNoneUp: boolean }>;
 }
 
 export interface Relations<S> {

@@ -24,6 +24,9 @@ export const int64 = (min?: number, max?: number): Scalar<number, string> => ({
   decode: Number,
 });
 
+/** A server's id. No JavaScript number holds it exactly. */
+export const longId: Scalar<string> = { ...text, isLong: true };
+
 /** The same kind, where zero or false is a setting of its own and not a way to say "unset". */
 export const countingZero = <K extends Scalar<number, unknown> | Scalar<boolean>>(kind: K): K => ({
   ...kind,

@@ -8,7 +8,7 @@ import type { Diagnostic } from "../diagnostic.ts";
 import { worstOf } from "../level.ts";
 import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
-import { objectionsOfFollowers, objectionsOfNeighbours, warnOfRename } from "../relations/objections.ts";
+import { objectionsOfNeighbours, warnOfFollowers, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
 import { groupsLosing, turnOfDelete } from "../rollout/budget.ts";
 import { rootScope, type World } from "../scope.ts";
@@ -176,12 +176,22 @@ export function planRemoval(
     ...(successor && { successor: { id: successor.id, cap: typeof subject.cap === "string" ? subject.cap : "" } }),
   };
 
+  // Under `ignore_changes` an edit's config has the old name, which the replacement need not get.
+  const written = cause.requested ? successor?.config : context.written;
+  const keepsName = () =>
+    successor?.id === id && !resource.generate?.(successor.config) && !resource.generate?.(written ?? {});
+  const followers = blockers.filter(({ follows }) => follows);
+  const goesFirst = followers.length > 0 && successor && (keepsName() || notes.deletesFirst(resource.type));
+  // One whose block was removed gets its plan at any time.
+  if (goesFirst) context.waitUntil(`followers ${id}`, () => followers.every(({ by }) => notes.isPlanned(by.id)));
+
   const announce = () => {
     const note: Removal = {
       id,
       title: subject.title,
       successor: successor?.id,
       requested: removal.requested,
+      ...(goesFirst && { goesFirst }),
       capped: isCapped(cost, defaults),
       effects: effectsOf(steps),
       blockers,
@@ -191,15 +201,8 @@ export function planRemoval(
     const brief = isBrief(cost, notes);
     verdictOn(subject, cost, { defaults, brief }).diagnostics.forEach(world.report);
     warnOfRename(id, notes).forEach(world.report);
-    // Under `ignore_changes` an edit's config has the old name, which the replacement need not get.
-    const written = cause.requested ? successor?.config : context.written;
-    const keepsName =
-      successor?.id === id && !resource.generate?.(successor.config) && !resource.generate?.(written ?? {});
-    const goesFirst = () => keepsName || (successor !== undefined && notes.deletesFirst(resource.type));
-    return [
-      ...objectionsOfNeighbours(note, { notes, defaults }),
-      ...objectionsOfFollowers(note, goesFirst, { notes, defaults }),
-    ];
+    warnOfFollowers(note, notes).forEach(world.report);
+    return objectionsOfNeighbours(note, { notes, defaults });
   };
   return { steps, cost, removal, announce };
 }

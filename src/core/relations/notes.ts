@@ -14,6 +14,8 @@ export interface Removal {
   successor?: string;
   /** The engine asks for it, and no edited argument does. */
   requested?: boolean;
+  /** It is sure to be deleted before its replacement is there. Known only if some blocker `follows`. */
+  goesFirst?: boolean;
   /** Whether the caps of its neighbours govern it. */
   capped: boolean;
   effects: Effect[];

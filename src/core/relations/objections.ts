@@ -6,18 +6,28 @@ import { type Diagnostic, error, warning } from "../diagnostic.ts";
 import type { PlannedRemoval } from "../memory.ts";
 import { type Attributes, asText } from "../value.ts";
 import type { Notes, Removal, Staying } from "./notes.ts";
-import type { Effect } from "./relation.ts";
+import type { Blocker, Effect, Neighbour } from "./relation.ts";
+
+interface Run {
+  notes: Notes;
+  defaults: Attributes;
+}
 
 /** Why the object `id`, which stays, rules the removal out. */
 export function objectionsTo(
   removal: Removal,
   id: string,
   { subject, wants, drops }: Staying,
-  { notes, defaults }: { notes: Notes; defaults: Attributes },
+  { notes, defaults }: Run,
 ): Diagnostic[] {
   const { title, successor } = removal;
   const isWanted = (keys: string[]) => keys.some((key) => wants.includes(key));
   const verb = successor === undefined ? "deleted" : "replaced";
+
+  const follower = removal.blockers.find(({ by, follows }) => by.id === id && follows);
+  if (follower && removal.goesFirst) return [objectionOfFollower(removal, follower, { notes, defaults })];
+  // A replacement that is created first has another name, whatever its plan shows.
+  if (follower && successor === removal.id) return [];
 
   // Under the same name the old one must go first, and the engine updates its users only afterwards.
   const blocker = removal.blockers.find(
@@ -58,7 +68,7 @@ export function objectionsTo(
 }
 
 /** The objections of all the neighbours that have been planned so far. */
-export function objectionsOfNeighbours(removal: Removal, run: { notes: Notes; defaults: Attributes }): Diagnostic[] {
+export function objectionsOfNeighbours(removal: Removal, run: Run): Diagnostic[] {
   const ids = new Set([...removal.effects.map(({ on }) => on.id), ...removal.blockers.map(({ by }) => by.id)]);
   return [...ids].flatMap((id) => {
     const staying = run.notes.stayingOf(id);
@@ -66,23 +76,25 @@ export function objectionsOfNeighbours(removal: Removal, run: { notes: Notes; de
   });
 }
 
-/** `goesFirst` says whether the old object is sure to be deleted before its replacement is there. */
-export function objectionsOfFollowers(
-  { title, blockers }: Removal,
-  goesFirst: () => boolean,
-  { notes, defaults }: { notes: Notes; defaults: Attributes },
-): Diagnostic[] {
-  const followers = blockers.filter(({ follows }) => follows);
-  return (followers.length > 0 && goesFirst() ? followers : []).map(({ by, reason }) => {
-    const summary = `${title} cannot be replaced while ${by.title} uses it`;
-    const names = namesOf(by.id);
-    if (allowedFor(names, defaults, { exactly: true }) === "replace" || notes.hasTriggers()) {
-      const risk = `Unless this plan deletes or replaces ${by.title}, the apply fails before it deletes this object.`;
-      return warning(summary, `${reason}\n${risk}`);
-    }
-    const approve = approval(names[0] ?? by.id, "replace", defaults);
-    return error(summary, `${reason}\nIf this plan deletes or replaces ${by.title} too, set ${approve}`);
-  });
+/** Why a user that has been planned to stay rules out a replacement that it cannot follow. */
+function objectionOfFollower({ title }: Removal, { by, reason }: Blocker, { notes, defaults }: Run): Diagnostic {
+  const summary = `${title} cannot be replaced while ${by.title} uses it`;
+  const names = namesOf(by.id);
+  // The engine tells of -replace or a trigger only after this plan has passed.
+  if (allowedFor(names, defaults, { exactly: true }) === "replace" || notes.hasTriggers())
+    return warning(summary, `${reason}\n${riskOf(by)}`);
+  const approve = approval(names[0] ?? by.id, "replace", defaults);
+  return error(summary, `${reason}\nIf you pass -replace for ${by.title} too, set ${approve}`);
+}
+
+const riskOf = ({ title }: Neighbour) =>
+  `Unless this plan deletes or replaces ${title}, the apply fails before it deletes this object.`;
+
+/** For the followers that have had no plan yet. One may come later, or never, as for an object of another state. */
+export function warnOfFollowers({ title, blockers, goesFirst }: Removal, notes: Notes): Diagnostic[] {
+  return blockers
+    .filter(({ follows, by }) => goesFirst && follows && !notes.isPlanned(by.id))
+    .map(({ by, reason }) => warning(`${title} is replaced, and ${by.title} uses it`, `${riskOf(by)}\n${reason}`));
 }
 
 /**

@@ -51,6 +51,6 @@ export interface Blocker {
    * "unreadable": we may not look, and so cannot go on.
    */
   kind: "user" | "owner" | "unreadable";
-  /** A user whose plan we never see. It can let go only by moving to the replacement, so that must be made first. */
+  /** A user that can let go only by moving to the replacement, so that must be made first, or by going too. */
   follows?: true;
 }

@@ -13,6 +13,7 @@ import { Edit } from "./edit.ts";
 import { noteTakeOver } from "./evidence.ts";
 import { Executor } from "./executor.ts";
 import { readUntil } from "./lag.ts";
+import { awaitMembers } from "./members.ts";
 import type { Outcome, Trace } from "./ports.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
 import { LAST_READ_LIMIT, type Task } from "./task.ts";
@@ -169,7 +170,8 @@ class Creation {
       const edit = new Edit(executor, { prior: {}, planned, announced, declares, power, isNew: true });
       await executor.run(edit, task, first);
       const state = await executor.stateFrom(task, planned);
-      return this.holding(state, { baseline: await this.answersIn(state, task) });
+      const baseline = await this.answersIn(state, task);
+      return this.holding(await this.onceReady(state), { baseline });
     } catch (cause) {
       await task.uncancellable(LAST_READ_LIMIT, async (last) => executor.open?.attempt.locate(last));
       await task.uncancellable(LAST_READ_LIMIT, (last) => executor.outwaitLag(last, { briefly: true }));
@@ -185,6 +187,18 @@ class Creation {
       const held = state && open ? keepingClaims(resource, state, planned) : state;
       return this.holding(held, { operation: open?.attempt.operation, baseline });
     }
+  }
+
+  /**
+   * An error taints the object, and keeps the engine from handing it to its dependants and from deleting the one that it
+   * replaces. That is right only if none of its members is of any use.
+   */
+  private async onceReady(created: Attributes): Promise<Attributes> {
+    const { state, trouble, isNoneUp } = await awaitMembers(this.resource, created, this.task);
+    const summary = `${this.name} was created, but is not ready`;
+    const tainted = "None of its members is up, so it is tainted. If it recovers, untaint it to keep it.";
+    if (trouble) this.task.warn(isNoneUp ? error(summary, `${trouble}\n${tainted}`) : warning(summary, trouble));
+    return state;
   }
 
   /** What the next plan would change. If the calls after the insert did not end, their work stays for that plan. */

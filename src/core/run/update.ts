@@ -22,6 +22,7 @@ import { Turn } from "../rollout/turn.ts";
 import { type Attributes, asObject, at, hasUnknown, isEmpty, type JsonObject, put, showPath } from "../value.ts";
 import { Edit } from "./edit.ts";
 import { Executor, type Reading, touches } from "./executor.ts";
+import { awaitMembers } from "./members.ts";
 import type { Outcome } from "./ports.ts";
 import { catchUp } from "./read.ts";
 import { type ApplyRequest, keepingClaims, selectionsIn, type Target, targetOf } from "./record.ts";
@@ -98,8 +99,13 @@ class Update {
     });
     const { findings } = withFindings(this.memory, { selectors, stop, baseline });
     const unready = await this.endTurn(state);
+    // An update that only changes state has set nothing in motion.
+    const isIdle = executor.moves.length === 0 && resource.members?.isAwaited(this.prior);
+    const waited = isIdle ? { state } : await awaitMembers(resource, state, task);
+    if (waited.trouble)
+      unready.push(error(`${describe(resource, state)} was updated, but is not ready`, waited.trouble));
     return {
-      state,
+      state: waited.state,
       memory: { ownership: { declared, drift }, findings },
       diagnostics: [...task.diagnostics, ...unready],
     };

@@ -15,6 +15,8 @@ const BY_IP = /^(compute\/projects\/[^/]+\/regions\/[^/]+\/addresses)\?filter=ad
 const GROUP = /^(.+\/instanceGroupManagers)\/([^/?]+)$/;
 /** The beta shows partner metadata only on request. */
 const FULL_VIEW = /^compute@beta\/projects\/[^/]+\/(global|(zones|regions)\/[^/]+)\/(instances|instanceTemplates)\b/;
+/** Lists that the API takes as a POST. */
+const POSTED = /\/instanceGroupManagers\/[^/]+\/list(ManagedInstances|PerInstanceConfigs)(\?|$)/;
 /** No write of ours changes these. */
 const CATALOGUE = /\/(machineTypes|diskTypes|acceleratorTypes)\/[^/]+$/;
 
@@ -27,6 +29,7 @@ export class Reads {
 
   async get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
     const { signal, fresh, project } = options;
+    if (POSTED.test(address)) return this.query(address, undefined, options);
     if (fresh) return this.fetch({ address, project }, signal);
     const listed = this.cache.has(address) ? undefined : await unlessAborted(this.listed(address, options), signal);
     if (listed) return { status: "found", body: listed };
@@ -45,7 +48,7 @@ export class Reads {
     return answer;
   }
 
-  query(address: string, body: JsonObject, { signal, project }: Watch): Promise<Answer> {
+  query(address: string, body: JsonObject | undefined, { signal, project }: Watch): Promise<Answer> {
     return this.fetch({ address, project, body, holdsMs: 0 }, signal, "POST");
   }
 

@@ -2,10 +2,11 @@
 
 import type { Level } from "../../core/declare/index.ts";
 import { countOf, type Loss, loss } from "../../core/declare/index.ts";
-import type { InstanceGroupManager } from "../../google/types.ts";
-import type { Action, Bounds, Difference, Treatment } from "./action.ts";
 
-export interface Impact<Cause = keyof InstanceGroupManager> {
+import type { Action, Bounds, Difference, Treatment } from "./action.ts";
+import type { Property } from "./fields.ts";
+
+export interface Impact<Cause = Property> {
   level: Level;
   causes: Cause[];
   losses?: Loss[];

@@ -36,7 +36,7 @@ export function impactOfSizes(before: InstanceGroupManager, after: InstanceGroup
       ...(size === "targetSize" && wanted === 0 ? ["No VM will be left running."] : []),
       ...(stateful ? [STATEFUL] : []),
     ];
-    const losses = [loss("groupVms", "", { count, certain })];
+    const losses = [loss("surplusVms", SIZES[size], { count, certain })];
     return [{ level: stateful ? "replace" : "interrupt", causes: [size], losses, notes }];
   });
 }

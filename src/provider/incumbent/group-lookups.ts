@@ -7,10 +7,10 @@ import type { compute, InstanceGroupManager } from "../../google/types.ts";
 import { devicesOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
 import type { Host } from "../../parts/group/member.ts";
 import { isOffTarget, proactiveBounds } from "../../parts/group/policy.ts";
+import { meantBy } from "../../parts/group/previewed.ts";
 import { costUnderIncumbent } from "./cost.ts";
 import type { GroupNotes } from "./group-notes.ts";
-import { hostOf } from "./groups.ts";
-import { GROUPS, groupKey, MEMBERS, type Neighbours, templateKey, withoutUniqueId } from "./neighbours.ts";
+import { groupKey, MEMBERS, type Neighbours, templateKey, withoutUniqueId } from "./neighbours.ts";
 
 export class GroupLookups {
   /** `mayRead` is false if the provider block asks for something that Steady's own requests would not honour. */
@@ -30,8 +30,6 @@ export class GroupLookups {
     const stays = equal(prior, planned);
     // Even a config that stays needs its group, as the engine may replace it unasked.
     if (MEMBERS.includes(type)) return { host: await this.hostFor(prior) };
-    if (GROUPS.includes(type))
-      this.notes.post({ key: groupKey(prior), host: stays || !planned ? undefined : hostOf(prior, planned) });
     if (stays || !planned) return {};
 
     // A dry run finds out which templates the judgement asks about.
@@ -68,9 +66,7 @@ export class GroupLookups {
   }
 
   private async template(key: string, project: string): Promise<Properties | undefined> {
-    const template = await this.read<compute.Schema$InstanceTemplate>(withoutUniqueId(key), project);
-    const isMeant = !key.includes("?") || key.endsWith(`=${template?.id}`);
-    return isMeant ? template?.properties : undefined;
+    return meantBy(key, await this.read<compute.Schema$InstanceTemplate>(withoutUniqueId(key), project));
   }
 
   /** Trouble with a read must not fail a plan that the upstream has passed. The policy's bound then holds. */

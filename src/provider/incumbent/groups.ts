@@ -1,20 +1,20 @@
 // What hashicorp/google's changes to templates, managed groups and per-instance configs do to VMs.
-import { type Cost, costAt } from "../../core/cost/cost.ts";
+import { asOneAdvice, type Cost, costAt, expectedFailures } from "../../core/cost/cost.ts";
 import { loss } from "../../core/cost/loss.ts";
 import { isAbandoned } from "../../core/declare/controls.ts";
-import { worstOf } from "../../core/level.ts";
 import { type Attributes, asText, distinct, hasUnknown, type Path } from "../../core/value.ts";
-import type { InstanceGroupManager } from "../../google/types.ts";
 import { actionOf } from "../../parts/group/action.ts";
-import { impactsOf } from "../../parts/group/group.ts";
+import { ARGUMENTS } from "../../parts/group/fields.ts";
+import { impactOfDelete, impactsOf, sumOf } from "../../parts/group/group.ts";
 import { type Impact, showDifference } from "../../parts/group/impact.ts";
 import { type Host, impactOnMember } from "../../parts/group/member.ts";
 import { isOffTarget, proactiveBounds } from "../../parts/group/policy.ts";
 import { vmCountOf } from "../../parts/group/size.ts";
+import { groupOf, sidesOf, textOr } from "../../parts/group/values.ts";
 import { movesBetween } from "../../parts/group/versions.ts";
 import { costOfForgetting } from "../offline.ts";
 import { changedPaths } from "../plan-values.ts";
-import { groupOf, preservedStateOf, sidesOf, textOr } from "./group-values.ts";
+import { asGroup, preservedStateOf } from "./group-values.ts";
 import { type Neighbours, templateKey } from "./neighbours.ts";
 import { makesNoCall } from "./rule.ts";
 
@@ -26,28 +26,10 @@ export interface Planned {
   neighbours: Neighbours;
 }
 
-const ARGUMENTS: Partial<Record<keyof InstanceGroupManager, string>> = {
-  versions: "version",
-  updatePolicy: "update_policy",
-  allInstancesConfig: "all_instances_config",
-  targetSize: "target_size",
-  targetStoppedSize: "target_stopped_size",
-  targetSuspendedSize: "target_suspended_size",
-  distributionPolicy: "distribution_policy_target_shape",
-};
-
 function costOf(impacts: readonly Impact<unknown>[], causes: Path[]): Cost {
-  const level = worstOf(impacts.map((impact) => impact.level));
-  const notes = distinct(impacts.flatMap((impact) => impact.notes));
-  const reasons = impacts.flatMap(({ fails = [] }) => fails);
-  return costAt(level === "live" ? "change" : "members", level, {
-    causes,
-    losses: impacts.flatMap(({ losses = [] }) => losses),
-    notes,
-    // One warning, since the engines fold those with the same summary.
-    advice: notes.length > 0 ? [notes.join("\n")] : [],
-    obstacles: reasons.map((reason) => ({ kind: "expectedFailure", reason })),
-  });
+  const { level, losses, notes, fails } = sumOf(impacts);
+  const told = { causes, losses, notes, advice: asOneAdvice(notes), obstacles: expectedFailures(fails) };
+  return costAt(level === "live" ? "change" : "members", level, told);
 }
 
 /** `impact` is what the delete does, unless the object's `deletion_policy` stands in its way. */
@@ -80,18 +62,13 @@ export function costOfGroup(planned: Planned): Cost {
   const { before: prior, after: next, replacedBy, neighbours } = planned;
   if (!prior) return costAt("change", "live");
   if (!next || replacedBy) {
-    const count = vmCountOf(groupOf(prior));
-    const losses = count > 0 ? [loss("groupVms", "", { count })] : [];
-    const notes = count > 0 ? ["All of its VMs are deleted at once, whatever its update policy says."] : [];
+    const impact = impactOfDelete(groupOf(asGroup(prior)));
     const isIgnored = Boolean(prior.zone) && (isAbandoned(prior) || prior.deletion_policy === "PREVENT");
-    if (isIgnored) notes.push("hashicorp/google 7.33.0 deletes a zonal group whatever its deletion_policy says.");
-    return removal(isIgnored ? { ...prior, deletion_policy: null } : prior, planned, {
-      level: "replace",
-      losses,
-      notes,
-    });
+    if (isIgnored)
+      impact.notes.push("hashicorp/google 7.33.0 deletes a zonal group whatever its deletion_policy says.");
+    return removal(isIgnored ? { ...prior, deletion_policy: null } : prior, planned, impact);
   }
-  const sides = sidesOf(prior, next);
+  const sides = sidesOf(asGroup(prior), asGroup(next));
   const impacts = impactsOf({
     ...sides,
     differenceOf: (from, to) =>
@@ -100,11 +77,9 @@ export function costOfGroup(planned: Planned): Cost {
         index: sides.after.versions?.indexOf(to) ?? 0,
       }),
   });
-  const level = worstOf(impacts.map((impact) => impact.level));
-  const named = impacts.flatMap((impact) =>
-    impact.level === level ? impact.causes.map((cause) => ARGUMENTS[cause]) : [],
-  );
-  const changed = changedPaths(prior, next);
+  const { level, causes: properties } = sumOf(impacts);
+  const named = properties.flatMap<string>((property) => ARGUMENTS[property]);
+  const changed = changedPaths(prior, next).filter(([name]) => name !== "status" && name !== "fingerprint");
   const causes = changed.filter(([name]) => level === "live" || named.includes(String(name)));
   const cost = costOf(impacts, causes);
   if (level !== "live" && hasUnknown(next.update_policy)) {
@@ -115,7 +90,7 @@ export function costOfGroup(planned: Planned): Cost {
 
 /** What a per-instance config must know of its group. `planned` is the group after this plan's update, if it has one. */
 export function hostOf(prior: Attributes, planned: Attributes | null): Host {
-  const { before, after, isSplitOpen } = sidesOf(prior, planned ?? prior);
+  const { before, after, isSplitOpen } = sidesOf(asGroup(prior), asGroup(planned ?? prior));
   const moves = isSplitOpen || movesBetween(before, after, vmCountOf(before), 0).count > 0;
   return {
     proactive: distinct([before, after].flatMap((group) => proactiveBounds(group) ?? [])),
@@ -123,7 +98,8 @@ export function hostOf(prior: Attributes, planned: Attributes | null): Host {
   };
 }
 
-const ADDS_VM = "It adds a VM to its group. If the group's config sets target_size, the next apply deletes a VM again.";
+const ADDS_VM =
+  "It adds a VM to its group. If hashicorp/google has the group, and its config sets target_size, the next apply deletes a VM again.";
 const KEEPS_VM =
   'Its VM stays in the group, and a new config of that name fails with "already a member". ' +
   "remove_instance_on_destroy deletes the VM too.";

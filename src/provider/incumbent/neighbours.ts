@@ -1,10 +1,10 @@
 // What one change to a template, a group or a per-instance config needs to know of the others. `explain` finds it in
 // the plan. The drop-in guard finds it in the API, and in what earlier plan calls have noted.
 import { type Attributes, asText } from "../../core/value.ts";
-import { parseReference } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
 import type { Difference } from "../../parts/group/action.ts";
 import type { Host } from "../../parts/group/member.ts";
+import { templateKey, withoutUniqueId } from "../../parts/group/template-key.ts";
 
 export const TEMPLATES = ["google_compute_instance_template", "google_compute_region_instance_template"];
 export const GROUPS = ["google_compute_instance_group_manager", "google_compute_region_instance_group_manager"];
@@ -26,16 +26,7 @@ export interface Neighbours {
   host?: Host;
 }
 
-/** One spelling for each template: its path from `projects/`, with `?uniqueId=` if the link has that. */
-export function templateKey(link: string, project: string): string {
-  const [named = "", query] = link.split("?");
-  const reference = parseReference(named);
-  if (!reference) return link;
-  const place = reference.location ? `regions/${reference.location}` : "global";
-  return `projects/${reference.project ?? project}/${place}/instanceTemplates/${reference.name}${query ? `?${query}` : ""}`;
-}
-
-export const withoutUniqueId = (key: string): string => key.replace(/\?.*/s, "");
+export { templateKey, withoutUniqueId };
 
 /** The key of a template that exists. */
 export const keyOfTemplate = (template: { self_link?: unknown; id?: unknown }): string =>

@@ -36,9 +36,10 @@ import { metadataFields, type WithMetadata, wholeMetadata } from "../../parts/in
 import { partnerMetadataField } from "../../parts/instance/partner-metadata.ts";
 import { serviceAccountField } from "../../parts/instance/service-account.ts";
 import { keyRevocationField, trafficFields, workloadIdentityField } from "../../parts/instance/settings.ts";
-import { asApplied, replacingAll, unreadChanges } from "./changes.ts";
+import { asApplied } from "../../parts/template/as-applied.ts";
+import { byName, policyName } from "../../parts/template/kinds.ts";
+import { replacingAll, unreadChanges } from "./changes.ts";
 import { disksField } from "./disks.ts";
-import { byName, policyName } from "./kinds.ts";
 import { interfacesField } from "./network.ts";
 import { schedulingField } from "./scheduling.ts";
 

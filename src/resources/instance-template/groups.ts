@@ -1,9 +1,9 @@
 // The managed groups that use a template. Only a list of the project's groups shows them.
 import { asText, type Blocker, countOf, type Site } from "../../core/declare/index.ts";
-import { askAt, path, withQuery } from "../../google/address.ts";
+import { askList, everywhere } from "../../google/address.ts";
 import { relativePath } from "../../google/kinds/link.ts";
 import { placeOf, projectOf } from "../../google/place.ts";
-import type { compute, InstanceGroupManager } from "../../google/types.ts";
+import type { InstanceGroupManager } from "../../google/types.ts";
 import { neighbourAt } from "../../google/uses.ts";
 
 /** Whether the group makes VMs from the template with this link. */
@@ -16,21 +16,10 @@ type Linked = Site<{ self_link?: unknown; id?: unknown }>;
 
 /** Undefined if we may not look, or the list has gaps. */
 function groupsUsing(site: Linked): InstanceGroupManager[] | undefined {
-  // A zone that does not answer must not fail the plan.
-  const list = withQuery(path`compute/projects/${projectOf(placeOf(site))}/aggregated/instanceGroupManagers`, {
-    returnPartialSuccess: "true",
-  });
   // The link names the project by its id, also where the config has its number.
   const link = asText(site.owner.self_link) || asText(site.owner.id);
-  const groups: InstanceGroupManager[] = [];
-  for (let page = list; ; ) {
-    const answer = askAt<compute.Schema$InstanceGroupManagerAggregatedList>(page, site);
-    if (answer.status !== "found") return undefined;
-    const { items, nextPageToken: pageToken } = answer.body;
-    groups.push(...Object.values(items ?? {}).flatMap(({ instanceGroupManagers = [] }) => instanceGroupManagers));
-    if (!pageToken) return groups.filter((group) => isUserOf(link, group));
-    page = withQuery(list, { pageToken });
-  }
+  const all = askList<InstanceGroupManager>(everywhere(projectOf(placeOf(site)), "instanceGroupManagers"), site);
+  return all?.filter((group) => isUserOf(link, group));
 }
 
 export const REMEDY =
@@ -54,7 +43,7 @@ export function adviseOnGroups(site: Linked): string[] {
     const vms = countOf(targetSize, "VM");
     const fate =
       updatePolicy?.type === "PROACTIVE"
-        ? `it rolls its ${vms} by itself, as its update policy is PROACTIVE`
+        ? `it updates its ${vms} by itself, as its update policy is PROACTIVE`
         : `it leaves its ${vms} on the old one, as its update policy is OPPORTUNISTIC`;
     return [`The ${neighbourAt(selfLink ?? "").title} uses it. Once that is given the new template, ${fate}.`];
   });

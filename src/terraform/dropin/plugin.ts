@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import type { Cloud } from "../../core/run/ports.ts";
 import { GroupLookups } from "../../provider/incumbent/group-lookups.ts";
 import { GroupNotes } from "../../provider/incumbent/group-notes.ts";
-import { TEMPLATES } from "../../provider/incumbent/neighbours.ts";
+import { GROUPS, TEMPLATES } from "../../provider/incumbent/neighbours.ts";
 import { underRelease } from "../../provider/incumbent/releases.ts";
 import { dataFolderOf } from "../folder.ts";
 import { createHandlers, type Handlers, type MethodName, type Reply, type Request } from "../handlers.ts";
@@ -26,7 +26,7 @@ import { providerBlock } from "./provider-block.ts";
 import { relay } from "./relay.ts";
 import { Router } from "./route.ts";
 import { narrowed, Own, widened } from "./serve-own.ts";
-import { notingTemplates } from "./template-notes.ts";
+import { notingGroups, notingTemplates } from "./template-notes.ts";
 import { TAKES_TURNS, Turns } from "./turns.ts";
 import { pathOf, Upstream } from "./upstream.ts";
 
@@ -73,7 +73,9 @@ export function dropIn(here: string, declared: Catalogue, backend: Backend, env:
 
   const resourcePart = remembered((type): Part => {
     const handlers = handlersFor(type);
-    return handlers && TEMPLATES.includes(type) ? notingTemplates(handlers, notes) : (handlers ?? {});
+    if (!handlers) return {};
+    if (GROUPS.includes(type)) return notingGroups(handlers, notes);
+    return TEMPLATES.includes(type) ? notingTemplates(handlers, notes) : handlers;
   });
 
   const dataSourcePart = remembered((type): Part => {

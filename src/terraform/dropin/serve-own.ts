@@ -54,7 +54,7 @@ export class Own {
     const { version = 0, stored } = request;
     if (version !== this.resource.version || !stored?.json?.length) return undefined;
     if (isExact(this.fit)) return this.handlers.UpgradeResourceState(request);
-    const held = parseJson(stored.json);
+    const held = parseJson(stored.json, true);
     if (!isObject(held) || !extrasIn(this.fit, held).every(isPlain)) return undefined;
     const json = Buffer.from(JSON.stringify(narrow(this.fit, held)));
     const reply = await this.handlers.UpgradeResourceState({ ...request, stored: { json } });

@@ -1,8 +1,9 @@
-// Tells the groups and VMs of a run what the replacement of their template changes.
+// Tells the guard what the replacement of a template changes, and what an update leaves of a group.
 
-import { type Attributes, asObject, at, hasUnknown, type Json } from "../../core/value.ts";
+import { type Attributes, asObject, at, equal, hasUnknown, type Json } from "../../core/value.ts";
 import type { GroupNotes } from "../../provider/incumbent/group-notes.ts";
-import { keyOfTemplate } from "../../provider/incumbent/neighbours.ts";
+import { hostOf } from "../../provider/incumbent/groups.ts";
+import { groupKey, keyOfTemplate } from "../../provider/incumbent/neighbours.ts";
 import { differenceOfTemplates } from "../../provider/incumbent/template-values.ts";
 import { parseJson } from "../wire/json.ts";
 import type { ResourceHandlers } from "./forward.ts";
@@ -20,6 +21,31 @@ function putMark(bytes: Uint8Array | undefined, key: string): Uint8Array {
   return Buffer.from(JSON.stringify({ ...asObject(bytes?.length ? (parseJson(bytes) as Json) : null), [KEY]: key }));
 }
 
+const passing = (inner: ResourceHandlers): ResourceHandlers => ({
+  ValidateResourceTypeConfig: (request) => inner.ValidateResourceTypeConfig(request),
+  UpgradeResourceState: (request) => inner.UpgradeResourceState(request),
+  MoveResourceState: (request) => inner.MoveResourceState(request),
+  ImportResourceState: (request) => inner.ImportResourceState(request),
+  ReadResource: (request) => inner.ReadResource(request),
+  PlanResourceChange: (request) => inner.PlanResourceChange(request),
+  ApplyResourceChange: (request) => inner.ApplyResourceChange(request),
+});
+
+/** Notes each update of a group for its per-instance configs, whoever plans it. */
+export const notingGroups = (inner: ResourceHandlers, notes: GroupNotes): ResourceHandlers => ({
+  ...passing(inner),
+  async PlanResourceChange(request) {
+    const reply = await inner.PlanResourceChange(request);
+    const [prior, planned] = [open(request.prior), open(reply.planned)];
+    if (prior)
+      notes.post({
+        key: groupKey(prior),
+        host: planned && !equal(prior, planned) ? hostOf(prior, planned) : undefined,
+      });
+    return reply;
+  },
+});
+
 /**
  * Notes what each replacement of a template changes, whoever plans it. Only the second plan call of a replacement
  * shows the new template as it will be made, and it shows no old one. So the first marks the private bytes, which the
@@ -28,10 +54,7 @@ function putMark(bytes: Uint8Array | undefined, key: string): Uint8Array {
 export function notingTemplates(inner: ResourceHandlers, notes: GroupNotes): ResourceHandlers {
   const olds = new Map<Json | undefined, Attributes>();
   return {
-    ValidateResourceTypeConfig: (request) => inner.ValidateResourceTypeConfig(request),
-    UpgradeResourceState: (request) => inner.UpgradeResourceState(request),
-    MoveResourceState: (request) => inner.MoveResourceState(request),
-    ImportResourceState: (request) => inner.ImportResourceState(request),
+    ...passing(inner),
     ReadResource: (request) => inner.ReadResource({ ...request, private: takeMark(request.private).rest }),
     ApplyResourceChange: (request) =>
       inner.ApplyResourceChange({ ...request, private: takeMark(request.private).rest }),

@@ -1,12 +1,23 @@
 import type { Value } from "../../core/value.ts";
 import { Budget, Malformed } from "./limits.ts";
 
-/** As with `unpack`, a number beyond 2^53 stays beyond it, and only `Malformed` is thrown. */
-export function parseJson(bytes: Uint8Array): Value {
+const MAY_HAVE_LONG = /[:,[]\s*-?\d{16}/;
+const TEXT_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|[-\d][-+.\deE]*/g;
+
+const quotingLongs = (json: string) =>
+  MAY_HAVE_LONG.test(json)
+    ? json.replace(TEXT_OR_NUMBER, (token) =>
+        /^-?[1-9]\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token,
+      )
+    : json;
+
+/** As with `unpack`, an integer beyond 2^53 stays beyond it, or is text with `exact`. Only `Malformed` is thrown. */
+export function parseJson(bytes: Uint8Array, exact = false): Value {
   const budget = new Budget(bytes);
   let parsed: Value;
   try {
-    parsed = JSON.parse(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString());
+    const json = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+    parsed = JSON.parse(exact ? quotingLongs(json) : json);
   } catch {
     // The parser's own message quotes the text.
     throw new Malformed("it is not valid JSON");

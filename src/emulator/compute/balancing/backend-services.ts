@@ -92,6 +92,7 @@ export const backendServices: Collection<BackendService> = {
   name: "backendServices",
   kind: "backendService",
   apis: { global: "backendServices", regions: "regionBackendServices" },
+  aggregated: true,
   shape: BackendService,
   create: createService,
   reads: {

@@ -15,9 +15,9 @@ import {
   type Rollout,
   recordOf,
 } from "../../../core/declare/index.ts";
-import { filtered, path, withQuery } from "../../../google/address.ts";
+import { filtered, path, readList } from "../../../google/address.ts";
 import { parseReference, relativePath } from "../../../google/kinds/link.ts";
-import type { compute, Instance } from "../../../google/types.ts";
+import type { Instance } from "../../../google/types.ts";
 import { neighbourAt } from "../../../google/uses.ts";
 import { ROLLOUT_DEFAULTS, type RolloutSettings } from "../../../parts/common/safeguards.ts";
 import type { InstanceWithDisk } from "../../../parts/instance/boot-disk.ts";
@@ -56,17 +56,9 @@ function groupOf(configured: Vm, labelled: Vm, defaults: { rollout?: unknown }):
 async function list({ key, title }: Group, reader: Reader): Promise<Instance[]> {
   const [project = "", label = "", value = ""] = key.split("/");
   const address = filtered(path`compute/projects/${project}/aggregated/instances`, `labels.${label}`, value);
-  const members: Instance[] = [];
-  let pageToken = "";
-  do {
-    const answer = await reader.get(pageToken ? withQuery(address, { pageToken }) : address);
-    if (answer.status !== "found")
-      throw new Failure("refused", `Cannot list the members of ${title}. ${answer.message}`);
-    const page: compute.Schema$InstanceAggregatedList = answer.body;
-    members.push(...Object.values(page.items ?? {}).flatMap(({ instances = [] }) => instances));
-    pageToken = asText(page.nextPageToken);
-  } while (pageToken);
-  return members.filter(({ labels }) => entryOf(labels, label) === value);
+  const answer = await readList<Instance>(address, reader);
+  if (answer.status !== "found") throw new Failure("refused", `Cannot list the members of ${title}. ${answer.message}`);
+  return answer.body.filter(({ labels }) => entryOf(labels, label) === value);
 }
 
 async function memberOf(vm: Instance, reader: Reader): Promise<Member<Instance>> {
