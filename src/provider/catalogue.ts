@@ -6,6 +6,7 @@ import { disk } from "../resources/disk/disk.ts";
 import { imageSource } from "../resources/image/source.ts";
 import { instance } from "../resources/instance/instance.ts";
 import { instanceSource } from "../resources/instance/source.ts";
+import { groupManager, regionGroupManager } from "../resources/instance-group-manager/instance-group-manager.ts";
 import { instanceTemplate, regionInstanceTemplate } from "../resources/instance-template/instance-template.ts";
 import { nodePool } from "../resources/node-pool/node-pool.ts";
 import { regionDisk } from "../resources/region-disk/region-disk.ts";
@@ -14,6 +15,8 @@ export const resources: Resource[] = [
   instance,
   instanceTemplate,
   regionInstanceTemplate,
+  groupManager,
+  regionGroupManager,
   disk,
   regionDisk,
   attachedDisk,
