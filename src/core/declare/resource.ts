@@ -67,7 +67,8 @@ export interface Resource<S = Attributes, Api = JsonObject> extends Declaration<
   address: (value: S) => string;
   /** The API object that the fields read, or undefined if it is gone. Keys that start with `$` are our additions. */
   observe: (value: S, reader: Reader) => Promise<Api | undefined>;
-  create: (work: Work<S, Api>) => Call<unknown>;
+  /** `config` has the spellings that a plan tidies away. */
+  create: (work: Work<S, Api>, config: S) => Call<unknown>;
   /** The steps that delete it, each with what it loses. The last one deletes. */
   remove: (work: RemovalWork<S>) => Call<S>[];
 }
@@ -83,7 +84,7 @@ export interface Capabilities<S, Api> {
   /** Rules that need the plan. `prior` is null for a create. */
   checkPlan?: (planned: Site<S>, prior: S | null) => Diagnostic[];
   /** What the plans of its dependants may learn of it before it exists. This goes into a file, so it holds no secret. */
-  preview?: (request: Api, unknown: readonly Unresolved[], planned: Site<S>) => unknown;
+  preview?: (request: Api, unknown: readonly Unresolved[], planned: Site<S>, config: S) => unknown;
   deletion?: Deletion<S>;
   replacement?: Replacement<S>;
   relations?: Relations<S>;

@@ -31,6 +31,7 @@ export function notePreview(
     encode(resource.fields, planned, blank),
     unresolvedIn(resource, planned),
     rootScope(blank, planned),
+    config,
   );
   const id = resource.generate?.(planned) ? undefined : idIfKnown(resource, planned);
   for (const key of distinct([replaced, id])) if (key) notes.notePreview({ key, successor: id ?? "", contents });

@@ -12,16 +12,22 @@ import { workFor } from "../plan/work.ts";
 import type { World } from "../scope.ts";
 import { type Attributes, asList, at, equal, isEmpty, overlap, type Path, put } from "../value.ts";
 import { isUnchanged } from "./read-back.ts";
+import type { Target } from "./record.ts";
 
 /** What the next plan would change if it knew no baseline. That includes values which the server has added unasked. */
 export const changesAhead = ({ fields }: Resource, config: Attributes, state: Attributes, world: World): Change[] =>
   changesBetween(fields, state, propose(fields, config, state, world).planned, world);
 
-export function insertFor(resource: Resource, want: Attributes, declares: (path: Path) => boolean, world: World): Call {
+export function insertFor(
+  resource: Resource,
+  target: Pick<Target, "planned" | "written" | "declares">,
+  world: World,
+): Call {
+  const { planned: want, written, declares } = target;
   const { fields } = resource;
   const api = { live: {}, current: {}, request: encode(fields, want, world) };
   const work = workFor({ fields, address: resource.address(want), have: {}, want, world, declares, api });
-  return { ...resource.create(work), beta: setsBeta(fields, want) };
+  return { ...resource.create(work, written), beta: setsBeta(fields, want) };
 }
 
 /** What only a restart or a replacement could set later is in the insert. The power state takes a call of its own. */
@@ -33,7 +39,7 @@ export function isSetByInsert(resource: Resource, change: Change, world: World):
   if (mustBeInInsert(resource, change)) return true;
   const requestWith = (value: Change["to"]) => {
     const want = put(change.after.root, change.path, value);
-    return JSON.stringify(insertFor(resource, want, () => true, world));
+    return JSON.stringify(insertFor(resource, { planned: want, written: want, declares: () => true }, world));
   };
   return requestWith(change.to) !== requestWith(change.from);
 }

@@ -47,8 +47,8 @@ export async function create(
   return new Creation(resource, named, await callFor(resource, named, task), hash, task).run(earlierId);
 }
 
-const callFor = (resource: Resource, { planned, declares }: Target, task: Task): Promise<Call> =>
-  task.compute({}, (world) => insertFor(resource, planned, declares, world));
+const callFor = (resource: Resource, target: Target, task: Task): Promise<Call> =>
+  task.compute({}, (world) => insertFor(resource, target, world));
 
 /** What became of a journalled attempt at the same request. */
 interface Earlier {

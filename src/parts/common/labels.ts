@@ -97,7 +97,9 @@ function labelsAsCreated(site: Site<Labelled>, prior: Labelled | null) {
   const waiting = keys.filter((key) => !key.startsWith("goog-") && differs(managed)(key));
   if (waiting.length > 0) {
     const summary = `The provider's default_labels do not replace "${asText(placeOf(site).name)}"`;
-    const detail = `Its labels cannot change, so these wait for its next replacement: ${waiting.join(", ")}. To have them now, pass -replace.`;
+    const detail =
+      `Its labels cannot change, so these wait for its next replacement: ${waiting.join(", ")}. To have them now, ` +
+      "pass -replace. hashicorp/google would replace it for them, and still will if you move back.";
     site.world.report(warning(summary, detail));
   }
   return { ...kept, ...filterKeys(recordOf(managed), (key) => !differs(managed)(key)) };

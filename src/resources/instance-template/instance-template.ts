@@ -51,7 +51,8 @@ function membersIn({ members }: typeof global | typeof regional) {
       return template && flatten(template);
     },
     generate: names.generate,
-    create: (work: Creation<Flattened>) => insertInto(work, ({ request }) => templateFrom(request)),
+    create: (work: Creation<Flattened>, config: Template) =>
+      insertInto(work, ({ request }) => templateFrom(request, config)),
     preview: previewTemplate,
     remove: removeTemplate,
     check: (config: Template) => [

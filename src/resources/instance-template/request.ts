@@ -3,9 +3,10 @@ import { asText, type Site, type Unresolved } from "../../core/declare/index.ts"
 import { placeOf } from "../../google/place.ts";
 import type { InstanceTemplate } from "../../google/types.ts";
 import { comparable, type Properties, type TemplatePreview } from "../../parts/template/preview.ts";
-import type { Flattened } from "./fields.ts";
+import type { Flattened, Template } from "./fields.ts";
+import { ordered } from "./order.ts";
 
-export function templateFrom({ name, $description, ...properties }: Flattened): InstanceTemplate {
+export function templateFrom({ name, $description, ...properties }: Flattened, config: Template): InstanceTemplate {
   // A group that tells false from absent would replace its VMs for the difference.
   const disks = properties.disks?.map((disk) => ({
     ...disk,
@@ -15,7 +16,12 @@ export function templateFrom({ name, $description, ...properties }: Flattened): 
   return {
     name,
     description: $description,
-    properties: { ...properties, canIpForward: properties.canIpForward || undefined, disks },
+    properties: {
+      ...properties,
+      ...ordered(properties, config),
+      canIpForward: properties.canIpForward || undefined,
+      disks,
+    },
   };
 }
 
@@ -30,9 +36,14 @@ const PROPERTIES = new Map<unknown, keyof Properties | null>([
   ["service_account", "serviceAccounts"],
 ]);
 
-export function previewTemplate(request: Flattened, unknown: readonly Unresolved[], site: Site): TemplatePreview {
+export function previewTemplate(
+  request: Flattened,
+  unknown: readonly Unresolved[],
+  site: Site,
+  config: Template,
+): TemplatePreview {
   return {
-    properties: comparable(templateFrom(request).properties ?? {}, asText(placeOf(site).project)),
+    properties: comparable(templateFrom(request, config).properties ?? {}, asText(placeOf(site).project)),
     unknown: unknown.flatMap(({ path, property: usual }) => {
       const property = PROPERTIES.has(path[0]) ? PROPERTIES.get(path[0]) : usual;
       return property ? [{ property, path }] : [];
