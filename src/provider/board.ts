@@ -1,5 +1,6 @@
 // Each provider configuration is a process of its own. Those that one engine process has started share their notes
 // and their turns through files of JSON lines, which mean nothing once that engine has ended.
+import { createHash } from "node:crypto";
 import {
   appendFileSync,
   closeSync,
@@ -10,6 +11,7 @@ import {
   readSync,
   rmSync,
   statSync,
+  writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
 import type { Board, Bulletin } from "../core/relations/notes.ts";
@@ -85,12 +87,22 @@ const isOfEarlierWalk = ({ from, at }: Line<unknown>) => at < performance.timeOr
 /** If the folder cannot be used, each process keeps its notes to itself. */
 export function openBoard(folder: string): Board {
   const lines = openLines<Bulletin>(folder, "notes");
+  const fileOf = (key: string) => join(folder, `${createHash("sha256").update(key).digest("hex")}.${VERSION}.json`);
   // A destroy begins with an ordinary plan, in which every group stays.
   const counts = (line: Line<Bulletin>) =>
     line.from !== process.pid && !(("keeps" in line.body || "discards" in line.body) && isOfEarlierWalk(line));
   return {
     post: lines.append,
     news: () => lines.news().flatMap((line) => (counts(line) ? [line.body] : [])),
+    keep(key, value) {
+      attempt(() => mkdirSync(folder, { recursive: true }));
+      attempt(() => writeFileSync(fileOf(key), JSON.stringify(value), { mode: 0o600 }));
+    },
+    take(key) {
+      const value = attempt(() => JSON.parse(readFileSync(fileOf(key), "utf8")));
+      attempt(() => rmSync(fileOf(key), { force: true }));
+      return value;
+    },
   };
 }
 

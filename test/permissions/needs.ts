@@ -4,9 +4,12 @@ import type { Call } from "../../src/emulator/index.ts";
 
 /** These share the permissions of their zonal counterparts. */
 const COLLECTIONS = {
+  regionAutoscalers: "autoscalers",
   regionDisks: "disks",
   regionDiskTypes: "diskTypes",
   regionInstanceGroupManagers: "instanceGroupManagers",
+  regionInstanceGroups: "instanceGroups",
+  regionHealthChecks: "healthChecks",
   regionInstanceTemplates: "instanceTemplates",
   regionInstantSnapshots: "instantSnapshots",
 };
@@ -17,6 +20,10 @@ const VERBS = {
   getHealth: "get",
   testIamPermissions: "list",
   patchPartnerMetadata: "update",
+  setNamedPorts: "update",
+  listErrors: "get",
+  listManagedInstances: "get",
+  listPerInstanceConfigs: "get",
 };
 
 /** A pool has no permissions of its own: its cluster's govern it. */
@@ -31,5 +38,6 @@ export function permissionFor(call: Call): string {
   if (!call.id && call.verb !== "GET") throw new Error(`No permission is known for ${call.verb} ${call.path}`);
   // A read that the emulator does not serve has no id.
   const [collection, verb] = call.id ? call.id.split(".").slice(1) : [call.path.split("/").at(-2), "get"];
+  if (verb === "patch" && /GroupManagers$/.test(collection)) return "compute.instanceGroupManagers.update";
   return `compute.${COLLECTIONS[collection] ?? collection}.${VERBS[verb] ?? verb}`;
 }

@@ -8,7 +8,7 @@ import type { Resource } from "../../src/core/declare/resource.ts";
 import { type Diagnostic, diagnose, hasErrors } from "../../src/core/diagnostic.ts";
 import * as core from "../../src/core/lifecycle.ts";
 import { type Memory, openMemory, storeMemory } from "../../src/core/memory.ts";
-import { type Attributes, equal, filterKeys, hasUnknown, type JsonObject } from "../../src/core/value.ts";
+import { type Attributes, at, equal, filterKeys, hasUnknown, type JsonObject } from "../../src/core/value.ts";
 import { type Emulator, type EmulatorOptions, startEmulator } from "../../src/emulator/index.ts";
 import { connect } from "../../src/provider/connect.ts";
 import { provider } from "../../src/provider/settings.ts";
@@ -366,9 +366,9 @@ export class Direct implements Driver {
     const dependedOn = (address: string) => old.get(address)?.dependencies ?? [];
     const deletesOf = (addresses: string[]) => addresses.map((address) => `delete ${address}`);
     const dependants = (address: string) => [...old.keys()].filter((other) => dependedOn(other).includes(address));
-    const deleted = [...old.keys()]
-      .reverse()
-      .filter((address) => ["delete", "replace"].includes(plan.actions[address]));
+    const going = [...old.keys()].reverse().filter((address) => ["delete", "replace"].includes(plan.actions[address]));
+    const deposed = going.filter((address) => at(config[address], "lifecycle", "create_before_destroy"));
+    const deleted = going.filter((address) => !deposed.includes(address));
     const nodes: Node[] = [
       ...deleted.map((address) => ({
         name: `delete ${address}`,
@@ -382,9 +382,15 @@ export class Direct implements Driver {
           ...deletesOf(plan.actions[address] ? [address, ...dependedOn(address), ...dependants(address)] : []),
         ],
         run: async () => {
+          if (deposed.includes(address)) this.stored.delete(address);
           if (plan.actions[address]) return this.applyOne(address, config, objects, run);
           return objects.has(address) || this.readData(address, config, objects, run);
         },
+      })),
+      ...deposed.map((address) => ({
+        name: `depose ${address}`,
+        after: [address, ...dependants(address)],
+        run: () => this.deleteDeposed(address, old.get(address) as Stored, run),
       })),
     ];
     if (run.errors.length === 0) await walkGraph(nodes, goesOn, options.schedule);
@@ -398,6 +404,12 @@ export class Direct implements Driver {
     const outcome = await core.apply(declared(resourceOf, address), request, run.runtime);
     if (!run.kill?.aborted) this.store(address, outcome, tainted);
     return run.note(address, outcome.diagnostics);
+  }
+
+  /** Its replacement has the address by now. Unlike an engine, this driver forgets one whose delete fails. */
+  private async deleteDeposed(address: string, { state, memory }: Stored, run: Run): Promise<boolean> {
+    const request = { prior: state, planned: null, config: null, memory: openMemory(memory) };
+    return run.note(address, (await core.apply(declared(resourceOf, address), request, run.runtime)).diagnostics);
   }
 
   private async applyOne(address: string, config: Config, objects: Context["objects"], run: Run): Promise<boolean> {

@@ -3,6 +3,7 @@
 import type { Subject } from "../cost/verdict.ts";
 import type { Outgoing } from "../memory.ts";
 import type { Preview } from "../scope.ts";
+import type { Json } from "../value.ts";
 import { type Keeper, KeptGroups, type Overdraft } from "./kept-groups.ts";
 import type { Blocker, Effect } from "./relation.ts";
 
@@ -48,6 +49,9 @@ export interface Board {
   post(bulletin: Bulletin): void;
   /** What others have posted since the last call. */
   news(): Bulletin[];
+  /** Unlike a bulletin, this outlasts the engine's process, for the apply of a saved plan. It is handed out once. */
+  keep?(key: string, value: Json): void;
+  take?(key: string): Json | undefined;
 }
 
 const NO_BOARD: Board = { post() {}, news: () => [] };
@@ -73,7 +77,7 @@ export class Notes {
    * `deletesFirst` whether it is sure to have an object of a type deleted before its replacement is created.
    */
   constructor(
-    private readonly board = NO_BOARD,
+    readonly board = NO_BOARD,
     readonly hasTriggers = () => false,
     readonly deletesFirst = (_type: string) => false,
   ) {}

@@ -11,6 +11,7 @@ import { checkCatalogues } from "../plan/preflight.ts";
 import { noteKeeper, objectionsOfBudgets } from "../rollout/budget.ts";
 import { Pending, type World } from "../scope.ts";
 import type { Attributes } from "../value.ts";
+import { heldToFirstPlan } from "./first-plan.ts";
 import { stateOf } from "./state.ts";
 import { type Limit, Task } from "./task.ts";
 
@@ -46,7 +47,8 @@ export async function planOnCloud(resource: Resource, request: PlanRequest, task
   if (plan.planned && plan.planned !== prior && plan.replace.length === 0 && !hasErrors(task.diagnostics)) {
     await findTypos(resource, prior, plan.planned, memory, task);
   }
-  return plan;
+  const isPlannedTwice = prior && config && !request.interleaved;
+  return isPlannedTwice ? heldToFirstPlan(resource, prior, config, plan, task.runtime.notes.board) : plan;
 }
 
 /**

@@ -2,6 +2,7 @@
 import type { Level } from "../../../src/core/level.ts";
 import type { Emulator } from "../../../src/emulator/index.ts";
 import { type Body, type Config, PROJECT, REGION, ref, ZONE } from "../../support/index.ts";
+import { inGlobal, inRegion, inZone, surround } from "../incumbent/configs/surroundings.ts";
 
 export const TEMPLATE = "google_compute_instance_template";
 export const GROUP = "google_compute_instance_group_manager";
@@ -29,8 +30,17 @@ export interface Case {
   /** The emulator may leave the VMs alone, although the level must be announced. */
   mayBeSpared?: boolean;
   fails?: RegExp;
+  /** What is announced and suffered instead if Steady has the group. */
+  served?: { level: Level; fails?: RegExp };
   /** Runs between the two applies. */
   meanwhile?(emulator: Emulator, name: string): void | Promise<void>;
+}
+
+export function seedForCases(emulator: Emulator): void {
+  surround(emulator);
+  emulator.add(inGlobal("networks/auto"), { autoCreateSubnetworks: true });
+  emulator.add(inRegion("subnetworks/shared"), { ipCidrRange: "10.7.0.0/24" });
+  emulator.add(inZone("disks/shared"));
 }
 
 export const template = (name: string, body: Body = {}, type = TEMPLATE): Config => ({

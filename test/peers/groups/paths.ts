@@ -314,14 +314,14 @@ export const PATHS: [string, Case][] = Object.entries({
   "ABANDON does not save a zonal group": change(
     { group: { deletion_policy: "ABANDON" } },
     { group: null },
-    { level: "replace" },
+    { level: "replace", served: { level: "live" } },
   ),
   "ABANDON saves a regional group": change(
     { group: { deletion_policy: "ABANDON", update_policy: SPREAD } },
     { group: null },
     { level: "live", at: REGION_GROUP },
   ),
-  "nor does PREVENT": change({ group: { deletion_policy: "PREVENT" } }, { group: null }, { level: "replace" }),
+  "nor does PREVENT": change({ group: { deletion_policy: "PREVENT" } }, { group: null }, { level: "replace", served: { level: "live", fails: /may not be deleted/ } }),
   "an abandoned config keeps its VM": configured(
     { deletion_policy: "ABANDON", remove_instance_on_destroy: true },
     { member: null },
@@ -331,7 +331,7 @@ export const PATHS: [string, Case][] = Object.entries({
   "a size that fights the per-instance configs": change(
     { group: { ...STATEFUL, target_size: 1 }, member: withMetadata("a") },
     {},
-    { level: "replace", says: /stateful.*leave target_size unset/s },
+    { level: "replace", says: /stateful.*leave target_size unset/s, served: { level: "live" } },
   ),
   "a config's metadata": configured(
     {},

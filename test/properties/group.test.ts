@@ -1,0 +1,4 @@
+import { checkProperties } from "./check.ts";
+import { groupTable } from "./group.ts";
+
+checkProperties(groupTable);
