@@ -20,12 +20,23 @@ const TEMPLATE = {
   "compute.instanceGroupManagers": "get* list*",
 };
 
+const MANAGED_GROUP = {
+  "compute.instanceGroupManagers": "create delete get update",
+  "compute.instanceGroups": "update",
+  "compute.instanceTemplates": "get*",
+  "compute.autoscalers": "get*",
+  "compute.backendServices": "list*",
+  "compute.healthChecks": "get*",
+  "compute.resourcePolicies": "get*",
+};
+
 /** By type and collection. A star says that hashicorp/google 7.33.0 does without the permission for that type. */
 const LISTS: Record<string, Record<string, string>> = {
   [COMMON]: {
     "compute.addresses": "list*",
     "compute.disks": "list*",
     "compute.globalOperations": "list*",
+    "compute.instanceGroupManagers": "list*",
     "compute.instances": "list*",
     "compute.instanceTemplates": "list*",
     "compute.projects": "get*",
@@ -64,6 +75,13 @@ const LISTS: Record<string, Record<string, string>> = {
   },
   google_compute_instance_template: { ...TEMPLATE, "compute.globalOperations": "get" },
   google_compute_region_instance_template: { ...TEMPLATE, "compute.regionOperations": "get" },
+  google_compute_instance_group_manager: { ...MANAGED_GROUP, "compute.zoneOperations": "get" },
+  google_compute_region_instance_group_manager: {
+    ...MANAGED_GROUP,
+    "compute.images": "get* getFromFamily*",
+    "compute.snapshots": "get*",
+    "compute.regionOperations": "get",
+  },
   google_compute_disk: {
     ...DISK,
     "compute.disks": `${DISK["compute.disks"]} addResourcePolicies* removeResourcePolicies*`,

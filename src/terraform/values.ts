@@ -120,7 +120,6 @@ class Outward extends Walk {
     if (isUnknown(value)) return value;
     if (value === null) return kind.shape === "blocks" || (kind.shape === "block" && !kind.bare) ? [] : null;
     if (kind.shape === "scalar") {
-      if (kind.isLong && value === "") return null;
       if (kind.type === "number" ? typeof value === "number" && isExact(value) : typeof value === jsType(kind)) {
         return value;
       }

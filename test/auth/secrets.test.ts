@@ -6,6 +6,7 @@ import type { Fields } from "../../src/core/declare/field.ts";
 import type { Effect, Emulator } from "../../src/emulator/index.ts";
 import { dataSources, resources } from "../../src/provider/catalogue.ts";
 import { provider } from "../../src/provider/settings.ts";
+import { group } from "../group/parts.ts";
 import { VM, vm } from "../scenarios/parts.ts";
 import { type Body, PROJECT, REGION, ZONE } from "../support/index.ts";
 import { template } from "../template/parts.ts";
@@ -45,6 +46,7 @@ function setUp(emulator: Emulator, type: string, name: string, rawKey: string): 
   emulator.add(`${global}/images/os`, lockedFor("source_image", "imageEncryptionKey"));
   emulator.add(`${global}/snapshots/backup`, lockedFor("source_snapshot", "snapshotEncryptionKey"));
   emulator.add(`projects/${PROJECT}/zones/${ZONE}/disks/data`, lockedFor("attached_disk", "diskEncryptionKey"));
+  emulator.add(`${global}/instanceTemplates/one`);
   const source = name.includes("source_snapshot") ? { snapshot: "backup" } : { image: "os" };
   const disk = [source.image ? { source_image: source.image } : { source_snapshot: source.snapshot }];
   const configs: Record<string, Body> = {
@@ -54,6 +56,10 @@ function setUp(emulator: Emulator, type: string, name: string, rawKey: string): 
     }),
     google_compute_instance_template: template({ disk }),
     google_compute_region_instance_template: template({ disk }),
+    google_compute_region_instance_group_manager: group({
+      target_size: 0,
+      instance_flexibility_policy: { instance_selections: [{ name: "a", machine_types: ["e2-small"], disks: disk }] },
+    }),
     google_compute_disk: { name: "web", ...source },
     google_compute_region_disk: { name: "web", replica_zones: [ZONE, `${REGION}-b`], ...source },
   };

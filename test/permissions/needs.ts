@@ -9,7 +9,6 @@ const COLLECTIONS = {
   regionDiskTypes: "diskTypes",
   regionInstanceGroupManagers: "instanceGroupManagers",
   regionInstanceGroups: "instanceGroups",
-  regionHealthChecks: "healthChecks",
   regionInstanceTemplates: "instanceTemplates",
   regionInstantSnapshots: "instantSnapshots",
 };

@@ -1,5 +1,6 @@
 // By type, the work that makes the requests which its property table does not reach.
 import { expect } from "vitest";
+import { autoscale, GROUP, REGIONAL, web } from "../group/parts.ts";
 import { web as pool } from "../pool/parts.ts";
 import { project, rawKey, region, zone } from "../properties/world.ts";
 import { bootFrom, VM, vm } from "../scenarios/parts.ts";
@@ -78,10 +79,20 @@ const templateWork = (type: string) => async (direct: Direct) => {
   expect((await direct.destroy()).errors).toHaveLength(1);
 };
 
+const groupWork = (address: string) => async (direct: Direct) => {
+  await direct.converge(web({}, address));
+  await autoscale(direct.emulator, direct.state(address).id);
+  // The autoscaler is someone else's doing.
+  direct.emulator.clearCalls();
+  await direct.write(web({ target_size: 3 }, address)).expectEmptyPlan();
+};
+
 export const RARE: Record<string, (direct: Direct) => Promise<void>> = {
   google_compute_instance: vmWork,
   google_compute_instance_template: templateWork("google_compute_instance_template"),
   google_compute_region_instance_template: templateWork("google_compute_region_instance_template"),
+  google_compute_instance_group_manager: groupWork(GROUP),
+  google_compute_region_instance_group_manager: groupWork(REGIONAL),
   google_compute_disk: diskWork("google_compute_disk.data", {}),
   google_compute_region_disk: diskWork("google_compute_region_disk.data", { replica_zones: REPLICAS }),
   google_container_node_pool: poolWork,

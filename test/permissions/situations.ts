@@ -1,11 +1,12 @@
 // The situation of each row of the page's table. Each prepares a driver for one last apply.
 import { arm } from "../faults/faults.ts";
 import { asOwner } from "../faults/site.ts";
+import { autoscale, PATH as GROUP_PATH, seedTemplates, web as fleet } from "../group/parts.ts";
 import { WEB as POOL_PATH, web as pool } from "../pool/parts.ts";
 import { project, region, zone } from "../properties/world.ts";
 import { bootFrom, VM, vm } from "../scenarios/parts.ts";
-import { type Body, type Config, type Direct, REGION, succeeded, ZONE } from "../support/index.ts";
-import { addGroup, TEMPLATE, template } from "../template/parts.ts";
+import { type Body, type Config, type Direct, REGION, ref, succeeded, ZONE } from "../support/index.ts";
+import { TEMPLATE, template } from "../template/parts.ts";
 import { ANNOUNCING, inGroup, REPLICAS, serveBehind } from "./rare.ts";
 
 type Situation = (direct: Direct) => Promise<unknown>;
@@ -19,6 +20,7 @@ const twin = (more: Body = {}) => ({
 });
 const address = (more: Body = {}) => ({ "google_compute_address.ip": { name: "ip", ...more } });
 const mould = (more: Body = {}) => ({ [TEMPLATE]: template(more) });
+const FLEET = fleet({ target_size: 0, version: [{ instance_template: ref(TEMPLATE, "id") }] });
 const tagged = (tag: string) => pool({ node_config: { tags: [tag] } });
 const LABELS = { labels: { team: "db" } };
 const RENAMED = { name: "other" };
@@ -59,6 +61,13 @@ const then =
   async (direct) => {
     await first(direct);
     await next(direct);
+  };
+
+const managed =
+  (before: Body, after = before): Situation =>
+  (direct) => {
+    seedTemplates(direct.emulator);
+    return change(fleet(before), fleet(after))(direct);
   };
 
 const byLink = web(nic({ network: "default", access_config: [{ nat_ip: `${region}/addresses/one` }] }));
@@ -105,6 +114,10 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
       web({ ...RENAMED, ...nic({ network: "default", access_config: [{ nat_ip: "203.0.113.99" }] }) }),
     ),
   },
+  "compute.autoscalers.get": {
+    "A group with an autoscaler has another size than its config": then(managed({}, { target_size: 3 }), ({ emulator }) => autoscale(emulator, GROUP_PATH)),
+  },
+  "compute.backendServices.list": { "Deleting a group": then(managed({}), (direct) => direct.write({})) },
   "compute.backendServices.get": { "A rollout has `ready_backend_service`": behind(`${project}/global`) },
   "compute.disks.create": { "Swapping a boot disk": swap },
   "compute.disks.delete": { "Swapping a boot disk": swap },
@@ -156,9 +169,7 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
   "compute.instanceTemplates.get": { "Reading a template": change(mould()) },
   "compute.instanceTemplates.list": { "Reading many templates": many(mould()) },
   "compute.instanceGroupManagers.list": {
-    "Replacing a template that a group uses": then(change(mould(), mould({ tags: ["a"] })), (direct) =>
-      addGroup(direct.emulator, direct.state(TEMPLATE).id),
-    ),
+    "Replacing a template that a group uses": change({ ...mould(), ...FLEET }, { ...mould({ tags: ["a"] }), ...FLEET }),
     "Reading many pools": many(pool()),
   },
   "compute.instances.attachDisk": { "Swapping a boot disk": swap },

@@ -1,6 +1,6 @@
 // A template that a managed group uses.
 import { expect } from "vitest";
-import { type Body, type Direct, succeeded, test, ZONE } from "../support/index.ts";
+import { type Body, type Direct, ref, succeeded, test, ZONE } from "../support/index.ts";
 import { addGroup, GROUP, TEMPLATE, template } from "./parts.ts";
 
 const web = (more?: Body) => ({ [TEMPLATE]: template(more) });
@@ -24,24 +24,62 @@ const holding = (direct: Direct, times: number) =>
     times,
   });
 
-test("under a fixed name, an edit or -replace fails the plan with the group and the remedy", async ({ direct }) => {
-  await inUse(direct);
-  const refusal = {
-    summary: `Instance template "web" cannot be replaced while ${FLEET} uses it`,
-    detail: expect.stringMatching(/name_prefix.*create_before_destroy.*STEADY_ALLOW=fleet=replace/s),
-  };
-  expect((await direct.plan({ replace: [TEMPLATE] })).errors).toMatchObject([refusal]);
-  expect(await direct.write(web(EDIT)).apply()).toMatchObject({ errors: [refusal], calls: [] });
+const served = (more: Body = {}) => ({
+  "google_compute_instance_group_manager.fleet": {
+    name: "fleet",
+    base_instance_name: "fleet",
+    target_size: 1,
+    version: [{ instance_template: ref(TEMPLATE, "self_link") }],
+    ...more,
+  },
 });
 
-test("a group that is allowed to go too makes that a warning, and the API has the last word", async ({
-  openDirect,
-}) => {
-  const direct = await openDirect({ env: { STEADY_ALLOW: "fleet=replace" }, pace: 0.001 });
+test.for([{}, { version: [{ instance_template: "web" }] }])(
+  "under a fixed name, an edit or -replace fails the plan of a group that stays: %j",
+  async (naming, { direct }) => {
+    await direct.converge({ ...web(), ...served(naming) });
+    const refusal = {
+      summary: `Instance template "web" cannot be replaced while ${FLEET} uses it`,
+      detail: expect.stringMatching(/name_prefix.*create_before_destroy.*STEADY_ALLOW=fleet=replace/s),
+    };
+    expect((await direct.plan({ replace: [TEMPLATE] })).errors).toMatchObject([refusal]);
+    expect(await direct.write({ ...web(EDIT), ...served(naming) }).apply()).toMatchObject({ errors: [refusal], calls: [] });
+    expect((await direct.write({ ...served(naming), ...web(EDIT) }).plan()).errors).toMatchObject([refusal]);
+  },
+);
+
+test("a group that is replaced or removed in the same plan needs no allowance", async ({ direct }) => {
+  await direct.converge({ ...web(), ...served() });
+  const replaced = await direct.converge({ ...web(EDIT), ...served({ base_instance_name: "next" }) });
+  expect(replaced.requests.map(({ name, target }) => `${name} ${target}`)).toEqual([
+    "delete fleet",
+    "delete web",
+    "insert web",
+    "insert fleet",
+  ]);
+  const removed = await direct.converge(web());
+  expect(removed.requests.map(({ name, target }) => `${name} ${target}`)).toEqual(["delete fleet", "delete web", "insert web"]);
+});
+
+test("a group that is allowed replace may be given -replace too", async ({ openDirect }) => {
+  const direct = await openDirect({ env: { STEADY_ALLOW: "fleet=replace" } });
+  await direct.converge({ ...web(), ...served() });
+  succeeded(await direct.write({ ...web(EDIT), ...served() }).apply({ replace: Object.keys(served()) }));
+  await direct.expectEmptyPlan();
+});
+
+test("a template cannot leave the config while a group there names it", async ({ direct }) => {
+  const group = served({ version: [{ instance_template: "web" }] });
+  await direct.converge({ ...web(), ...group });
+  expect((await direct.write(group).plan()).errors).toMatchObject([{ summary: expect.stringContaining("cannot be deleted while") }]);
+});
+
+test("a group whose plan Steady does not see gets a warning, and the API has the last word", async ({ openDirect }) => {
+  const direct = await openDirect({ pace: 0.001 });
   await inUse(direct);
   const { plan, errors } = await direct.write(web(EDIT)).apply();
   expect(plan.errors).toEqual([]);
-  expect(plan.warnings[0].detail).toContain(`Unless this plan deletes or replaces ${FLEET}`);
+  expect(plan.warnings[0].detail).toMatch(/Unless this plan deletes or replaces group "fleet".*name_prefix/s);
   expect(errors).toMatchObject([{ detail: expect.stringContaining(`The ${FLEET} still uses it`) }]);
   expect(direct.emulator.get(direct.state(TEMPLATE).id)).toBeDefined();
 });
@@ -53,7 +91,7 @@ test("a template that is only abandoned is in nobody's way", async ({ direct }) 
 });
 
 test.for([
-  ["PROACTIVE", "it rolls its 3 VMs by itself"],
+  ["PROACTIVE", "it updates its 3 VMs by itself"],
   ["OPPORTUNISTIC", "it leaves its 3 VMs on the old one"],
 ])("a new image says what a group that is %s does to its VMs", async ([type, fate], { direct }) => {
   const named = { name_prefix: "web-", max_disruption: "live" };

@@ -11,10 +11,10 @@ const inputs = (more: object) => ({
 });
 
 async function editInUse(before: object, after = before) {
-  const { create, change, emulator } = await openEngine({ maxDisruption: "live" });
+  const { create, change, emulator, said } = await openEngine({ maxDisruption: "live" });
   const held = await create(inputs(before), { urn });
   addGroup(emulator, held.id);
-  return change(held, inputs({ ...after, machineType: "e2-medium" }), { urn });
+  return { ...(await change(held, inputs({ ...after, machineType: "e2-medium" }), { urn })), said };
 }
 
 test.for([
@@ -30,6 +30,7 @@ test.for([
   },
 );
 
-test("under the same name, the preview fails", async () => {
-  await expect(editInUse({ name: "web" })).rejects.toThrow('cannot be replaced while group "fleet"');
+test("under the same name, the preview warns of a group that is not the program's", async () => {
+  const { said } = await editInUse({ name: "web" });
+  expect(said("warning").join()).toContain('Unless this plan deletes or replaces group "fleet"');
 });

@@ -128,7 +128,7 @@ export const groupFields = {
   target_stopped_size: optional(count, "How many stopped VMs it keeps.", { unset: keepLive() }),
   target_suspended_size: optional(count, "How many suspended VMs it keeps.", { unset: keepLive() }),
   target_size_policy: optional(
-    blocks({ mode: required(oneOf("INDIVIDUAL", "BULK"), "BULK makes all the VMs at once, or none.") }, { max: 1 }),
+    blocks({ mode: required(oneOf("INDIVIDUAL", "BULK"), "BULK makes all the VMs at once, or none.") }),
     "How it reaches its size.",
     {
       api: {
@@ -209,7 +209,7 @@ export const groupFields = {
     "UPDATED also waits for per-instance configs, and warns of VMs that an opportunistic group leaves behind.",
     { api: {}, unset: defaultTo("STABLE") },
   ),
-  instance_group_manager_id: output(longId, "The server's number for it.", { api: "id" }),
+  instance_group_manager_id: output(longId, "The server's number for it.", { api: { read: ({ id }: InstanceGroupManager) => id ?? null } }),
   instance_group: output(selfLink, "The link of its instance group, for a backend service."),
   fingerprint: output(text, "Changes with each edit."),
   status: output(status, "How far its VMs are, as last read.", {

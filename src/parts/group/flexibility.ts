@@ -5,7 +5,11 @@ import {
   blocks,
   bool,
   clear,
+  type Difference,
+  equal,
   implying,
+  isEmpty,
+  isUnknown,
   integer,
   optional,
   part,
@@ -13,6 +17,7 @@ import {
   type Scalar,
   setOf,
   text,
+  wasImported,
 } from "../../core/declare/index.ts";
 import { catalogued } from "../../google/kinds/link.ts";
 import type { AttachedDisk, compute } from "../../google/types.ts";
@@ -85,3 +90,15 @@ export const flexibilityField = optional(
   }),
   "Machines for new VMs, in place of the template's. Running VMs stay as they are.",
 );
+
+const UNREAD = /^(raw_key|rsa_encrypted_key|source_(image|snapshot)_encryption_key)$/;
+
+/** Without the keys that the API never returns, and without what is empty then. */
+function readable(value: unknown): unknown {
+  if (typeof value !== "object" || value === null || isUnknown(value)) return value;
+  const entries = Object.entries(value).map(([name, inner]) => [name, UNREAD.test(name) ? null : readable(inner)]);
+  return Object.fromEntries(entries.filter(([, inner]) => !isEmpty(inner)));
+}
+
+export const addsOnlyUnread = (difference: Difference): boolean =>
+  wasImported(difference) && equal(readable(difference.from), readable(difference.to));

@@ -37,4 +37,5 @@ export const healthCheckLink: Scalar<string> = {
   encode: (value, site) => checkKindOf(value).expand(value, site),
 };
 
-export const targetPoolLink = link("targetPools", { within: ["regions"] });
+/** It is never looked up, which spares a role the permission for that. */
+export const targetPoolLink = { ...link("targetPools", { within: ["regions"] }), absent: undefined };

@@ -31,11 +31,13 @@ const refusing = (holds: unknown, path: FieldPath, why: string): Diagnostic[] =>
 const wordOf = (value: unknown) => asText(value).toUpperCase();
 
 /** What the config alone shows. */
-export function checkConfig({ version, update_policy, distribution_policy_target_shape: shape }: Group): Diagnostic[] {
+export function checkConfig(config: Group): Diagnostic[] {
+  const { version, update_policy, target_size_policy, distribution_policy_target_shape: shape } = config;
   const [versions, policy] = [blocksOf(version), fieldsOf(update_policy)];
   const sizes = versions.map(({ target_size }) => fieldsOf(target_size));
   const unsized = sizes.filter(({ fixed, percent }) => (fixed ?? percent) == null).length;
   return [
+    ...refusing(itemsOf(target_size_policy).length > 1, groupField("target_size_policy"), "A group has one such policy."),
     ...refusing(versions.length > 2, groupField("version"), "A group has at most two versions."),
     ...refusing(
       unsized > 1 || (unsized === 0 && sizes.length > 0 && !hasUnknown(sizes)),

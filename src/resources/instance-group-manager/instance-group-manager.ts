@@ -1,5 +1,6 @@
 import {
   type Difference,
+  defer,
   defineResource,
   fieldsOf,
   isEmpty,
@@ -17,6 +18,7 @@ import { deleteCall } from "../../google/calls.ts";
 import type { InstanceGroupManager } from "../../google/types.ts";
 import { regionalCollection, zonalCollection } from "../../parts/common/collection.ts";
 import { type Group, groupFields, regionalFields } from "../../parts/group/fields.ts";
+import { addsOnlyUnread } from "../../parts/group/flexibility.ts";
 import { impactOfDelete } from "../../parts/group/group.ts";
 import { zonalPolicyField } from "../../parts/group/update-policy.ts";
 import { groupOf } from "../../parts/group/values.ts";
@@ -108,7 +110,7 @@ export const regionGroupManager = defineResource(
       ...changes,
       distribution_policy_zones: replace,
       distribution_policy_target_shape: patch("interrupt"),
-      instance_flexibility_policy: patch(),
+      instance_flexibility_policy: [when("the group was imported, and only keys differ that no read shows", addsOnlyUnread, defer), patch()],
     },
   },
 );

@@ -11,6 +11,7 @@ interface Deliberate {
 }
 
 const TEMPLATES = ["google_compute_instance_template", "google_compute_region_instance_template"];
+const GROUPS = ["google_compute_instance_group_manager", "google_compute_region_instance_group_manager"];
 
 export const DELIBERATE: Deliberate[] = [
   {
@@ -18,6 +19,7 @@ export const DELIBERATE: Deliberate[] = [
     types: [
       "google_compute_instance",
       ...TEMPLATES,
+      ...GROUPS,
       "google_compute_disk",
       "google_compute_region_disk",
       "google_compute_attached_disk",
@@ -143,6 +145,7 @@ export const DELIBERATE: Deliberate[] = [
       "google_compute_address",
       "google_container_node_pool",
       ...TEMPLATES,
+      ...GROUPS,
       "data.google_compute_image",
       "data.google_compute_instance",
     ],

@@ -41,6 +41,8 @@ const CREATORS = {
   google_compute_instance: "instances.insert",
   google_compute_instance_template: "compute.instanceTemplates.insert",
   google_compute_region_instance_template: "regionInstanceTemplates.insert",
+  google_compute_instance_group_manager: "compute.instanceGroupManagers.insert",
+  google_compute_region_instance_group_manager: "regionInstanceGroupManagers.insert",
   google_compute_disk: "disks.insert",
   google_compute_region_disk: "regionDisks.insert",
   google_compute_address: "addresses.insert",

@@ -39,6 +39,18 @@ const FORMS: Record<string, string[]> = {
     `${REGION}/local-mould`,
     "local-mould",
   ],
+  "google_compute_instance_group_manager.herd": [
+    `projects/${PROJECT}/zones/${ZONE}/instanceGroupManagers/herd`,
+    `${PROJECT}/${ZONE}/herd`,
+    `${PROJECT}/herd`,
+    "herd",
+  ],
+  "google_compute_region_instance_group_manager.wide-herd": [
+    `projects/${PROJECT}/regions/${REGION}/instanceGroupManagers/wide-herd`,
+    `${PROJECT}/${REGION}/wide-herd`,
+    `${REGION}/wide-herd`,
+    "wide-herd",
+  ],
   "google_compute_disk.bare": [
     `projects/${PROJECT}/zones/${ZONE}/disks/bare`,
     `${PROJECT}/${ZONE}/bare`,

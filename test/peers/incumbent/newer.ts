@@ -4,7 +4,13 @@ const OF_TEMPLATES = `
     scheduling.graceful_shutdown scheduling.host_error_timeout_seconds scheduling.maintenance_interval
     scheduling.preemption_notice_duration scheduling.skip_guest_os_shutdown workload_identity_config`;
 
+const OF_GROUPS = `
+    instance_lifecycle_policy.on_failed_health_check instance_lifecycle_policy.on_repair params update_policy.min_ready_sec`;
+
 const NAMES = {
+  google_compute_instance_group_manager: OF_GROUPS,
+  google_compute_region_instance_group_manager: `${OF_GROUPS}
+    instance_flexibility_policy.instance_selections.disks instance_flexibility_policy.instance_selections.min_cpu_platform`,
   google_compute_instance_template: OF_TEMPLATES,
   google_compute_region_instance_template: OF_TEMPLATES,
   google_compute_instance: `

@@ -20,13 +20,13 @@ function bodiesIn(file: string, index: number): unknown[] {
 function objectsIn(json) {
   if (typeof json !== "object" || json === null) return [];
   const isWanted =
-    ["compute#instance", "compute#disk", "compute#instanceTemplate"].includes(json.kind) && json.selfLink;
+    ["compute#instance", "compute#disk", "compute#instanceTemplate", "compute#instanceGroupManager"].includes(json.kind) && json.selfLink;
   return isWanted ? [json] : Object.values(json).flatMap(objectsIn);
 }
 
 const pathOf = (link: string) => link.slice(link.indexOf("projects/"));
 
-/** The last recorded form of each VM whose disks were recorded too, those disks, and the templates. */
+/** The last recorded form of each VM whose disks were recorded too, those disks, the templates and their groups. */
 function readRecordings() {
   const files = readdirSync(outside("recordings"), { recursive: true, encoding: "utf8" }).sort();
   const objects = new Map(
@@ -38,25 +38,28 @@ function readRecordings() {
   const disksOf = ({ disks = [] }) => disks.flatMap(({ source }) => (source ? [objects.get(pathOf(source))] : []));
   const vms = [...objects.values()].filter((object) => object.disks && disksOf(object).every(Boolean));
   const templates = [...objects.values()].filter(({ properties }) => properties);
-  return { vms, templates, disks: [...new Set(vms.flatMap(disksOf))] };
+  // A pool's group is GKE's, and its template was not recorded.
+  const groups = [...objects.values()].filter(({ instanceTemplate }) => instanceTemplate && objects.has(pathOf(instanceTemplate)));
+  return { vms, templates, groups, disks: [...new Set(vms.flatMap(disksOf))] };
 }
 
 test.for(["terraform", "tofu"] as const)(
-  "under %s, the recorded VMs, their disks and the templates import and plan empty",
+  "under %s, the recorded VMs, their disks, the templates and the groups import and plan empty",
   async (engine, { open, skip }) => {
     const reason = whyMissing("recordings");
     if (reason) {
       console.warn(`Skipped the recorded VMs: ${reason}`);
       skip();
     }
-    const { vms, disks, templates } = readRecordings();
+    const { vms, disks, templates, groups } = readRecordings();
     expect(vms.length).toBeGreaterThan(0);
     expect(templates.length).toBeGreaterThan(0);
+    expect(groups.length).toBeGreaterThan(0);
     console.info(`Importing ${vms.length} recorded VMs and ${disks.length} disks.`);
     const workspace = await open({ engine });
-    workspace.emulator.seed([...disks, ...vms, ...templates]);
-    const imports = [...vms, ...disks, ...templates].map(({ kind, name, selfLink }, index) => [
-      `google_compute_${kind.replace("compute#", "").replace("Template", "_template")}.${name}-${index}`,
+    workspace.emulator.seed([...disks, ...vms, ...templates, ...groups]);
+    const imports = [...vms, ...disks, ...templates, ...groups].map(({ kind, name, selfLink }, index) => [
+      `google_compute_${kind.replace("compute#", "").replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}.${name}-${index}`,
       pathOf(selfLink),
     ]);
     await expectGeneratedConfigHolds(workspace, Object.fromEntries(imports));

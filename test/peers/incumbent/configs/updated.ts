@@ -1,5 +1,6 @@
 import { type Body, type Config, ref } from "../../../support/index.ts";
 import { BLANKS } from "./blanks.ts";
+import { GROUP_EDITS } from "./groups.ts";
 import { EVERYTHING } from "./index.ts";
 import { ACCOUNT } from "./surroundings.ts";
 
@@ -22,6 +23,7 @@ export const EDITS: Config = {
   "google_compute_instance.full": { labels: undefined, tags: ["ssh"], metadata: { added: "yes" } },
   "google_compute_instance.stopped": { desired_status: "RUNNING" },
   "google_compute_instance.guarded": { deletion_protection: false },
+  ...GROUP_EDITS,
   "google_compute_disk.data": { size: 30, labels: { team: "db" } },
   "google_compute_disk.hyper": { provisioned_iops: 3200 },
   "google_compute_region_disk.twin-data": { size: 30, labels: { team: "db" } },
