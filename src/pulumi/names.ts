@@ -30,6 +30,7 @@ export const functionToken = (source: Declaration): string =>
 export const isSingle = (kind: Kind): boolean => kind.shape === "list" && kind.max === 1;
 
 function plural(word: string): string {
+  if (word === "status") return "statuses";
   // The items of a command are its words.
   if (word.endsWith("s") || word.endsWith("Command")) return word;
   return /[^aeiou]y$/.test(word) ? `${word.slice(0, -1)}ies` : `${word}s`;
@@ -38,7 +39,7 @@ function plural(word: string): string {
 /** The name of a block's type ends in this. It is singular, also for a list. */
 export function typeName(name: string, { kind }: Field): string {
   const word = capitalise(camelCase(name));
-  return kind.shape === "blocks" ? word.replace(/ies$/, "y").replace(/(?<!s)s$/, "") : word;
+  return kind.shape === "blocks" ? word.replace(/ies$/, "y").replace(/(?<!s|Statu)s$/, "") : word;
 }
 
 export function propertyName(name: string, { kind }: Field): string {

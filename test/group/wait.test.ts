@@ -26,7 +26,7 @@ test("a group that still reads as stable before its roll is waited for", async (
   const effect = { rewriteField: "status.isStable", to: true };
   direct.emulator.inject({ method: "instanceGroupManagers.get", times: Infinity, effect });
   await direct.converge(waiting("forwarding"));
-  expect(direct.emulator.get(PATH).status).toMatchObject(DONE);
+  expect(direct.emulator.get(PATH).status.versionTarget).toEqual(DONE.versionTarget);
 });
 
 test("UPDATED does not wait for what an opportunistic group will never do", async ({ direct }) => {

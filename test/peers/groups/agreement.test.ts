@@ -1,5 +1,5 @@
-// What is announced for a group, against what its VMs then suffer. hashicorp/google plans and applies each group. It
-// has the templates too in the first run, and in the second, which is in drop-in mode, Steady has them.
+// What is announced for a group, against what its VMs then suffer. In one run hashicorp/google has every object, and
+// `explain` judges its plan. In drop-in mode Steady has the templates and groups, and guards the per-instance configs.
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { explain, type Report } from "../../../src/explain/report.ts";
@@ -8,8 +8,7 @@ import { type Applied, showMessages } from "../../support/driver.ts";
 import { INCUMBENT, program, succeeded, Workspace } from "../../support/index.ts";
 import { SOURCES } from "../../support/providers.ts";
 import { initFrom } from "../dropin/project.ts";
-import { inGlobal, inRegion, inZone, surround } from "../incumbent/configs/surroundings.ts";
-import { GROUP, sufferingOf, TEMPLATE, withDevices } from "./parts.ts";
+import { GROUP, seedForCases, sufferingOf, TEMPLATE, withDevices } from "./parts.ts";
 import { PATHS } from "./paths.ts";
 import { PROPERTIES, ROWS } from "./properties.ts";
 
@@ -17,8 +16,11 @@ const WIDE = { TF_CLI_ARGS_plan: "-parallelism=100", TF_CLI_ARGS_apply: "-parall
 const ALL = [...PROPERTIES, ...PATHS].map(([title, one], index) => ({ ...one, title, name: `c${index}` }));
 /** The emulator looks at every group after each call, so many small roots are faster than one large one. */
 const ROOTS = 4;
+/** served.test.ts has the cases in which Steady plans otherwise. */
+const casesOf = (mode: string, root: number) =>
+  ALL.filter(({ served }, index) => index % ROOTS === root && !(served && mode === "drop-in mode"));
 const RUNS = ["drop-in mode", "hashicorp/google"].flatMap((mode) =>
-  Array.from({ length: ROOTS }, (_, root) => ({ mode, root, cases: ALL.filter((_, index) => index % ROOTS === root) })),
+  Array.from({ length: ROOTS }, (_, root) => ({ mode, root, cases: casesOf(mode, root) })),
 );
 const mirror = join(scratch(), "mirror");
 beforeAll(async () => void (await installInto(mirror, await program("terraform-provider-google"))));
@@ -32,13 +34,10 @@ describe.concurrent.each(RUNS)("under $mode, root $root", ({ mode, root, cases }
   beforeAll(async () => {
     workspace = await Workspace.create({ engine: "terraform", providers: INCUMBENT, env: WIDE });
     const { emulator } = workspace;
-    // In half of the roots Steady replaces templates that hashicorp/google made.
+    // In half of the roots Steady takes over what hashicorp/google made.
     const adopts = root % 2 === 1;
     if (isDropIn && !adopts) await initFrom(workspace, mirror);
-    surround(emulator);
-    emulator.add(inGlobal("networks/auto"), { autoCreateSubnetworks: true });
-    emulator.add(inRegion("subnetworks/shared"), { ipCidrRange: "10.7.0.0/24" });
-    emulator.add(inZone("disks/shared"));
+    seedForCases(emulator);
     const { code, output } = await workspace.write(configOf("before")).run(["apply", "-auto-approve", "-no-color"]);
     expect(code, output.slice(-8000)).toBe(0);
     if (isDropIn && adopts) await initFrom(workspace, mirror);
@@ -78,7 +77,7 @@ describe.concurrent.each(RUNS)("under $mode, root $root", ({ mode, root, cases }
 
       // The warning of a delete has no address.
       const isOwn = ({ address: other, summary }) =>
-        other ? other === address : new RegExp(`${at} "${name}["-]`).test(summary);
+        other ? other === address : !summary.includes("template") && new RegExp(`(${at}|[Gg]roup) "${name}["-]`).test(summary);
       const warnings = showMessages(run.plan.warnings.filter(isOwn));
       expect(/\(disruption: (\w+)\)/.exec(warnings)?.[1] ?? "live", warnings).toBe(guardBound);
       if (says) expect(warnings).toMatch(says);

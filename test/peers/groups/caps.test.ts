@@ -1,4 +1,4 @@
-// The drop-in guard holds a group to its cap, in the plan and again before the patch.
+// In drop-in mode a group is held to its cap and to its plan, also when its template has another provider process.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, expect } from "vitest";
@@ -71,10 +71,8 @@ test("a cap of live lets a refresh through, and stops a restart that the plan or
   expect(showMessages(refreshed.plan.warnings)).toMatch(/2 VMs will be refreshed/);
   await emulator.idle();
   const runs = join(workspace.dir, ".terraform", "steady-runs");
-  const noted = readdirSync(runs).flatMap((file) =>
-    file.includes("groups") ? readFileSync(join(runs, file), "utf8") : [],
-  );
-  expect(noted.join()).toMatch(/REFRESH/);
+  const noted = readdirSync(runs).map((file) => readFileSync(join(runs, file), "utf8"));
+  expect(noted.join()).toMatch(/REFRESH.*sha256|sha256.*REFRESH/s);
   expect(noted.join()).not.toMatch(/-secret/);
   expect(JSON.stringify(Object.values(workspace.instances()).map((one) => atob(one.private ?? "")))).not.toMatch(
     /steady_(template|removal)/,
@@ -82,18 +80,19 @@ test("a cap of live lets a refresh through, and stops a restart that the plan or
 
   const refused = await configure(workspace, root({ secret: "second-secret", one: "e2-medium" })).plan();
   expect(showMessages(refused.errors)).toMatch(
-    /"web" needs a change at level restart.*STEADY_ALLOW.*2 VMs will be restarted/s,
+    /"web" in \S+ needs a change at level restart.*STEADY_ALLOW.*2 VMs will be restarted/s,
   );
 
-  // The guard takes the unknown link for the successor of the first template. `explain` sees that it is the second's.
+  // The provider takes the unknown link for the successor of the first template. `explain` sees that it is the second's.
   const switched = succeeded(await configure(workspace, root({ two: "e2-medium", uses: "two" })).plan());
   expect(explain(await switched.json(), { steadySource: SOURCES.steady }).worst).toBe("restart");
+  // No cap stands in the way of this apply, but the saved plan announced no restart.
+  workspace.env.STEADY_ALLOW = "web=restart";
   const stopped = await workspace.applyPlan(switched);
-  expect(showMessages(stopped.errors)).toMatch(/"web" needs a change at level restart/);
+  expect(showMessages(stopped.errors)).toMatch(/would now need level "restart", and the plan allowed "live"/);
   await emulator.idle();
   expect([emulator.outages(), stopped.calls.filter((call) => call.includes("patch"))]).toEqual([[], []]);
 
-  workspace.env.STEADY_ALLOW = "web=restart";
   succeeded(await workspace.apply());
   await emulator.idle();
   expect(vmsOf(emulator, "web").map(({ machineType }) => String(machineType).split("/").at(-1))).toEqual([

@@ -225,7 +225,7 @@ export const PATHS: [string, Case][] = Object.entries({
   "a canary of size 0 rolls nothing, although its diff never ends": change(
     { group: { update_policy: REPLACING }, more: spare(NEW_IMAGE), canary: { fixed: 0 } },
     {},
-    { level: "live" },
+    { level: "live", served: { level: "live" } },
   ),
   "a canary that grows from 0": change(
     { more: spare(SMALLER), canary: { fixed: 0 } },

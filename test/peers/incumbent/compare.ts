@@ -42,7 +42,7 @@ export function rewrite(value, change: (value, key: string) => unknown, key = ""
 
 const PICKED: [RegExp, string][] = [
   [/^\d{15,20}$/, "<id>"],
-  [/(?<=uniqueId=)\d+$/, "<id>"],
+  [/(?<=uniqueId=|instanceTemplates\/)\d+$/, "<id>"],
   [/^20[2-8]\d-\d\d-\d\dT[\d:.]+(Z|[-+][\d:]+)$/, "<time>"],
   [/^[\w+/-]{11}=$/, "<fingerprint>"],
   [/^\d+\.\d+\.\d+\.\d+(?=(\/\d+)?$)/, "<ipv4>"],
@@ -54,13 +54,14 @@ const PICKED: [RegExp, string][] = [
 
 /** Hides what is picked anew in each run. Any text that `declared` holds stays. */
 export const withoutPicks = (value, declared: string) =>
-  rewrite(value, (leaf) =>
+  rewrite(value, (leaf, key) =>
+    key === "instance_group_manager_id" || key === "is_stable" ? typeof leaf :
     typeof leaf !== "string" || declared.includes(`"${leaf}"`)
       ? leaf
       : PICKED.reduce((text, [pattern, name]) => text.replace(pattern, name), leaf),
   );
 
-const UNORDERED = ["items", "scopes", "values", "guestOsFeatures", "oauthScopes", "locations"];
+const UNORDERED = ["items", "scopes", "values", "guestOsFeatures", "oauthScopes", "locations", "zones", "machineTypes"];
 /** Left out, these do not mean false. */
 const FALSE_COUNTS = ["automaticRestart", "enableVtpm", "enableIntegrityMonitoring", "cpuCfsQuota"];
 

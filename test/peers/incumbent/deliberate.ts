@@ -83,6 +83,12 @@ export const DELIBERATE: Deliberate[] = [
   },
   {
     aspects: ["request"],
+    types: GROUPS,
+    paths: ["updatePolicy.replacementMethod"],
+    reason: "Steady sends the default, SUBSTITUTE, which hashicorp/google leaves to the server",
+  },
+  {
+    aspects: ["request"],
     types: TEMPLATES,
     paths: ["properties.scheduling.automaticRestart", "properties.scheduling.onHostMaintenance"],
     reason: "With no `scheduling`, Steady sends the default of the first, and hashicorp/google that of the second",

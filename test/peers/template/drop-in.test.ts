@@ -1,4 +1,4 @@
-// Steady's templates under the incumbent's group and VM, starting from a state that the incumbent wrote.
+// Steady's templates under a group and a VM, starting from a state that the incumbent wrote.
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect } from "vitest";
@@ -71,7 +71,7 @@ test.concurrent.for(["tofu", "terraform"] as const)(
     const bySteady = ({ headers }) => headers["user-agent"].includes("steady-gcp/");
     expect(requests.map((call) => [call.name, call.target, bySteady(call)])).toEqual([
       ["insert", name, true],
-      ["patch", "fleet", false],
+      ["patch", "fleet", true],
       ["delete", old, true],
     ]);
     expect(warnings.map(({ detail }) => detail).join()).toContain("it leaves its 2 VMs on the old one");

@@ -21,9 +21,8 @@ test("create_before_destroy helps only under another name, also one that ignore_
 }) => {
   await workspace.converge(config("one", "e2-small"));
   addGroup(workspace.emulator, workspace.state(TEMPLATE).id);
-  const refusal = [{ summary: expect.stringContaining('cannot be replaced while group "fleet"') }];
-  expect((await workspace.plan(`-replace=${TEMPLATE}`)).errors).toMatchObject(refusal);
-  expect((await workspace.write(config("one", "e2-medium")).plan()).errors).toMatchObject(refusal);
-  const { actions } = succeeded(await workspace.write(config("two", "e2-medium", "ignore_changes = [name]")).plan());
-  expect(actions).toEqual({ [TEMPLATE]: "replace" });
+  const doubt = [{ summary: expect.stringContaining('is replaced, and group "fleet"') }];
+  expect((await workspace.write(config("one", "e2-medium")).plan()).warnings).toMatchObject(doubt);
+  const { actions, warnings } = succeeded(await workspace.write(config("two", "e2-medium", "ignore_changes = [name]")).plan());
+  expect([actions, warnings]).toEqual([{ [TEMPLATE]: "replace" }, []]);
 });
