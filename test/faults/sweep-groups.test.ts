@@ -14,7 +14,12 @@ const EDITED = { ...ROLLING, version: [on("two")], named_port: [{ name: "http", 
 
 const changesOf = (address: string) => {
   const config = (body: Body | null) => (body ? web(body, address) : {});
-  const change = (from: Body | null, to: Body | null, calls: string) => ({ address, from: config(from), to: config(to), calls });
+  const change = (from: Body | null, to: Body | null, calls: string) => ({
+    address,
+    from: config(from),
+    to: config(to),
+    calls,
+  });
   return [
     [`create ${address}, and wait`, change(null, { ...ROLLING, wait_for_instances: true }, "insert")],
     [`roll ${address}`, change(ROLLING, EDITED, "setNamedPorts patch")],
@@ -41,7 +46,10 @@ async function strike(site: Site, change: Change, clean: Call[], { name, nth, la
   const { options, fault } = arm(emulator, name, aimAtLast(name, clean.slice(0, nth)) ?? {});
   const { errors } = await site.direct.write(change.to).apply(options);
   // How often a wait has to look differs from run to run.
-  assert.ok(fault.hits > 0 || (change.to[change.address].wait_for_instances && !clean[nth - 1].mutating), "the fault missed");
+  assert.ok(
+    fault.hits > 0 || (change.to[change.address].wait_for_instances && !clean[nth - 1].mutating),
+    "the fault missed",
+  );
   if (recipeOf(name).passes) assert.equal(showMessages(errors), "");
   if (recipeOf(name).effect !== "holdOperation") fault.release();
   if (elsewhere) await site.resumeElsewhere(change.to);
@@ -56,7 +64,8 @@ async function strike(site: Site, change: Change, clean: Call[], { name, nth, la
   assert.equal(emulator.get(id).id, number, "the state holds another group");
   assert.equal(emulator.get(id).status.versionTarget.isReached, true);
   const made = emulator.mutations().filter((call) => call.name === "insert" && call.status === 200);
-  if (recipeOf(name).ends && !recipeOf(name).effect?.failOperation) assert.ok(new Set(made.map(({ query }) => query.requestId)).size <= 1, "the group was made twice");
+  if (recipeOf(name).ends && !recipeOf(name).effect?.failOperation)
+    assert.ok(new Set(made.map(({ query }) => query.requestId)).size <= 1, "the group was made twice");
 }
 
 test.for(CHANGES)("%s", ([title, change]) =>

@@ -2,7 +2,20 @@
 import { expect } from "vitest";
 import { showMessages } from "../support/driver.ts";
 import { type Body, PROJECT, REGION, succeeded, test, unknown, ZONE } from "../support/index.ts";
-import { addConfigs, autoscale, EAGER, GROUP, group, on, PATH, post, REGIONAL, REGIONAL_PATH, seedTemplates, web } from "./parts.ts";
+import {
+  addConfigs,
+  autoscale,
+  EAGER,
+  GROUP,
+  group,
+  on,
+  PATH,
+  post,
+  REGIONAL,
+  REGIONAL_PATH,
+  seedTemplates,
+  web,
+} from "./parts.ts";
 
 const BOTH = [
   [GROUP, PATH],
@@ -11,16 +24,19 @@ const BOTH = [
 const LAZY = { type: "OPPORTUNISTIC", minimal_action: "REPLACE" };
 const DISK = { stateful_disk: [{ device_name: "persistent-disk-0" }] };
 
-test.for(BOTH)("the size that an autoscaler gave %s stands, also through other edits", async ([address, path], { direct }) => {
-  seedTemplates(direct.emulator);
-  await direct.converge(web({}, address));
-  await autoscale(direct.emulator, path);
-  direct.emulator.scaleGroup(path, 6);
-  expect(showMessages(await direct.expectEmptyPlan())).toMatch(/autoscaler, so its size of 6 stands/);
-  const { requests } = await direct.converge(web({ description: "new" }, address));
-  expect(requests.map(({ body }) => Object.keys(body))).toEqual([["description", "fingerprint"]]);
-  expect(await direct.write(web({ description: "new", target_size: null }, address)).expectEmptyPlan()).toEqual([]);
-});
+test.for(BOTH)(
+  "the size that an autoscaler gave %s stands, also through other edits",
+  async ([address, path], { direct }) => {
+    seedTemplates(direct.emulator);
+    await direct.converge(web({}, address));
+    await autoscale(direct.emulator, path);
+    direct.emulator.scaleGroup(path, 6);
+    expect(showMessages(await direct.expectEmptyPlan())).toMatch(/autoscaler, so its size of 6 stands/);
+    const { requests } = await direct.converge(web({ description: "new" }, address));
+    expect(requests.map(({ body }) => Object.keys(body))).toEqual([["description", "fingerprint"]]);
+    expect(await direct.write(web({ description: "new", target_size: null }, address)).expectEmptyPlan()).toEqual([]);
+  },
+);
 
 test("an autoscaler that is OFF hands the size back", async ({ direct }) => {
   seedTemplates(direct.emulator);
@@ -34,9 +50,13 @@ test("per-instance configs raise the size, and target_size takes none of their V
   seedTemplates(direct.emulator);
   await direct.converge(web({ target_size: 2 }));
   await addConfigs(direct.emulator, PATH, "db-1", "db-2");
-  expect(showMessages(await direct.expectEmptyPlan())).toMatch(/per-instance configs have raised its size, so its size of 4 stands/);
+  expect(showMessages(await direct.expectEmptyPlan())).toMatch(
+    /per-instance configs have raised its size, so its size of 4 stands/,
+  );
   const shrunk = await direct.write(web({ target_size: 1, max_disruption: "restart" })).plan();
-  expect(showMessages(shrunk.errors)).toMatch(/needs a change at level replace.*3 VMs of the 4 running will be deleted/s);
+  expect(showMessages(shrunk.errors)).toMatch(
+    /needs a change at level replace.*3 VMs of the 4 running will be deleted/s,
+  );
   await direct.converge(web({ target_size: 5 }));
   expect(direct.emulator.get(PATH).targetSize).toBe(5);
 });
@@ -69,7 +89,11 @@ test("a refresh passes a cap of live, and is not called a roll", async ({ direct
 test("templates that may not be read leave the policy's bounds", async ({ direct }) => {
   seedTemplates(direct.emulator);
   await direct.converge(web({ update_policy: EAGER }));
-  direct.emulator.inject({ method: "instanceTemplates.get", times: Infinity, effect: { status: 403, reason: "forbidden" } });
+  direct.emulator.inject({
+    method: "instanceTemplates.get",
+    times: Infinity,
+    effect: { status: 403, reason: "forbidden" },
+  });
   const { plan } = await direct.converge(web({ update_policy: EAGER, version: [on("noted")] }));
   expect(showMessages(plan.warnings)).toMatch(/disruption: replace.*cannot be known.*from REFRESH to REPLACE/s);
 });
@@ -102,12 +126,20 @@ const REFUSED: [string, Body, RegExp][] = [
   [GROUP, { version: [on("one"), on("noted")] }, /Exactly one version/],
   [GROUP, { version: [on("one", { target_size: { fixed: 1 } })] }, /Exactly one version/],
   [GROUP, { version: [on("one"), on("one", { target_size: { fixed: 1 } })] }, /different templates/],
-  [GROUP, { version: ["one", "noted", "larger"].map((name, at) => on(name, { target_size: { fixed: at || null } })) }, /at most two/],
+  [
+    GROUP,
+    { version: ["one", "noted", "larger"].map((name, at) => on(name, { target_size: { fixed: at || null } })) },
+    /at most two/,
+  ],
   [GROUP, { version: [on("regions/us-east1/instanceTemplates/one")] }, /serves no group in us-central1/],
   [REGIONAL, policy({ max_unavailable_fixed: 2 }), /at least its 3 zones/],
   [REGIONAL, policy({ max_surge_percent: 20 }), /only from 10 VMs/],
   [REGIONAL, DISK, /instance_redistribution_type = "NONE"/],
-  [REGIONAL, { ...policy({ instance_redistribution_type: "PROACTIVE" }), distribution_policy_target_shape: "ANY" }, /EVEN/],
+  [
+    REGIONAL,
+    { ...policy({ instance_redistribution_type: "PROACTIVE" }), distribution_policy_target_shape: "ANY" },
+    /EVEN/,
+  ],
   [REGIONAL, { distribution_policy_zones: ["us-east1-b"] }, /no zone of us-central1/],
 ];
 
@@ -143,7 +175,10 @@ test("a plan of many groups reads their list, and each template once", async ({ 
   seedTemplates(emulator);
   const many = (template: string) =>
     Object.fromEntries(
-      Array.from({ length: 40 }, (_, at) => [`${GROUP}${at}`, group({ name: `web${at}`, target_size: 1, version: [on(template)] })]),
+      Array.from({ length: 40 }, (_, at) => [
+        `${GROUP}${at}`,
+        group({ name: `web${at}`, target_size: 1, version: [on(template)] }),
+      ]),
     );
   await direct.converge(many("one"));
   await emulator.idle();

@@ -39,10 +39,13 @@ test("UPDATED does not wait for what an opportunistic group will never do", asyn
 
 test("a failed roll names its VMs and is stored, and the unhealthy group then takes its fix", async ({ direct }) => {
   seedTemplates(direct.emulator);
-  const config = (template: string) => waiting(template, { ...BRIEF, update_policy: { ...EAGER, minimal_action: "REPLACE" } });
+  const config = (template: string) =>
+    waiting(template, { ...BRIEF, update_policy: { ...EAGER, minimal_action: "REPLACE" } });
   await direct.converge(config("one"));
   const { errors } = await direct.write(config("broken")).apply();
-  expect(showMessages(errors)).toMatch(/was updated, but is not ready.*1 of its 2 VMs is up\.\nweb-\w+: Its health is/s);
+  expect(showMessages(errors)).toMatch(
+    /was updated, but is not ready.*1 of its 2 VMs is up\.\nweb-\w+: Its health is/s,
+  );
   await direct.expectEmptyPlan();
   await direct.converge(config("one"));
   expect(direct.emulator.get(PATH).status).toMatchObject(DONE);
@@ -52,10 +55,14 @@ test("a new group with no VM up fails the apply with the VMs' own errors, and st
   seedTemplates(direct.emulator);
   const source = direct.emulator.add(PATH.replace(/instanceGroupManagers.*/, "disks/gone"));
   const { disks } = direct.emulator.get(templateAt("one")).properties;
-  direct.emulator.add(templateAt("lacking"), { properties: { disks: [...disks, { source: source.name, mode: "READ_ONLY" }] } });
+  direct.emulator.add(templateAt("lacking"), {
+    properties: { disks: [...disks, { source: source.name, mode: "READ_ONLY" }] },
+  });
   direct.emulator.remove(source.selfLink);
   const { errors } = await direct.write(waiting("lacking", BRIEF)).apply();
-  expect(showMessages(errors)).toMatch(/was created, but is not ready.*0 of its 2 VMs are up.*gone' was not found.*tainted/s);
+  expect(showMessages(errors)).toMatch(
+    /was created, but is not ready.*0 of its 2 VMs are up.*gone' was not found.*tainted/s,
+  );
   expect(direct.stored.get(GROUP)?.tainted).toBe(true);
 });
 

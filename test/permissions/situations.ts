@@ -1,7 +1,7 @@
 // The situation of each row of the page's table. Each prepares a driver for one last apply.
 import { arm } from "../faults/faults.ts";
 import { asOwner } from "../faults/site.ts";
-import { autoscale, PATH as GROUP_PATH, seedTemplates, web as fleet } from "../group/parts.ts";
+import { autoscale, web as fleet, PATH as GROUP_PATH, seedTemplates } from "../group/parts.ts";
 import { WEB as POOL_PATH, web as pool } from "../pool/parts.ts";
 import { project, region, zone } from "../properties/world.ts";
 import { bootFrom, VM, vm } from "../scenarios/parts.ts";
@@ -115,7 +115,10 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
     ),
   },
   "compute.autoscalers.get": {
-    "A group with an autoscaler has another size than its config": then(managed({}, { target_size: 3 }), ({ emulator }) => autoscale(emulator, GROUP_PATH)),
+    "A group with an autoscaler has another size than its config": then(
+      managed({}, { target_size: 3 }),
+      ({ emulator }) => autoscale(emulator, GROUP_PATH),
+    ),
   },
   "compute.backendServices.list": { "Deleting a group": then(managed({}), (direct) => direct.write({})) },
   "compute.backendServices.get": { "A rollout has `ready_backend_service`": behind(`${project}/global`) },

@@ -43,7 +43,10 @@ test.for([{}, { version: [{ instance_template: "web" }] }])(
       detail: expect.stringMatching(/name_prefix.*create_before_destroy.*STEADY_ALLOW=fleet=replace/s),
     };
     expect((await direct.plan({ replace: [TEMPLATE] })).errors).toMatchObject([refusal]);
-    expect(await direct.write({ ...web(EDIT), ...served(naming) }).apply()).toMatchObject({ errors: [refusal], calls: [] });
+    expect(await direct.write({ ...web(EDIT), ...served(naming) }).apply()).toMatchObject({
+      errors: [refusal],
+      calls: [],
+    });
     expect((await direct.write({ ...served(naming), ...web(EDIT) }).plan()).errors).toMatchObject([refusal]);
   },
 );
@@ -58,7 +61,11 @@ test("a group that is replaced or removed in the same plan needs no allowance", 
     "insert fleet",
   ]);
   const removed = await direct.converge(web());
-  expect(removed.requests.map(({ name, target }) => `${name} ${target}`)).toEqual(["delete fleet", "delete web", "insert web"]);
+  expect(removed.requests.map(({ name, target }) => `${name} ${target}`)).toEqual([
+    "delete fleet",
+    "delete web",
+    "insert web",
+  ]);
 });
 
 test("a group that is allowed replace may be given -replace too", async ({ openDirect }) => {
@@ -71,7 +78,9 @@ test("a group that is allowed replace may be given -replace too", async ({ openD
 test("a template cannot leave the config while a group there names it", async ({ direct }) => {
   const group = served({ version: [{ instance_template: "web" }] });
   await direct.converge({ ...web(), ...group });
-  expect((await direct.write(group).plan()).errors).toMatchObject([{ summary: expect.stringContaining("cannot be deleted while") }]);
+  expect((await direct.write(group).plan()).errors).toMatchObject([
+    { summary: expect.stringContaining("cannot be deleted while") },
+  ]);
 });
 
 test("a group whose plan Steady does not see gets a warning, and the API has the last word", async ({ openDirect }) => {

@@ -105,6 +105,10 @@ export function withAdvice(cost: Cost, changes: readonly Change[]): Cost {
   const causes = cost.causes.map(showPath);
   const unknown = unknownAmong(changes.filter(({ path }) => causes.includes(showPath(path))));
   const advice = adviceOn(changes);
-  const gentler = unknown ? [`${unknown} is not known until apply, so the update may prove gentler than this.`] : [];
+  // What members suffer is worded with its own doubts.
+  const gentler =
+    unknown && cost.outcome !== "members"
+      ? [`${unknown} is not known until apply, so the update may prove gentler than this.`]
+      : [];
   return { ...cost, advice: [...cost.advice, ...advice], notes: distinct([...cost.notes, ...advice, ...gentler]) };
 }

@@ -2,7 +2,7 @@
 import { encode, mappingOf } from "../codec.ts";
 import type { Resource, Unresolved } from "../declare/resource.ts";
 import type { Notes } from "../relations/notes.ts";
-import { rootScope, type World } from "../scope.ts";
+import { ifKnown, rootScope, type World } from "../scope.ts";
 import { type Attributes, asText, at, distinct, type FieldPath, UNKNOWN, unknownPaths } from "../value.ts";
 import { idIfKnown } from "./preflight.ts";
 import { propose } from "./propose.ts";
@@ -27,12 +27,10 @@ export function notePreview(
   if (!resource.preview) return;
   const blank = { ...world, memory: {}, report() {} };
   const { planned } = propose(resource.fields, config, null, blank);
-  const contents = resource.preview(
-    encode(resource.fields, planned, blank),
-    unresolvedIn(resource, planned),
-    rootScope(blank, planned),
-    config,
-  );
+  // A known value may need an unknown one to be spelt out, as a subnetwork's name needs its project.
+  const request = ifKnown(() => encode(resource.fields, planned, blank));
+  if (!request) return;
+  const contents = resource.preview(request, unresolvedIn(resource, planned), rootScope(blank, planned), config);
   const id = resource.generate?.(planned) ? undefined : idIfKnown(resource, planned);
   for (const key of distinct([replaced, id])) if (key) notes.notePreview({ key, successor: id ?? "", contents });
 }

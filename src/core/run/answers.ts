@@ -84,6 +84,7 @@ export function answersToUpdate({ before, paths, unmet }: Written, ahead: Change
   const isOurDoing = (change: Change) =>
     !costsNothing(change) ||
     unmet.some(({ path }) => overlap(path, change.path)) ||
+    (change.field.kind.shape === "block" && paths.some((path) => equal(path, change.path))) ||
     (change.field.kind.shape === "scalar" && change.path.length > 1 && paths.some(([top]) => top === change.path[0]));
   const found = discrepanciesIn(ahead.filter(isOurDoing)).filter(isNew);
   const isRefined = ({ path, declared }: Discrepancy) =>

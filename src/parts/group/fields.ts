@@ -7,6 +7,7 @@ import {
   defaultTo,
   implying,
   integer,
+  isEmpty,
   isUnknown,
   keepLive,
   longId,
@@ -171,8 +172,7 @@ export const groupFields = {
     "Re-creates the VMs that fail a health check.",
     {
       api: {
-        read: ({ autoHealingPolicies: all }: InstanceGroupManager) =>
-          all?.find(({ healthCheck }) => healthCheck) ?? null,
+        read: ({ autoHealingPolicies: all }: InstanceGroupManager) => all?.find((one) => !isEmpty(one)) ?? null,
         write(group: InstanceGroupManager, policy: compute.Schema$InstanceGroupManagerAutoHealingPolicy) {
           group.autoHealingPolicies = [policy];
         },
@@ -209,7 +209,9 @@ export const groupFields = {
     "UPDATED also waits for per-instance configs, and warns of VMs that an opportunistic group leaves behind.",
     { api: {}, unset: defaultTo("STABLE") },
   ),
-  instance_group_manager_id: output(longId, "The server's number for it.", { api: { read: ({ id }: InstanceGroupManager) => id ?? null } }),
+  instance_group_manager_id: output(longId, "The server's number for it.", {
+    api: { read: ({ id }: InstanceGroupManager) => id ?? null },
+  }),
   instance_group: output(selfLink, "The link of its instance group, for a backend service."),
   fingerprint: output(text, "Changes with each edit."),
   status: output(status, "How far its VMs are, as last read.", {

@@ -14,6 +14,8 @@ export interface GroupChange {
   after: InstanceGroupManager;
   /** The canary's size is not known yet, so any VM may change its version. */
   isSplitOpen?: boolean;
+  /** Some of the update policy is not known yet, and `after` has the values that cost most. */
+  isPolicyOpen?: boolean;
   /** Between two different templates. Undefined if the contents of either cannot be known. */
   differenceOf(from: Version, to: Version): Difference | undefined;
 }
@@ -134,6 +136,7 @@ export function impactOfRoll(change: GroupChange): Impact[] {
           ? ["A refresh restarts nothing, so a new startup script runs only at a VM's next boot."]
           : []),
         ...warnings,
+        ...(change.isPolicyOpen ? ["update_policy is not known until apply, so the update may prove gentler."] : []),
       ],
       fails,
     },

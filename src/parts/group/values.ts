@@ -125,5 +125,5 @@ export function sidesOf(prior: Group, planned: Group) {
   const isSplitOpen =
     planned.version === UNKNOWN ||
     blocksOf(planned.version).some(({ target_size }) => hasUnknown(target_size, "config"));
-  return { before, after, isSplitOpen };
+  return { before, after, isSplitOpen, isPolicyOpen: hasUnknown(planned.update_policy, "config") };
 }

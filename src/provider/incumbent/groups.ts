@@ -2,7 +2,7 @@
 import { asOneAdvice, type Cost, costAt, expectedFailures } from "../../core/cost/cost.ts";
 import { loss } from "../../core/cost/loss.ts";
 import { isAbandoned } from "../../core/declare/controls.ts";
-import { type Attributes, asText, distinct, hasUnknown, type Path } from "../../core/value.ts";
+import { type Attributes, asText, distinct, type Path } from "../../core/value.ts";
 import { actionOf } from "../../parts/group/action.ts";
 import { ARGUMENTS } from "../../parts/group/fields.ts";
 import { impactOfDelete, impactsOf, sumOf } from "../../parts/group/group.ts";
@@ -81,11 +81,7 @@ export function costOfGroup(planned: Planned): Cost {
   const named = properties.flatMap<string>((property) => ARGUMENTS[property]);
   const changed = changedPaths(prior, next).filter(([name]) => name !== "status" && name !== "fingerprint");
   const causes = changed.filter(([name]) => level === "live" || named.includes(String(name)));
-  const cost = costOf(impacts, causes);
-  if (level !== "live" && hasUnknown(next.update_policy)) {
-    cost.notes = [...cost.notes, "update_policy is not known until apply, so the update may prove gentler."];
-  }
-  return cost;
+  return costOf(impacts, causes);
 }
 
 /** What a per-instance config must know of its group. `planned` is the group after this plan's update, if it has one. */

@@ -37,7 +37,11 @@ export function checkConfig(config: Group): Diagnostic[] {
   const sizes = versions.map(({ target_size }) => fieldsOf(target_size));
   const unsized = sizes.filter(({ fixed, percent }) => (fixed ?? percent) == null).length;
   return [
-    ...refusing(itemsOf(target_size_policy).length > 1, groupField("target_size_policy"), "A group has one such policy."),
+    ...refusing(
+      itemsOf(target_size_policy).length > 1,
+      groupField("target_size_policy"),
+      "A group has one such policy.",
+    ),
     ...refusing(versions.length > 2, groupField("version"), "A group has at most two versions."),
     ...refusing(
       unsized > 1 || (unsized === 0 && sizes.length > 0 && !hasUnknown(sizes)),

@@ -110,7 +110,10 @@ export const regionGroupManager = defineResource(
       ...changes,
       distribution_policy_zones: replace,
       distribution_policy_target_shape: patch("interrupt"),
-      instance_flexibility_policy: [when("the group was imported, and only keys differ that no read shows", addsOnlyUnread, defer), patch()],
+      instance_flexibility_policy: [
+        when("the group was imported, and only keys differ that no read shows", addsOnlyUnread, defer),
+        patch(),
+      ],
     },
   },
 );

@@ -5,6 +5,7 @@ import { decode } from "../../../src/core/codec.ts";
 import { resolve } from "../../../src/core/scope.ts";
 import { at, equal, isObject } from "../../../src/core/value.ts";
 import { poolTable } from "../../pool/table.ts";
+import { regionGroupTable } from "../../properties/group.ts";
 import { regionDiskTable } from "../../properties/region-disk.ts";
 import { addressTable, attachmentTable, diskTable } from "../../properties/storage.ts";
 import { type Row, setting, spellingsOf, type Table } from "../../properties/table.ts";
@@ -30,7 +31,7 @@ const AS_APPLIED = /^region$|resource_manager_tags$|source_snapshot$|source_.*_e
 
 /** Arguments that no read carries: those that only Steady uses or that locate the object, and write-only ones. */
 const NEVER_READ = new RegExp(
-  "^(project|location|cluster|name_prefix|timeouts.*|max_disruption|deletion_policy|allow_stopping_for_update|" +
+  "^(project|location|cluster|name_prefix|timeouts.*|max_disruption|deletion_policy|allow_stopping_for_update|wait_for_instances.*|" +
     "rollout.*|swap_boot_disk|snapshot_before_delete|" +
     "create_snapshot_before_destroy.*|interface|erase_windows_vss_signature|metadata_startup_script)$|" +
     "(params.resource_manager_tags|params.snapshot|params.source_.*_key|force_attach|create_pod_range|" +
@@ -39,11 +40,12 @@ const NEVER_READ = new RegExp(
 
 /** The next update is built from these. With one misreported, the API may refuse that update, which must do no harm. */
 const NEEDED_BY_UPDATES =
-  /deviceName|sizeGb|ipCidrRange|stackType|ipv6AccessConfigs.0.name|resourcePolicies|provisioningModel|preemptible|autoscaling.enabled|taints/;
+  /deviceName|sizeGb|ipCidrRange|stackType|ipv6AccessConfigs.0.name|resourcePolicies|provisioningModel|preemptible|autoscaling.enabled|taints|RedistributionType/;
 
 const COLLECTIONS = {
   google_compute_instance: "instances",
   google_compute_instance_template: "instanceTemplates",
+  google_compute_region_instance_group_manager: "regionInstanceGroupManagers",
   google_compute_disk: "disks",
   google_compute_region_disk: "regionDisks",
   google_compute_address: "addresses",
@@ -175,7 +177,16 @@ async function checkRow(table: Table, row: Row): Promise<void> {
   expect(troubles).toEqual([]);
 }
 
-for (const table of [vmTable, templateTable, diskTable, regionDiskTable, attachmentTable, addressTable, poolTable]) {
+for (const table of [
+  vmTable,
+  templateTable,
+  regionGroupTable,
+  diskTable,
+  regionDiskTable,
+  attachmentTable,
+  addressTable,
+  poolTable,
+]) {
   describe(table.type, () => {
     const rows = table.rows.filter(({ field }) => !NOT_SETTINGS.includes(`${table.type} ${field}`));
     for (const row of rows.filter(({ field }) => table !== templateTable || OF_A_TEMPLATE.test(field)))

@@ -77,7 +77,9 @@ describe.concurrent.each(RUNS)("under $mode, root $root", ({ mode, root, cases }
 
       // The warning of a delete has no address.
       const isOwn = ({ address: other, summary }) =>
-        other ? other === address : !summary.includes("template") && new RegExp(`(${at}|[Gg]roup) "${name}["-]`).test(summary);
+        other
+          ? other === address
+          : !summary.includes("template") && new RegExp(`(${at}|[Gg]roup) "${name}["-]`).test(summary);
       const warnings = showMessages(run.plan.warnings.filter(isOwn));
       expect(/\(disruption: (\w+)\)/.exec(warnings)?.[1] ?? "live", warnings).toBe(guardBound);
       if (says) expect(warnings).toMatch(says);

@@ -55,10 +55,11 @@ const PICKED: [RegExp, string][] = [
 /** Hides what is picked anew in each run. Any text that `declared` holds stays. */
 export const withoutPicks = (value, declared: string) =>
   rewrite(value, (leaf, key) =>
-    key === "instance_group_manager_id" || key === "is_stable" ? typeof leaf :
-    typeof leaf !== "string" || declared.includes(`"${leaf}"`)
-      ? leaf
-      : PICKED.reduce((text, [pattern, name]) => text.replace(pattern, name), leaf),
+    key === "instance_group_manager_id" || key === "is_stable"
+      ? typeof leaf
+      : typeof leaf !== "string" || declared.includes(`"${leaf}"`)
+        ? leaf
+        : PICKED.reduce((text, [pattern, name]) => text.replace(pattern, name), leaf),
   );
 
 const UNORDERED = ["items", "scopes", "values", "guestOsFeatures", "oauthScopes", "locations", "zones", "machineTypes"];

@@ -20,7 +20,9 @@ function bodiesIn(file: string, index: number): unknown[] {
 function objectsIn(json) {
   if (typeof json !== "object" || json === null) return [];
   const isWanted =
-    ["compute#instance", "compute#disk", "compute#instanceTemplate", "compute#instanceGroupManager"].includes(json.kind) && json.selfLink;
+    ["compute#instance", "compute#disk", "compute#instanceTemplate", "compute#instanceGroupManager"].includes(
+      json.kind,
+    ) && json.selfLink;
   return isWanted ? [json] : Object.values(json).flatMap(objectsIn);
 }
 
@@ -39,7 +41,9 @@ function readRecordings() {
   const vms = [...objects.values()].filter((object) => object.disks && disksOf(object).every(Boolean));
   const templates = [...objects.values()].filter(({ properties }) => properties);
   // A pool's group is GKE's, and its template was not recorded.
-  const groups = [...objects.values()].filter(({ instanceTemplate }) => instanceTemplate && objects.has(pathOf(instanceTemplate)));
+  const groups = [...objects.values()].filter(
+    ({ instanceTemplate }) => instanceTemplate && objects.has(pathOf(instanceTemplate)),
+  );
   return { vms, templates, groups, disks: [...new Set(vms.flatMap(disksOf))] };
 }
 

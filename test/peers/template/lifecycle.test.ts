@@ -23,6 +23,8 @@ test("create_before_destroy helps only under another name, also one that ignore_
   addGroup(workspace.emulator, workspace.state(TEMPLATE).id);
   const doubt = [{ summary: expect.stringContaining('is replaced, and group "fleet"') }];
   expect((await workspace.write(config("one", "e2-medium")).plan()).warnings).toMatchObject(doubt);
-  const { actions, warnings } = succeeded(await workspace.write(config("two", "e2-medium", "ignore_changes = [name]")).plan());
+  const { actions, warnings } = succeeded(
+    await workspace.write(config("two", "e2-medium", "ignore_changes = [name]")).plan(),
+  );
   expect([actions, warnings]).toEqual([{ [TEMPLATE]: "replace" }, []]);
 });
