@@ -202,3 +202,15 @@ test("an import id of two parts names the project, as in hashicorp/google", asyn
   expect(direct.state(GROUP)).toMatchObject({ zone: ZONE, instance_group_manager_id: direct.emulator.get(PATH).id });
   expect(await direct.expectEmptyPlan()).toEqual([]);
 });
+
+test("a legacy health check is sent as that", async ({ direct }) => {
+  seedTemplates(direct.emulator);
+  const health_check = "global/httpHealthChecks/old";
+  // The emulator has no such checks, so only the request tells.
+  const { requests } = await direct
+    .write(web({ auto_healing_policies: { health_check, initial_delay_sec: 0 } }))
+    .apply();
+  expect(requests[0].body.autoHealingPolicies).toEqual([
+    { healthCheck: `projects/${PROJECT}/${health_check}`, initialDelaySec: 0 },
+  ]);
+});

@@ -40,7 +40,10 @@ test("UPDATED does not wait for what an opportunistic group will never do", asyn
 test("a failed roll names its VMs and is stored, and the unhealthy group then takes its fix", async ({ direct }) => {
   seedTemplates(direct.emulator);
   const config = (template: string) =>
-    waiting(template, { ...BRIEF, update_policy: { ...EAGER, minimal_action: "REPLACE" } });
+    waiting(template, {
+      ...(template === "broken" ? BRIEF : HEALING),
+      update_policy: { ...EAGER, minimal_action: "REPLACE" },
+    });
   await direct.converge(config("one"));
   const { errors } = await direct.write(config("broken")).apply();
   expect(showMessages(errors)).toMatch(

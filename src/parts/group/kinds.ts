@@ -33,7 +33,8 @@ export const healthCheckLink: Scalar<string> = {
   ...current,
   expects: (value) => checkKindOf(value).expects?.(value),
   canonical: (value, site) => checkKindOf(value).canonical?.(value, site) ?? value,
-  absent: (value, site) => checkKindOf(value).absent?.(value, site),
+  // A look-up of a legacy check would need a permission of its own.
+  absent: (value, site) => (checkKindOf(value) === current ? current.absent?.(value, site) : undefined),
   encode: (value, site) => checkKindOf(value).expand(value, site),
 };
 

@@ -9,7 +9,7 @@ const canary = (target_size: Body) => [from("mould"), { ...from("mould-prefixed"
 const KEPT = "ON_PERMANENT_INSTANCE_DELETION";
 
 const bodies = (policy: Body): Record<string, Body> => ({
-  herd: {},
+  herd: { version: [{ instance_template: API + inGlobal("instanceTemplates/standing") }] },
   "herd-full": {
     project: PROJECT,
     description: "Of the group",

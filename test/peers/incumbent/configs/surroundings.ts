@@ -52,6 +52,7 @@ export function surround(emulator: Emulator): void {
   add(inZone("storagePools/pool"));
   add(inZone("reservations/held"));
   add(inGlobal("healthChecks/alive"));
+  add(inGlobal("instanceTemplates/standing"));
   add(inRegion("resourcePolicies/close"), { workloadPolicy: { type: "HIGH_THROUGHPUT" } });
   add(inRegion("resourcePolicies/nightly"), { snapshotSchedulePolicy: {} });
   add(inRegion("resourcePolicies/office-hours"), { instanceSchedulePolicy: { timeZone: "UTC" } });
