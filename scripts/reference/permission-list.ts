@@ -21,7 +21,7 @@ const TEMPLATE = {
 };
 
 const MANAGED_GROUP = {
-  "compute.instanceGroupManagers": "create delete get update",
+  "compute.instanceGroupManagers": "create delete get list* update",
   "compute.instanceGroups": "update",
   "compute.instanceTemplates": "get*",
   "compute.autoscalers": "get*",
@@ -36,7 +36,6 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.addresses": "list*",
     "compute.disks": "list*",
     "compute.globalOperations": "list*",
-    "compute.instanceGroupManagers": "list*",
     "compute.instances": "list*",
     "compute.instanceTemplates": "list*",
     "compute.projects": "get*",

@@ -80,11 +80,13 @@ const templateWork = (type: string) => async (direct: Direct) => {
 };
 
 const groupWork = (address: string) => async (direct: Direct) => {
-  await direct.converge(web({}, address));
+  const many = Array.from({ length: 9 }, (_, at) => web({ name: `web-${at}`, target_size: 0 }, address + at));
+  const others = Object.assign({}, ...many);
+  await direct.converge({ ...others, ...web({}, address) });
   await autoscale(direct.emulator, direct.state(address).id);
   // The autoscaler is someone else's doing.
   direct.emulator.clearCalls();
-  await direct.write(web({ target_size: 3 }, address)).expectEmptyPlan();
+  await direct.write({ ...others, ...web({ target_size: 3 }, address) }).expectEmptyPlan();
 };
 
 export const RARE: Record<string, (direct: Direct) => Promise<void>> = {
