@@ -40,6 +40,16 @@ async function prepare({ direct, emulator, project }: Site, { from }: Change, la
   if (lag) lagEveryWrite(emulator, lag);
 }
 
+/** In a folder with no journal, an interrupted create must give the id to import. */
+async function resumeElsewhere(site: Site, { address, to }: Change) {
+  site.direct = await site.direct.copy();
+  const [problem] = (await site.direct.write(to).apply()).errors;
+  if (!problem) return;
+  const id = /already exists/.test(problem.summary) && /id = "(.*)"/.exec(problem.detail)?.[1];
+  assert.ok(id, showMessages([problem]));
+  assert.deepEqual((await site.direct.import(address, id)).errors, []);
+}
+
 async function strike(site: Site, change: Change, clean: Call[], { name, nth, lag, elsewhere }: Case) {
   const { emulator } = site;
   await prepare(site, change, lag);
@@ -52,7 +62,7 @@ async function strike(site: Site, change: Change, clean: Call[], { name, nth, la
   );
   if (recipeOf(name).passes) assert.equal(showMessages(errors), "");
   if (recipeOf(name).effect !== "holdOperation") fault.release();
-  if (elsewhere) await site.resumeElsewhere(change.to);
+  if (elsewhere) await resumeElsewhere(site, change);
   if (lag) {
     await site.direct.apply();
     await site.endFaults();
