@@ -3,6 +3,7 @@ import type { Cost } from "../core/cost/cost.ts";
 import type { Change } from "../core/declare/method.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { idIfKnown } from "../core/plan/preflight.ts";
+import { addedPrecautions } from "../core/plan/removal.ts";
 import { withSwap } from "../core/plan/swap.ts";
 import { describeGroup, groupsOfUpdate } from "../core/rollout/budget.ts";
 import type { World } from "../core/scope.ts";
@@ -28,11 +29,7 @@ export function withGroups(
 /** The old object of a replacement under the same name, which obeys the precautions of the new config too. */
 export function withPrecautions(resource: Resource, before: Attributes, after: Attributes): Attributes {
   const keepsName = idIfKnown(resource, { ...before, name: after.name ?? null }) === idIfKnown(resource, before);
-  const added = filterKeys(
-    after,
-    (name) => after[name] === true && resource.deletion?.precautions?.includes(name) === true,
-  );
-  return keepsName ? { ...before, ...added } : before;
+  return keepsName ? { ...before, ...addedPrecautions(resource, before, after) } : before;
 }
 
 /**

@@ -100,7 +100,7 @@ const DELETES_IN_FULL = 10;
 export const isBrief = ({ outcome, level }: Cost, notes: Notes): boolean =>
   outcome === "delete" && level !== "live" && notes.countDelete() > DELETES_IN_FULL;
 
-function addedPrecautions({ deletion, fields }: Resource, state: Attributes, config: Attributes): Attributes {
+export function addedPrecautions({ deletion, fields }: Resource, state: Attributes, config: Attributes): Attributes {
   // The delete is not planned again, so a switch that may prove to be on counts as on.
   const isSwitch = (name: string) => fields[name] !== undefined && countsZero(fields[name]);
   const given = mapValues(config, (value, name) => (isUnknown(value) ? isSwitch(name) : value));
