@@ -29,9 +29,9 @@ import { placeOf, settingsOf } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
 
 type Labels = Maybe<Readonly<Record<string, Maybe<string>>>>;
-type Labelled = Record<"labels" | "terraform_labels" | "effective_labels", Labels>;
+export type Labelled = Record<"labels" | "terraform_labels" | "effective_labels", Labels>;
 type Fingerprinted = Labelled & { label_fingerprint: Maybe<string> };
-type LabelledObject = Pick<Disk, "labels" | "labelFingerprint">;
+export type LabelledObject = Pick<Disk, "labels" | "labelFingerprint">;
 
 const setLabels = method("setLabels", "live", ({ address, later, path }: Work<Fingerprinted, LabelledObject>) => [
   diskCall(address, "setLabels", {
@@ -68,7 +68,7 @@ function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null)
   };
 }
 
-function allLabels(site: Site<Labelled>, prior: Labelled | null) {
+export function allLabels(site: Site<Labelled>, prior: Labelled | null) {
   const ours = site.owner.terraform_labels;
   if (isUnknown(ours)) return UNKNOWN;
   const others = filterKeys(recordOf(prior?.effective_labels), (key) => entryOf(prior?.terraform_labels, key) == null);
