@@ -71,6 +71,29 @@ export interface Findings {
   /** The objects that the API would delete along with this one, and that a resource is known to manage. */
   managed?: string[];
   baseline?: Discrepancy[];
+  basis?: MadeFrom;
+}
+
+/** The basis that the object was made from, or last brought in line with. */
+export interface MadeFrom {
+  link: string;
+  /** When the object was created, which tells it from a replacement that another provider made. */
+  birth: string;
+  contents?: JsonObject;
+  /** It has settings that only the beta API shows. */
+  beta?: boolean;
+  /** The bases of updates that have failed since. The object may have parts of each. */
+  attempted?: JsonObject[];
+  /** What the last refresh found under the link, if that differs. */
+  found?: JsonObject;
+}
+
+/** The basis that an update brings the object in line with. The link is empty if the plan could not read it. */
+export interface NextBasis {
+  link: string;
+  contents?: JsonObject;
+  /** The values that it adds to the config. */
+  given?: Attributes;
 }
 
 /** A value that a successful write sent, and what came back. Null stands for none. */
@@ -115,6 +138,7 @@ export interface Intent {
   selectors: { path: Path; text: string }[];
   outgoing?: Outgoing;
   removal?: PlannedRemoval;
+  basis?: NextBasis;
 }
 
 export const NO_INTENT: Intent = { level: "live", hidden: [], selectors: [] };
@@ -185,7 +209,7 @@ export function openMemory(stored: Json | undefined): Memory {
         `${MEMORY_VERSION}. Upgrade Steady. The state was left as it is.`,
     );
   }
-  const { selectors, stop, drift, suspected, awaited, baseline, intent } = stored;
+  const { selectors, stop, drift, suspected, awaited, baseline, basis, intent } = stored;
   const ownership: Whole<Ownership> = {
     declared: texts(stored.declared),
     inherited: texts(stored.inherited),
@@ -213,9 +237,27 @@ export function openMemory(stored: Json | undefined): Memory {
     stop: isObject(stop) ? { at: asText(stop.at), ours: stop.ours === true } : undefined,
     managed: texts(stored.managed),
     baseline: baseline ? objects(baseline).map(openDiscrepancy) : undefined,
+    basis: isObject(basis) ? openMadeFrom(basis) : undefined,
   };
   return { ownership, unfinished, findings, intent: isObject(intent) ? openIntent(intent) : undefined };
 }
+
+const object = (stored: Json | undefined) => (isObject(stored) ? stored : undefined);
+
+const openMadeFrom = ({ link, birth, contents, beta, attempted, found }: JsonObject): Whole<MadeFrom> => ({
+  link: asText(link),
+  birth: asText(birth),
+  contents: object(contents),
+  beta: beta ? true : undefined,
+  attempted: attempted ? objects(attempted) : undefined,
+  found: object(found),
+});
+
+const openNextBasis = ({ link, contents, given }: JsonObject): Whole<NextBasis> => ({
+  link: asText(link),
+  contents: object(contents),
+  given: object(given) as Attributes | undefined,
+});
 
 const openDiscrepancy = ({
   path,
@@ -233,7 +275,7 @@ const openDiscrepancy = ({
   isDefault: isDefault ? true : undefined,
 });
 
-function openIntent({ level, losses, hidden, selectors, outgoing, removal }: JsonObject): Whole<Intent> {
+function openIntent({ level, losses, hidden, selectors, outgoing, removal, basis }: JsonObject): Whole<Intent> {
   return {
     level: openLevel(level),
     losses: losses ? asList(losses).flatMap(openLoss) : undefined,
@@ -241,6 +283,7 @@ function openIntent({ level, losses, hidden, selectors, outgoing, removal }: Jso
     selectors: objects(selectors).map(({ path, text }) => ({ path: openPath(path), text: asText(text) })),
     outgoing: isObject(outgoing) ? openOutgoing(outgoing) : undefined,
     removal: isObject(removal) ? openRemoval(removal) : undefined,
+    basis: isObject(basis) ? openNextBasis(basis) : undefined,
   };
 }
 

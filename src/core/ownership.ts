@@ -4,7 +4,7 @@ import { warning } from "./diagnostic.ts";
 import { itemsOf, keyOf } from "./equivalence.ts";
 import type { Memory } from "./memory.ts";
 import { enter, ifKnown, rootOf, rootScope, type Scope, type Site, type World } from "./scope.ts";
-import { type Attributes, asList, asObject, asText, isEmpty, showPath, type Value } from "./value.ts";
+import { type Attributes, asList, asObject, asText, isEmpty, showPath, startsWith, type Value } from "./value.ts";
 
 /** How memory names a field, or one entry of it. */
 export const claim = (scope: Pick<Scope, "path">, key?: string): string =>
@@ -18,9 +18,13 @@ export function configured(field: Field, raw: Value, scope: Scope): { value: Val
   return { value, isSet: !isUnset(field, value) || (value !== null && !isUnset(field, raw)) };
 }
 
+export const isReleased = ({ world, path }: Scope, key?: string): boolean =>
+  world.released?.some((prefix) => startsWith(key === undefined ? path : [...path, key], prefix)) === true;
+
 /** Whether Steady answers for something that the config does not set now. */
 export function wasDeclared(field: Field, isSet: boolean, scope: Scope, key?: string): boolean {
   const { declared, inherited } = scope.world.memory.ownership ?? {};
+  if (isReleased(scope, key)) return true;
   if (declared) return declared.includes(claim(scope, key));
   return (isSet || !field.unset.computed) && inherited?.includes(claim(scope, key)) === true;
 }

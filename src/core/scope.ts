@@ -25,6 +25,8 @@ export interface World {
   report(diagnostic: Diagnostic): void;
   /** What an earlier plan of the run is to create with this id, or in its place. An apply is not told: it reads. */
   previewOf?(id: string): Preview | undefined;
+  /** The fields and entries that a new basis has given up. All within them counts as declared until now. */
+  released?: readonly Path[];
 }
 
 /** An object that is yet to be created, as its resource's `preview` describes it. */

@@ -5,6 +5,7 @@ import { covers, type Loss } from "../core/cost/loss.ts";
 import type { Field, Fields } from "../core/declare/field.ts";
 import { fieldsAlong } from "../core/declare/field.ts";
 import type { Resource } from "../core/declare/resource.ts";
+import { isComputed } from "../core/declare/unset.ts";
 import { InputError } from "../core/diagnostic.ts";
 import { exceeds, type Level } from "../core/level.ts";
 import { withOwnership } from "../core/ownership.ts";
@@ -50,7 +51,7 @@ export function compare(resource: Resource, change: PlannedChange, theirs: Cost,
   const mayBeUnset = unknown.filter((path) => {
     const field = fieldsAlong(fields, path).at(-1);
     const isCause = replacePaths.some((cause) => startsWith(toPlanPath(fields, path), cause));
-    return field?.role === "output" || (action === "replace" && field?.unset.computed && !isCause);
+    return field?.role === "output" || (action === "replace" && field && isComputed(field.unset) && !isCause);
   });
   const isUnset = (path: Path) => !isComputedByConfig(change, toPlanPath(fields, path));
   const outcome = (unset: Path[]) => {

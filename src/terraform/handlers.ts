@@ -8,7 +8,7 @@ import { encodeDiagnostics, replacementPath } from "./paths.ts";
 import { decodePrivate, encodePrivate } from "./private.ts";
 import { type Catalogue, hasImplicitId, schemaReply } from "./schema.ts";
 import type { Session } from "./session.ts";
-import { checkMove, openStored } from "./stored.ts";
+import { asOwnType, checkMove, openStored } from "./stored.ts";
 import { decodeValue, encodeValue, type WireValue } from "./values.ts";
 import type { METHODS } from "./wire/layout.ts";
 import type { Message } from "./wire/protobuf.ts";
@@ -58,11 +58,13 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
     // Only state without an identity has an older version, so there is nothing to convert.
     UpgradeResourceIdentity: () => ({}),
 
-    MoveResourceState({ sourceProvider = "", sourceType = "", ...request }) {
+    MoveResourceState(request) {
+      const { sourceProvider = "", sourceType = "" } = request;
       const resource = resourceOf(request.targetType);
       checkMove(resource, sourceProvider, sourceType);
       const identity = session.declaresIdentity(resource) ? movedIdentity(request) : undefined;
-      return { ...upgrade(resource, request.sourceVersion, request.stored, identity), private: request.private };
+      const { version, stored } = asOwnType(resource, request);
+      return { ...upgrade(resource, version, stored, identity), private: request.private };
     },
 
     async ReadResource(request) {

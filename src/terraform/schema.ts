@@ -2,6 +2,7 @@ import { type Field, type Fields, fieldOf } from "../core/declare/field.ts";
 import type { BlockKind, BlocksKind, Kind } from "../core/declare/kind.ts";
 import type { DataSource, Declaration, Resource } from "../core/declare/resource.ts";
 import { text } from "../core/declare/scalars.ts";
+import { isComputed } from "../core/declare/unset.ts";
 import { type Json, mapValues } from "../core/value.ts";
 import type { Message } from "./wire/protobuf.ts";
 
@@ -59,7 +60,7 @@ function attributeOf(name: string, { kind, doc, role, unset, sensitive, writeOnl
     description: doc,
     required: role === "required",
     optional: role === "optional",
-    computed: role === "output" || (role === "optional" && unset.computed),
+    computed: role === "output" || (role === "optional" && isComputed(unset)),
     // The CLI never shows a write-only value, and hashicorp/google does not mark one.
     sensitive: sensitive && !writeOnly,
     writeOnly,

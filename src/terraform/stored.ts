@@ -1,9 +1,10 @@
 // Opens what a state file holds, whichever provider or release wrote it.
 import { describe, type Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, InputError, warning } from "../core/diagnostic.ts";
-import { type Attributes, showPath, type Value } from "../core/value.ts";
+import { type Attributes, asObject, filterKeys, type Json, showPath, type Value } from "../core/value.ts";
 import { INCUMBENT_SOURCE, isSteadySource } from "./source.ts";
 import { decodeValue } from "./values.ts";
+import { parseJson } from "./wire/json.ts";
 import type { Message } from "./wire/protobuf.ts";
 
 const UNTOUCHED = "The state was left as it is.";
@@ -45,9 +46,29 @@ export function openStored(
   return { state, diagnostics: [warning(summary, detail)] };
 }
 
-/** A `moved` block may change an object's provider, but not its type. */
+/** Whether the resource can hold an object of that type. */
+export const takesOver = ({ type, movesFrom = {} }: Resource, sourceType: string): boolean =>
+  sourceType === type || Object.hasOwn(movesFrom, sourceType);
+
+/** The state of another type for the same kind of object, as if this type had stored it. */
+export function asOwnType(resource: Resource, { sourceType = "", sourceVersion = 0, stored }: Message<"MoveRequest">) {
+  if (sourceType === resource.type) return { version: sourceVersion, stored };
+  const { version: readable, drops = [] } = resource.movesFrom?.[sourceType] ?? {};
+  if (sourceVersion !== readable) {
+    throw new InputError(
+      `Cannot move ${sourceType} to ${resource.type}`,
+      `Its state has schema version ${sourceVersion}, and Steady reads version ${readable}. ${UPGRADE_FIRST} ${UNTOUCHED}`,
+    );
+  }
+  const attributes = stored?.json?.length ? asObject(parseJson(stored.json) as Json) : undefined;
+  const json = attributes && Buffer.from(JSON.stringify(filterKeys(attributes, (name) => !drops.includes(name))));
+  return { version: resource.version, stored: { ...stored, json } };
+}
+
+/** A `moved` block may change an object's provider, but not what kind of object it is. */
 export function checkMove(resource: Resource, sourceProvider: string, sourceType: string): void {
-  if (sourceType === resource.type && (isSteadySource(sourceProvider) || INCUMBENT_SOURCE.test(sourceProvider))) return;
+  if (takesOver(resource, sourceType) && (isSteadySource(sourceProvider) || INCUMBENT_SOURCE.test(sourceProvider)))
+    return;
   throw new InputError(
     `Cannot move ${sourceType} to ${resource.type}`,
     `The object is a ${sourceType} of ${sourceProvider}. Steady takes over only a ${resource.type} of ` +

@@ -20,6 +20,7 @@ const together = (parts: Meaning[]): Meaning =>
 const mayBeLeft = (field: Field | undefined): boolean =>
   field?.unset.policy === "share" ||
   field?.unset.policy === "keep" ||
+  field?.unset.basis !== undefined ||
   field?.via?.some(({ effect }) => effect === "ignore") === true;
 
 export function meaningAt({ type, before, after }: Fate, path: Path): Meaning {

@@ -8,7 +8,7 @@ import * as validation from "../validate.ts";
 import { asList, type FieldPath, isUnknown, type JsonObject } from "../value.ts";
 import type { Difference, FieldDifference } from "./method.ts";
 
-export { observe } from "../beta.ts";
+export { inBeta, observe } from "../beta.ts";
 export { countOf, type Loss, loss } from "../cost/loss.ts";
 export { type Diagnostic, Failure, failedAs, messageOf } from "../diagnostic.ts";
 export { type Level, worstOf } from "../level.ts";
@@ -29,6 +29,7 @@ export {
   showPath,
   UNKNOWN,
 } from "../value.ts";
+export { type Basis, defineBased, type Model, type Settings, settingsIn, withValueAt } from "./basis.ts";
 export { deletionPolicyField, isAbandoned } from "./controls.ts";
 export { defineDataSource, defineResource } from "./define.ts";
 export { type Quirk, UNSEEN } from "./field.ts";
@@ -59,7 +60,7 @@ export type { Checks, Examinee, Group, Member, Problem, Rollout } from "./rollou
 export * from "./scalars.ts";
 export * from "./state.ts";
 export type { Swap, SwapCalls, SwapWork } from "./swap.ts";
-export { clear, defaultTo, keepLive, resetTo, shared } from "./unset.ts";
+export { clear, defaultTo, keepLive, ownSetting, resetTo, shared } from "./unset.ts";
 export type { Later, Sending, Work } from "./work.ts";
 
 type Report = (summary: string, detail: string, path?: FieldPath) => diagnostic.Diagnostic;

@@ -5,6 +5,7 @@ import type { Blocker, Use } from "../relations/relation.ts";
 import type { CommandResult } from "../run/ports.ts";
 import type { Answer, Site } from "../scope.ts";
 import type { Attributes, FieldPath, JsonObject } from "../value.ts";
+import type { Basis } from "./basis.ts";
 import type { Fields } from "./field.ts";
 import type { Call } from "./method.ts";
 import type { Rollout } from "./rollout.ts";
@@ -85,6 +86,9 @@ export interface Capabilities<S, Api> {
   checkPlan?: (planned: Site<S>, prior: S | null) => Diagnostic[];
   /** What the plans of its dependants may learn of it before it exists. This goes into a file, so it holds no secret. */
   preview?: (request: Api, unknown: readonly Unresolved[], planned: Site<S>, config: S) => unknown;
+  basis?: Basis<S>;
+  /** The other types of the same kind of object, whose state `moved` may give it, without the attributes in `drops`. */
+  movesFrom?: Readonly<Record<string, { version: number; drops?: readonly string[] }>>;
   deletion?: Deletion<S>;
   replacement?: Replacement<S>;
   relations?: Relations<S>;

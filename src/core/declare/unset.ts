@@ -19,6 +19,11 @@ export interface Unset<V = Value, S extends Site = Site<Attributes>, Entry = unk
   sharing?: Sharing<Entry>;
   /** Whether hashicorp/google's schema marks it as computed. Its state then says nothing of what a config declared. */
   computed: boolean;
+  /**
+   * For an object that has a basis, where hashicorp/google marks every field as computed. Unless this is "none", the live
+   * value stands until a new basis releases it. With "decides", a new object takes it from the basis.
+   */
+  basis?: "decides" | "stands" | "none";
 }
 
 export interface Sharing<Entry = unknown> {
@@ -54,6 +59,12 @@ export const resetTo = <const V = never, S extends Site = Site>(
   reset: Given<V, S>,
   { initial, computed = true }: Schema & { initial?: NoInfer<Given<V, S>> } = {},
 ): Unset<NoInfer<V>, NoInfer<S>> => ({ policy: "reset", reset, initial, computed });
+
+/** As `resetTo(null)`, for a field of an object with a basis in which that has no say. */
+export const ownSetting = (): Unset<never, Site> => ({ policy: "reset", computed: true, basis: "none" });
+
+/** Whether the schema marks it as computed. */
+export const isComputed = ({ computed, basis }: Unset): boolean => computed || basis !== undefined;
 
 /** Others add entries to this collection, and theirs are kept. The entries that the config declared are removed. */
 export const shared = <Entry = unknown>({

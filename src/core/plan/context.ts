@@ -19,6 +19,8 @@ export interface PlanContext {
   taintedAs(id: string): Outgoing | undefined;
   /** Whether an interrupted create of ours may have made the object. */
   isJournalled(id: string): boolean;
+  /** Whether this run deletes an object that this one depends on. */
+  hasRemoved(id: string): boolean;
 }
 
 /** For a plan that can ask nobody. */
@@ -31,4 +33,5 @@ export const isolatedContext = (): PlanContext => ({
   waitUntil() {},
   taintedAs: () => undefined,
   isJournalled: () => false,
+  hasRemoved: () => false,
 });

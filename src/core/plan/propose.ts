@@ -16,7 +16,7 @@ import {
   setsNothing,
 } from "../equivalence.ts";
 import type { Intent } from "../memory.ts";
-import { claim, configured, isOwnershipUnknown, warnOfKept, wasDeclared } from "../ownership.ts";
+import { claim, configured, isOwnershipUnknown, isReleased, warnOfKept, wasDeclared } from "../ownership.ts";
 import { ifKnown, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
@@ -93,10 +93,12 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
 
   let { value: want, isSet } = configured(field, raw, scope);
   if (!isSet) {
-    const { policy, computed, initial, reset } = field.unset;
+    const { policy, computed, initial, reset, basis } = field.unset;
+    if (basis === "decides" && have === undefined) return SERVER_PICKS;
+    if (basis && basis !== "none" && have !== undefined && !isReleased(scope)) return have;
     const fallback = applyRule(initial, scope, prior);
     if (have === undefined) {
-      const isServers = computed || policy === "keep" || policy === "reset";
+      const isServers = basis !== "none" && (computed || policy === "keep" || policy === "reset");
       if (fallback === null) return isServers ? SERVER_PICKS : blankOf(field, raw);
       want = fallback;
     } else if (policy === "share") want = null;

@@ -34,6 +34,7 @@ import {
   UNKNOWN,
 } from "../value.ts";
 import { type ProposalOnBaseline, proposeOnBaseline } from "./baseline.ts";
+import { type Succession, successionOf, withLastResort, withReasons } from "./basis.ts";
 import { changesBetween } from "./changes.ts";
 import type { PlanContext } from "./context.ts";
 import { driftBehind } from "./drift.ts";
@@ -62,11 +63,14 @@ interface Draft extends ProposalOnBaseline {
 export function planUpdate(
   resource: Resource,
   prior: Attributes,
-  config: Attributes,
-  world: World,
+  overrides: Attributes,
+  given: World,
   context: PlanContext,
 ): Plan {
-  const planner = new UpdatePlanner(resource, prior, config, withOwnUpdate(resource, prior, config, world), context);
+  const succession = successionOf(resource, prior, overrides, given, context);
+  const { config, released } = succession;
+  const world = withOwnUpdate(resource, prior, config, { ...given, released });
+  const planner = new UpdatePlanner(resource, prior, succession, world, context);
   const draft = planner.draft(prior, config);
   const cause = planner.causeOfReplacement(draft);
   return cause ? planner.replacement(draft, cause) : planner.update(draft);
@@ -74,27 +78,30 @@ export function planUpdate(
 
 class UpdatePlanner {
   private readonly id: string;
+  private readonly config: Attributes;
 
   constructor(
     private readonly resource: Resource,
     private readonly prior: Attributes,
-    private readonly config: Attributes,
+    private readonly succession: Succession,
     private readonly world: World,
     private readonly context: PlanContext,
   ) {
     this.id = resource.id(prior);
+    this.config = succession.config;
   }
 
   draft(from: Attributes, config: Attributes): Draft {
-    const { resource, world } = this;
+    const { resource, world, succession } = this;
     const proposal = proposeOnBaseline(resource.fields, config, from, world);
     const unfinished = world.memory.unfinished?.fields ?? [];
     const editsWith = (forced: string[]) => {
-      const changes = changesBetween(resource.fields, from, proposal.planned, world, forced);
-      return planSwap(resource, { planned: proposal.planned, changes }, { from, config }, world, this.context.notes);
+      const found = changesBetween(resource.fields, from, proposal.planned, world, forced);
+      const edits = { planned: proposal.planned, changes: withReasons(resource, succession, found) };
+      return planSwap(resource, edits, { from, config: succession.whole }, world, this.context.notes);
     };
     let { planned, changes } = editsWith(unfinished);
-    const replacing = changes.filter(({ method }) => method.effect === "replace");
+    const replacingIn = (all: Change[]) => all.filter(({ method }) => method.effect === "replace");
     const refused = changes.find(({ method }) => method.effect === "refuse");
     const declares = (path: Path) => !isEmpty(at(config, ...path));
     const work = {
@@ -107,7 +114,7 @@ class UpdatePlanner {
       swap: { isManaged: claimsInNotes(this.context, world).isManaged },
     };
     const wanted = wantedPower(resource, from, planned, world.memory);
-    const isUpdate = replacing.length === 0 && !refused;
+    const isUpdate = replacingIn(changes).length === 0 && !refused;
     let steps = isUpdate ? stepsFor(resource, changes, work, wanted) : [];
     // A value that `ignore_changes` has put into the config only seems to be withdrawn.
     const edited = proposal.outdated.filter(({ path }) =>
@@ -119,6 +126,11 @@ class UpdatePlanner {
       ({ planned, changes } = editsWith(resent));
       steps = stepsFor(resource, changes, work, wanted);
     }
+    if (succession.fields.length > 0 && replacingIn(changes).length === 0) {
+      const update = isUpdate ? { steps, cost: costOfSteps(resource, steps, planned, {}) } : undefined;
+      changes = withLastResort(resource, succession, { planned, changes }, update, world);
+    }
+    const replacing = replacingIn(changes);
     const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
     return { ...proposal, planned, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
   }
@@ -190,6 +202,7 @@ class UpdatePlanner {
       ({ path, declared }) => declared !== null && (at(this.config, ...path) ?? "") !== "",
     );
     warnOfDiscrepancies(describe(resource, prior), declared).forEach(world.report);
+    this.succession.announce?.(changes);
     if (draft.isEmpty) {
       const memory = this.remembering(prior, {});
       return { planned: prior, memory, changes: [], steps, replace: [], objections: this.stay(prior, keysOf(wants)) };
@@ -209,7 +222,8 @@ class UpdatePlanner {
     for (const id of discarded) context.notes.noteDiscard(id, describe(resource, prior));
 
     const hidden = [...draft.hidden, ...this.leftToServer(draft)];
-    const intent = { level: cost.level, losses: cost.losses, selectors: draft.selectors, hidden };
+    const { level, losses } = cost;
+    const intent = { level, losses, selectors: draft.selectors, hidden, basis: this.succession.next };
     const memory = this.remembering(planned, intent);
     // Every pair stays until the apply has written over it, since that apply may fail or be undone.
     const known = baselineOf(memory);

@@ -9,6 +9,7 @@ import { awaitGivers, heldByOthers, holderOf, PATIENCE, Wait } from "../relation
 import { droppedBy, keysOf, usesOf } from "../relations/uses.ts";
 import { asNewMember, type Holding } from "../rollout/creates.ts";
 import type { Attributes } from "../value.ts";
+import { checkBasisWasRead, withBasisApplied } from "./basis.ts";
 import { create } from "./create.ts";
 import type { Outcome, Runtime } from "./ports.ts";
 import { withManaged } from "./read.ts";
@@ -32,12 +33,14 @@ export async function applyChange(
   runtime.activity.hasApplied = true;
   const limit = engineLimit ?? timeoutOf(resource, planned ?? prior ?? {}, actionOf(request));
   const run: Runner = (work) => Task.run(runtime, limit, true, work);
-  const finish = (outcome: Outcome) => withManaged(resource, asPlanned(resource, outcome, request), runtime);
+  const finish = (outcome: Outcome) =>
+    withBasisApplied(resource, withManaged(resource, asPlanned(resource, outcome, request), runtime), request, runtime);
   if (!prior) {
     const make = (holding: Holding) => createInTurn(resource, planned ?? {}, request, run, runtime, holding);
     return finish(await asNewMember(resource, planned ?? {}, runtime, make));
   }
 
+  if (planned) checkBasisWasRead(resource, memory);
   const holder = holderOf(resource, prior);
   const dropped = await run((task) => task.compute(memory, (world) => droppedBy(resource, prior, planned, world)));
   const givesUp = planned ? dropped : [resource.id(prior), ...dropped];

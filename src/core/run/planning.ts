@@ -109,6 +109,7 @@ function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanC
       return tainted;
     },
     isJournalled: (id) => journal.has(id),
+    hasRemoved: (id) => interleaved?.dependencyGoes !== false && notes.removalOf(id) !== undefined,
   };
 }
 

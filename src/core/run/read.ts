@@ -8,6 +8,7 @@ import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
 import { type Attributes, equal, type JsonObject } from "../value.ts";
 import { answersToAwaited, answersToInsert } from "./answers.ts";
+import { withBasisRead } from "./basis.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome, Runtime } from "./ports.ts";
 import { keepingClaims } from "./record.ts";
@@ -28,7 +29,8 @@ export async function refresh(
   // The wait is brief, as the stored state may have shown the operation's work already.
   const mayLag = ({ state }: Outcome) => hasEnded && state && equal(keepingClaims(resource, state, stored), stored);
   const read = () => readAs(resource, stored, caughtUp, task);
-  const outcome = await readUntil(task, read, (seen) => !mayLag(seen), { briefly: true });
+  const seen = await readUntil(task, read, (one) => !mayLag(one), { briefly: true });
+  const outcome = await withBasisRead(resource, seen, task.runtime);
   const { state, memory } = outcome;
   const isAccountedFor = remembered.unfinished?.operation || remembered.unfinished?.creating;
   if (!state || !resource.resendsFailedUpdates || isAccountedFor || memory.ownership?.imported) return outcome;
@@ -72,7 +74,8 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
   const isRunning = rest.operation !== undefined;
   const unfinished = isRunning && awaited.length > 0 ? { ...rest, awaited } : rest;
   const look = async () =>
-    (!stored.id && (await withBetaArguments(resource, stored, task))) || observe(resource, stored, task);
+    (!stored.id && (await withBetaArguments(resource, stored, task))) ||
+    observe(resource, stored, task, remembered.findings?.basis?.beta);
   const live = await readUntil(task, look, (seen) => seen !== undefined || !creating || isRunning);
   // While its create runs, an object may be missing or half made.
   if (creating && isRunning) return { state: stored, memory: remembered, diagnostics: task.diagnostics };

@@ -50,7 +50,8 @@ export async function targetOf(
   const planned = intent.hidden.reduce((value, { path, value: actual }) => put(value, path, actual), open);
   const asked = asDeclared(planned, baselineOf(memory));
   const declared = await task.compute(memory, (world) => declaredBy(resource, config, asked, world), { quiet: true });
-  const declares = (path: Path) => !isEmpty(at(config, ...path)) && !isUnknown(at(planned, ...path));
+  const declares = (path: Path) =>
+    [config, intent.basis?.given].some((source) => !isEmpty(at(source, ...path))) && !isUnknown(at(planned, ...path));
   return { planned, intent, written: config, declared, declares };
 }
 

@@ -29,7 +29,7 @@ const VM = "google_compute_instance";
 /** `like` names the type whose declaration says what a deletion loses. */
 const TYPES = new Map<string, { rules: Rule[]; like?: string }>([
   [VM, { rules: vmRules }],
-  [FROM_TEMPLATE, { rules: vmRules, like: VM }],
+  [FROM_TEMPLATE, { rules: vmRules }],
   ["google_compute_instance_from_machine_image", { rules: vmRules, like: VM }],
   ["google_compute_disk", { rules: [] }],
   ["google_compute_region_disk", { rules: [] }],

@@ -12,7 +12,8 @@ export const NEWEST_MAJOR = 8;
 export const majorOf = (version: string): number => Number.parseInt(version, 10);
 
 export function underRelease(version: string, resource: Resource): Resource {
-  const gpus = resource.type === "google_compute_instance" && resource.fields.guest_accelerator;
+  const gpus =
+    resource.type.startsWith("google_compute_instance") && resource.power && resource.fields.guest_accelerator;
   if (!gpus || majorOf(version) >= 8) return resource;
   return { ...resource, fields: { ...resource.fields, guest_accelerator: ignoringZeroCount(gpus) } };
 }

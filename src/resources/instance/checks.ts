@@ -78,7 +78,7 @@ function checkCreation(vm: Vm): Diagnostic[] {
     ...atMostOne(boot, ["source", "initialize_params"], vmField("boot_disk")),
     ...atMostOne(fieldsOf(boot.initialize_params), ["image", "snapshot"], vmField("boot_disk", "initialize_params")),
   ];
-  if (boot.source === SERVER_PICKS && boot.initialize_params === SERVER_PICKS) {
+  if (vm.boot_disk !== SERVER_PICKS && boot.source === SERVER_PICKS && boot.initialize_params === SERVER_PICKS) {
     problems.push(
       error(
         "The boot disk has no source",

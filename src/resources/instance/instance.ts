@@ -85,6 +85,7 @@ export const instance = defineResource(virtualMachine, {
   doc: "A virtual machine.",
   noun: "VM",
   version: 6,
+  movesFrom: { google_compute_instance_from_template: { version: 0, drops: ["source_instance_template"] } },
   identityVersion: 1,
   identitySince: "7.42.0",
   timeouts: { create: "20m", update: "20m", delete: "20m" },

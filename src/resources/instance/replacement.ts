@@ -25,18 +25,18 @@ import { existingDisks, subnetworkIdOf } from "./uses.ts";
 
 export const KEEP_THE_DISK = "To keep the boot disk, first apply boot_disk.auto_delete = false on its own.";
 
-const refusal = ({ owner }: Site<Vm>, detail: string, where: FieldPath) => [
+export const refusal = ({ owner }: Site<Vm>, detail: string, where: FieldPath) => [
   error(`VM "${asText(owner.name)}" cannot be replaced`, detail, where),
 ];
 
-export const checkNewVm = (site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] => [
+export const checkNewVm = (site: Site<Vm>, losses: readonly Loss[], checkBoot = checkBootDisk): Diagnostic[] => [
   ...checkSourceSize(
     fieldsOf(fieldsOf(site.owner.boot_disk).initialize_params),
     vmField("boot_disk", "initialize_params", "size"),
     site,
   ),
   ...blocksOf(site.owner.network_interface).flatMap((nic, index) => checkIps(nic, index, site)),
-  ...checkBootDisk(site, losses),
+  ...checkBoot(site, losses),
   ...checkDiskZones(site),
 ];
 
@@ -51,7 +51,7 @@ function checkDiskZones(site: Site<Vm>): Diagnostic[] {
   });
 }
 
-function checkBootDisk(site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] {
+export function checkBootDisk(site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] {
   const { auto_delete, source, initialize_params } = fieldsOf(site.owner.boot_disk);
   const old = losses.find(({ kind }) => kind === "bootDisk");
   if (old && auto_delete === false) {

@@ -5,7 +5,7 @@ import { differs, holdsOnlyZeros } from "../../provider/plan-values.ts";
 import type { Reply, Request } from "../handlers.ts";
 import { movedIdentity } from "../identity.ts";
 import { encodeDiagnostics } from "../paths.ts";
-import { checkMove } from "../stored.ts";
+import { asOwnType, checkMove, takesOver } from "../stored.ts";
 import type { Message } from "../wire/protobuf.ts";
 import { afterTheirChange, type Custody, decodeCustody, encodeCustody, isOurs, theirBytes } from "./custody.ts";
 import { argumentsIn, type Extra, extrasIn, hasExtras } from "./fit.ts";
@@ -59,10 +59,13 @@ export class Router implements ResourceHandlers {
   }
 
   async MoveResourceState(request: Request<"MoveResourceState">): Promise<Reply<"MoveResourceState">> {
-    const { sourceProvider = "", sourceType = "", sourceVersion: version, targetType: typeName, stored } = request;
-    if (sourceType !== typeName) return this.forward.MoveResourceState(request);
+    const { sourceProvider = "", sourceType = "", targetType: typeName } = request;
+    if (!takesOver(this.own.resource, sourceType)) return this.forward.MoveResourceState(request);
     checkMove(this.own.resource, sourceProvider, sourceType);
-    const { state, diagnostics } = await this.UpgradeResourceState({ typeName, version, stored });
+    const { state, diagnostics } = await this.UpgradeResourceState({
+      typeName,
+      ...asOwnType(this.own.resource, request),
+    });
     const identity = this.own.makesIdentity ? movedIdentity(request) : undefined;
     return { state, diagnostics, identity, private: request.private };
   }
