@@ -4,6 +4,7 @@ import { addressSource } from "../resources/address/source.ts";
 import { attachedDisk } from "../resources/attached-disk/attached-disk.ts";
 import { disk } from "../resources/disk/disk.ts";
 import { imageSource } from "../resources/image/source.ts";
+import { instanceFromTemplate } from "../resources/instance/from-template/from-template.ts";
 import { instance } from "../resources/instance/instance.ts";
 import { instanceSource } from "../resources/instance/source.ts";
 import { groupManager, regionGroupManager } from "../resources/instance-group-manager/instance-group-manager.ts";
@@ -13,6 +14,7 @@ import { regionDisk } from "../resources/region-disk/region-disk.ts";
 
 export const resources: Resource[] = [
   instance,
+  instanceFromTemplate,
   instanceTemplate,
   regionInstanceTemplate,
   groupManager,
