@@ -41,7 +41,11 @@ export const web = (more?: Body, address = GROUP): Config => ({ [address]: group
 /** A call by someone else. */
 export async function post(emulator: Emulator, path: string, body: object): Promise<void> {
   const headers = { authorization: "Bearer x", "content-type": "application/json" };
-  const reply = await fetch(`${emulator.url}/compute/v1/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
+  const reply = await fetch(`${emulator.url}/compute/v1/${path}`, {
+    method: "POST",
+    headers,
+    body: JSON.stringify(body),
+  });
   if (!reply.ok) throw new Error(await reply.text());
   await emulator.idle();
 }

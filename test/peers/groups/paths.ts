@@ -321,7 +321,11 @@ export const PATHS: [string, Case][] = Object.entries({
     { group: null },
     { level: "live", at: REGION_GROUP },
   ),
-  "nor does PREVENT": change({ group: { deletion_policy: "PREVENT" } }, { group: null }, { level: "replace", served: { level: "live", fails: /may not be deleted/ } }),
+  "nor does PREVENT": change(
+    { group: { deletion_policy: "PREVENT" } },
+    { group: null },
+    { level: "replace", served: { level: "live", fails: /may not be deleted/ } },
+  ),
   "an abandoned config keeps its VM": configured(
     { deletion_policy: "ABANDON", remove_instance_on_destroy: true },
     { member: null },

@@ -7,7 +7,8 @@ import { PATHS } from "./paths.ts";
 import { PROPERTIES } from "./properties.ts";
 
 const NAME = "case";
-const isServed = (config: object) => !Object.keys(config).some((address) => address.includes(MEMBER.replace("google_compute", "")));
+const isServed = (config: object) =>
+  !Object.keys(config).some((address) => address.includes(MEMBER.replace("google_compute", "")));
 const CASES = [...PROPERTIES, ...PATHS].filter(([, one]) => isServed(one.before(NAME)));
 
 test.for(CASES)("%s", async ([, given], { direct }) => {

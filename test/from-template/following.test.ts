@@ -1,0 +1,306 @@
+// What a new template does to the VM that was made from the old one.
+import { describe, expect } from "vitest";
+import { storeMemory } from "../../src/core/memory.ts";
+import { showMessages } from "../support/driver.ts";
+import { type Body, type Direct, PROJECT, ref, succeeded, test, unknown, ZONE } from "../support/index.ts";
+import { template } from "../template/parts.ts";
+import { COPY, COPY_PATH, copy, FAMILY, onVm, pair, TEMPLATE, TEMPLATES, TYPE } from "./parts.ts";
+
+const LARGER = { machine_type: "e2-medium" };
+const RESTART = ["stop", "setMachineType", "start"];
+const REPLACED = ["delete", "insert"];
+const OLDER_IMAGE = { disk: [{ source_image: "debian-cloud/debian-11" }] };
+const live = ({ emulator }: Direct) => emulator.get(COPY_PATH);
+const metadataOf = (direct: Direct) => Object.fromEntries(live(direct).metadata.items.map(({ key, value }) => [key, value]));
+
+/** Applies `before` and then `after`, and gives the second apply's calls on the VM and its warnings. */
+async function change(direct: Direct, before, after, between = () => {}) {
+  await direct.converge(before);
+  between();
+  const { calls, warnings } = await direct.converge(after);
+  await direct.expectEmptyPlan();
+  return { calls: onVm(calls), said: showMessages(warnings) };
+}
+
+/** Leaves the state as hashicorp/google would. */
+const forget = (direct: Direct) => direct.stored.set(COPY, { ...direct.stored.get(COPY), memory: storeMemory({}) });
+
+const addTemplate = ({ emulator }: Direct, name: string, properties: object = {}) =>
+  emulator.add(`${TEMPLATES}/${name}`, {
+    properties: {
+      machineType: "e2-small",
+      disks: [{ boot: true, autoDelete: true, initializeParams: { sourceImage: FAMILY } }],
+      networkInterfaces: [{ network: "global/networks/default" }],
+      ...properties,
+    },
+  });
+const from = (name: string, more?: Body) => ({ [COPY]: copy({ source_instance_template: `${TEMPLATES}/${name}`, ...more }) });
+
+describe("reported", () => {
+  test.for([{}, { name_prefix: null, name: "web" }])(
+    "a machine type that is edited in the template restarts the VM and keeps it: %j",
+    async (naming, { direct }) => {
+      await direct.converge(pair(naming));
+      const { id } = live(direct);
+      const { calls, warnings } = await direct.converge(pair({ ...naming, ...LARGER }));
+      expect(onVm(calls)).toEqual(RESTART);
+      expect(showMessages(warnings)).toMatch(/disruption: restart[\s\S]*Caused by: machine_type/);
+      expect(live(direct)).toMatchObject({ id, status: "RUNNING", machineType: expect.stringMatching(/e2-medium$/) });
+      expect(await direct.expectEmptyPlan()).toEqual([]);
+    },
+  );
+
+  test.for(["self_link", "self_link_unique"])("a template that is made again unchanged leaves it alone: %s", async (link, { direct }) => {
+    const settings = { name_prefix: null, name: "web", metadata_startup_script: "boot", tags: ["a"] };
+    await direct.converge({ ...pair(settings, { source_instance_template: ref(TEMPLATE, link) }), provider: { max_disruption: "live" } });
+    Object.assign(live(direct), { canIpForward: true });
+    const { calls, warnings } = succeeded(await direct.apply({ replace: [TEMPLATE] }));
+    expect([calls.length, onVm(calls), warnings]).toEqual([2, [], []]);
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+  });
+
+  test("a link that is spelt for the beta, or any other way, is no change", async ({ direct }) => {
+    const { id } = addTemplate(direct, "one");
+    await direct.converge(from("one"));
+    for (const link of [
+      `https://www.googleapis.com/compute/beta/${TEMPLATES}/one`,
+      `${TEMPLATES}/one?uniqueId=${id}`,
+      "global/instanceTemplates/one",
+      "one",
+    ])
+      expect(await direct.write(from("", { source_instance_template: link })).expectEmptyPlan()).toEqual([]);
+  });
+});
+
+describe("a replacement", () => {
+  const script = (key: string, value: string) => ({ metadata: { [key]: value } });
+  const sized = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY, disk_size_gb }] });
+  const data = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY }, { disk_size_gb }] });
+  const ssd = { machine_type: "n2-standard-2", disk: [{ source_image: FAMILY }, { type: "SCRATCH", interface: "NVME" }] };
+
+  test.for([
+    ["an image", {}, OLDER_IMAGE, /Caused by: boot_disk.initialize_params.image/],
+    ["a startup script", { metadata_startup_script: "a" }, { metadata_startup_script: "b" }, /startup-script differs/],
+    ["cloud-init's input", script("user-data", "a"), script("user-data", "b"), /user-data differs/],
+    ["a smaller boot disk", sized(30), sized(20), /No update can give it/],
+    ["a data disk that is made with it", data(10), data(20), /other data disks/],
+    ["a stop that discards local SSDs", ssd, { ...ssd, machine_type: "n2-standard-4" }, /local SSD data/],
+    ["a script that is not known", {}, { metadata_startup_script: unknown("b") }, /not known until apply/],
+    ["metadata that is not known", {}, { metadata: unknown({ a: "b" }) }, /may hold another startup script/],
+    ["a disk type that is not known", {}, { disk: [{ source_image: FAMILY, disk_type: unknown("pd-ssd") }] }, /disk\[0\].disk_type is not known/],
+  ] as const)("comes of %s", async ([, before, after, why], { direct }) => {
+    const { calls, said } = await change(direct, pair(before), pair(after));
+    expect([calls, said]).toEqual([REPLACED, expect.stringMatching(why)]);
+  });
+
+  test("stands in for a stop that is not allowed, and says what would keep the VM", async ({ direct }) => {
+    const strict = { allow_stopping_for_update: null };
+    const { calls, said } = await change(direct, pair({}, strict), pair(LARGER, strict));
+    expect(calls).toEqual(REPLACED);
+    expect(said).toMatch(/which would keep the VM.*allow_stopping_for_update = true/);
+    const { errors } = await direct.write(pair({ ...LARGER, tags: ["a"] }, { ...strict, machine_type: "e2-small" })).plan();
+    expect(showMessages(errors), "an override's stop is refused, as for any VM").toContain("allow_stopping_for_update");
+  });
+
+  test("is planned, with the reason, if the new template cannot be known", async ({ direct }) => {
+    for (const name of ["one", "two"]) addTemplate(direct, name);
+    const { calls, said } = await change(direct, from("one"), from("", { source_instance_template: unknown(`${TEMPLATES}/two`) }));
+    expect([calls, said]).toEqual([REPLACED, expect.stringMatching(/cannot be known in this plan[\s\S]*-target/)]);
+  });
+
+  test("fails the plan under a cap, or if the template could not make the new VM", async ({ direct }) => {
+    const image = `projects/${PROJECT}/global/images/app`;
+    direct.emulator.add(image);
+    addTemplate(direct, "one", { disks: [{ boot: true, autoDelete: true, initializeParams: { sourceImage: image } }] });
+    addTemplate(direct, "two");
+    await direct.converge(from("one"));
+    const refusalOf = async (config) => showMessages((await direct.write(config).plan()).errors);
+    expect(await refusalOf(from("two", { max_disruption: "restart" }))).toContain("above max_disruption");
+    expect(await refusalOf(from("typo"))).toContain("Cannot read its template");
+    direct.emulator.remove(image);
+    expect(await refusalOf(from("one", { name: "other" }))).toContain("cannot make the boot disk");
+  });
+
+  test("gives way to a swap of the boot disk", async ({ direct }) => {
+    const swapping = { swap_boot_disk: true };
+    await direct.converge(pair(sized(20), swapping));
+    const { id } = live(direct);
+    await direct.converge(pair({ disk: [{ source_image: "debian-cloud/debian-11", disk_size_gb: 20 }] }, swapping));
+    expect(live(direct).id).toBe(id);
+    expect(direct.state(COPY).boot_disk).toMatchObject({
+      auto_delete: true,
+      initialize_params: { size: 20, image: expect.stringContaining("debian-11") },
+    });
+    await direct.expectEmptyPlan();
+  });
+
+  test("takes the snapshot that is asked for", async ({ direct }) => {
+    const careful = { snapshot_before_delete: true };
+    await change(direct, pair({}, careful), pair(OLDER_IMAGE, careful));
+    expect(direct.emulator.list(`projects/${PROJECT}/global/snapshots`)).toHaveLength(1);
+  });
+});
+
+describe("an update", () => {
+  test("leaves what others have put on the VM", async ({ direct }) => {
+    const settings = (value: string) => ({ labels: { [value]: "x" }, tags: [value], metadata: { [value]: "x", same: "x" } });
+    const { calls, said } = await change(direct, pair(settings("old")), pair(settings("new")), () => {
+      const vm = live(direct);
+      direct.emulator.edit(COPY_PATH, {
+        labels: { ...vm.labels, theirs: "x" },
+        tags: { items: ["old", "theirs"] },
+        metadata: { items: [{ key: "old", value: "x" }, { key: "same", value: "edited" }, { key: "theirs", value: "x" }] },
+        machineType: vm.machineType.replace("small", "medium"),
+      });
+    });
+    expect(calls.sort()).toEqual(["setLabels", "setMetadata", "setTags"]);
+    expect(metadataOf(direct)).toEqual({ new: "x", same: "edited", theirs: "x" });
+    expect(live(direct).tags.items.sort()).toEqual(["new", "theirs"]);
+    expect(Object.keys(live(direct).labels).sort()).toEqual(["goog-terraform-provisioned", "new", "theirs"]);
+    expect(said).toMatch(/keeps values[\s\S]*They are in machine_type\./);
+  });
+
+  test("detaches only the disk that the template gives up", async ({ direct }) => {
+    for (const name of ["one", "two"]) direct.emulator.add(`projects/${PROJECT}/zones/${ZONE}/disks/${name}`, { sizeGb: "10" });
+    const disks = (source: string) => ({ disk: [{ source_image: FAMILY }, { disk_size_gb: 10 }, { source, auto_delete: false }] });
+    const { calls } = await change(direct, pair(disks("one")), pair(disks("two")), () => forget(direct));
+    expect(calls).toEqual(["detachDisk", "attachDisk"]);
+    expect(live(direct).disks.map(({ source }) => source.replace(/.*\//, ""))).toEqual(["app", "app-1", "two"]);
+  });
+
+  test.for([
+    [{ machine_type: unknown("e2-medium") }, RESTART],
+    [{ machine_type: unknown("e2-small") }, []],
+    [{ metadata: { role: unknown("db") } }, ["setMetadata"]],
+    [{ labels: { role: unknown("db") } }, ["setLabels"]],
+    [{ tags: [unknown("db")] }, ["setTags"]],
+    [{ service_account: { email: unknown(`a@${PROJECT}.iam.gserviceaccount.com`), scopes: ["cloud-platform"] } }, ["stop", "setServiceAccount", "start"]],
+  ] as const)("allows for a value of the template that is known only at apply time: %j", async ([after, expected], { direct }) => {
+    const script = { metadata_startup_script: "boot" };
+    expect((await change(direct, pair(script), pair({ ...script, ...after }))).calls).toEqual(expected);
+  });
+
+  test("that failed is finished, or undone when the old template comes back", async ({ direct }) => {
+    addTemplate(direct, "one", { tags: { items: ["one"] } });
+    addTemplate(direct, "two", { tags: { items: ["two"] }, machineType: "e2-medium" });
+    await direct.converge(from("one"));
+    direct.emulator.inject({ method: "instances.setMachineType", effect: { failOperation: "QUOTA_EXCEEDED" } });
+    expect((await direct.write(from("two")).apply()).errors).toHaveLength(1);
+    expect(live(direct).tags.items).toEqual(["two"]);
+    expect((await direct.plan()).details[COPY].cost.level).toBe("restart");
+    expect(onVm((await direct.converge(from("one"))).calls)).toEqual(["setTags"]);
+    expect(live(direct).tags.items).toEqual(["one"]);
+    await direct.expectEmptyPlan();
+  });
+});
+
+describe("an override", () => {
+  test("hides the template's change, and stands once it is removed", async ({ direct }) => {
+    const own = { machine_type: "e2-small", metadata: { own: "x" } };
+    const newer = { ...LARGER, metadata_startup_script: "new" };
+    expect((await change(direct, pair({}, own), pair(newer, own))).calls).toEqual([]);
+    await direct.write(pair(newer)).expectEmptyPlan();
+    const { calls, warnings } = await direct.converge(pair({ ...newer, tags: ["a"] }));
+    expect(onVm(calls)).toEqual(["setTags"]);
+    expect(showMessages(warnings)).toContain("They are in machine_type, metadata.");
+  });
+
+  test("lies over the template's labels and scheduling", async ({ direct }) => {
+    const settings = (team: string, on_host_maintenance: string) => ({ labels: { team, env: team }, scheduling: { on_host_maintenance } });
+    const own = { labels: { env: "mine" }, scheduling: { automatic_restart: false } };
+    await change(direct, pair(settings("a", "TERMINATE"), own), pair(settings("b", "MIGRATE"), own));
+    expect(live(direct)).toMatchObject({
+      labels: { team: "b", env: "mine" },
+      scheduling: { automaticRestart: false, onHostMaintenance: "MIGRATE" },
+    });
+    await direct.converge(pair(settings("b", "MIGRATE")));
+    expect(live(direct).labels.env).toBe("b");
+    await direct.expectEmptyPlan();
+  });
+
+  test("of false or of no GPUs counts at creation", async ({ direct }) => {
+    const settings = {
+      machine_type: "n1-standard-2",
+      can_ip_forward: true,
+      enable_display: true,
+      advanced_machine_features: { enable_nested_virtualization: true, threads_per_core: 1 },
+      guest_accelerator: [{ type: "nvidia-tesla-t4", count: 1 }],
+      scheduling: { on_host_maintenance: "TERMINATE" },
+    };
+    const own = {
+      can_ip_forward: false,
+      enable_display: false,
+      advanced_machine_features: { enable_nested_virtualization: false },
+      guest_accelerator: [{ type: "nvidia-tesla-t4", count: 0 }],
+    };
+    expect(onVm((await direct.converge(pair(settings, own))).calls)).toEqual(["insert"]);
+    expect(direct.state(COPY)).toMatchObject({ ...own, guest_accelerator: [], advanced_machine_features: { enable_nested_virtualization: false, threads_per_core: 1 } });
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+  });
+
+  test("of the boot disk's settings alone keeps the template's image", async ({ direct }) => {
+    await direct.converge(pair(OLDER_IMAGE, { boot_disk: { device_name: "root" } }));
+    expect(direct.state(COPY).boot_disk).toMatchObject({
+      device_name: "root",
+      auto_delete: false,
+      initialize_params: { image: expect.stringContaining("debian-11") },
+    });
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+  });
+});
+
+describe("with the config unchanged", () => {
+  test.for(["gone", "forbidden", "failing"])("a template that is %s is no change", async (fate, { direct }) => {
+    addTemplate(direct, "one");
+    await direct.converge(from("one"));
+    if (fate === "gone") direct.emulator.remove(`${TEMPLATES}/one`);
+    else direct.emulator.inject({ method: "instanceTemplates.get", effect: fate === "failing" ? 503 : "permission", times: Infinity });
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+    forget(direct);
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+    expect(onVm((await direct.converge(from("one", { tags: ["a"] }))).calls)).toEqual(["setTags"]);
+  });
+
+  test("many VMs cost one read of their template", async ({ direct }) => {
+    addTemplate(direct, "one");
+    const names = Array.from({ length: 12 }, (_, index) => `vm-${index}`);
+    await direct.converge(Object.fromEntries(names.map((name) => [`${TYPE}.${name}`, from("one", { name })[COPY]])));
+    for (const isGone of [false, true]) {
+      if (isGone) direct.emulator.remove(`${TEMPLATES}/one`);
+      direct.emulator.clearCalls();
+      await direct.expectEmptyPlan();
+      expect(direct.emulator.calls.filter(({ id }) => id.includes("instanceTemplates"))).toHaveLength(1);
+    }
+  });
+
+  test("a template that someone made again under its name gets a warning, and is followed once the link changes", async ({ direct }) => {
+    addTemplate(direct, "one");
+    await direct.converge(from("one"));
+    direct.emulator.remove(`${TEMPLATES}/one`);
+    const { id } = addTemplate(direct, "one", { machineType: "e2-medium" });
+    expect(showMessages(await direct.expectEmptyPlan())).toContain("It now differs in machine_type");
+    expect(onVm((await direct.converge(from(`one?uniqueId=${id}`))).calls)).toEqual(RESTART);
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+  });
+});
+
+describe("without a record of the old template", () => {
+  test("the VM gets what the new one sets, and keeps the rest with a warning", async ({ direct }) => {
+    addTemplate(direct, "one", { tags: { items: ["old"] }, scheduling: { provisioningModel: "SPOT", preemptible: true, automaticRestart: false } });
+    addTemplate(direct, "two", { tags: { items: ["new"] }, machineType: "e2-medium" });
+    const { said } = await change(direct, from("one"), from("two"), () => {
+      forget(direct);
+      direct.emulator.remove(`${TEMPLATES}/one`);
+    });
+    expect(direct.state(COPY)).toMatchObject({ ...LARGER, tags: ["old", "new"], scheduling: { provisioning_model: "STANDARD" } });
+    expect(said).toContain("They are in tags. Steady has no record");
+  });
+
+  test("an imported VM is taken as it is, and follows from then on", async ({ direct }) => {
+    direct.emulator.add(COPY_PATH, { machineType: "e2-micro" });
+    succeeded(await direct.import(COPY, COPY_PATH));
+    const { calls, warnings } = await direct.converge({ [TEMPLATE]: template({ name_prefix: "web-" }), [COPY]: copy() });
+    expect([onVm(calls), showMessages(warnings)]).toEqual([[], expect.stringContaining("They are in machine_type")]);
+    expect(onVm((await direct.converge(pair(LARGER))).calls)).toEqual(RESTART);
+  });
+});
