@@ -67,8 +67,12 @@ export function asOwnType(resource: Resource, { sourceType = "", sourceVersion =
 
 /** A `moved` block may change an object's provider, but not what kind of object it is. */
 export function checkMove(resource: Resource, sourceProvider: string, sourceType: string): void {
-  if (takesOver(resource, sourceType) && (isSteadySource(sourceProvider) || INCUMBENT_SOURCE.test(sourceProvider)))
-    return;
+  // OpenTofu gives only the provider's short name.
+  const isKnown =
+    isSteadySource(sourceProvider) ||
+    INCUMBENT_SOURCE.test(sourceProvider) ||
+    /^(google(-beta)?|steady)$/.test(sourceProvider);
+  if (takesOver(resource, sourceType) && isKnown) return;
   throw new InputError(
     `Cannot move ${sourceType} to ${resource.type}`,
     `The object is a ${sourceType} of ${sourceProvider}. Steady takes over only a ${resource.type} of ` +

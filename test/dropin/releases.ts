@@ -26,7 +26,7 @@ export function unforeseenRelease(): Release {
   const { schema } = currentRelease();
   const blockOf = (type) => schema.resources.get(type).block;
   schema.provider.block.attributes.push(argument("quantum_custom_endpoint"), argument("quantum_auth"));
-  schema.resources.set("google_compute_instance_from_template", {
+  schema.resources.set("google_compute_instance_from_machine_image", {
     block: { ...blockOf("google_compute_instance"), attributes: [...blockOf("google_compute_instance").attributes] },
   });
   const vm = blockOf("google_compute_instance");

@@ -195,7 +195,7 @@ test("forwarded restarts and replacements are announced and capped", async () =>
     detail: expect.stringContaining("Caused by: lineage\n"),
   });
 
-  const copy = object("google_compute_instance_from_template");
+  const copy = object("google_compute_instance_from_machine_image");
   await copy.apply(vmConfig());
   const resized = await copy.plan(vmConfig({ machine_type: "e2-medium" }));
   expect(resized.diagnostics).toMatchObject([

@@ -11,7 +11,8 @@ const RESTART = ["stop", "setMachineType", "start"];
 const REPLACED = ["delete", "insert"];
 const OLDER_IMAGE = { disk: [{ source_image: "debian-cloud/debian-11" }] };
 const live = ({ emulator }: Direct) => emulator.get(COPY_PATH);
-const metadataOf = (direct: Direct) => Object.fromEntries(live(direct).metadata.items.map(({ key, value }) => [key, value]));
+const metadataOf = (direct: Direct) =>
+  Object.fromEntries(live(direct).metadata.items.map(({ key, value }) => [key, value]));
 
 /** Applies `before` and then `after`, and gives the second apply's calls on the VM and its warnings. */
 async function change(direct: Direct, before, after, between = () => {}) {
@@ -34,7 +35,9 @@ const addTemplate = ({ emulator }: Direct, name: string, properties: object = {}
       ...properties,
     },
   });
-const from = (name: string, more?: Body) => ({ [COPY]: copy({ source_instance_template: `${TEMPLATES}/${name}`, ...more }) });
+const from = (name: string, more?: Body) => ({
+  [COPY]: copy({ source_instance_template: `${TEMPLATES}/${name}`, ...more }),
+});
 
 describe("reported", () => {
   test.for([{}, { name_prefix: null, name: "web" }])(
@@ -50,14 +53,20 @@ describe("reported", () => {
     },
   );
 
-  test.for(["self_link", "self_link_unique"])("a template that is made again unchanged leaves it alone: %s", async (link, { direct }) => {
-    const settings = { name_prefix: null, name: "web", metadata_startup_script: "boot", tags: ["a"] };
-    await direct.converge({ ...pair(settings, { source_instance_template: ref(TEMPLATE, link) }), provider: { max_disruption: "live" } });
-    Object.assign(live(direct), { canIpForward: true });
-    const { calls, warnings } = succeeded(await direct.apply({ replace: [TEMPLATE] }));
-    expect([calls.length, onVm(calls), warnings]).toEqual([2, [], []]);
-    expect(await direct.expectEmptyPlan()).toEqual([]);
-  });
+  test.for(["self_link", "self_link_unique"])(
+    "a template that is made again unchanged leaves it alone: %s",
+    async (link, { direct }) => {
+      const settings = { name_prefix: null, name: "web", metadata_startup_script: "boot", tags: ["a"] };
+      await direct.converge({
+        ...pair(settings, { source_instance_template: ref(TEMPLATE, link) }),
+        provider: { max_disruption: "live" },
+      });
+      direct.emulator.edit(COPY_PATH, (vm) => Object.assign(vm, { canIpForward: true }));
+      const { calls, warnings } = succeeded(await direct.apply({ replace: [TEMPLATE] }));
+      expect([calls.length, onVm(calls), warnings]).toEqual([2, [], []]);
+      expect(await direct.expectEmptyPlan()).toEqual([]);
+    },
+  );
 
   test("a link that is spelt for the beta, or any other way, is no change", async ({ direct }) => {
     const { id } = addTemplate(direct, "one");
@@ -76,7 +85,10 @@ describe("a replacement", () => {
   const script = (key: string, value: string) => ({ metadata: { [key]: value } });
   const sized = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY, disk_size_gb }] });
   const data = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY }, { disk_size_gb }] });
-  const ssd = { machine_type: "n2-standard-2", disk: [{ source_image: FAMILY }, { type: "SCRATCH", interface: "NVME" }] };
+  const ssd = {
+    machine_type: "n2-standard-2",
+    disk: [{ source_image: FAMILY }, { type: "SCRATCH", interface: "NVME" }],
+  };
 
   test.for([
     ["an image", {}, OLDER_IMAGE, /Caused by: boot_disk.initialize_params.image/],
@@ -87,7 +99,12 @@ describe("a replacement", () => {
     ["a stop that discards local SSDs", ssd, { ...ssd, machine_type: "n2-standard-4" }, /local SSD data/],
     ["a script that is not known", {}, { metadata_startup_script: unknown("b") }, /not known until apply/],
     ["metadata that is not known", {}, { metadata: unknown({ a: "b" }) }, /may hold another startup script/],
-    ["a disk type that is not known", {}, { disk: [{ source_image: FAMILY, disk_type: unknown("pd-ssd") }] }, /disk\[0\].disk_type is not known/],
+    [
+      "a disk type that is not known",
+      {},
+      { disk: [{ source_image: FAMILY, disk_type: unknown("pd-ssd") }] },
+      /disk\[0\].disk_type is not known/,
+    ],
   ] as const)("comes of %s", async ([, before, after, why], { direct }) => {
     const { calls, said } = await change(direct, pair(before), pair(after));
     expect([calls, said]).toEqual([REPLACED, expect.stringMatching(why)]);
@@ -98,13 +115,19 @@ describe("a replacement", () => {
     const { calls, said } = await change(direct, pair({}, strict), pair(LARGER, strict));
     expect(calls).toEqual(REPLACED);
     expect(said).toMatch(/which would keep the VM.*allow_stopping_for_update = true/);
-    const { errors } = await direct.write(pair({ ...LARGER, tags: ["a"] }, { ...strict, machine_type: "e2-small" })).plan();
+    const { errors } = await direct
+      .write(pair({ ...LARGER, tags: ["a"] }, { ...strict, machine_type: "e2-small" }))
+      .plan();
     expect(showMessages(errors), "an override's stop is refused, as for any VM").toContain("allow_stopping_for_update");
   });
 
   test("is planned, with the reason, if the new template cannot be known", async ({ direct }) => {
     for (const name of ["one", "two"]) addTemplate(direct, name);
-    const { calls, said } = await change(direct, from("one"), from("", { source_instance_template: unknown(`${TEMPLATES}/two`) }));
+    const { calls, said } = await change(
+      direct,
+      from("one"),
+      from("", { source_instance_template: unknown(`${TEMPLATES}/two`) }),
+    );
     expect([calls, said]).toEqual([REPLACED, expect.stringMatching(/cannot be known in this plan[\s\S]*-target/)]);
   });
 
@@ -143,26 +166,40 @@ describe("a replacement", () => {
 
 describe("an update", () => {
   test("leaves what others have put on the VM", async ({ direct }) => {
-    const settings = (value: string) => ({ labels: { [value]: "x" }, tags: [value], metadata: { [value]: "x", same: "x" } });
+    const settings = (value: string) => ({
+      labels: { [value]: "x" },
+      tags: [value],
+      metadata: { [value]: "x", same: "x" },
+    });
     const { calls, said } = await change(direct, pair(settings("old")), pair(settings("new")), () => {
-      const vm = live(direct);
-      direct.emulator.edit(COPY_PATH, {
-        labels: { ...vm.labels, theirs: "x" },
-        tags: { items: ["old", "theirs"] },
-        metadata: { items: [{ key: "old", value: "x" }, { key: "same", value: "edited" }, { key: "theirs", value: "x" }] },
-        machineType: vm.machineType.replace("small", "medium"),
-      });
+      direct.emulator.edit(COPY_PATH, (vm) =>
+        Object.assign(vm, {
+          labels: { ...vm.labels, theirs: "x" },
+          tags: { items: ["old", "theirs"] },
+          metadata: {
+            items: [
+              { key: "old", value: "x" },
+              { key: "same", value: "edited" },
+              { key: "theirs", value: "x" },
+            ],
+          },
+          machineType: vm.machineType.replace("small", "medium"),
+        }),
+      );
     });
     expect(calls.sort()).toEqual(["setLabels", "setMetadata", "setTags"]);
     expect(metadataOf(direct)).toEqual({ new: "x", same: "edited", theirs: "x" });
     expect(live(direct).tags.items.sort()).toEqual(["new", "theirs"]);
     expect(Object.keys(live(direct).labels).sort()).toEqual(["goog-terraform-provisioned", "new", "theirs"]);
-    expect(said).toMatch(/keeps values[\s\S]*They are in machine_type\./);
+    expect(said).toMatch(/keeps values[\s\S]*They are in machine_type, tags, effective_labels, metadata\./);
   });
 
   test("detaches only the disk that the template gives up", async ({ direct }) => {
-    for (const name of ["one", "two"]) direct.emulator.add(`projects/${PROJECT}/zones/${ZONE}/disks/${name}`, { sizeGb: "10" });
-    const disks = (source: string) => ({ disk: [{ source_image: FAMILY }, { disk_size_gb: 10 }, { source, auto_delete: false }] });
+    for (const name of ["one", "two"])
+      direct.emulator.add(`projects/${PROJECT}/zones/${ZONE}/disks/${name}`, { sizeGb: "10" });
+    const disks = (source: string) => ({
+      disk: [{ source_image: FAMILY }, { disk_size_gb: 10 }, { source, auto_delete: false }],
+    });
     const { calls } = await change(direct, pair(disks("one")), pair(disks("two")), () => forget(direct));
     expect(calls).toEqual(["detachDisk", "attachDisk"]);
     expect(live(direct).disks.map(({ source }) => source.replace(/.*\//, ""))).toEqual(["app", "app-1", "two"]);
@@ -173,12 +210,19 @@ describe("an update", () => {
     [{ machine_type: unknown("e2-small") }, []],
     [{ metadata: { role: unknown("db") } }, ["setMetadata"]],
     [{ labels: { role: unknown("db") } }, ["setLabels"]],
-    [{ tags: [unknown("db")] }, ["setTags"]],
-    [{ service_account: { email: unknown(`a@${PROJECT}.iam.gserviceaccount.com`), scopes: ["cloud-platform"] } }, ["stop", "setServiceAccount", "start"]],
-  ] as const)("allows for a value of the template that is known only at apply time: %j", async ([after, expected], { direct }) => {
-    const script = { metadata_startup_script: "boot" };
-    expect((await change(direct, pair(script), pair({ ...script, ...after }))).calls).toEqual(expected);
-  });
+    [{ tags: unknown(["db"]) }, ["setTags"]],
+    [{ network_interface: [{ subnetwork: unknown("default") }] }, []],
+    [
+      { service_account: { email: unknown(`a@${PROJECT}.iam.gserviceaccount.com`), scopes: ["cloud-platform"] } },
+      ["stop", "setServiceAccount", "start"],
+    ],
+  ] as const)(
+    "allows for a value of the template that is known only at apply time: %j",
+    async ([after, expected], { direct }) => {
+      const script = { metadata_startup_script: "boot", network_interface: [{ subnetwork: "default" }] };
+      expect((await change(direct, pair(script), pair({ ...script, ...after }))).calls).toEqual(expected);
+    },
+  );
 
   test("that failed is finished, or undone when the old template comes back", async ({ direct }) => {
     addTemplate(direct, "one", { tags: { items: ["one"] } });
@@ -206,7 +250,11 @@ describe("an override", () => {
   });
 
   test("lies over the template's labels and scheduling", async ({ direct }) => {
-    const settings = (team: string, on_host_maintenance: string) => ({ labels: { team, env: team }, scheduling: { on_host_maintenance } });
+    const settings = (team: string, on_host_maintenance: string) => ({
+      machine_type: "n2-standard-2",
+      labels: { team, env: team },
+      scheduling: { on_host_maintenance },
+    });
     const own = { labels: { env: "mine" }, scheduling: { automatic_restart: false } };
     await change(direct, pair(settings("a", "TERMINATE"), own), pair(settings("b", "MIGRATE"), own));
     expect(live(direct)).toMatchObject({
@@ -234,7 +282,11 @@ describe("an override", () => {
       guest_accelerator: [{ type: "nvidia-tesla-t4", count: 0 }],
     };
     expect(onVm((await direct.converge(pair(settings, own))).calls)).toEqual(["insert"]);
-    expect(direct.state(COPY)).toMatchObject({ ...own, guest_accelerator: [], advanced_machine_features: { enable_nested_virtualization: false, threads_per_core: 1 } });
+    expect(direct.state(COPY)).toMatchObject({
+      ...own,
+      guest_accelerator: [],
+      advanced_machine_features: { enable_nested_virtualization: false, threads_per_core: 1 },
+    });
     expect(await direct.expectEmptyPlan()).toEqual([]);
   });
 
@@ -254,7 +306,12 @@ describe("with the config unchanged", () => {
     addTemplate(direct, "one");
     await direct.converge(from("one"));
     if (fate === "gone") direct.emulator.remove(`${TEMPLATES}/one`);
-    else direct.emulator.inject({ method: "instanceTemplates.get", effect: fate === "failing" ? 503 : "permission", times: Infinity });
+    else
+      direct.emulator.inject({
+        method: "instanceTemplates.get",
+        effect: fate === "failing" ? { status: 503, reason: "backendError" } : "permission",
+        times: Infinity,
+      });
     expect(await direct.expectEmptyPlan()).toEqual([]);
     forget(direct);
     expect(await direct.expectEmptyPlan()).toEqual([]);
@@ -273,7 +330,9 @@ describe("with the config unchanged", () => {
     }
   });
 
-  test("a template that someone made again under its name gets a warning, and is followed once the link changes", async ({ direct }) => {
+  test("a template that someone made again under its name gets a warning, and is followed once the link changes", async ({
+    direct,
+  }) => {
     addTemplate(direct, "one");
     await direct.converge(from("one"));
     direct.emulator.remove(`${TEMPLATES}/one`);
@@ -286,20 +345,30 @@ describe("with the config unchanged", () => {
 
 describe("without a record of the old template", () => {
   test("the VM gets what the new one sets, and keeps the rest with a warning", async ({ direct }) => {
-    addTemplate(direct, "one", { tags: { items: ["old"] }, scheduling: { provisioningModel: "SPOT", preemptible: true, automaticRestart: false } });
+    addTemplate(direct, "one", {
+      tags: { items: ["old"] },
+      scheduling: { provisioningModel: "SPOT", preemptible: true, automaticRestart: false },
+    });
     addTemplate(direct, "two", { tags: { items: ["new"] }, machineType: "e2-medium" });
     const { said } = await change(direct, from("one"), from("two"), () => {
       forget(direct);
       direct.emulator.remove(`${TEMPLATES}/one`);
     });
-    expect(direct.state(COPY)).toMatchObject({ ...LARGER, tags: ["old", "new"], scheduling: { provisioning_model: "STANDARD" } });
+    expect(direct.state(COPY)).toMatchObject({
+      ...LARGER,
+      tags: ["old", "new"],
+      scheduling: { provisioning_model: "STANDARD" },
+    });
     expect(said).toContain("They are in tags. Steady has no record");
   });
 
   test("an imported VM is taken as it is, and follows from then on", async ({ direct }) => {
     direct.emulator.add(COPY_PATH, { machineType: "e2-micro" });
     succeeded(await direct.import(COPY, COPY_PATH));
-    const { calls, warnings } = await direct.converge({ [TEMPLATE]: template({ name_prefix: "web-" }), [COPY]: copy() });
+    const { calls, warnings } = await direct.converge({
+      [TEMPLATE]: template({ name_prefix: "web-" }),
+      [COPY]: copy(),
+    });
     expect([onVm(calls), showMessages(warnings)]).toEqual([[], expect.stringContaining("They are in machine_type")]);
     expect(onVm((await direct.converge(pair(LARGER))).calls)).toEqual(RESTART);
   });

@@ -20,6 +20,13 @@ export const pair = (settings: Body = {}, overrides: Body = {}): Config => ({
   [COPY]: copy(overrides),
 });
 
+/** The same under one name. The link tells each template from the last, also after a run that was cut short. */
+export const namedPair = (settings: Body = {}, overrides: Body = {}): Config =>
+  pair(
+    { name_prefix: null, name: "web", ...settings },
+    { source_instance_template: ref(TEMPLATE, "self_link_unique"), ...overrides },
+  );
+
 /** The calls that were not about a template. */
 export const onVm = (calls: string[]) =>
   calls.filter((call) => !/^(region)?instanceTemplates\./i.test(call)).map((call) => call.replace(/^\w+\.| .*/g, ""));

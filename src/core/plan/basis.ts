@@ -14,7 +14,9 @@ import {
   asText,
   at,
   distinct,
+  equal,
   filterKeys,
+  hasUnknown,
   isObject,
   type JsonObject,
   overlap,
@@ -75,6 +77,12 @@ function overlaid(fields: Fields, over: Attributes, under: Attributes): Attribut
   }
   return result;
 }
+
+const isAmong = (changes: readonly Change[], { path, to }: Change): boolean =>
+  changes.some(
+    (other) =>
+      overlap(other.path, path) && (other.path.length !== path.length || hasUnknown(other.to) || equal(other.to, to)),
+  );
 
 class Successor {
   private readonly site: Scope;
@@ -151,7 +159,7 @@ class Successor {
     const { basis, held, link, config, site, resource, prior } = this;
     if (held?.contents && held.found) {
       const { was, now, reasons } = basis.compare(this.olds, { contents: held.found }, config, site);
-      const paths = this.changesFor(this.deltaBetween(was as Attributes[], now as Attributes));
+      const paths = this.changesFor(this.deltaBetween(was as Attributes[], now as Attributes)).map(({ path }) => path);
       const summary = `The ${basis.noun} of ${describe(resource, prior)} was made again under its name`;
       const detail =
         `It now differs${paths.length > 0 ? ` in ${showPaths(paths)}` : ""}, and nothing is planned for that, as ` +
@@ -199,17 +207,17 @@ class Successor {
   }
 
   /** Where the object would change, beyond what its overrides ask for. */
-  private changesFor({ given, released }: Delta): Path[] {
+  private changesFor({ given, released }: Delta): Change[] {
     const { resource, basis, prior } = this;
-    const pathsFor = (config: Attributes, world: World) => {
+    const changesWith = (config: Attributes, world: World) => {
       const { planned } = propose(resource.fields, basis.complete(config, undefined, prior), prior, world);
       const changes = changesBetween(resource.fields, prior, planned, world);
-      return changes.filter(({ method }) => !["record", "defer"].includes(method.effect)).map(({ path }) => path);
+      return changes.filter(({ method }) => !["record", "defer"].includes(method.effect));
     };
     const quiet = { ...this.world, report() {} };
-    const own = pathsFor(this.config, quiet);
-    const all = pathsFor(overlaid(resource.fields, this.config, given), { ...quiet, released });
-    return all.filter((path) => !own.some((other) => overlap(other, path)));
+    const own = changesWith(this.config, quiet);
+    const all = changesWith(overlaid(resource.fields, this.config, given), { ...quiet, released });
+    return all.filter((change) => !isAmong(own, change));
   }
 
   private warnOfRest(now: Attributes, known: Path[], changes: readonly Change[]): void {
@@ -218,7 +226,7 @@ class Successor {
     const links = resource.relations?.links?.field;
     const asBasis = filterKeys(prior, (name) => name !== links);
     const differing = this.changesFor(this.deltaBetween([asBasis], now));
-    const rest = [...known, ...differing.filter((path) => !changes.some((change) => overlap(change.path, path)))];
+    const rest = [...known, ...differing.filter((change) => !isAmong(changes, change)).map(({ path }) => path)];
     if (rest.length === 0) return;
     const why =
       this.olds.length > 0

@@ -50,14 +50,14 @@ export function checkVmConfig(vm: Vm): Diagnostic[] {
   return problems;
 }
 
-export function checkVmPlan(site: Site<Vm>, prior: Vm | null): Diagnostic[] {
+export function checkVmPlan(site: Site<Vm>, prior: Vm | null, { needsSource = true } = {}): Diagnostic[] {
   const vm = site.owner;
   // An imported VM has both a source and parameters, so some checks hold only for a new one.
   const problems = [
     ...checkAttachments(site),
     ...announceForce(site),
     ...checkRolloutLabel(vm),
-    ...(prior ? [] : checkCreation(vm)),
+    ...(prior ? [] : checkCreation(vm, needsSource)),
   ];
   const migrates = asText(fieldsOf(vm.scheduling).on_host_maintenance).toUpperCase() === "MIGRATE";
   if (itemsOf(vm.guest_accelerator).length > 0 && migrates) {
@@ -72,13 +72,13 @@ const FOR_SPOT = [
   ["automatic_restart", false],
 ] as const;
 
-function checkCreation(vm: Vm): Diagnostic[] {
+function checkCreation(vm: Vm, needsSource: boolean): Diagnostic[] {
   const [boot, settings] = [fieldsOf(vm.boot_disk), fieldsOf(vm.scheduling)];
   const problems = [
     ...atMostOne(boot, ["source", "initialize_params"], vmField("boot_disk")),
     ...atMostOne(fieldsOf(boot.initialize_params), ["image", "snapshot"], vmField("boot_disk", "initialize_params")),
   ];
-  if (vm.boot_disk !== SERVER_PICKS && boot.source === SERVER_PICKS && boot.initialize_params === SERVER_PICKS) {
+  if (needsSource && boot.source === SERVER_PICKS && boot.initialize_params === SERVER_PICKS) {
     problems.push(
       error(
         "The boot disk has no source",

@@ -14,20 +14,18 @@ import { mustExist } from "../../google/address.ts";
 import { vmCall } from "../../google/calls.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
 import type { Disk } from "../../google/types.ts";
-import { SUPPLIED_KEY_ADVICE } from "../../parts/common/keys.ts";
 import { labelChanges } from "../../parts/common/labels.ts";
 import { type Policies, policyCalls } from "../../parts/disk/methods.ts";
 import { bootDiskOf, type InstanceWithDisk } from "../../parts/instance/boot-disk.ts";
-import { suppliedKeyOf } from "../../parts/instance/disk-keys.ts";
 import { checkVmConfig, checkVmPlan } from "./checks.ts";
 import { diskChangesOfVm } from "./disk-methods.ts";
-import { disksOf, instances, type Vm, type VmWork, virtualMachine, vmField } from "./fields.ts";
+import { instances, type Vm, type VmWork, virtualMachine, vmField } from "./fields.ts";
 import { machineChanges } from "./machine-methods.ts";
 import { metadataChanges } from "./metadata-methods.ts";
 import { power } from "./power.ts";
 import { RANKS } from "./ranks.ts";
 import { autoDeletedBootDisk, removeVm } from "./removal.ts";
-import { checkNewVm, KEEP_THE_DISK } from "./replacement.ts";
+import { vmReplacement } from "./replacement.ts";
 import { rollout } from "./rollout/groups.ts";
 import { asBeforeSwap, swap } from "./swap/swap.ts";
 import { bindTags, updateLive, updateStopped } from "./update.ts";
@@ -129,10 +127,6 @@ export const instance = defineResource(virtualMachine, {
     precautions: ["snapshot_before_delete"],
     autoDeletes: autoDeletedBootDisk,
   },
-  replacement: {
-    check: checkNewVm,
-    advise: ({ owner }) => (disksOf(owner).some(suppliedKeyOf) ? [SUPPLIED_KEY_ADVICE] : []),
-    keepAdvice: KEEP_THE_DISK,
-  },
+  replacement: vmReplacement,
   relations: { uses: usesOfVm, links: { field: "attached_disk", kept: ["device_name"] } },
 });

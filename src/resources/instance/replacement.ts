@@ -18,12 +18,14 @@ import {
 import { diskLink, lookUp } from "../../google/kinds/link.ts";
 import { lastSegment, regionOf, zoneOf } from "../../google/place.ts";
 import { rangeWithout, reservationFor } from "../../google/uses.ts";
+import { SUPPLIED_KEY_ADVICE } from "../../parts/common/keys.ts";
 import { checkSourceSize } from "../../parts/disk/source-size.ts";
+import { suppliedKeyOf } from "../../parts/instance/disk-keys.ts";
 import type { networkInterface } from "../../parts/instance/network.ts";
-import { type Vm, vmField } from "./fields.ts";
+import { disksOf, type Vm, vmField } from "./fields.ts";
 import { existingDisks, subnetworkIdOf } from "./uses.ts";
 
-export const KEEP_THE_DISK = "To keep the boot disk, first apply boot_disk.auto_delete = false on its own.";
+const KEEP_THE_DISK = "To keep the boot disk, first apply boot_disk.auto_delete = false on its own.";
 
 export const refusal = ({ owner }: Site<Vm>, detail: string, where: FieldPath) => [
   error(`VM "${asText(owner.name)}" cannot be replaced`, detail, where),
@@ -40,6 +42,12 @@ export const checkNewVm = (site: Site<Vm>, losses: readonly Loss[], checkBoot = 
   ...checkDiskZones(site),
 ];
 
+export const vmReplacement = {
+  check: checkNewVm,
+  advise: ({ owner }: Site<Vm>) => (disksOf(owner).some(suppliedKeyOf) ? [SUPPLIED_KEY_ADVICE] : []),
+  keepAdvice: KEEP_THE_DISK,
+};
+
 function checkDiskZones(site: Site<Vm>): Diagnostic[] {
   return existingDisks(site).flatMap(({ disk, where }) => {
     const [zone, zones] = [zoneOf(site.owner), (disk.replicaZones ?? [disk.zone ?? ""]).map(lastSegment)];
@@ -51,7 +59,7 @@ function checkDiskZones(site: Site<Vm>): Diagnostic[] {
   });
 }
 
-export function checkBootDisk(site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] {
+function checkBootDisk(site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] {
   const { auto_delete, source, initialize_params } = fieldsOf(site.owner.boot_disk);
   const old = losses.find(({ kind }) => kind === "bootDisk");
   if (old && auto_delete === false) {

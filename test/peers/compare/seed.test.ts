@@ -87,6 +87,6 @@ test("an encrypted state gives a seed on which the plan is empty, and can be com
   const planned = await workspace.run(["plan", "-no-color", "-detailed-exitcode", `-var=${passphrase}`], second.env);
   expect(planned.code, planned.output).toBe(0);
   const compared = await steadyIn(workspace, ["compare", "--var", passphrase], second.env).done;
-  expect(compared.stdout, compared.output).toMatch(/^Compared 6 objects, 4 of .*\nBoth providers plan the same/);
+  expect(compared.stdout, compared.output).toMatch(/^Compared 6 objects, 5 of .*\nBoth providers plan the same/);
   expect(workspace.emulator.calls).toEqual([]);
 });

@@ -19,7 +19,11 @@ beforeAll(async () => {
 
 test.concurrent("a forwarded machine type change is announced, and held to the cap", async ({ open }) => {
   const workspace = await open();
-  const config = (machineType, more = "") => `${GOOGLE}
+  const config = (machineType, more = "") => `${requiring("google")}
+    provider "google" {
+      poll_interval             = "250ms"
+      prefer_regional_endpoints = true
+    }
     resource "google_compute_instance_template" "web" {
       name         = "web"
       machine_type = "e2-small"
@@ -43,7 +47,7 @@ test.concurrent("a forwarded machine type change is announced, and held to the c
   const { warnings, calls } = succeeded(
     await configure(workspace, config("e2-medium", 'max_disruption = "restart"')).apply(),
   );
-  expect(warnings).toEqual([
+  expect(warnings.filter(({ summary }) => !summary.startsWith("Every object is left to"))).toEqual([
     {
       address: "google_compute_instance_from_template.vm",
       summary:

@@ -1,63 +1,153 @@
-// Each property of a template changes under a VM. The plan's level is what the VM then suffers, and it ends as a new
-// VM from that template would be, unless the plan says where it does not.
+// Each property of a template changes under a VM. The plan's level is what the VM then suffers, and the VM ends as a
+// new one from that template would be, unless the plan says where it does not.
 import { expect } from "vitest";
-import { COPY, COPY_PATH, pair, TEMPLATE, TYPE } from "../../from-template/parts.ts";
-import { setting, spellingsOf } from "../../properties/table.ts";
+import { exceeds } from "../../../src/core/level.ts";
+import { COPY, FAMILY, pair } from "../../from-template/parts.ts";
+import { type Row, setting, spellingsOf } from "../../properties/table.ts";
 import { templateTable } from "../../properties/template.ts";
-import { computeHarshness, seedCompute } from "../../properties/world.ts";
-import { type Body, Direct, succeeded, test } from "../../support/index.ts";
+import { vmTable } from "../../properties/vm.ts";
+import { computeHarshness, kmsKey, project, seedCompute } from "../../properties/world.ts";
 import { showMessages } from "../../support/driver.ts";
+import { type Body, Direct, test } from "../../support/index.ts";
 
-const OWN = /^(name|id|instance_id|self_link|creation_timestamp|.*fingerprint|mac_address|source_instance_template|cpu_platform)$/;
+/** The levels of the rows that a VM's table lacks. In the others, a template's change costs what a VM's does. */
+const LEVELS = {
+  "disk[0].source_image": "replace live live",
+  "disk[0].auto_delete": "live",
+  "disk[0].device_name": "restart",
+  "disk[0].disk_name": "replace",
+  "disk[0].disk_size_gb": "live",
+  "disk[0].disk_type": "replace",
+  "disk[0].interface": "replace",
+  "disk[0].architecture": "replace",
+  "disk[0].provisioned_iops": "live",
+  "disk[0].provisioned_throughput": "live",
+  "disk[0].guest_os_features": "live",
+  "disk[0].labels": "live",
+  "disk[0].resource_manager_tags": "live",
+  "disk[0].resource_policies": "live",
+  "disk[0].storage_pool": "replace",
+  "disk[0].disk_encryption_key": "replace",
+  "disk[0].disk_encryption_key.kms_key_self_link": "live",
+  "disk[0].source_image_encryption_key": "live",
+  "disk[1].source_snapshot_encryption_key": "live",
+  "disk[1].source_snapshot": "replace",
+  "disk[1].source": "interrupt",
+  "disk[1].mode": "interrupt",
+  "disk[1].type": "replace",
+  "network_interface[0].network": "restart",
+  "network_interface[0].subnetwork": "restart restart",
+  "network_interface[0].network_ip": "replace",
+  "network_interface[0].access_config": "live interrupt interrupt",
+  "network_interface[0].alias_ip_range": "live interrupt",
+  "network_interface[0].ipv6_address": "interrupt",
+  "network_interface[0].internal_ipv6_prefix_length": "",
+  "network_interface[0].ipv6_access_config": "live",
+  "scheduling.local_ssd_recovery_timeout": "restart",
+  instance_description: "live",
+  resource_manager_tags: "live",
+  shielded_instance_config: "restart restart",
+};
+
+const hyperdisk = {
+  with: { machine_type: "c3-standard-4", disk: [{ source_image: FAMILY, disk_type: "hyperdisk-balanced" }] },
+};
+const KMS = { kms_key_self_link: kmsKey("a") };
+const kmsKeys = { values: [KMS, { ...KMS, kms_key_service_account: "robot@example.com" }], removal: "n/a" };
+
+/** A template takes values that no VM could be made with. These stand in for them. */
+const FOR_A_VM: Record<string, object> = {
+  "disk[0].source_image": { removal: "n/a" },
+  "disk[0].provisioned_iops": hyperdisk,
+  "disk[0].provisioned_throughput": hyperdisk,
+  "disk[0].storage_pool": { values: ["one", "two"] },
+  "disk[0].source_image_encryption_key": {
+    ...kmsKeys,
+    with: { disk: [{ source_image: `${project}/global/images/locked-kms` }] },
+  },
+  "disk[1].source_snapshot_encryption_key": {
+    ...kmsKeys,
+    with: { disk: [{ source_image: FAMILY }, { source_snapshot: "locked-kms" }] },
+  },
+  "disk[1].source": { values: ["one", "two"] },
+  "network_interface[0].ipv6_address": {
+    values: vmTable.rows.find(({ field }) => field.endsWith(".ipv6_address")).values,
+  },
+  "network_interface[0].internal_ipv6_prefix_length": { values: [96] },
+};
+
+const OF_THE_TEMPLATE = /^(name|project|region|timeouts|max_disruption|deletion_policy|disk\[0\].boot$)/;
+const OF_ONE_VM =
+  /^(name|id|instance_id|self_link|creation_timestamp|.*fingerprint|mac_address|source_instance_template)$/;
+/** No read shows the first, and the second is a default. */
+const UNTELLING = /^(params|cpu_platform)$|^IGMP_QUERY_DISABLED$/;
 const DRAWN = /^(network_ip|nat_ip|ipv6_address|external_ipv6|ip_cidr_range)$/;
 
 function essence(value, key = "") {
-  if (OWN.test(key)) return undefined;
-  if (DRAWN.test(key)) return value ? "an address" : undefined;
-  if (typeof value === "string") return value.replace(/.*\//, "").replace(/^(app|fresh)/, "vm") || undefined;
-  if (typeof value !== "object" || value === null) return value || undefined;
+  if (OF_ONE_VM.test(key) || UNTELLING.test(key)) return undefined;
+  if (typeof value !== "object" || value === null) {
+    if (!value || UNTELLING.test(value)) return undefined;
+    return DRAWN.test(key) ? "an address" : String(value).replace(/.*\//, "");
+  }
   const entries = Object.entries(value).map(([name, item]) => [name, essence(item, Array.isArray(value) ? "" : name)]);
   const kept = entries.filter(([, item]) => item !== undefined);
   if (kept.length === 0) return undefined;
   return Array.isArray(value) ? kept.map(([, item]) => JSON.stringify(item)).sort() : Object.fromEntries(kept);
 }
 
+/** The second apply stores a refresh, which shows the settings that only the beta has. */
+async function settled(direct: Direct) {
+  expect((await direct.converge()).plan.actions).toEqual({});
+  return essence(direct.state(COPY));
+}
+
 async function anew(body: Body) {
   const direct = await Direct.create();
   try {
     seedCompute(direct.emulator);
-    const { errors } = await direct.write(pair(body)).apply();
-    if (errors.length > 0) return showMessages(errors);
-    await direct.apply();
-    return essence(direct.state(COPY));
+    await direct.converge(pair(body));
+    return await settled(direct);
   } finally {
     await direct.close();
   }
 }
 
-const rows = templateTable.rows.filter(({ field }) => !/^(name|project|timeouts|max_disruption|deletion_policy)/.test(field));
+function levelsOf({ field, values }: Row): string[] {
+  if (field in LEVELS) return LEVELS[field].split(" ").filter(Boolean);
+  // The template's own description is no part of a VM, and the VM's row for that is as free.
+  const { level } = vmTable.rows.find((row) => row.field === field);
+  const levels = values.slice(1).map((_, index) => (Array.isArray(level) ? level[index] : level));
+  return levels.map((one) => (one === "state" || one === "none" ? "live" : one));
+}
 
-test.for(rows.map((row) => [row.field, row] as const))("%s", async ([, row], { direct }) => {
+const rows = templateTable.rows
+  .filter(({ field }) => !OF_THE_TEMPLATE.test(field))
+  .map((row): [string, Row] => [row.field, { ...row, ...FOR_A_VM[row.field] }]);
+
+test.for(rows)("%s", async ([, row], { direct }) => {
   seedCompute(direct.emulator);
   const { name: _, ...base } = { ...templateTable.base, ...row.with };
   const values = [...row.values.map((value) => spellingsOf(value)[0]), ...(row.removal === "n/a" ? [] : [undefined])];
-  const log = [];
-  for (const value of values) {
-    const body = setting(base, row.field, value);
-    const expected = await anew(body);
-    if (typeof expected === "string") { log.push(`SKIP ${expected.slice(0,200)}`); continue; }
+  const [first, ...later] = values.map((value) => setting(base, row.field, value));
+  await direct.converge(pair(first));
+  const levels = [];
+  for (const body of later) {
     const before = direct.state(COPY);
-    const { plan, requests, warnings, errors } = await direct.write(pair(body)).apply();
-    if (errors.length) { log.push(`ERR ${showMessages(errors)}`); break; }
-    await direct.expectEmptyPlan();
-    if (!before) continue;
-    await direct.apply();
-    const level = plan.details[COPY]?.cost?.level ?? "none";
-    const suffered = computeHarshness(requests.filter(({ id }) => !id.includes("nstanceTemplates")), before);
-    const got = essence(direct.state(COPY));
-    const diff = Object.keys({...got,...expected}).filter(k=>JSON.stringify(got[k])!==JSON.stringify(expected[k]));
-    const keeps = warnings.filter(w=>/keeps values|not changed/.test(w.summary)).map(w=>w.detail.slice(0,70));
-    log.push(`${level}${suffered!==level?`/${suffered}`:""}${diff.length?` DIFF ${keeps.length?diff:diff.map(k=>JSON.stringify([k,got[k],expected[k]]))}`:""}${keeps.length?` ${keeps}`:""}`);
+    const { plan, requests, warnings } = await direct.converge(pair(body));
+    const level = plan.details[COPY].cost?.level ?? "live";
+    levels.push(level);
+    const suffered = computeHarshness(
+      requests.filter(({ id }) => !id.includes("instanceTemplates")),
+      before,
+    );
+    // The calls do not show whether an edit of an interface took an address away.
+    expect(level === "interrupt" && !exceeds(suffered, level) ? level : suffered).toBe(level);
+    const [got, wanted] = [await settled(direct), await anew(body)];
+    const kept = /They are in (.*?)\. /.exec(showMessages(warnings))?.[1] ?? "";
+    const followed = Object.keys({ ...got, ...wanted }).filter((name) => !kept.includes(name));
+    expect(followed.map((name) => [name, got[name]])).toEqual(followed.map((name) => [name, wanted[name]]));
+    if (body !== later.at(-1) || row.removal === "n/a")
+      expect(kept, "only a removal may leave a value behind").toBe("");
   }
-  (await import("node:fs")).appendFileSync("/tmp/ft.log", `${row.field}: ${log.join(" | ")}\n`);
+  expect(levels.slice(0, row.values.length - 1)).toEqual(levelsOf(row));
 });

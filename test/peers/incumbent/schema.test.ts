@@ -1,6 +1,7 @@
 import { beforeAll, expect, test } from "vitest";
 import { isBody } from "../../support/config.ts";
 import { differences, isBlank, rewrite } from "./compare.ts";
+import { OVERRIDES } from "./configs/from-template.ts";
 import { EVERYTHING } from "./configs/index.ts";
 import { expectExactlyListed } from "./listed.ts";
 import { argumentsOf, readSchemas, SERVED, typeOf } from "./schema.ts";
@@ -48,7 +49,7 @@ const NEVER_SENT = {
 };
 
 test.for(SERVED)("the configs give every argument of %s a value", (type) => {
-  const bodies = Object.entries(EVERYTHING).filter(([address]) => typeOf(address) === type);
+  const bodies = Object.entries({ ...EVERYTHING, ...OVERRIDES }).filter(([address]) => typeOf(address) === type);
   const set = new Set(bodies.flatMap(([, body]) => pathsSetIn(body)));
   const all = argumentsOf(schemas.incumbent[type].block);
   expect(all).toContain("project");

@@ -58,6 +58,8 @@ test.concurrent("a forwarded change that would pass over the provider's settings
       poll_interval          = "100ms"
       snapshot_before_delete = true
       ${ROLLOUT}
+      # It leaves every object to the upstream.
+      prefer_regional_endpoints = true
     }
     resource "google_compute_instance_template" "web" {
       name         = "web"

@@ -9,6 +9,7 @@ import {
   isEmpty,
   isUnknown,
   recordOf,
+  SERVER_PICKS,
   type Site,
   showPath,
 } from "../../../core/declare/index.ts";
@@ -17,6 +18,7 @@ import type { Properties } from "../../../parts/template/preview.ts";
 import type { Vm } from "../fields.ts";
 import { argumentOf, DISK_ARGUMENTS, disksFor, recipeOf } from "./disks.ts";
 import { othersLabels } from "./labels.ts";
+import { under } from "./scheduling.ts";
 import { isModelled, placeOfUnknown, settingsOfAll } from "./settings.ts";
 import { foretoldTemplate, idOfTemplate, isSameTemplate, readTemplate, type TemplateModel } from "./template.ts";
 
@@ -36,7 +38,7 @@ export function hides(name: keyof VmFromTemplate, config: Vm & Partial<VmFromTem
   if (name === "params") return !isEmpty(fieldsOf(config.params).resource_manager_tags);
   if (name === "boot_disk") {
     const { source, initialize_params } = fieldsOf(config.boot_disk);
-    return !isEmpty(source) || initialize_params != null;
+    return [source, initialize_params].some((value) => value && value !== SERVER_PICKS);
   }
   if (name === "service_account") {
     const { email, scopes } = fieldsOf(config.service_account);
@@ -98,7 +100,8 @@ function unplaced({ contents, unknown = [] }: TemplateModel, config: Vm): string
 }
 
 function compare(olds: readonly Properties[], next: TemplateModel, config: Vm, site: Site<Vm>) {
-  const { was, now } = settingsOfAll(olds, next, site);
+  const all = settingsOfAll(olds, next, site);
+  const [was, now] = [all.was.map((old) => under(config, old)), under(config, all.now)];
   const vm = site.owner;
   const open = unplaced(next, config);
   const hasOtherTags = olds.length > 0 && was.some(({ params }) => !equal(params, now.params));
@@ -113,7 +116,10 @@ function compare(olds: readonly Properties[], next: TemplateModel, config: Vm, s
   const unmodelled = Object.keys(Object.assign({}, ...[...olds, next.contents].map(others))).filter(
     (key) => next.properties && olds.some((old) => !equal(others(old)[key], others(next.contents)[key])),
   );
-  return { was, now, reasons, unmodelled };
+  // State does not hold the interface that the server picks, so nothing says whether a new disk's would differ.
+  const dropsInterface =
+    was.some(({ boot_disk }) => fieldsOf(boot_disk).interface) && !fieldsOf(now.boot_disk).interface;
+  return { was, now, reasons, unmodelled: [...unmodelled, ...(dropsInterface ? ["boot_disk.interface"] : [])] };
 }
 
 function complete(config: VmFromTemplate, now: Partial<Vm> | undefined, prior: VmFromTemplate): VmFromTemplate {

@@ -30,7 +30,10 @@ function placed({ index: _, source, initializeParams: params, ...disk }: Attache
   };
 }
 
-/** All disks share one list, so an override of one kind must bring the template's other kinds along. */
+/**
+ * All disks share one list, so an override of one kind must bring the template's other kinds along. The order is
+ * hashicorp/google's, as the names of new disks follow from it.
+ */
 function allDisks(request: Instance, template: Properties, config: VmFromTemplate, site: Site): AttachedDisk[] {
   return DISK_ARGUMENTS.flatMap((name) => {
     const own = disksFor(name, request);
@@ -38,6 +41,12 @@ function allDisks(request: Instance, template: Properties, config: VmFromTemplat
     const [settings] = name === "boot_disk" ? own : [];
     return disksFor(name, template).map((disk) => ({ ...placed(disk, site), ...settings }));
   });
+}
+
+/** The older kind of preemptible VM has no provisioning model, and in a merge patch null takes the template's away. */
+function withoutStandardModel(scheduling: Instance["scheduling"], template: Properties): Instance["scheduling"] {
+  const clashes = scheduling?.preemptible && template.scheduling?.provisioningModel === "STANDARD";
+  return clashes ? { provisioningModel: null, ...scheduling } : scheduling;
 }
 
 export function createFromTemplate(work: Work<VmFromTemplate, Instance>, config: VmFromTemplate): Call<unknown> {
@@ -53,7 +62,8 @@ export function createFromTemplate(work: Work<VmFromTemplate, Instance>, config:
     ({ request }): Instance => ({
       ...request,
       labels: isEmpty(labels) ? undefined : labels,
-      disks: request.disks && allDisks(request, properties, config, site),
+      scheduling: withoutStandardModel(request.scheduling, properties),
+      disks: allDisks(request, properties, config, site),
       // A count of zero overrides the template's GPUs with none.
       guestAccelerators: request.guestAccelerators ?? (Array.isArray(want.guest_accelerator) ? [] : undefined),
     }),

@@ -6,44 +6,43 @@ import {
   type Difference,
   defer,
   defineBased,
+  fieldsOf,
   ifKnown,
   isEmpty,
   knownText,
-  type Loss,
   ownSetting,
   pathsIn,
   record,
   required,
   type Site,
-  warning,
   when,
 } from "../../../core/declare/index.ts";
 import { image } from "../../../google/kinds/image.ts";
 import { snapshotLink } from "../../../google/kinds/link.ts";
+import { lastSegment } from "../../../google/place.ts";
 import type { InstanceWithDisk } from "../../../parts/instance/boot-disk.ts";
+import { checkVmPlan } from "../checks.ts";
 import { type Vm, virtualMachine } from "../fields.ts";
 import { instance } from "../instance.ts";
-import { checkBootDisk, checkNewVm, refusal } from "../replacement.ts";
+import { checkNewVm, refusal, vmReplacement } from "../replacement.ts";
 import { hides, LAYERED, templateAsBasis, type VmFromTemplate } from "./basis.ts";
 import { createFromTemplate } from "./create.ts";
 import { disksFor } from "./disks.ts";
 import { effectiveLabelsField } from "./labels.ts";
+import { withImplied } from "./scheduling.ts";
 import { CARRIED } from "./settings.ts";
 import { foretoldTemplate, isSameTemplate, readTemplate, sourceTemplate, type TemplateModel } from "./template.ts";
 
 const LINK = pathsIn<VmFromTemplate>()("source_instance_template");
 
-/** The API boots a new VM from a disk of its name that is there, and templates without auto_delete rely on that. */
-const warnOfBootDisk = (site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] =>
-  losses.some(({ kind }) => kind === "bootDisk")
-    ? []
-    : checkBootDisk(site, losses).map(({ detail, path }) =>
-        warning(
-          `The new VM "${asText(site.owner.name)}" may boot from the old one's disk`,
-          detail,
-          path as typeof LINK,
-        ),
-      );
+/** Templates without auto_delete rely on the API to take the disk that is there, so that fails no plan. */
+function adviseOnBootDisk({ owner }: Site<Vm>, config: Vm): string[] {
+  const { auto_delete, source } = fieldsOf(owner.boot_disk);
+  const disk = lastSegment(asText(source));
+  const isInTheWay = auto_delete === false && disk === config.name && isEmpty(fieldsOf(config.boot_disk).source);
+  const advice = `The disk ${disk} stays and has the new VM's name, so the API may boot that from it, and make no new disk.`;
+  return isInTheWay ? [advice] : [];
+}
 
 /** What in the template would stop the new VM from being made, once the old one is gone. */
 function checkTemplate(site: Site<VmFromTemplate>): Diagnostic[] {
@@ -84,6 +83,7 @@ export const instanceFromTemplate = defineBased<VmFromTemplate, InstanceWithDisk
     source_instance_template: required(sourceTemplate, "The template. A new one changes the VM where the two differ.", {
       api: {},
     }),
+    scheduling: { ...fields.scheduling, tidy: withImplied },
     labels: adapted(fields.labels, { unset: ownSetting() }),
     effective_labels: effectiveLabelsField,
     desired_status: adapted(fields.desired_status, { unset: ownSetting() }),
@@ -98,11 +98,10 @@ export const instanceFromTemplate = defineBased<VmFromTemplate, InstanceWithDisk
     ],
   },
   create: createFromTemplate,
+  checkPlan: (site, prior) => checkVmPlan(site, prior, { needsSource: false }),
   replacement: {
-    ...(instance.replacement as object),
-    check: (site, losses) => [
-      ...checkTemplate(site),
-      ...(ifKnown(() => checkNewVm(site, losses, warnOfBootDisk)) ?? []),
-    ],
+    ...vmReplacement,
+    advise: (old, config) => [...vmReplacement.advise(old), ...adviseOnBootDisk(old, config)],
+    check: (site, losses) => [...checkTemplate(site), ...(ifKnown(() => checkNewVm(site, losses, () => [])) ?? [])],
   },
 });

@@ -120,6 +120,11 @@ export function settingsOfAll(
   const vm = site.owner;
   const open = unknown.flatMap(({ path }) => [placeOfUnknown(path, contents)].filter((place) => place !== undefined));
   let now = open.reduce((all, path) => withValueAt(all, path, UNKNOWN), settingsOf(contents, site));
+  // The note has the default network for an interface whose subnetwork it lacks.
+  for (const [name, index, field] of open) {
+    if (name === "network_interface" && (field === "subnetwork" || field === "network_attachment"))
+      now = withValueAt(now, vmField(name, Number(index), "network"), null);
+  }
   // Scheduling settings are valid only together, so without an old template they all follow the new one.
   let was = olds.length > 0 ? olds.map((old) => settingsOf(old, site)) : [{ scheduling: vm.scheduling }];
 
