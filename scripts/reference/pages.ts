@@ -124,7 +124,9 @@ function spellingOf(kind: Kind): string {
 
 function unsetOf(field: Field): string {
   if (field.role === "required") return "";
-  const { policy, initial } = field.unset;
+  const { policy, initial, basis } = field.unset;
+  if (basis === "decides") return "The template's, and then the live value stands.";
+  if (basis === "stands") return "The live value stands.";
   if (policy === "share") return "Entries that were declared are removed; others' are kept.";
   if (policy === "keep") return "The live value stands.";
   if (policy === "reset") return "The live value stands, or is reset if it was declared.";

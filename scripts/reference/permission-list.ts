@@ -20,6 +20,37 @@ const TEMPLATE = {
   "compute.instanceGroupManagers": "get* list*",
 };
 
+const VM = {
+  "compute.instances": `addAccessConfig addNetworkInterface* addResourcePolicies attachDisk create delete
+    deleteAccessConfig deleteNetworkInterface* detachDisk get getGuestAttributes* list* removeResourcePolicies
+    resume setDeletionProtection setDiskAutoDelete setLabels setMachineResources* setMachineType setMetadata
+    setMinCpuPlatform setScheduling setSecurityPolicy* setServiceAccount setTags start startWithEncryptionKey stop
+    suspend update updateAccessConfig* updateDisplayDevice updateNetworkInterface updateShieldedInstanceConfig`,
+  "compute.acceleratorTypes": "get*",
+  "compute.addresses": "get* list*",
+  "compute.backendServices": "get*",
+  "compute.disks": `addResourcePolicies* create* delete* get removeResourcePolicies* resize setLabels update*
+    updateKmsKey*`,
+  "compute.diskTypes": "get*",
+  "compute.globalOperations": "get*",
+  "compute.healthChecks": "get*",
+  "compute.images": "get getFromFamily",
+  "compute.machineTypes": "get*",
+  "compute.networkAttachments": "get*",
+  "compute.networks": "get*",
+  "compute.projects": "get*",
+  "compute.regionBackendServices": "get*",
+  "compute.regionHealthChecks": "get*",
+  "compute.regionOperations": "get*",
+  "compute.regions": "get*",
+  "compute.regionSecurityPolicies": "get*",
+  "compute.resourcePolicies": "get*",
+  "compute.snapshots": "create* get*",
+  "compute.storagePools": "get*",
+  "compute.subnetworks": "get",
+  "compute.zoneOperations": "get list*",
+};
+
 /** By type and collection. A star says that hashicorp/google 7.33.0 does without the permission for that type. */
 const LISTS: Record<string, Record<string, string>> = {
   [COMMON]: {
@@ -32,36 +63,8 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.regionOperations": "list*",
     "compute.zoneOperations": "list*",
   },
-  google_compute_instance: {
-    "compute.instances": `addAccessConfig addNetworkInterface* addResourcePolicies attachDisk create delete
-      deleteAccessConfig deleteNetworkInterface* detachDisk get getGuestAttributes* list* removeResourcePolicies
-      resume setDeletionProtection setDiskAutoDelete setLabels setMachineResources* setMachineType setMetadata
-      setMinCpuPlatform setScheduling setSecurityPolicy* setServiceAccount setTags start startWithEncryptionKey stop
-      suspend update updateAccessConfig* updateDisplayDevice updateNetworkInterface updateShieldedInstanceConfig`,
-    "compute.acceleratorTypes": "get*",
-    "compute.addresses": "get* list*",
-    "compute.backendServices": "get*",
-    "compute.disks": `addResourcePolicies* create* delete* get removeResourcePolicies* resize setLabels update*
-      updateKmsKey*`,
-    "compute.diskTypes": "get*",
-    "compute.globalOperations": "get*",
-    "compute.healthChecks": "get*",
-    "compute.images": "get getFromFamily",
-    "compute.machineTypes": "get*",
-    "compute.networkAttachments": "get*",
-    "compute.networks": "get*",
-    "compute.projects": "get*",
-    "compute.regionBackendServices": "get*",
-    "compute.regionHealthChecks": "get*",
-    "compute.regionOperations": "get*",
-    "compute.regions": "get*",
-    "compute.regionSecurityPolicies": "get*",
-    "compute.resourcePolicies": "get*",
-    "compute.snapshots": "create* get*",
-    "compute.storagePools": "get*",
-    "compute.subnetworks": "get",
-    "compute.zoneOperations": "get list*",
-  },
+  google_compute_instance: VM,
+  google_compute_instance_from_template: { ...VM, "compute.instanceTemplates": "get" },
   google_compute_instance_template: { ...TEMPLATE, "compute.globalOperations": "get" },
   google_compute_region_instance_template: { ...TEMPLATE, "compute.regionOperations": "get" },
   google_compute_disk: {

@@ -80,6 +80,7 @@ const templateWork = (type: string) => async (direct: Direct) => {
 
 export const RARE: Record<string, (direct: Direct) => Promise<void>> = {
   google_compute_instance: vmWork,
+  google_compute_instance_from_template: vmWork,
   google_compute_instance_template: templateWork("google_compute_instance_template"),
   google_compute_region_instance_template: templateWork("google_compute_region_instance_template"),
   google_compute_disk: diskWork("google_compute_disk.data", {}),

@@ -15,6 +15,15 @@ const TEMPLATES = ["google_compute_instance_template", "google_compute_region_in
 export const DELIBERATE: Deliberate[] = [
   {
     aspects: ["schema"],
+    types: ["google_compute_instance_from_template"],
+    paths: [
+      ...["max_disruption", "snapshot_before_delete", "rollout", "swap_boot_disk"],
+      ...["network_interface.access_config.max_items", "network_interface.ipv6_access_config.max_items"],
+    ],
+    reason: "As for google_compute_instance",
+  },
+  {
+    aspects: ["schema"],
     types: [
       "google_compute_instance",
       ...TEMPLATES,

@@ -36,6 +36,7 @@ const NAMES = {
 /** Each as "type path". The VM's data source has the VM's. */
 export const NEWER = Object.entries({
   ...NAMES,
+  google_compute_instance_from_template: NAMES.google_compute_instance,
   "data.google_compute_instance": NAMES.google_compute_instance,
 }).flatMap(([type, paths]) =>
   paths
