@@ -1,8 +1,9 @@
 // What a new template does to the VM that was made from the old one.
-import { describe, expect } from "vitest";
+import { describe, expect, onTestFinished } from "vitest";
 import { storeMemory } from "../../src/core/memory.ts";
+import { mostDown, namesIn, READY, rules, stopped } from "../rollout/parts.ts";
 import { showMessages } from "../support/driver.ts";
-import { type Body, type Direct, PROJECT, ref, succeeded, test, unknown, ZONE } from "../support/index.ts";
+import { type Body, Direct, PROJECT, ref, succeeded, test, unknown, ZONE } from "../support/index.ts";
 import { template } from "../template/parts.ts";
 import { COPY, COPY_PATH, copy, FAMILY, onVm, pair, TEMPLATE, TEMPLATES, TYPE } from "./parts.ts";
 
@@ -157,6 +158,14 @@ describe("a replacement", () => {
     await direct.expectEmptyPlan();
   });
 
+  test("says so if the new VM may find the old boot disk", async ({ direct }) => {
+    const keeping = (script: string) =>
+      pair({ disk: [{ source_image: FAMILY, auto_delete: false }], metadata_startup_script: script });
+    expect((await change(direct, keeping("a"), keeping("b"))).said).toContain(
+      "The disk app stays and has the new VM's name",
+    );
+  });
+
   test("takes the snapshot that is asked for", async ({ direct }) => {
     const careful = { snapshot_before_delete: true };
     await change(direct, pair({}, careful), pair(OLDER_IMAGE, careful));
@@ -224,6 +233,32 @@ describe("an update", () => {
     },
   );
 
+  test("adds and removes settings that only the beta shows", async ({ direct }) => {
+    const partner = { partner_metadata: { "a.example.com": '{"entries":{"tier":"gold"}}' } };
+    expect((await change(direct, pair(partner), pair({ tags: ["a"] }))).calls.sort()).toEqual([
+      "patchPartnerMetadata",
+      "setTags",
+    ]);
+    expect(live(direct).partnerMetadata ?? {}).toEqual({});
+  });
+
+  test("makes no call if the link proves to be another template's than the plan took it for", async ({ direct }) => {
+    addTemplate(direct, "other", { machineType: "e2-standard-8" });
+    await direct.converge(pair());
+    const elsewhere = pair(LARGER, { source_instance_template: unknown(`${TEMPLATES}/other`) });
+    elsewhere[COPY].description = ref(TEMPLATE, "name");
+    await expect(direct.write(elsewhere).apply()).rejects.toThrow(
+      /machine_type: first "e2-medium", then "e2-standard-8"/,
+    );
+    expect(live(direct).machineType).toMatch(/e2-small$/);
+  });
+
+  test("names a difference that no argument of a VM stands for", async ({ direct }) => {
+    for (const name of ["one", "two"]) addTemplate(direct, name, { scheduling: { locationHint: name } });
+    const { calls, said } = await change(direct, from("one"), from("two"));
+    expect([calls, said]).toEqual([[], expect.stringContaining("They are in scheduling.")]);
+  });
+
   test("that failed is finished, or undone when the old template comes back", async ({ direct }) => {
     addTemplate(direct, "one", { tags: { items: ["one"] } });
     addTemplate(direct, "two", { tags: { items: ["two"] }, machineType: "e2-medium" });
@@ -235,6 +270,49 @@ describe("an update", () => {
     expect(onVm((await direct.converge(from("one"))).calls)).toEqual(["setTags"]);
     expect(live(direct).tags.items).toEqual(["one"]);
     await direct.expectEmptyPlan();
+  });
+});
+
+test.for([
+  ["tags.items", { tags: ["new"] }],
+  ["minCpuPlatform", { min_cpu_platform: "Intel Ice Lake" }],
+] as const)(
+  "a value of the template that the server does not echo is sent once: %s",
+  async ([dropField, edit], { direct }) => {
+    const base = { machine_type: "n2-standard-2" };
+    direct.emulator.inject({ method: "instances", effect: { dropField } });
+    const sloppy = await Direct.create({ emulator: direct.emulator, pace: 0.00001, shared: Object.keys(edit) });
+    onTestFinished(() => sloppy.close());
+    const { calls, said } = await change(sloppy, pair(base), pair({ ...base, ...edit }));
+    expect([calls.length > 0, said]).toEqual([true, expect.stringContaining(Object.keys(edit)[0])]);
+    expect(
+      (await change(sloppy, pair({ ...base, ...edit }), pair({ ...base, ...edit, labels: { a: "b" } }))).calls,
+    ).toEqual(["setLabels"]);
+  },
+);
+
+describe("under a rollout whose label is the template's", () => {
+  const fleet = (more: Body) => ({
+    provider: { rollout: rules() },
+    [TEMPLATE]: template({
+      name_prefix: "web-",
+      labels: { service: "web" },
+      metadata: { "enable-guest-attributes": "TRUE" },
+      ...more,
+    }),
+    ...Object.fromEntries(namesIn("web", 3).map((name) => [`${TYPE}.${name}`, copy({ name })])),
+  });
+
+  test("the VMs restart in turn, and are not replaced all at once", async ({ openDirect }) => {
+    const direct = await openDirect({ guests: { readyAttribute: READY, bootMs: 20 } });
+    await direct.converge(fleet({}));
+    expect(showMessages((await direct.write(fleet(OLDER_IMAGE)).plan()).errors)).toContain(
+      "takes down more members of service=web",
+    );
+    const result = succeeded(
+      await direct.write(fleet(LARGER)).apply({ schedule: { slots: 10, pick: ([first]) => first } }),
+    );
+    expect([stopped(result).length, mostDown(direct.emulator)]).toEqual([3, 1]);
   });
 });
 
@@ -341,6 +419,13 @@ describe("with the config unchanged", () => {
     expect(onVm((await direct.converge(from(`one?uniqueId=${id}`))).calls)).toEqual(RESTART);
     expect(await direct.expectEmptyPlan()).toEqual([]);
   });
+});
+
+test("no text of a template's metadata is kept in the VM's private data", async ({ direct }) => {
+  await direct.converge(pair({ metadata: { token: "first-secret" } }));
+  await direct.converge(pair({ metadata: { token: "second-secret" } }));
+  expect(direct.memory(COPY).findings.basis.contents.metadata.items).toHaveLength(1);
+  expect(JSON.stringify(direct.stored.get(COPY).memory)).not.toContain("secret");
 });
 
 describe("without a record of the old template", () => {

@@ -112,7 +112,7 @@ class Finder {
       else if (field.unset.policy === "keep" && !isEmpty(own.have)) dropped.push(place.path);
     }
     // One that goes where another comes, as a network does for a subnetwork, has only made room.
-    if (isEmpty(given)) this.abandoned.push(...dropped);
+    if (!Object.keys(given).some((name) => fields[name]?.unset.policy === "keep")) this.abandoned.push(...dropped);
     return given;
   }
 

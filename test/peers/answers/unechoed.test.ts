@@ -6,6 +6,7 @@ import { resolve } from "../../../src/core/scope.ts";
 import { at, equal, isObject } from "../../../src/core/value.ts";
 import { poolTable } from "../../pool/table.ts";
 import { regionGroupTable } from "../../properties/group.ts";
+import { fromTemplateTable } from "../../properties/from-template.ts";
 import { regionDiskTable } from "../../properties/region-disk.ts";
 import { addressTable, attachmentTable, diskTable } from "../../properties/storage.ts";
 import { type Row, setting, spellingsOf, type Table } from "../../properties/table.ts";
@@ -25,6 +26,9 @@ const NOT_SETTINGS = ["google_compute_instance desired_status", "google_compute_
 /** The rows that a template reads in its own way. The VM's table has the rest. */
 const OF_A_TEMPLATE =
   /^(disk|labels|machine_type|guest_accelerator|.*description|metadata|shielded)|subnetwork$|ssd_recovery/;
+
+/** One override of each shape. The VM's table has the rest. */
+const OVERRIDES = /^(labels|machine_type|tags|metadata|scheduling.automatic_restart|boot_disk.initialize_params.size)$/;
 
 /** A template's state holds these as they were applied, as the incumbent's does. */
 const AS_APPLIED = /^region$|resource_manager_tags$|source_snapshot$|source_.*_encryption_key$/;
@@ -179,6 +183,7 @@ async function checkRow(table: Table, row: Row): Promise<void> {
 
 for (const table of [
   vmTable,
+  { ...fromTemplateTable, rows: fromTemplateTable.rows.filter(({ field }) => OVERRIDES.test(field)) },
   templateTable,
   regionGroupTable,
   diskTable,

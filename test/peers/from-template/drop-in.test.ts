@@ -1,4 +1,4 @@
-// Under drop-in, from a state that hashicorp/google wrote. The template is google-beta's, so another process plans it.
+// Under drop-in, from a state that hashicorp/google wrote. Another provider block, and so another process, has the template.
 import { mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect } from "vitest";
@@ -7,18 +7,16 @@ import { COPY, COPY_PATH, onVm } from "../../from-template/parts.ts";
 import { showMessages } from "../../support/driver.ts";
 import { program, succeeded, test } from "../../support/index.ts";
 import { steadyIn } from "../compare/root.ts";
-import { configure, initFrom } from "../dropin/project.ts";
+import { configure, initFrom, requiring } from "../dropin/project.ts";
 
 const root = scratch();
 const [REAL, DROP_IN] = [join(root, "real"), join(root, "drop-in")];
 
 beforeAll(async () => {
   for (const host of Object.values(HOSTS)) {
-    for (const name of ["google", "google-beta"]) {
-      const file = join(packageIn(REAL, name, "7.33.0", host), `terraform-provider-${name}_v7.33.0`);
-      mkdirSync(dirname(file), { recursive: true });
-      symlinkSync(await program("terraform-provider-google"), file);
-    }
+    const file = join(packageIn(REAL, "google", "7.33.0", host), "terraform-provider-google_v7.33.0");
+    mkdirSync(dirname(file), { recursive: true });
+    symlinkSync(await program("terraform-provider-google"), file);
   }
   await installInto(DROP_IN, REAL);
 });
@@ -36,20 +34,17 @@ const estate = ({
   naming = 'name_prefix = "web-"',
   vm = FROM_TEMPLATE,
   settings = "",
-} = {}) => `
-  terraform {
-    required_providers {
-      google      = { source = "hashicorp/google" }
-      google-beta = { source = "hashicorp/google-beta" }
-    }
-  }
+} = {}) => `${requiring("google")}
   provider "google" {
     poll_interval = "250ms"
     ${settings}
   }
-  provider "google-beta" { poll_interval = "250ms" }
+  provider "google" {
+    alias         = "other"
+    poll_interval = "250ms"
+  }
   resource "google_compute_instance_template" "web" {
-    provider     = google-beta
+    provider     = google.other
     ${naming}
     machine_type = "${machineType}"
     labels       = { role = "${role}" }
@@ -80,7 +75,7 @@ test.concurrent.for([
   const explained = await steadyIn(workspace, ["explain", "plan.json", "--format", "json"]).done;
   expect(JSON.parse(explained.stdout).changes.find(({ address }) => address === COPY)).toMatchObject({
     level: "restart",
-    judged_by: "steady",
+    judged_as: "steady",
   });
   const { calls } = succeeded(await workspace.applyPlan(plan));
   expect(onVm(calls).sort()).toEqual(["setLabels", "setMachineType", "setMetadata", "start", "stop"]);
@@ -124,7 +119,7 @@ test.concurrent.for([
   const write = (more) => {
     const hcl = estate(more);
     if (mode === "drop-in") return configure(workspace, hcl);
-    return workspace.write(hcl.slice(hcl.indexOf("resource")).replace("provider     = google-beta", ""));
+    return workspace.write(hcl.slice(hcl.indexOf("resource")).replace("provider     = google.other", ""));
   };
   write({});
   if (mode === "drop-in") await initFrom(workspace, DROP_IN);

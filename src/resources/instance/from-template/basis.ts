@@ -19,7 +19,7 @@ import type { Vm } from "../fields.ts";
 import { argumentOf, DISK_ARGUMENTS, disksFor, recipeOf } from "./disks.ts";
 import { othersLabels } from "./labels.ts";
 import { under } from "./scheduling.ts";
-import { isModelled, placeOfUnknown, settingsOfAll } from "./settings.ts";
+import { placeOfUnknown, settingsOfAll, unmodelledBetween } from "./settings.ts";
 import { foretoldTemplate, idOfTemplate, isSameTemplate, readTemplate, type TemplateModel } from "./template.ts";
 
 export type VmFromTemplate = Vm & { source_instance_template: Vm["name"] };
@@ -112,10 +112,10 @@ function compare(olds: readonly Properties[], next: TemplateModel, config: Vm, s
     // State holds only the tags of the config, so no update can add the template's to them.
     ...(hasOtherTags && hides("params", config) ? ["The new template has other Resource Manager tags."] : []),
   ];
-  const others = (properties: Properties) => filterKeys<unknown>({ ...properties }, (key) => !isModelled(key));
-  const unmodelled = Object.keys(Object.assign({}, ...[...olds, next.contents].map(others))).filter(
-    (key) => next.properties && olds.some((old) => !equal(others(old)[key], others(next.contents)[key])),
-  );
+  // A note has only what Steady models, and lacks some of what the API adds.
+  const unmodelled = next.properties
+    ? olds.flatMap((old) => unmodelledBetween(old, next.contents, (name) => hides(name, config), site))
+    : [];
   // State does not hold the interface that the server picks, so nothing says whether a new disk's would differ.
   const dropsInterface =
     was.some(({ boot_disk }) => fieldsOf(boot_disk).interface) && !fieldsOf(now.boot_disk).interface;

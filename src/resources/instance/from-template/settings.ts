@@ -2,6 +2,7 @@
 import {
   asText,
   entryOf,
+  equal,
   type FieldPath,
   filterKeys,
   type Maybe,
@@ -49,10 +50,6 @@ const ARGUMENTS = {
 } as const satisfies Partial<Record<keyof Properties, readonly (keyof Vm)[]>>;
 
 export const CARRIED: readonly (keyof Vm)[] = Object.values(ARGUMENTS).flat();
-
-/** The beta repeats `shieldedInstanceConfig` under its old name. */
-export const isModelled = (property: string): boolean =>
-  Object.hasOwn(ARGUMENTS, property) || property === "shieldedVmConfig";
 
 const carriedFields = filterKeys<unknown>(virtualMachine.fields, (name) => CARRIED.some((one) => one === name));
 
@@ -144,4 +141,33 @@ export function settingsOfAll(
     now = { ...now, [name]: after };
   }
   return { was, now };
+}
+
+/** Without zero values, which one request spells out and another omits. */
+function pruned(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value || undefined;
+  const inner = Array.isArray(value)
+    ? value.map(pruned)
+    : filterKeys(mapValues({ ...value }, pruned), (key) => key !== "fingerprint");
+  return Object.values(inner).some((item) => item !== undefined) ? inner : undefined;
+}
+
+/** The properties in which two templates differ, although they give the VM's arguments the same values. */
+export function unmodelledBetween(
+  old: Properties,
+  next: Properties,
+  isHidden: (name: keyof Vm) => boolean,
+  site: Site,
+) {
+  const [was, now] = [settingsOf(old, site), settingsOf(next, site)];
+  const argumentsOf: Partial<Record<keyof Properties, readonly (keyof Vm)[]>> = {
+    ...ARGUMENTS,
+    // The beta repeats `shieldedInstanceConfig` under its old name.
+    shieldedVmConfig: ARGUMENTS.shieldedInstanceConfig,
+  };
+  return (Object.keys({ ...old, ...next }) as (keyof Properties)[]).filter(
+    (property) =>
+      !equal(pruned(old[property]), pruned(next[property])) &&
+      (argumentsOf[property] ?? []).every((name) => !isHidden(name) && equal(was[name], now[name])),
+  );
 }

@@ -14,6 +14,7 @@ import {
   type Reader,
   type Rollout,
   recordOf,
+  SERVER_PICKS,
 } from "../../../core/declare/index.ts";
 import { filtered, path, readList } from "../../../google/address.ts";
 import { parseReference, relativePath } from "../../../google/kinds/link.ts";
@@ -32,16 +33,19 @@ const keyOf = (project: string, label: string, value: string) => `${project}/${l
 const settingsOf = (vm: Vm, defaults: { rollout?: unknown }) =>
   vm.rollout ?? (defaults.rollout as Maybe<RolloutSettings>);
 
+/** The plan of a new VM from a template knows only the labels that its config gives. */
+const labelsOf = (vm: Vm) => (vm.effective_labels === SERVER_PICKS ? vm.terraform_labels : vm.effective_labels);
+
 function isKnown(configured: Vm, labelled: Vm, defaults: { rollout?: unknown }): boolean {
   const settings = settingsOf(configured, defaults);
   const { label } = fieldsOf(settings);
-  return !hasUnknown(settings) || (!isUnknown(label) && !entryOf(labelled.effective_labels, asText(label)));
+  return !hasUnknown(settings) || (!isUnknown(label) && !entryOf(labelsOf(labelled), asText(label)));
 }
 
 function groupOf(configured: Vm, labelled: Vm, defaults: { rollout?: unknown }): Group | undefined {
   const settings = settingsOf(configured, defaults);
   const { label, max_unavailable: budget, settle, ready_timeout } = fieldsOf(settings);
-  const [project, value] = [projectOf(labelled), asText(entryOf(labelled.effective_labels, asText(label)))];
+  const [project, value] = [projectOf(labelled), asText(entryOf(labelsOf(labelled), asText(label)))];
   if (!project || !value) return undefined;
   return {
     key: keyOf(project, asText(label), value),
