@@ -92,7 +92,7 @@ export interface MadeFrom {
 export interface NextBasis {
   link: string;
   contents?: JsonObject;
-  /** The values that it adds to the config. */
+  /** What it adds to the config, with true for each value. */
   given?: Attributes;
 }
 

@@ -54,6 +54,11 @@ function setUp(emulator: Emulator, type: string, name: string, rawKey: string): 
       boot_disk: { initialize_params: source },
       attached_disk: [{ source: "data" }],
     }),
+    google_compute_instance_from_template: vm("web", {
+      source_instance_template: "one",
+      boot_disk: { initialize_params: source },
+      attached_disk: [{ source: "data" }],
+    }),
     google_compute_instance_template: template({ disk }),
     google_compute_region_instance_template: template({ disk }),
     google_compute_region_instance_group_manager: group({

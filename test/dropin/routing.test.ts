@@ -50,6 +50,7 @@ test("the schema has Steady's arguments where they are enforced, and Steady's ow
   const holders = [...schema.resources].map(([type, one]) => [type, safeguardsIn(one)] as const);
   expect(Object.fromEntries(holders.filter(([, names]) => names.length > 0))).toEqual({
     google_compute_instance: safeguards,
+    google_compute_instance_from_template: safeguards,
     google_compute_disk: ["snapshot_before_delete"],
     google_compute_region_disk: ["snapshot_before_delete"],
   });

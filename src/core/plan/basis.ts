@@ -17,12 +17,15 @@ import {
   equal,
   filterKeys,
   hasUnknown,
+  isEmpty,
   isObject,
   type JsonObject,
+  mapValues,
   overlap,
   type Path,
   SERVER_PICKS,
   showPaths,
+  type Value,
 } from "../value.ts";
 import { changesBetween } from "./changes.ts";
 import type { PlanContext } from "./context.ts";
@@ -76,6 +79,12 @@ function overlaid(fields: Fields, over: Attributes, under: Attributes): Attribut
     else result[name] = { ...value, ...own };
   }
   return result;
+}
+
+/** Says where there is a value, and not which: it may be a secret. */
+function marked(value: Value): Value {
+  if (Array.isArray(value)) return value.map(marked);
+  return isObject(value) ? mapValues(value, marked) : !isEmpty(value);
 }
 
 const isAmong = (changes: readonly Change[], { path, to }: Change): boolean =>
@@ -188,7 +197,10 @@ class Successor {
       released,
       fields: asked,
       reasons,
-      next: model.createdAt === undefined ? { link: "" } : { link, contents: model.contents, given },
+      next:
+        model.createdAt === undefined
+          ? { link: "" }
+          : { link, contents: model.contents, given: asObject(marked(given)) },
       announce: (changes) => {
         const rest = [...abandoned, ...released.filter(isUnread), ...unmodelled.map((name) => [name])];
         if (!isIdle) this.warnOfRest(now, rest, changes);

@@ -6,7 +6,7 @@ import { COPY, FAMILY, pair } from "../../from-template/parts.ts";
 import { type Row, setting, spellingsOf } from "../../properties/table.ts";
 import { templateTable } from "../../properties/template.ts";
 import { vmTable } from "../../properties/vm.ts";
-import { computeHarshness, kmsKey, project, seedCompute } from "../../properties/world.ts";
+import { computeHarshness, kmsKey, project, region, seedCompute } from "../../properties/world.ts";
 import { showMessages } from "../../support/driver.ts";
 import { type Body, Direct, test } from "../../support/index.ts";
 
@@ -70,9 +70,7 @@ const FOR_A_VM: Record<string, object> = {
     with: { disk: [{ source_image: FAMILY }, { source_snapshot: "locked-kms" }] },
   },
   "disk[1].source": { values: ["one", "two"] },
-  "network_interface[0].ipv6_address": {
-    values: vmTable.rows.find(({ field }) => field.endsWith(".ipv6_address")).values,
-  },
+  "network_interface[0].ipv6_address": { values: ["six-one", "six-two"] },
   "network_interface[0].internal_ipv6_prefix_length": { values: [96] },
 };
 
@@ -95,6 +93,12 @@ function essence(value, key = "") {
   return Array.isArray(value) ? kept.map(([, item]) => JSON.stringify(item)).sort() : Object.fromEntries(kept);
 }
 
+function seed({ emulator }: Direct): void {
+  seedCompute(emulator);
+  const address = { addressType: "INTERNAL", ipVersion: "IPV6", subnetwork: `${region}/subnetworks/inner` };
+  for (const name of ["six-one", "six-two"]) emulator.add(`${region}/addresses/${name}`, address);
+}
+
 /** The second apply stores a refresh, which shows the settings that only the beta has. */
 async function settled(direct: Direct) {
   expect((await direct.converge()).plan.actions).toEqual({});
@@ -104,7 +108,7 @@ async function settled(direct: Direct) {
 async function anew(body: Body) {
   const direct = await Direct.create();
   try {
-    seedCompute(direct.emulator);
+    seed(direct);
     await direct.converge(pair(body));
     return await settled(direct);
   } finally {
@@ -125,7 +129,7 @@ const rows = templateTable.rows
   .map((row): [string, Row] => [row.field, { ...row, ...FOR_A_VM[row.field] }]);
 
 test.for(rows)("%s", async ([, row], { direct }) => {
-  seedCompute(direct.emulator);
+  seed(direct);
   const { name: _, ...base } = { ...templateTable.base, ...row.with };
   const values = [...row.values.map((value) => spellingsOf(value)[0]), ...(row.removal === "n/a" ? [] : [undefined])];
   const [first, ...later] = values.map((value) => setting(base, row.field, value));
