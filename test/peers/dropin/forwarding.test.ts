@@ -42,7 +42,7 @@ test.concurrent("a forwarded machine type change is announced, and held to the c
 
   workspace.env.STEADY_MAX_DISRUPTION = "live";
   expect(summaries((await configure(workspace, config("e2-medium")).plan()).errors)).toEqual([
-    'google_compute_instance_from_template "vm" needs a change at level restart, above max_disruption = "live"',
+    `VM "vm" in ${ZONE} needs a change at level restart, above max_disruption = "live"`,
   ]);
   const { warnings, calls } = succeeded(
     await configure(workspace, config("e2-medium", 'max_disruption = "restart"')).apply(),
@@ -50,8 +50,7 @@ test.concurrent("a forwarded machine type change is announced, and held to the c
   expect(warnings.filter(({ summary }) => !summary.startsWith("Every object is left to"))).toEqual([
     {
       address: "google_compute_instance_from_template.vm",
-      summary:
-        'google_compute_instance_from_template "vm" is restarted or stopped by this change (disruption: restart)',
+      summary: `VM "vm" in ${ZONE} is restarted or stopped by this change (disruption: restart)`,
       detail: expect.stringContaining("Caused by: machine_type"),
     },
   ]);
