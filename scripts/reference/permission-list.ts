@@ -52,7 +52,7 @@ const VM = {
 };
 
 const MANAGED_GROUP = {
-  "compute.instanceGroupManagers": "create delete get update",
+  "compute.instanceGroupManagers": "create delete get list* update",
   "compute.instanceGroups": "update",
   "compute.instanceTemplates": "get*",
   "compute.autoscalers": "get*",
@@ -67,7 +67,6 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.addresses": "list*",
     "compute.disks": "list*",
     "compute.globalOperations": "list*",
-    "compute.instanceGroupManagers": "list*",
     "compute.instances": "list*",
     "compute.instanceTemplates": "list*",
     "compute.projects": "get*",
