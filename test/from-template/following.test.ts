@@ -259,6 +259,18 @@ describe("an update", () => {
     expect([calls, said]).toEqual([[], expect.stringContaining("They are in scheduling.")]);
   });
 
+  test("of a stopped VM needs no leave to stop it", async ({ direct }) => {
+    const off = { allow_stopping_for_update: null, desired_status: "TERMINATED" };
+    expect((await change(direct, pair({}, off), pair(LARGER, off))).calls).toEqual(["setMachineType"]);
+  });
+
+  test("is not made under ignore_changes on the link", async ({ direct }) => {
+    const ignoring = (tag: string) => ({ tags: [tag], lifecycle: { ignore_changes: ["source_instance_template"] } });
+    expect((await change(direct, pair({}, ignoring("a")), pair(OLDER_IMAGE, ignoring("b")))).calls).toEqual([
+      "setTags",
+    ]);
+  });
+
   test("that failed is finished, or undone when the old template comes back", async ({ direct }) => {
     addTemplate(direct, "one", { tags: { items: ["one"] } });
     addTemplate(direct, "two", { tags: { items: ["two"] }, machineType: "e2-medium" });
