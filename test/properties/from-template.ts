@@ -17,6 +17,8 @@ const deleting = (body: Body = {}): Body =>
 
 const asOverride = (row: Row): Row => ({
   ...row,
+  // The API makes no preemptible VM beside the template's STANDARD, so the row starts with one that is not.
+  ...(row.field === "scheduling.preemptible" && { values: row.values.slice(1) }),
   ...(row.with && { with: deleting(row.with) }),
   ...(!OWN.test(row.field) && row.removal !== "n/a" && { removal: "keeps" }),
 });

@@ -43,12 +43,6 @@ function allDisks(request: Instance, template: Properties, config: VmFromTemplat
   });
 }
 
-/** The older kind of preemptible VM has no provisioning model, and in a merge patch null takes the template's away. */
-function withoutStandardModel(scheduling: Instance["scheduling"], template: Properties): Instance["scheduling"] {
-  const clashes = scheduling?.preemptible && template.scheduling?.provisioningModel === "STANDARD";
-  return clashes ? { provisioningModel: null, ...scheduling } : scheduling;
-}
-
 export function createFromTemplate(work: Work<VmFromTemplate, Instance>, config: VmFromTemplate): Call<unknown> {
   const { want, after: site } = work;
   const link = asText(want.source_instance_template);
@@ -62,7 +56,6 @@ export function createFromTemplate(work: Work<VmFromTemplate, Instance>, config:
     ({ request }): Instance => ({
       ...request,
       labels: isEmpty(labels) ? undefined : labels,
-      scheduling: withoutStandardModel(request.scheduling, properties),
       disks: allDisks(request, properties, config, site),
       // A count of zero overrides the template's GPUs with none.
       guestAccelerators: request.guestAccelerators ?? (Array.isArray(want.guest_accelerator) ? [] : undefined),
