@@ -112,7 +112,9 @@ async function importEachWay(options: WorkspaceOptions, ways: Record<string, Imp
 }
 
 test("the incumbent takes these id forms and identities, which cover every served resource", async () => {
-  expect(Object.keys(FORMS).map(typeOf).sort()).toEqual(SERVED.filter((type) => !type.startsWith("data.")).sort());
+  // The incumbent cannot import a VM from a template, whose ids are a plain VM's.
+  const importable = SERVED.filter((type) => !type.startsWith("data.") && !type.endsWith("_from_template"));
+  expect(Object.keys(FORMS).map(typeOf).sort()).toEqual(importable.sort());
   const ways = mapValues(FORMS, (ids, address) => [...ids, ...(IDENTITIES[address] ?? [])]);
   await importEachWay({ engine: "terraform", providers: INCUMBENT, incumbent: true }, ways);
 });

@@ -5,6 +5,7 @@ import { mapValues } from "../../../src/core/value.ts";
 import { permissionFor } from "../../permissions/needs.ts";
 import { type Config, INCUMBENT, succeeded, test } from "../../support/index.ts";
 import { AFTER, BEFORE, surroundEdits } from "./configs/edited.ts";
+import { FROM_TEMPLATE, OVERRIDES } from "./configs/from-template.ts";
 import { EVERYTHING } from "./configs/index.ts";
 import { surround } from "./configs/surroundings.ts";
 import { UPDATED } from "./configs/updated.ts";
@@ -14,6 +15,12 @@ const TYPES = GROUPS.filter((group) => group !== COMMON);
 const FULL = "google_compute_instance.full";
 /** The incumbent never settles on its monitoring unit, and fails to stop a VM with local SSDs to set that. */
 const SETTLING = { [FULL]: { ...EVERYTHING[FULL], advanced_machine_features: undefined } };
+const COPY = {
+  [`${FROM_TEMPLATE}.bare`]: OVERRIDES[`${FROM_TEMPLATE}.bare`],
+  "google_compute_instance_template.bare": OVERRIDES["google_compute_instance_template.bare"],
+};
+/** The incumbent reads, updates and deletes a VM from a template with the code of a plain one. */
+const sendersFor = (group: string) => (group === FROM_TEMPLATE ? [group, "google_compute_instance"] : [group]);
 const aliasOf = (type: string) => type.replace(".", "_");
 
 /** Each type has a provider block of its own, whose `request_reason` names the type in every request. */
@@ -33,13 +40,15 @@ test("the marked permissions are those that none of the incumbent's requests nee
   surround(emulator);
   surroundEdits(emulator);
   workspace.writeFiles({ "aliases.tf.json": JSON.stringify({ provider: { google: PROVIDERS } }) });
-  await workspace.converge(byType({ ...EVERYTHING, ...BEFORE, ...SETTLING }));
+  await workspace.converge(byType({ ...EVERYTHING, ...BEFORE, ...SETTLING, ...COPY }));
   await workspace.converge(byType({ ...UPDATED, ...AFTER, ...SETTLING }));
   succeeded(await workspace.destroy());
 
   const needs = (group: string, permission: string) =>
     emulator.calls.some(
-      (call) => [COMMON, call.headers["x-goog-request-reason"]].includes(group) && permissionFor(call) === permission,
+      (call) =>
+        (group === COMMON || sendersFor(group).includes(call.headers["x-goog-request-reason"])) &&
+        permissionFor(call) === permission,
     );
   const wrong = GROUPS.flatMap((group) =>
     permissionsOf(group)
