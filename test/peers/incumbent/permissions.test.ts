@@ -16,7 +16,7 @@ const FULL = "google_compute_instance.full";
 /** The incumbent never settles on its monitoring unit, and fails to stop a VM with local SSDs to set that. */
 const SETTLING = { [FULL]: { ...EVERYTHING[FULL], advanced_machine_features: undefined } };
 const COPY = {
-  [`${FROM_TEMPLATE}.bare`]: OVERRIDES[`${FROM_TEMPLATE}.bare`],
+  [`${FROM_TEMPLATE}.bare`]: { ...OVERRIDES[`${FROM_TEMPLATE}.bare`], name: "from-template" },
   "google_compute_instance_template.bare": OVERRIDES["google_compute_instance_template.bare"],
 };
 /** The incumbent reads, updates and deletes a VM from a template with the code of a plain one. */
