@@ -60,6 +60,18 @@ test("a replacement is noted under the old id, with what is not known yet and wi
   for (const secret of ["hunter2", RAW_KEY]) expect(JSON.stringify(previews())).not.toContain(secret);
 });
 
+test("an entry of a set may be unknown", async ({ direct }) => {
+  const previews = watchPreviews();
+  const sets = {
+    tags: ["web", unknown("db")],
+    service_account: { scopes: ["storage-ro", unknown("pubsub")] },
+    scheduling: { node_affinities: [{ key: "env", operator: "IN", values: ["dev", unknown("test")] }] },
+  };
+  await direct.converge({ [TEMPLATE]: template(sets) });
+  const { unknown: open } = previews()[0].contents;
+  expect(open.map(({ property }) => property).sort()).toEqual(["scheduling", "serviceAccounts", "tags"]);
+});
+
 test("a template that stays withdraws the note of an earlier plan", () => {
   const notes = new Notes();
   notes.notePreview({ key: "web", successor: "", contents: {} });

@@ -12,7 +12,7 @@ function sortedBy<T>(items: readonly T[], keyOf: (item: T) => string): T[] {
 }
 
 /** Terraform's SDK sorts a set by the decimal text of each CRC-32. `zlib.crc32` would need Node 20.15. */
-const setHash = (text: string) => String(gzipSync(text).subarray(-8).readUInt32LE());
+const setHash = (text: unknown) => String(gzipSync(asText(text)).subarray(-8).readUInt32LE());
 
 function inSetOrder(affinities: compute.Schema$SchedulingNodeAffinity[]) {
   return sortedBy(
