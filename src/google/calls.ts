@@ -24,7 +24,7 @@ interface Options<Params, B> extends CallEffects {
 }
 
 /** A method whose name ends its URL, after `separator`. Without one, the verb says it all. */
-const methodsOf =
+export const methodsOf =
   <Methods>(separator?: string, usual?: CallEffects) =>
   <Name extends keyof Methods & string, B = never>(
     address: string,

@@ -17,6 +17,8 @@ export type NetworkInterface = compute.Schema$NetworkInterface;
 export type Scheduling = compute.Schema$Scheduling;
 export type Subnetwork = compute.Schema$Subnetwork;
 
+export type Cluster = container.Schema$Cluster;
+export type ClusterUpdate = container.Schema$ClusterUpdate;
 export type NodeConfig = container.Schema$NodeConfig;
 export type NodePool = container.Schema$NodePool;
 export type UpdateNodePool = container.Schema$UpdateNodePoolRequest;

@@ -13,22 +13,21 @@ const LONGEST_POLL_MS = 10_000;
 /** Each pause is this share of the time spent so far, so the end is noticed that much late at most. */
 const POLL_GROWTH = 0.25;
 
-const CREATE = "CREATE_NODE_POOL";
-const DELETE = "DELETE_NODE_POOL";
+const isCreate = ({ operationType: type }: JsonObject) => type === "CREATE_NODE_POOL" || type === "CREATE_CLUSTER";
+const isDelete = ({ operationType: type }: JsonObject) => type === "DELETE_NODE_POOL" || type === "DELETE_CLUSTER";
+const isGkes = ({ operationType: type }: JsonObject) => /^AUTO_|^(REPAIR|RESIZE)_CLUSTER$/.test(`${type}`);
+const isUpdate = (operation: JsonObject) => !isCreate(operation) && !isDelete(operation) && !isGkes(operation);
 
 const locationOf = (address: string) => /^container\/projects\/[^/]+\/locations\/[^/]+/.exec(address)?.[0];
 /** Operations name their project by number and their zone in another way, so only this part can be compared. */
-const poolIn = (link: string) => /\/clusters\/[^/]+\/nodePools\/[^/:]+/.exec(link)?.[0];
-const targetOf = ({ address, body }: Call) =>
-  poolIn(address) ? address : address + path`/${textAt(body, "nodePool", "name")}`;
+const objectIn = (link: string) => /\/clusters\/[^/:]+(\/nodePools\/[^/:]+)?/.exec(link)?.[0];
+const creates = ({ verb, body }: Call) => verb === "POST" && (at(body, "nodePool") ?? at(body, "cluster")) != null;
+const askedBy = ({ body }: Call) => asObject(at(body, "nodePool") ?? at(body, "cluster"));
+const targetOf = (call: Call) =>
+  creates(call) ? call.address + path`/${textAt(askedBy(call), "name")}` : call.address;
 
-const isUpdate = ({ operationType: type }: JsonObject) =>
-  type !== CREATE && type !== DELETE && !/^AUTO_/.test(`${type}`);
-
-function couldStart({ verb, address }: Call, operation: JsonObject): boolean {
-  if (verb === "DELETE") return operation.operationType === DELETE;
-  return poolIn(address) ? isUpdate(operation) : operation.operationType === CREATE;
-}
+const couldStart = (call: Call, operation: JsonObject): boolean =>
+  (call.verb === "DELETE" ? isDelete : creates(call) ? isCreate : isUpdate)(operation);
 
 /** GKE does not say who made a pool, so a journalled create claims only one that looks like its request. */
 function resembles(live: JsonObject, asked: JsonObject): boolean {
@@ -79,7 +78,7 @@ export class ContainerOperations {
     let operation = first ?? (await this.read(address, "missing", signal));
     for (let shown: string | undefined; ; ) {
       const status = progressOf(operation);
-      const [, pool] = poolIn(textAt(operation, "targetLink"))?.split("/nodePools/") ?? [];
+      const [, pool] = objectIn(textAt(operation, "targetLink"))?.split("/nodePools/") ?? [];
       if (status && status !== shown) progress?.(pool ? `Node pool "${pool}": ${status}` : status);
       shown = status;
       if (operation.status === "DONE") break;
@@ -88,7 +87,7 @@ export class ContainerOperations {
     }
     const failure = containerFailure(operation);
     if (failure) throw failure;
-    if (operation.operationType === CREATE) await this.awaitHealthy(address, operation, signal);
+    if (isCreate(operation)) await this.awaitHealthy(address, operation, signal);
   }
 
   async trace(call: Call, requestId: string, { signal }: Watch): Promise<Trace | undefined> {
@@ -96,14 +95,14 @@ export class ContainerOperations {
       ? await this.startedBy(call, requestId, signal)
       : await this.standingCreate(call, signal);
     if (!operation) return undefined;
-    const asked = asObject(at(call.body, "nodePool"));
+    const asked = askedBy(call);
     return { operation: this.addressOf(call, operation), made: (live) => resembles(live, asked) };
   }
 
   async unfinishedUpdate(address: string, { signal }: Watch): Promise<string | undefined> {
     const history = await this.history(address, signal);
     if (!history) throw new Failure("lost", "GKE's operations cannot be listed. That needs container.operations.list.");
-    const latest = history.findLast(({ operationType: type }) => !/^AUTO_/.test(`${type}`));
+    const latest = history.findLast((operation) => !isGkes(operation));
     const hasSucceeded = latest?.status === "DONE" && !containerFailure(latest);
     return latest && isUpdate(latest) && !hasSucceeded ? this.addressOf({ address }, latest) : undefined;
   }
@@ -116,10 +115,10 @@ export class ContainerOperations {
 
   /** For a create of another run. That run found no pool, so a create that no delete follows is not older than it. */
   private async standingCreate(call: Call, signal: AbortSignal): Promise<JsonObject | undefined> {
-    if (poolIn(call.address)) return undefined;
+    if (!creates(call)) return undefined;
     const history = await this.history(targetOf(call), signal);
-    const last = history?.findLast(({ operationType: type }) => type === CREATE || type === DELETE);
-    return last?.operationType === CREATE ? last : undefined;
+    const last = history?.findLast((operation) => isCreate(operation) || isDelete(operation));
+    return last && isCreate(last) ? last : undefined;
   }
 
   /** A pool's operations, oldest first. Undefined if they cannot be listed, which need not stop any work. */
@@ -130,14 +129,14 @@ export class ContainerOperations {
     if (gaps) throw new PartialList("lost", gaps);
     return asList(reply.body.operations)
       .map((operation) => asObject(operation))
-      .filter(({ targetLink }) => poolIn(textAt(targetLink)) === poolIn(pool))
+      .filter(({ targetLink }) => objectIn(textAt(targetLink)) === objectIn(pool))
       .sort((a, b) => Date.parse(textAt(a.startTime)) - Date.parse(textAt(b.startTime)));
   }
 
   /** The operation of a create may end well and leave a pool that is broken, or not yet ready. */
   private async awaitHealthy(address: string, operation: JsonObject, signal: AbortSignal): Promise<void> {
     const pause = this.poller(signal);
-    const request = { verb: "GET", address: `${locationOf(address)}${poolIn(textAt(operation, "targetLink"))}` };
+    const request = { verb: "GET", address: `${locationOf(address)}${objectIn(textAt(operation, "targetLink"))}` };
     for (;;) {
       const { body: pool } = await this.client.send(request, signal);
       const trouble = troubleOf(pool);
