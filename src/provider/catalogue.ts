@@ -2,6 +2,7 @@ import type { DataSource, Resource } from "../core/declare/resource.ts";
 import { address } from "../resources/address/address.ts";
 import { addressSource } from "../resources/address/source.ts";
 import { attachedDisk } from "../resources/attached-disk/attached-disk.ts";
+import { cluster } from "../resources/cluster/cluster.ts";
 import { disk } from "../resources/disk/disk.ts";
 import { imageSource } from "../resources/image/source.ts";
 import { instance } from "../resources/instance/instance.ts";
@@ -18,6 +19,7 @@ export const resources: Resource[] = [
   regionDisk,
   attachedDisk,
   address,
+  cluster,
   nodePool,
 ];
 export const dataSources: DataSource[] = [imageSource, addressSource, instanceSource];
