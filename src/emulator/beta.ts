@@ -1,4 +1,5 @@
 // The beta APIs. They have v1's methods and objects, and some fields more, which v1 neither takes nor shows.
+import { desiredName } from "./container/cluster/shapes.ts";
 import { UnknownField } from "./errors.ts";
 import { isRecord } from "./shape.ts";
 import type { JsonObject } from "./types.ts";
@@ -23,6 +24,21 @@ const NODE_UPDATE = ["accelerators.maxTimeSharedClientsPerGpu", "workloadMetadat
 const NODE_CONFIG = [...NODE_UPDATE, "ephemeralStorageConfig", "hostMaintenancePolicy", "sandboxConfig.sandboxType"];
 const EXTERNAL_TIER = "networkPerformanceConfig.externalIpEgressBandwidthTier";
 const NODE_POOL = [...NODE_CONFIG.map((field) => `config.${field}`), `networkConfig.${EXTERNAL_TIER}`];
+/** A cluster has these, and its update has them with "desired" before the name. */
+const CLUSTER_SETTINGS = [
+  ..."clusterTelemetry master podSecurityPolicyConfig protectConfig tpuConfig workloadAltsConfig".split(" "),
+  ..."workloadCertificates addonsConfig.istioConfig addonsConfig.kalmConfig".split(" "),
+  ..."binaryAuthorization.policyBindings workloadIdentityConfig.identityNamespace".split(" "),
+  "workloadIdentityConfig.identityProvider",
+];
+const CLUSTER = [
+  ...CLUSTER_SETTINGS,
+  ..."masterIpv4CidrBlock privateCluster autopilot.conversionStatus ipAllocationPolicy.allowRouteOverlap".split(" "),
+  "nodePoolDefaults.nodeConfigDefaults.hostMaintenancePolicy",
+  ...NODE_CONFIG.map((field) => `nodeConfig.${field}`),
+  ...NODE_POOL.map((field) => `nodePools.${field}`),
+];
+const CLUSTER_UPDATE = [...CLUSTER_SETTINGS.map(desiredName), "desiredHostMaintenancePolicy", "privateClusterConfig"];
 
 /** `roots` are where the objects stand in a request or a reply. "*" is any key, and a list counts as each of its items. */
 const within = (roots: string[], fields: string[]) =>
@@ -58,7 +74,8 @@ const BETA_ONLY: Record<string, string[][]> = {
   firewalls: within(["", "items"], ["enableLogging"]),
   nodePools: within(["", "nodePool", "nodePools"], NODE_POOL),
   "nodePools.update": within([""], [...NODE_UPDATE, `nodeNetworkConfig.${EXTERNAL_TIER}`]),
-  clusters: within(["nodePools", "clusters.nodePools"], NODE_POOL),
+  clusters: within(["", "cluster", "clusters"], CLUSTER),
+  "clusters.update": within(["update"], CLUSTER_UPDATE),
 };
 
 function betaFieldsOf(methodId: string): string[][] {

@@ -6,7 +6,8 @@ function subjectOf({ path, target }: Call): string {
   const [, project, location = "global"] =
     /\/projects\/([^/]+)(?:\/(?:zones|regions|locations)\/([^/]+))?/.exec(path) ?? [];
   const cluster = /\/clusters\/([^/:]+)/.exec(path)?.[1];
-  return [project, location, cluster, target].filter(Boolean).join("/");
+  const isCluster = target === cluster && !path.includes("/nodePools");
+  return [project, location, !isCluster && cluster, target].filter(Boolean).join("/");
 }
 
 function markOf(call: Call): string | undefined {
@@ -14,8 +15,15 @@ function markOf(call: Call): string | undefined {
   if (call.operation.failure) return `(its operation fails: ${call.operation.failure})`;
   if (call.name === "delete") return "[DELETE]";
   if (call.operation.power) return `[${call.operation.power.toUpperCase()}]`;
-  if (call.nodes?.recreated) return `[RECREATE ${nodes(call.nodes.recreated)}]`;
-  return call.nodes?.removed ? `[DELETE ${nodes(call.nodes.removed)}]` : undefined;
+  const { recreated, removed } = call.nodes ?? {};
+  const { controlPlaneDown, nodesLater, clientsCutOff } = call.disruption ?? {};
+  const marks = [
+    recreated ? `[RECREATE ${nodes(recreated)}]` : removed && `[DELETE ${nodes(removed)}]`,
+    nodesLater && `[RECREATE ${nodes(nodesLater)} later]`,
+    controlPlaneDown && "[API DOWN]",
+    clientsCutOff && "[CUT OFF clients]",
+  ];
+  return marks.filter(Boolean).join(" ");
 }
 
 /** A mutating call in a line: its status, method and object, and what it disrupts. Of the body, only a name shows. */

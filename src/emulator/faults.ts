@@ -22,7 +22,7 @@ function forbidden(call: Call): ApiError {
   // A pool has no permissions of its own: its cluster's govern it.
   const permission = call.id.includes(".operations.")
     ? "operations.get"
-    : `clusters.${call.mutating ? "update" : "get"}`;
+    : (/clusters\.(create|delete)$/.exec(call.id)?.[0] ?? `clusters.${call.mutating ? "update" : "get"}`);
   const why = `Required "container.${permission}" permission(s) for "${resourceOf(call)}".`;
   return new ApiError(403, "forbidden", why, { status: "PERMISSION_DENIED" });
 }

@@ -4,7 +4,7 @@ import { indexKeys } from "./compute/index-keys.ts";
 import { Engine } from "./compute/managed/engine.ts";
 import { rolloutControls } from "./compute/rollout-controls.ts";
 import { Uploads } from "./compute/uploads.ts";
-import { poolControls } from "./container/controls.ts";
+import { clusterControls, poolControls } from "./container/controls.ts";
 import { GkeOperations } from "./container/operations.ts";
 import { containerMethods } from "./container/routes.ts";
 import { objectControls } from "./controls.ts";
@@ -72,6 +72,7 @@ export async function startEmulator(options: EmulatorOptions = {}): Promise<Emul
     ...objectControls(world),
     ...rolloutControls(cloud, engine),
     ...poolControls(world, gke),
+    ...clusterControls(world, gke),
     inject: (fault) => faults.inject(fault),
     clearFaults: () => faults.clear(),
     idle: async () => {

@@ -19,29 +19,6 @@ export const UNMODELLED: Record<string, string> = {
     networkPassThroughLbTrafficPolicy orchestrationInfo outlierDetection params securityPolicy securitySettings
     serviceBindings serviceLbPolicy strongSessionAffinityCookie tlsSettings usedBy`,
   BackendServiceLogConfig: "loggingHttpRequestHeaders loggingHttpResponseHeaders optionalFields optionalMode",
-  ClusterUpdate: `
-    additionalPodRangesConfig desiredAdditionalIpRangesConfig desiredAddonsConfig
-    desiredAnonymousAuthenticationConfig desiredAuthenticatorGroupsConfig desiredAutoIpamConfig
-    desiredAutopilotClusterPolicyConfig desiredAutopilotWorkloadPolicyConfig desiredBinaryAuthorization
-    desiredClusterAutoscaling desiredCompliancePostureConfig desiredContainerdConfig desiredControlPlaneEgress
-    desiredControlPlaneEndpointsConfig desiredCostManagementConfig desiredDatabaseEncryption desiredDatapathProvider
-    desiredDefaultEnablePrivateNodes desiredDefaultSnatStatus desiredDisableL4LbFirewallReconciliation
-    desiredDnsConfig desiredEmulatedVersion desiredEnableCiliumClusterwideNetworkPolicy
-    desiredEnableFqdnNetworkPolicy desiredEnableMultiNetworking desiredEnablePrivateEndpoint desiredEnterpriseConfig
-    desiredFleet desiredGatewayApiConfig desiredGcfsConfig desiredIdentityServiceConfig desiredImage
-    desiredImageProject desiredInTransitEncryptionConfig desiredIntraNodeVisibilityConfig desiredK8sBetaApis
-    desiredL4ilbSubsettingConfig desiredLocations desiredLoggingConfig desiredLoggingService
-    desiredManagedMachineLearningDiagnosticsConfig desiredManagedOpentelemetryConfig
-    desiredMasterAuthorizedNetworksConfig desiredMasterVersion desiredMeshCertificates desiredMonitoringConfig
-    desiredMonitoringService desiredNetworkPerformanceConfig desiredNetworkTierConfig desiredNodeCreationConfig
-    desiredNodeKubeletConfig desiredNodePoolAutoConfigKubeletConfig desiredNodePoolAutoConfigLinuxNodeConfig
-    desiredNodePoolAutoConfigNetworkTags desiredNodePoolAutoConfigResourceManagerTags desiredNodePoolLoggingConfig
-    desiredNotificationConfig desiredParentProductConfig desiredPodAutoscaling desiredPrivateClusterConfig
-    desiredPrivateIpv6GoogleAccess desiredPrivilegedAdmissionConfig desiredRbacBindingConfig desiredReleaseChannel
-    desiredResourceUsageExportConfig desiredRollbackSafeUpgrade desiredSecretManagerConfig desiredSecretSyncConfig
-    desiredSecurityPostureConfig desiredServiceExternalIpsConfig desiredShieldedNodes desiredStackType
-    desiredUserManagedKeysConfig desiredVerticalPodAutoscaling desiredWorkloadIdentityConfig enableK8sBetaApis etag
-    gkeAutoUpgradeConfig removedAdditionalPodRangesConfig userManagedKeysConfig`,
   Disk: `
     asyncPrimaryDisk:DiskAsyncReplication asyncSecondaryDisks locationHint options resourceStatus
     sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`,
@@ -84,7 +61,6 @@ export const UNMODELLED: Record<string, string> = {
     systemReservedInternalIpv6Ranges utilizationDetails`,
   SubnetworkLogConfig: "aggregationInterval filterExpr flowSampling metadata metadataFields",
   SubnetworkSecondaryRange: "ipCollection ipVersion reservedInternalRange",
-  UpdateClusterRequest: "update:ClusterUpdate",
 };
 
 /** The methods that take each of those messages as their body. */
@@ -105,5 +81,4 @@ export const BODY_OF: Record<string, string> = {
   Snapshot: "disks.createSnapshot regionDisks.createSnapshot snapshots.insert",
   StoragePool: "storagePools.insert",
   Subnetwork: "subnetworks.insert",
-  UpdateClusterRequest: "clusters.update",
 };

@@ -13,7 +13,7 @@ export interface Request {
   /** Where a get or a list takes its objects from. */
   reader: Reader;
   /** Adds to the call's entry in the log. */
-  report(facts: Pick<Call, "operation" | "nodes">): void;
+  report(facts: Pick<Call, "operation" | "nodes" | "disruption">): void;
 }
 
 export interface Method {
@@ -26,7 +26,7 @@ export interface Method {
   query?: Record<string, RegExp>;
   mutating?: boolean;
   /** Finds the call's target in a body not yet checked, where neither the path nor `name` gives it. */
-  target?(body: JsonObject | undefined): string;
+  target?(body: JsonObject | undefined, params: Request["params"]): string;
   serve(request: Request): JsonObject | Promise<JsonObject>;
 }
 

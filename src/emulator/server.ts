@@ -96,7 +96,7 @@ async function exchange(service: Service, request: IncomingMessage, response: Se
   call.target =
     route?.params.name ??
     call.query.autoscaler ??
-    route?.method.target?.(call.body) ??
+    route?.method.target?.(call.body, route.params) ??
     (typeof call.body?.name === "string" ? call.body.name : "");
   service.calls.push(call);
   const hit = service.faults.hit(call);

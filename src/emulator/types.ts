@@ -86,8 +86,19 @@ export interface Call {
   target: string;
   /** Set if the call started an operation: the code that it will fail with, and what it does to a VM's power. */
   operation?: { failure?: string; power?: Power };
-  /** What an accepted change to a node pool sets out to do. */
+  /** What an accepted change to a node pool or a cluster sets out to do to nodes, at once. */
   nodes?: NodeCounts;
+  /** What else an accepted update of a cluster disrupts. */
+  disruption?: ClusterDisruption;
+}
+
+export interface ClusterDisruption {
+  /** The Kubernetes API is down for a while. Never so on a regional cluster. */
+  controlPlaneDown: boolean;
+  /** How many nodes are re-created in the next maintenance window. */
+  nodesLater: number;
+  /** Some client that could reach the control plane no longer can. */
+  clientsCutOff: boolean;
 }
 
 export type Power = "stop" | "start" | "restart";
@@ -283,10 +294,20 @@ export interface Emulator {
   /**
    * Starts GKE's own upgrade of a pool: an UPGRADE_NODES operation, like the one of any update. At `finish()` the pool
    * has the version, chosen as by `autoUpgrade`. With `fail` the operation ends in that error, and the pool keeps its own.
+   * On a cluster it is an UPGRADE_MASTER operation.
    */
-  startAutoUpgrade(poolPath: string, options?: { version?: string; fail?: string }): Occupation;
+  startAutoUpgrade(path: string, options?: { version?: string; fail?: string }): Occupation;
   /** Starts an operation that is in the way: by default UPGRADE_MASTER on a cluster, UPGRADE_NODES on a pool. */
   occupy(path: string, options?: { type?: string; refusal?: Refusal }): Occupation;
+
+  /** Adds a pool as Autopilot or node auto-provisioning does, from the cluster's present defaults, and returns it. */
+  provisionPool(clusterPath: string, fields?: object): JsonObject;
+  /** Merges fields into what every later cluster gets unless its request says otherwise, also its `initialClusterVersion`. */
+  changeClusterDefaults(fields: object): void;
+  /** Merges fields into a cluster, as when Google turns a feature on. Nothing is refused, and no call is logged. */
+  changeCluster(clusterPath: string, fields: object): void;
+  /** Re-creates the nodes that wait for a maintenance window, and returns how many, by pool. */
+  openMaintenanceWindow(clusterPath: string): Record<string, number>;
 
   inject(fault: Fault): InjectedFault;
   /** Ends every fault, and releases whatever is held. */

@@ -3,17 +3,27 @@ import { pathOf } from "../compute/paths.ts";
 import { retyped } from "../shape.ts";
 import type { Emulator, JsonObject, Occupation } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
-import { addCluster, describeCluster, needCluster, openClusters, poolsOf } from "./clusters.ts";
+import { derive } from "./cluster/defaults.ts";
+import { overlay } from "./cluster/fields.ts";
+import { addCluster, openClusters, removeCluster, seedCluster } from "./cluster/lifecycle.ts";
+import { provisionPool } from "./cluster/provisioning.ts";
+import { Cluster } from "./cluster/shapes.ts";
+import { describeCluster, needCluster, poolPath, saveCluster } from "./cluster/store.ts";
+import { waitingPools } from "./cluster/waiting-rolls.ts";
 import { addGroup, countNodes, putGroup, resizeGroup } from "./groups.ts";
 import { atVersion } from "./node-config.ts";
 import type { Change, GkeOperations } from "./operations.ts";
 import { clusterOf, isCluster, isPool, pathOfLink, projectIn, selfLink } from "./paths.ts";
 import { createPool, editPool, needPool, removePool, savePool } from "./pools.ts";
-import { type Cluster, Pool } from "./shapes.ts";
-import { compareVersions, DEFAULT_VERSION, nextPatch, publishVersion } from "./versions.ts";
+import { Pool } from "./shapes.ts";
+import { CHANGED_DEFAULTS, compareVersions, DEFAULT_VERSION, nextPatch, publishVersion } from "./versions.ts";
 
 export type ObjectControls = Pick<Emulator, "add" | "get" | "list" | "edit" | "remove">;
 type PoolControls = Pick<Emulator, "nodeCount" | "autoscale" | "autoUpgrade" | "startAutoUpgrade" | "occupy">;
+type ClusterControls = Pick<
+  Emulator,
+  "provisionPool" | "changeClusterDefaults" | "changeCluster" | "openMaintenanceWindow"
+>;
 
 function open(world: World, link: string): string {
   const path = pathOfLink(world, link);
@@ -25,11 +35,6 @@ function openObject(world: World, link: string): string {
   const path = open(world, link);
   if (!isCluster(path) && !isPool(path)) throw new Error(`"${link}" is neither a cluster nor a node pool.`);
   return path;
-}
-
-function removeCluster(world: World, path: string): void {
-  for (const pool of poolsOf(world, path)) removePool(world, `${path}/nodePools/${pool.name}`);
-  world.put(path, undefined);
 }
 
 /** A group that the seed does not hold gets the pool's initial size. */
@@ -57,7 +62,7 @@ export function seedGke(world: World, link: string, object: JsonObject): void {
   }
   const { nodePools = [], instanceGroupUrls: _, currentNodeCount: __, ...cluster } = object;
   world.put(path, undefined);
-  addCluster(world, path, { ...cluster, name: nameOf(path), selfLink: selfLink(path) });
+  seedCluster(world, path, { ...cluster, name: nameOf(path), selfLink: selfLink(path) });
   for (const pool of nodePools as Pool[]) seedPool(world, `${path}/nodePools/${pool.name}`, pool);
 }
 
@@ -69,8 +74,12 @@ export function gkeObjects(world: World): ObjectControls {
     add: (link, fields = {}) =>
       world.atomically(() => {
         const path = openObject(world, link);
-        if (isCluster(path)) addCluster(world, path, fields as Cluster);
-        else createPool(world, path, Pool(fields, "nodePool") ?? {}, "RUNNING");
+        const addPool = (at: string, pool: object) => createPool(world, at, Pool(pool, "nodePool") ?? {}, "RUNNING");
+        if (isCluster(path)) {
+          const { nodePools = [], ...cluster } = fields as Cluster;
+          addCluster(world, path, cluster);
+          for (const pool of nodePools) addPool(poolPath(path, pool), pool);
+        } else addPool(path, fields);
         return read(path) ?? {};
       }),
     get: (link) => read(open(world, link)),
@@ -131,6 +140,10 @@ export function poolControls(world: World, operations: GkeOperations): PoolContr
     startAutoUpgrade: (link, { version: wanted, fail } = {}) =>
       world.atomically(() => {
         const path = openObject(world, link);
+        if (isCluster(path)) {
+          const version = world.rehearse(() => prepareUpgrade(world, path, wanted));
+          return hold(path, { type: "UPGRADE_MASTER", finish: () => prepareUpgrade(world, path, version) }, fail);
+        }
         needPool(world, path);
         const version = prepareUpgrade(world, path, wanted);
         const finish = () => savePool(world, path, atVersion(needPool(world, path), version));
@@ -140,6 +153,52 @@ export function poolControls(world: World, operations: GkeOperations): PoolContr
       const path = openObject(world, link);
       if (isPool(path)) needPool(world, path);
       return hold(path, { type: type ?? (isPool(path) ? "UPGRADE_NODES" : "UPGRADE_MASTER"), refusal, finish() {} });
+    },
+  };
+}
+
+/** Does to a cluster what GKE does unasked. */
+export function clusterControls(world: World, operations: GkeOperations): ClusterControls {
+  const openCluster = (link: string) => {
+    const path = open(world, link);
+    if (!isCluster(path)) throw new Error(`"${link}" is not a cluster.`);
+    needCluster(world, path);
+    return path;
+  };
+  /** Throws on a name that the API lacks. Zero values stay, since they turn a default off. */
+  const checked = (fields: object) => {
+    Cluster(fields, "cluster");
+    return structuredClone(fields) as Cluster;
+  };
+  return {
+    provisionPool: (link, fields = {}) =>
+      world.atomically(() => {
+        const pool = provisionPool(world, openCluster(link), Pool(fields, "nodePool") ?? {});
+        return structuredClone(needPool(world, pool));
+      }),
+    changeClusterDefaults(fields) {
+      const defaults = checked(fields);
+      if (defaults.initialClusterVersion) publishVersion(world, defaults.initialClusterVersion);
+      world.put(CHANGED_DEFAULTS, overlay(world.get<Cluster>(CHANGED_DEFAULTS) ?? {}, defaults));
+    },
+    changeCluster(link, fields) {
+      const path = openCluster(link);
+      const before = needCluster(world, path);
+      const cluster = structuredClone(overlay(before, checked(fields)));
+      derive(world, path, cluster, before);
+      saveCluster(world, path, cluster);
+    },
+    openMaintenanceWindow(link) {
+      const rolls = waitingPools(world, openCluster(link)).map((pool) => {
+        const roll = operations.start(
+          pool,
+          { type: "UPGRADE_NODES", recreates: true, counted: true, finish() {} },
+          undefined,
+        );
+        roll.end();
+        return [nameOf(pool), roll.failure ? 0 : roll.nodes.recreated];
+      });
+      return Object.fromEntries(rolls);
     },
   };
 }

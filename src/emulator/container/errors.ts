@@ -7,6 +7,9 @@ export const taken = (what: string) =>
 export const failedPrecondition = (message: string) =>
   new ApiError(400, "failedPrecondition", message, { status: "FAILED_PRECONDITION" });
 
+export const staleEtag = (owner: string) =>
+  new ApiError(409, "aborted", `The etag does not match the ${owner}'s current etag.`, { status: "ABORTED" });
+
 export function busy(message: string): ApiError {
   const info = {
     "@type": "type.googleapis.com/google.rpc.ErrorInfo",

@@ -1,19 +1,20 @@
 /** What the server fills in, and adds, in a node's config. */
 import { echoedUnit } from "../compute/instances/settings.ts";
 import { bootDiskTypeOf, findMachineType, type MachineType } from "../compute/machine-types.ts";
+import type { Cluster } from "./cluster/shapes.ts";
 import { refused } from "./errors.ts";
 import { checkConfig } from "./node-checks.ts";
 import type { NodeConfig } from "./node-shapes.ts";
-import type { Cluster, Pool } from "./shapes.ts";
+import type { Pool } from "./shapes.ts";
 
-const DEFAULT_SCOPES =
+export const DEFAULT_SCOPES =
   "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append"
     .split(" ")
     .map((scope) => `https://www.googleapis.com/auth/${scope}`);
 const ARM_SERIES = ["t2a", "c4a", "n4a", "a4x"];
 const SANDBOX = { key: "sandbox.gke.io/runtime", value: "gvisor" };
 const ARM_TAINT = { key: "kubernetes.io/arch", value: "arm64" };
-const USUAL_IMAGE_TYPE = "COS_CONTAINERD";
+export const USUAL_IMAGE_TYPE = "COS_CONTAINERD";
 const GKE_IMAGES = "gke-node-images";
 
 /** A seeded pool may keep a type that the emulator lacks. */
@@ -87,6 +88,8 @@ export function completeConfig(
   if (mode === "GKE_METADATA" && mode !== present?.workloadMetadataConfig?.mode && !hasIdentity) {
     throw refused("GKE_METADATA needs Workload Identity to be enabled on the cluster.");
   }
+  const usualKubelet = cluster.nodePoolDefaults?.nodeConfigDefaults?.nodeKubeletConfig;
+  const opensPort = Boolean(!present && usualKubelet?.insecureKubeletReadonlyPortEnabled);
   const defaults: NodeConfig = {
     machineType: machine?.name,
     oauthScopes: DEFAULT_SCOPES,
@@ -108,7 +111,7 @@ export function completeConfig(
     nodeImageConfig: keepsImage ? config.nodeImageConfig : imageOf(config, imageType, version),
     sandboxConfig: sandboxOf(config),
     effectiveCgroupMode: `EFFECTIVE_${config.linuxNodeConfig?.cgroupMode ?? "CGROUP_MODE_V2"}`,
-    kubeletConfig: { insecureKubeletReadonlyPortEnabled: false, maxParallelImagePulls: 2, ...config.kubeletConfig },
+    kubeletConfig: { insecureKubeletReadonlyPortEnabled: opensPort, maxParallelImagePulls: 2, ...config.kubeletConfig },
     metadata: { "disable-legacy-endpoints": "true", ...config.metadata },
     resourceLabels: {
       ...config.resourceLabels,

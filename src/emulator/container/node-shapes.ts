@@ -3,7 +3,7 @@ import { type Infer, message, output } from "../shape.ts";
 import { choice, duration, flag, int32, int64, kept, listOf, text, textMap, texts } from "./scalars.ts";
 
 export const toggle = message({ enabled: flag });
-const prefixed = (prefix: string, ...names: string[]) =>
+export const prefixed = (prefix: string, ...names: string[]) =>
   choice(`${prefix}_UNSPECIFIED`, ...names.map((name) => `${prefix}_${name}`));
 
 const signals = message({
@@ -156,6 +156,17 @@ export const bootDisk = message({
   sizeGb: int64,
 });
 
+export const hostMaintenancePolicy = message({
+  maintenanceInterval: choice("MAINTENANCE_INTERVAL_UNSPECIFIED", "AS_NEEDED", "PERIODIC"),
+  opportunisticMaintenanceStrategy: message({
+    maintenanceAvailabilityWindow: duration,
+    minNodesPerPool: int64,
+    nodeIdleTimeWindow: duration,
+  }),
+});
+
+export const shieldedInstanceConfig = message({ enableIntegrityMonitoring: flag, enableSecureBoot: flag });
+
 export type NodeConfig = Infer<typeof NodeConfig>;
 export const NodeConfig = message({
   ...replaceable,
@@ -178,14 +189,7 @@ export const NodeConfig = message({
   ephemeralStorageConfig: message({ localSsdCount: int32 }),
   ephemeralStorageLocalSsdConfig: message({ dataCacheCount: int32, localSsdCount: int32 }),
   gpuDirectConfig: message({ gpuDirectStrategy: choice("GPU_DIRECT_STRATEGY_UNSPECIFIED", "RDMA") }),
-  hostMaintenancePolicy: message({
-    maintenanceInterval: choice("MAINTENANCE_INTERVAL_UNSPECIFIED", "AS_NEEDED", "PERIODIC"),
-    opportunisticMaintenanceStrategy: message({
-      maintenanceAvailabilityWindow: duration,
-      minNodesPerPool: int64,
-      nodeIdleTimeWindow: duration,
-    }),
-  }),
+  hostMaintenancePolicy,
   labels: textMap,
   localNvmeSsdBlockConfig: message({ localSsdCount: int32 }),
   localSsdCount: int32,
@@ -213,7 +217,7 @@ export const NodeConfig = message({
   secondaryBootDiskUpdateStrategy: message({}),
   secondaryBootDisks: listOf(message({ diskImage: text, mode: choice("MODE_UNSPECIFIED", "CONTAINER_IMAGE_CACHE") })),
   serviceAccount: text,
-  shieldedInstanceConfig: message({ enableIntegrityMonitoring: flag, enableSecureBoot: flag }),
+  shieldedInstanceConfig,
   soleTenantConfig: message({
     minNodeCpus: kept.int32,
     nodeAffinities: listOf(

@@ -3,12 +3,14 @@ import { hasCapacity } from "../compute/instances/power.ts";
 import type { Cloud } from "../compute/operations.ts";
 import { pathOf } from "../compute/paths.ts";
 import type { Interference } from "../faults.ts";
-import type { JsonObject, NodeCounts, Refusal } from "../types.ts";
+import type { ClusterDisruption, JsonObject, NodeCounts, Refusal } from "../types.ts";
 import { nameOf } from "../world.ts";
+import { poolsOf, uuidOf } from "./cluster/store.ts";
+import { forgetRoll } from "./cluster/waiting-rolls.ts";
 import { failedPrecondition, GRPC_CODES, missing } from "./errors.ts";
 import { countNodes, sizeOfGroup, zoneOfGroup } from "./groups.ts";
 import { isPool, locationIn, numberedLink, publicPath } from "./paths.ts";
-import { savePool, uuidOf } from "./pools.ts";
+import { savePool } from "./pools.ts";
 import type { Pool } from "./shapes.ts";
 import { checkTurn, endTurn, takeTurn } from "./turns.ts";
 
@@ -24,12 +26,21 @@ export interface Change {
   finish(): void;
   /** Takes back `begin`. */
   abandon?(): void;
+  /** What the operation reports once it has succeeded. */
+  progress?: JsonObject;
+  /** Asked after a rehearsed `finish`: what a change to a cluster has disrupted. */
+  impact?(): Impact;
+  /** Asked then too: why the operation will fail, although the request is accepted. */
+  obstacle?(): string | undefined;
 }
 
-type Started = { reply: JsonObject; nodes: NodeCounts; failure?: string; end(): void };
+export type Impact = { recreated: number; disruption: ClusterDisruption };
+
+type Started = { reply: JsonObject; nodes: NodeCounts; disruption?: ClusterDisruption; failure?: string; end(): void };
 type Running = { total?: number; polls: number; cancelled?: boolean };
 type Failure = { code: string; message: string; keep?: boolean; condition?: string };
-const STATUS_DURING: Record<string, string> = { CREATE_NODE_POOL: "PROVISIONING", DELETE_NODE_POOL: "STOPPING" };
+const STATUS_DURING: Record<string, string> = { CREATE: "PROVISIONING", DELETE: "STOPPING" };
+const verbOf = ({ type }: Change) => type.split("_")[0] ?? "";
 
 function progress(total: number, complete?: number, failed = 0): JsonObject {
   const counts = complete !== undefined &&
@@ -66,11 +77,11 @@ export class GkeOperations {
   start(target: string, change: Change, fault: Interference["operation"]): Started {
     const { world, operations } = this.#cloud;
     const before = world.get<Pool>(target);
-    // A name that is taken is refused as such, even while its pool is still being made.
-    if (change.type === "CREATE_NODE_POOL" && before) world.rehearse(() => change.begin?.());
-    checkTurn(world, target, (operation) => this.refusals.emit(operation));
-    const { nodes, shortage } = this.#rehearse(target, change);
-    const planned = fault?.failure ?? shortage;
+    // A name that is taken is refused as such, even while its owner is still being made.
+    if (verbOf(change) === "CREATE" && before) world.rehearse(() => change.begin?.());
+    if (change.type !== "CREATE_CLUSTER") checkTurn(world, target, (operation) => this.refusals.emit(operation));
+    const { nodes, disruption, obstacle } = this.#rehearse(target, change);
+    const planned = fault?.failure ?? obstacle;
     const total = change.counted ? countNodes(world, before) : undefined;
 
     const time = world.now();
@@ -86,7 +97,10 @@ export class GkeOperations {
       targetLink: numberedLink(target),
       startTime: new Date(time).toISOString(),
     };
-    const groups = (before?.instanceGroupUrls ?? []).map(pathOf).map((group) => [group, world.get(group)] as const);
+    const groups = this.#poolsIn(target)
+      .flatMap((pool) => pool.instanceGroupUrls ?? [])
+      .map(pathOf)
+      .map((group) => [group, world.get(group)] as const);
     const ended = () => {
       fault?.lag?.(target, before);
       // A pool's size is read from its groups.
@@ -96,7 +110,7 @@ export class GkeOperations {
       }
     };
     change.begin?.();
-    this.#show(target, { status: STATUS_DURING[change.type] ?? "RECONCILING" });
+    this.#show(target, { status: STATUS_DURING[verbOf(change)] ?? "RECONCILING" });
     takeTurn(world, turn);
     world.put(path, accepted);
     const running: Running = { total, polls: 0 };
@@ -113,13 +127,14 @@ export class GkeOperations {
         status: "DONE",
         endTime: new Date(world.now()).toISOString(),
         ...(total !== undefined && { progress: counts(total) }),
-        ...(failure && failureFields(failure)),
+        ...(failure ? failureFields(failure) : change.progress && { progress: change.progress }),
       });
     };
     operations.run(path, finish, fault?.heldUntil, ended);
     return {
-      reply: { ...accepted, status: "PENDING" },
+      reply: { ...accepted, status: isPool(target) ? "PENDING" : "RUNNING" },
       nodes,
+      disruption,
       failure: planned?.code,
       end: () => operations.end(path),
     };
@@ -150,23 +165,43 @@ export class GkeOperations {
     return operation;
   }
 
-  #rehearse(target: string, change: Change): { nodes: NodeCounts; shortage?: Failure } {
+  #poolsIn(target: string): Pool[] {
     const { world } = this.#cloud;
-    const sizes = () =>
-      new Map(world.get<Pool>(target)?.instanceGroupUrls?.map((link) => [zoneOfGroup(link), sizeOfGroup(world, link)]));
+    return isPool(target) ? [world.get<Pool>(target) ?? {}] : poolsOf(world, target);
+  }
+
+  #rehearse(target: string, change: Change): Pick<Started, "nodes" | "disruption"> & { obstacle?: Failure } {
+    const { world } = this.#cloud;
+    const sizesOf = (pools: Pool[]) =>
+      new Map(
+        pools.flatMap(({ name, instanceGroupUrls = [] }) =>
+          instanceGroupUrls.map((link) => [`${name} ${zoneOfGroup(link)}`, sizeOfGroup(world, link)] as const),
+        ),
+      );
     const growth = (from: Map<string, number>, to: Map<string, number>) =>
-      [...to].reduce((sum, [zone, size]) => sum + Math.max(0, size - (from.get(zone) ?? 0)), 0);
-    const before = sizes();
-    const recreated = change.recreates ? growth(new Map(), before) : 0;
+      [...to].reduce((sum, [place, size]) => sum + Math.max(0, size - (from.get(place) ?? 0)), 0);
+    const before = sizesOf(this.#poolsIn(target));
+    const rolled = change.recreates ? growth(new Map(), before) : 0;
     return world.rehearse(() => {
       change.begin?.();
       change.finish();
-      const nodes = { recreated, added: growth(before, sizes()), removed: growth(sizes(), before) };
-      const machineType = world.get<Pool>(target)?.config?.machineType;
-      if (!machineType || recreated + nodes.added === 0 || hasCapacity(world, machineType)) return { nodes };
-      const message = `[GCE_STOCKOUT]: The zone does not have enough resources available for ${machineType}.`;
+      const pools = this.#poolsIn(target);
+      const after = sizesOf(pools);
+      const { recreated = rolled, disruption } = change.impact?.() ?? {};
+      const outcome = {
+        nodes: { recreated, added: growth(before, after), removed: growth(after, before) },
+        disruption,
+      };
+      const why = change.obstacle?.();
+      if (why) return { ...outcome, obstacle: { code: "INVALID_ARGUMENT", message: why } };
+      const lacking = pools
+        .filter((pool) => recreated + growth(before, sizesOf([pool])) > 0)
+        .map(({ config }) => config?.machineType)
+        .find((machineType) => machineType && !hasCapacity(world, machineType));
+      if (!lacking) return outcome;
+      const message = `[GCE_STOCKOUT]: The zone does not have enough resources available for ${lacking}.`;
       const keep = change.type === "CREATE_NODE_POOL";
-      return { nodes, shortage: { code: "UNAVAILABLE", condition: "GCE_STOCKOUT", message, keep } };
+      return { ...outcome, obstacle: { code: "UNAVAILABLE", condition: "GCE_STOCKOUT", message, keep } };
     });
   }
 
@@ -180,10 +215,11 @@ export class GkeOperations {
       failure = { code: "FAILED_PRECONDITION", message: error instanceof Error ? error.message : String(error) };
     }
     if (failure && !failure.keep && world.get(target)) change.abandon?.();
-    if (failure && change.type === "CREATE_NODE_POOL") {
+    if (failure && verbOf(change) === "CREATE") {
       const { statusMessage, clusterConditions } = failureFields(failure);
       this.#show(target, { status: "ERROR", statusMessage, conditions: clusterConditions });
     } else if (change.recreates && !failure) {
+      forgetRoll(world, target);
       this.#show(target, { status: "RUNNING", statusMessage: undefined, conditions: undefined });
     } else this.#show(target, { status });
     return failure;

@@ -1,10 +1,11 @@
 import { blockOf, cidr, parseRange } from "../compute/ranges.ts";
 import type { Subnetwork } from "../compute/shapes.ts";
 import { nameOf, parentOf, type World } from "../world.ts";
+import type { Cluster } from "./cluster/shapes.ts";
 import { refused } from "./errors.ts";
 import { checkRange } from "./node-checks.ts";
 import { projectIn, regionIn } from "./paths.ts";
-import type { Cluster, Pool } from "./shapes.ts";
+import type { Pool } from "./shapes.ts";
 
 type Network = NonNullable<Pool["networkConfig"]>;
 const POD_SPACE = "10.0.0.0/9";
@@ -20,7 +21,7 @@ export function podBlock(world: World, path: string, wanted = `/${POD_PREFIX}`):
   return cidr({ ...block, prefix });
 }
 
-const subnetworkPath = (path: string, given: string) =>
+export const subnetworkPath = (path: string, given: string) =>
   given.includes("/")
     ? given.replace(/^.*?projects\//, "projects/")
     : `projects/${projectIn(path)}/regions/${regionIn(path)}/subnetworks/${given}`;
@@ -51,7 +52,8 @@ export function newNetwork(world: World, path: string, cluster: Cluster, request
   const maxPodsPerNode =
     request.maxPodsConstraint?.maxPodsPerNode ?? cluster.defaultMaxPodsConstraint?.maxPodsPerNode ?? "110";
   checkRange("max_pods_per_node", maxPodsPerNode, 8, 512);
-  const spare = given.podCidrOverprovisionConfig?.disable ? 0 : 1;
+  const overprovision = given.podCidrOverprovisionConfig ?? cluster.ipAllocationPolicy?.podCidrOverprovisionConfig;
+  const spare = overprovision?.disable ? 0 : 1;
   return {
     maxPodsConstraint: { maxPodsPerNode },
     podIpv4CidrSize: 32 - Math.ceil(Math.log2(Number(maxPodsPerNode))) - spare,
@@ -61,7 +63,7 @@ export function newNetwork(world: World, path: string, cluster: Cluster, request
       ...podRangeOf(world, path, cluster, given, subnetwork),
       createPodRange: undefined,
       subnetwork,
-      networkTierConfig: { networkTier: "NETWORK_TIER_DEFAULT" },
+      networkTierConfig: cluster.ipAllocationPolicy?.networkTierConfig ?? { networkTier: "NETWORK_TIER_DEFAULT" },
     },
   };
 }

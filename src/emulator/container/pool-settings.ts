@@ -2,10 +2,11 @@
 import { checkDistinct } from "../compute/checks.ts";
 import { zonesOf } from "../compute/locations.ts";
 import type { World } from "../world.ts";
+import type { Cluster } from "./cluster/shapes.ts";
 import { refused } from "./errors.ts";
 import { checkRange } from "./node-checks.ts";
 import { regionIn } from "./paths.ts";
-import type { Cluster, Pool } from "./shapes.ts";
+import type { Pool } from "./shapes.ts";
 
 export const MAX_NODES_PER_ZONE = 1000;
 const DAY_SECONDS = 86_400;

@@ -1,8 +1,8 @@
 /** Makes, stores and removes pools. */
-import { digest } from "../compute/store.ts";
 import type { Source } from "../reader.ts";
 import { nameOf, type World } from "../world.ts";
-import { needCluster } from "./clusters.ts";
+import { needCluster, uuidOf } from "./cluster/store.ts";
+import { forgetRoll } from "./cluster/waiting-rolls.ts";
 import { missing, refused, taken } from "./errors.ts";
 import { addGroup, removeGroups } from "./groups.ts";
 import { checkRange } from "./node-checks.ts";
@@ -20,12 +20,13 @@ import {
 import type { Pool } from "./shapes.ts";
 import { nodeVersion } from "./versions.ts";
 
-const POOL_NAME = /^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/;
+const NAME = /^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/;
 
-export const uuidOf = (value: unknown) =>
-  digest(value)
-    .toString("hex", 0, 16)
-    .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+/** Clusters and pools have one rule for names. */
+export function checkGkeName(field: string, name = ""): string {
+  if (NAME.test(name)) return name;
+  throw refused(`${field} must be a match of regex '${NAME.source.slice(1, -1)}', but is "${name}".`);
+}
 
 export function needPool(world: World, path: string, source: Source = world): Pool {
   needCluster(world, path);
@@ -47,10 +48,7 @@ export function editPool(world: World, path: string, change: (pool: Pool) => voi
 
 export function createPool(world: World, path: string, request: Pool, status: string): void {
   const cluster = needCluster(world, path);
-  const name = nameOf(path);
-  if (!POOL_NAME.test(name)) {
-    throw refused(`Node_pool.name must be a match of regex '${POOL_NAME.source.slice(1, -1)}', but is "${name}".`);
-  }
+  const name = checkGkeName("Node_pool.name", nameOf(path));
   if (world.get(path)) throw taken(publicPath(path));
   checkRange("initial_node_count", request.initialNodeCount, 0, MAX_NODES_PER_ZONE);
   checkNoSandboxEntries(request.config ?? {});
@@ -75,5 +73,6 @@ export function createPool(world: World, path: string, request: Pool, status: st
 
 export function removePool(world: World, path: string): void {
   removeGroups(world, needPool(world, path).instanceGroupUrls);
+  forgetRoll(world, path);
   world.put(path, undefined);
 }

@@ -4,16 +4,21 @@ import { anyValue, type Method, type Request } from "../router.ts";
 import { isRecord, type MessageShape, message } from "../shape.ts";
 import type { JsonObject } from "../types.ts";
 import type { World } from "../world.ts";
-import { describeCluster, needCluster, openClusters, poolsOf, setClusterLabels } from "./clusters.ts";
-import { inGkeForm, refused } from "./errors.ts";
+import { creation, openClusters, removeCluster } from "./cluster/lifecycle.ts";
+import { setPolicy } from "./cluster/maintenance.ts";
+import * as clusterShapes from "./cluster/shapes.ts";
+import { describeCluster, needCluster, poolsOf } from "./cluster/store.ts";
+import { clusterUpdate, editing, setLabels } from "./cluster/update.ts";
+import { completeUpgrade, upgradeInfo } from "./cluster/upgrade.ts";
+import { failedPrecondition, inGkeForm, refused } from "./errors.ts";
 import { resizeGroup } from "./groups.ts";
 import { checkRange } from "./node-checks.ts";
 import type { Change, GkeOperations } from "./operations.ts";
-import { locationPath } from "./paths.ts";
-import { MAX_NODES_PER_ZONE, readAutoscaling, readManagement } from "./pool-settings.ts";
-import { createPool, editPool, needPool, removePool } from "./pools.ts";
+import { isPool, locationPath } from "./paths.ts";
+import { MAX_NODES_PER_ZONE, readManagement } from "./pool-settings.ts";
+import { createPool, needPool, removePool } from "./pools.ts";
 import * as shapes from "./shapes.ts";
-import { updateChange } from "./update.ts";
+import { autoscalingChange, editingPool, updateChange } from "./update.ts";
 import { serverConfig } from "./versions.ts";
 
 const CLUSTER = "/clusters/{cluster}";
@@ -49,7 +54,7 @@ const poolAt = (world: World, params: Request["params"], name = params.name) =>
 const listed = (key: string, items: JsonObject[]) => (items.length > 0 ? { [key]: items } : {});
 
 function readCluster(world: World, reader: Reader, path: string): JsonObject {
-  const cluster = { ...describeCluster(world, path, reader) };
+  const cluster: JsonObject = { ...describeCluster(world, path, reader) };
   if (Array.isArray(cluster.nodePools)) {
     cluster.nodePools = cluster.nodePools.map((pool) => reader.show(pool as JsonObject, "nodePools", true));
   }
@@ -73,9 +78,15 @@ function reads(world: World, operations: GkeOperations): Method[] {
     }),
     read("clusters.list", "/clusters", [], (params, reader) => {
       const clustersIn = (place: string) =>
-        world.list(`${place}/clusters`).map(({ name }) => readCluster(world, reader, `${place}/clusters/${name}`));
+        reader.list(`${place}/clusters`).map(({ name }) => readCluster(world, reader, `${place}/clusters/${name}`));
       return listed("clusters", places(params).flatMap(clustersIn));
     }),
+    {
+      ...read("clusters.fetchClusterUpgradeInfo", "/clusters/{name}:fetchClusterUpgradeInfo", [], (params) =>
+        upgradeInfo(world, needCluster(world, clusterAt(world, params))),
+      ),
+      query: { version: anyValue },
+    },
     read("clusters.get", "/clusters/{name}", ["clusterId"], (params, reader) =>
       readCluster(world, reader, clusterAt(world, params)),
     ),
@@ -103,48 +114,107 @@ function reads(world: World, operations: GkeOperations): Method[] {
   ];
 }
 
-function editing(world: World, path: string, type: string, edit: (pool: shapes.Pool) => void): Change {
-  needPool(world, path);
-  return { type, finish: () => editPool(world, path, edit) };
+/** A name in a body that is not yet checked. */
+const nameAt = (parent: unknown, key: string) =>
+  isRecord(parent) && typeof parent[key] === "string" ? parent[key].replaceAll("/", "%2F") : "";
+
+type Route<B> = { verb: string; tail: string; body: MessageShape<B>; target?: Method["target"] };
+/** Returns the path of the cluster or pool that a request changes, and the change. */
+type Planner<B> = (params: Request["params"], body: B) => [string, Change];
+
+/** Refuses the changes that a cluster never takes, busy or not. */
+function checkOpen(world: World, path: string, { type }: Change): void {
+  if (type.endsWith("_CLUSTER") && type !== "UPDATE_CLUSTER") return;
+  const { autopilot, status, name } = needCluster(world, path);
+  if (isPool(path) && autopilot?.enabled) throw refused("Autopilot node pools cannot be accessed or modified.");
+  if (!isPool(path) && status === "ERROR")
+    throw failedPrecondition(`Cluster ${name} is in ERROR, and can only be deleted.`);
 }
 
-function autoscalingChange(world: World, path: string, autoscaling: shapes.Pool["autoscaling"]): Change {
-  if (!autoscaling) throw refused("Autoscaling must be specified.");
-  const change = editing(world, path, "UPDATE_CLUSTER", (pool) => {
-    pool.autoscaling = readAutoscaling(autoscaling, pool);
-  });
-  return { ...change, counted: true };
-}
-
-const textAt = (parent: unknown, key: string) =>
-  isRecord(parent) && typeof parent[key] === "string" ? parent[key] : "";
-
-function writes(world: World, operations: GkeOperations): Method[] {
-  function write<B>(
-    id: string,
-    route: { verb: string; tail: string; body: MessageShape<B>; target?: Method["target"] },
-    change: (path: string, body: B) => Change,
-  ): Method {
+function writer(world: World, operations: GkeOperations) {
+  return <B>(id: string, route: Route<B>, plan: Planner<B>): Method => {
     const serve = (request: Request) => {
-      const body = route.body(request.body ?? {}, "request") as B;
-      const { params } = request;
-      const path = params.cluster ? poolAt(world, params, route.target?.(request.body)) : clusterAt(world, params);
-      const { reply, nodes, failure } = operations.start(path, change(path, body), request.operation);
-      request.report({ operation: { failure }, nodes });
+      const [path, change] = plan(request.params, route.body(request.body ?? {}, "request") as B);
+      checkOpen(world, path, change);
+      const { reply, nodes, disruption, failure } = operations.start(path, change, request.operation);
+      request.report({ operation: { failure }, nodes, ...(disruption && { disruption }) });
       return reply;
     };
     return { ...method(`clusters.${id}`, route.verb, route.tail, serve), mutating: true, target: route.target };
-  }
-  const setter = <B>(name: string, body: MessageShape<B>, change: (path: string, body: B) => Change) =>
-    write(`nodePools.${name}`, { verb: "POST", tail: `${POOL}:${name}`, body }, change);
+  };
+}
 
-  const create = write(
-    "nodePools.create",
+function clusterWrites(world: World, write: ReturnType<typeof writer>): Method[] {
+  type Edit<B> = (cluster: clusterShapes.Cluster, body: B) => void;
+  const setter = <B>(name: string, type: string, body: MessageShape<B>, edit: Edit<B>) =>
+    write(name, { verb: "POST", tail: `/clusters/{name}:${name}`, body }, (params, given) => {
+      const path = clusterAt(world, params);
+      return [path, editing(world, path, type, (cluster) => edit(cluster, given))];
+    });
+  const remove = write("delete", { verb: "DELETE", tail: "/clusters/{name}", body: message({}) }, (params) => {
+    const path = clusterAt(world, params);
+    return [path, { type: "DELETE_CLUSTER", finish: () => removeCluster(world, path) }];
+  });
+  return [
+    write(
+      "create",
+      {
+        verb: "POST",
+        tail: "/clusters",
+        body: clusterShapes.CreateCluster,
+        target: (body) => nameAt(body?.cluster, "name"),
+      },
+      (params, { cluster = {} }) => {
+        const path = clusterAt(world, { ...params, name: nameAt(cluster, "name") });
+        return [path, creation(world, path, cluster)];
+      },
+    ),
+    { ...remove, query: repeating("clusterId") },
+    write(
+      "update",
+      {
+        verb: "PUT",
+        tail: CLUSTER,
+        body: clusterShapes.UpdateCluster,
+        target: (body, { cluster = "" }) => nameAt(body?.update, "desiredNodePoolId") || cluster,
+      },
+      (params, { update }) => clusterUpdate(world, clusterAt(world, params), update),
+    ),
+    setter("setResourceLabels", "UPDATE_CLUSTER", clusterShapes.SetLabels, (cluster, body) =>
+      setLabels(cluster, body.resourceLabels, body.labelFingerprint),
+    ),
+    setter("setMaintenancePolicy", "UPDATE_CLUSTER", clusterShapes.SetMaintenancePolicy, (cluster, body) =>
+      setPolicy(world, cluster, body.maintenancePolicy),
+    ),
+    setter("setNetworkPolicy", "UPDATE_CLUSTER", clusterShapes.SetNetworkPolicy, (cluster, { networkPolicy }) => {
+      if (!networkPolicy) throw refused("Network policy must be specified.");
+      cluster.networkPolicy = networkPolicy;
+    }),
+    setter("setLegacyAbac", "UPDATE_CLUSTER", clusterShapes.SetLegacyAbac, (cluster, { enabled }) => {
+      cluster.legacyAbac = { enabled };
+    }),
+    setter("completeControlPlaneUpgrade", "UPGRADE_MASTER", clusterShapes.CompleteUpgrade, (cluster) =>
+      completeUpgrade(cluster),
+    ),
+  ];
+}
+
+function poolWrites(world: World, write: ReturnType<typeof writer>): Method[] {
+  const onPool = <B>(id: string, route: Route<B>, change: (path: string, body: B) => Change) =>
+    write(`nodePools.${id}`, route, (params, body) => {
+      const path = poolAt(world, params, params.name ?? route.target?.(body as JsonObject, params));
+      return [path, change(path, body)];
+    });
+  const setter = <B>(name: string, body: MessageShape<B>, change: (path: string, body: B) => Change) =>
+    onPool(name, { verb: "POST", tail: `${POOL}:${name}`, body }, change);
+
+  const create = onPool(
+    "create",
     {
       verb: "POST",
       tail: `${CLUSTER}/nodePools`,
       body: shapes.CreatePool,
-      target: (body) => textAt(body?.nodePool, "name").replaceAll("/", "%2F"),
+      target: (body) => nameAt(body?.nodePool, "name"),
     },
     (path, { nodePool = {} }) => ({
       type: "CREATE_NODE_POOL",
@@ -153,51 +223,26 @@ function writes(world: World, operations: GkeOperations): Method[] {
       abandon: () => removePool(world, path),
     }),
   );
-  const remove = write("nodePools.delete", { verb: "DELETE", tail: POOL, body: message({}) }, (path) => {
+  const remove = onPool("delete", { verb: "DELETE", tail: POOL, body: message({}) }, (path) => {
     needPool(world, path);
     return { type: "DELETE_NODE_POOL", finish: () => removePool(world, path) };
   });
-  const updateCluster = write(
-    "update",
-    {
-      verb: "PUT",
-      tail: CLUSTER,
-      body: shapes.ClusterUpdate,
-      target: (body) => textAt(body?.update, "desiredNodePoolId").replaceAll("/", "%2F"),
-    },
-    (path, { update: { desiredNodePoolId, ...update } = {} }) => {
-      if (!desiredNodePoolId) throw refused("desired_node_pool_id must be specified.");
-      if (Object.keys(update).length !== 1) throw refused("Exactly one update must be specified in each request.");
-      if (update.desiredNodePoolAutoscaling) return autoscalingChange(world, path, update.desiredNodePoolAutoscaling);
-      const { desiredImageType: imageType, desiredNodeVersion: nodeVersion } = update;
-      return updateChange(world, path, imageType ? { imageType } : { nodeVersion });
-    },
-  );
 
   return [
     create,
     { ...remove, query: repeating("clusterId", "nodePoolId") },
-    updateCluster,
-    write(
-      "setResourceLabels",
-      { verb: "POST", tail: "/clusters/{name}:setResourceLabels", body: shapes.SetLabels },
-      (path, body) => ({
-        type: "UPDATE_CLUSTER",
-        finish: () => setClusterLabels(world, path, body.resourceLabels, body.labelFingerprint),
-      }),
-    ),
-    write("nodePools.update", { verb: "PUT", tail: POOL, body: shapes.PoolUpdate }, (path, body) =>
+    onPool("update", { verb: "PUT", tail: POOL, body: shapes.PoolUpdate }, (path, body) =>
       updateChange(world, path, body),
     ),
     setter("setAutoscaling", shapes.SetAutoscaling, (path, body) => autoscalingChange(world, path, body.autoscaling)),
     setter("setSize", shapes.SetSize, (path, { nodeCount = 0 }) =>
-      editing(world, path, "SET_NODE_POOL_SIZE", (pool) => {
+      editingPool(world, path, "SET_NODE_POOL_SIZE", (pool) => {
         checkRange("node_count", nodeCount, 0, MAX_NODES_PER_ZONE);
         for (const group of pool.instanceGroupUrls ?? []) resizeGroup(world, group, nodeCount);
       }),
     ),
     setter("setManagement", shapes.SetManagement, (path, { management }) =>
-      editing(world, path, "SET_NODE_POOL_MANAGEMENT", (pool) => {
+      editingPool(world, path, "SET_NODE_POOL_MANAGEMENT", (pool) => {
         if (!management) throw refused("Management must be specified.");
         pool.management = readManagement(management, needCluster(world, path));
       }),
@@ -211,5 +256,11 @@ export function containerMethods(world: World, operations: GkeOperations): Metho
     operations.cancel(`${locationOf(world, params)}/operations/${params.name}`);
     return {};
   });
-  return [...reads(world, operations), ...writes(world, operations), { ...cancel, mutating: true }];
+  const write = writer(world, operations);
+  return [
+    ...reads(world, operations),
+    ...clusterWrites(world, write),
+    ...poolWrites(world, write),
+    { ...cancel, mutating: true },
+  ];
 }

@@ -4,7 +4,7 @@ import type { JsonObject } from "../types.ts";
 import { bootDisk, NodeConfig, replaceable, taints, toggle } from "./node-shapes.ts";
 import { choice, duration, flag, fraction, int32, int64, kept, listOf, text, textMap, texts } from "./scalars.ts";
 
-const autoscaling = message({
+export const autoscaling = message({
   autoprovisioned: flag,
   enabled: flag,
   locationPolicy: choice("LOCATION_POLICY_UNSPECIFIED", "BALANCED", "ANY"),
@@ -13,12 +13,12 @@ const autoscaling = message({
   totalMaxNodeCount: int32,
   totalMinNodeCount: int32,
 });
-const management = message({
+export const management = message({
   autoRepair: flag,
   autoUpgrade: flag,
   upgradeOptions: message({ autoUpgradeStartTime: output(), description: output() }),
 });
-const maxPods = message({ maxPodsPerNode: int64 });
+export const maxPods = message({ maxPodsPerNode: int64 });
 
 // The incumbent's acceptance tests read TIER_UNSPECIFIED back.
 const tier = kept.choice("TIER_UNSPECIFIED", "TIER_1");
@@ -95,9 +95,9 @@ export const Pool = message({
 });
 
 /** A body may repeat what the URL says. The URL wins. */
-const ignored = output<never>();
-const inLocation = { projectId: ignored, zone: ignored };
-const ofCluster = { ...inLocation, clusterId: ignored, name: ignored };
+export const ignored = output<never>();
+export const inLocation = { projectId: ignored, zone: ignored };
+export const ofCluster = { ...inLocation, clusterId: ignored, name: ignored };
 const ofPool = { ...ofCluster, nodePoolId: ignored };
 
 export type PoolUpdate = Infer<typeof PoolUpdate>;
@@ -124,29 +124,4 @@ export const CreatePool = message({ ...inLocation, clusterId: ignored, parent: i
 export const SetSize = message({ ...ofPool, nodeCount: int32 });
 export const SetAutoscaling = message({ ...ofPool, autoscaling });
 export const SetManagement = message({ ...ofPool, management });
-export const SetLabels = message({ ...ofCluster, labelFingerprint: text, resourceLabels: textMap });
 export const CancelOperation = message({ ...inLocation, name: ignored, operationId: ignored });
-
-/** Of a cluster's update, only what is aimed at a pool. */
-export const ClusterUpdate = message({
-  ...ofCluster,
-  update: message({
-    desiredImageType: text,
-    desiredNodePoolAutoscaling: autoscaling,
-    desiredNodePoolId: text,
-    desiredNodeVersion: text,
-  }),
-});
-
-export type Cluster = JsonObject & {
-  name?: string;
-  status?: string;
-  locations?: string[];
-  labelFingerprint?: string;
-  currentMasterVersion?: string;
-  releaseChannel?: { channel?: string };
-  networkConfig?: { network?: string; subnetwork?: string; defaultEnablePrivateNodes?: boolean };
-  ipAllocationPolicy?: { clusterIpv4CidrBlock?: string; clusterSecondaryRangeName?: string };
-  defaultMaxPodsConstraint?: { maxPodsPerNode?: string };
-  workloadIdentityConfig?: { workloadPool?: string };
-};

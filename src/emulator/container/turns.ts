@@ -1,13 +1,15 @@
 /** A cluster runs one operation on the whole of it, or one on each pool. */
 import type { Refusal } from "../types.ts";
 import { nameOf, type World } from "../world.ts";
-import { needCluster } from "./clusters.ts";
+import { needCluster } from "./cluster/store.ts";
 import { busy, CLUSTER_IS_CHANGING } from "./errors.ts";
 import { clusterOf, isCluster } from "./paths.ts";
 
 export type Turn = { operation: string; target: string; type: string; refusal?: Refusal };
 
 const DOING: Record<string, string> = {
+  CREATE_CLUSTER: "creating",
+  DELETE_CLUSTER: "deleting",
   CREATE_NODE_POOL: "creating a node pool for",
   DELETE_NODE_POOL: "deleting a node pool for",
   UPGRADE_MASTER: "upgrading",

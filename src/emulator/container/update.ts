@@ -1,14 +1,13 @@
 /** `nodePools.update`: a PUT that changes only the fields that it is given. */
-import { ApiError } from "../errors.ts";
 import type { World } from "../world.ts";
-import { needCluster } from "./clusters.ts";
-import { refused } from "./errors.ts";
+import { needCluster } from "./cluster/store.ts";
+import { refused, staleEtag } from "./errors.ts";
 import { addGroup, countNodes, removeGroups, sizeOfGroup, zoneOfGroup } from "./groups.ts";
 import { atVersion, checkNoSandboxEntries, completeConfig, retainted, withSandboxEntries } from "./node-config.ts";
 import { type NodeConfig, replaceable } from "./node-shapes.ts";
 import type { Change } from "./operations.ts";
 import { changedNetwork } from "./pool-network.ts";
-import { readLocations, readMaintenancePolicy, readUpgradeSettings } from "./pool-settings.ts";
+import { readAutoscaling, readLocations, readMaintenancePolicy, readUpgradeSettings } from "./pool-settings.ts";
 import { editPool, needPool } from "./pools.ts";
 import { type Pool, PoolUpdate, poolSettings } from "./shapes.ts";
 import { nodeVersion } from "./versions.ts";
@@ -46,7 +45,7 @@ function changedConfig(present: NodeConfig, request: PoolUpdate): NodeConfig {
 }
 
 /** A new zone gets as many nodes as the others have on average. */
-function relocate(world: World, path: string, pool: Pool, zones: string[]): void {
+export function relocate(world: World, path: string, pool: Pool, zones: string[]): void {
   const groups = pool.instanceGroupUrls ?? [];
   const size = Math.round(countNodes(world, pool) / (groups.length || 1));
   pool.locations = readLocations(zones, path);
@@ -103,9 +102,7 @@ export function updateChange(world: World, path: string, request: PoolUpdate): C
     const quoted = [...new Set(names)].map((name) => `'${name.replace(/[A-Z]/g, "_$&").toLowerCase()}'`);
     throw refused(`At least one of [${quoted.join(", ")}] must be specified.`);
   }
-  if (request.etag && request.etag !== present.etag) {
-    throw new ApiError(409, "aborted", "The etag does not match the node pool's current etag.", { status: "ABORTED" });
-  }
+  if (request.etag && request.etag !== present.etag) throw staleEtag("node pool");
   // Beside a change of zones, other changes reach only the nodes that are made later.
   const recreates = !request.locations && fields.some((field) => !LEAVES_NODES.includes(field));
   const blueGreen =
@@ -124,4 +121,17 @@ export function updateChange(world: World, path: string, request: PoolUpdate): C
       }),
     abandon: () => blueGreen && editPool(world, path, (pool) => keepOneColour(world, pool, "blueInstanceGroupUrls")),
   };
+}
+
+export function editingPool(world: World, path: string, type: string, edit: (pool: Pool) => void): Change {
+  needPool(world, path);
+  return { type, finish: () => editPool(world, path, edit) };
+}
+
+export function autoscalingChange(world: World, path: string, autoscaling: Pool["autoscaling"]): Change {
+  if (!autoscaling) throw refused("Autoscaling must be specified.");
+  const change = editingPool(world, path, "UPDATE_CLUSTER", (pool) => {
+    pool.autoscaling = readAutoscaling(autoscaling, pool);
+  });
+  return { ...change, counted: true };
 }
