@@ -2,7 +2,8 @@ const IPV4 = /^\d+\.\d+\.\d+\.\d+$/;
 const TIME = /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/;
 
 /** Values that the recordings normalise, or that the server draws anew each time. Only their presence counts. */
-const DRAWN = /^(id|\w+Id|\w*[fF]ingerprint|etag|user|gatewayAddress)$/;
+const DRAWN =
+  /^(id|\w+Id|\w*[fF]ingerprint|etag|user|gatewayAddress|\w*[eE]ndpoint|resourceVersion|clusterCaCertificate)$/;
 
 function masked(key: string, value: unknown): unknown {
   if (typeof value !== "string") return value;

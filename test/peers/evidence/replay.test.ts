@@ -21,10 +21,11 @@ const RECORDINGS = {
   "compute/zonalcomputeinstancegroupmanager.log": 26,
   "compute/computefirewall.log": 9,
   "compute/globalcomputeaddress.log": 8,
-  "container/containercluster-swap.log": 7,
-  "container/containernodepool-kubeletconfig.log": 22,
-  "container/containernodepool-swap.log": 22,
-  "container/containernodepool.vcr.yaml": 31,
+  "container/containercluster-intransitencryption.log": 21,
+  "container/containercluster-swap.log": 19,
+  "container/containernodepool-kubeletconfig.log": 32,
+  "container/containernodepool-swap.log": 32,
+  "container/containernodepool.vcr.yaml": 43,
 };
 
 async function replayed(file: string, tamper = (exchanges) => exchanges) {

@@ -5,7 +5,7 @@ import { asV1, methodOf } from "./discovery.ts";
 import { type Exchange, objectsIn } from "./recordings.ts";
 
 const MODELLED =
-  /\/(instances|disks|addresses|images|networks|subnetworks|nodePools|instanceGroupManagers|instanceGroups|backendServices|instanceTemplates|healthChecks|firewalls)(\/|$)/;
+  /\/(instances|disks|addresses|images|networks|subnetworks|clusters|instanceGroupManagers|instanceGroups|backendServices|instanceTemplates|healthChecks|firewalls)(\/|$)/;
 /** One placeholder can stand for several objects, so the later ones get this ending while they are with us. */
 const TWIN = /-twin\d+/g;
 
@@ -13,7 +13,7 @@ const isOperation = ({ path }: Exchange) => path.includes("/operations/");
 const parentOf = (path: string) => path.replace(/\/[^/]+$/, "");
 const inWorld = (path: string) => path.replace("/compute/v1/", "");
 
-/** What was there before the recording began: public images, and the cluster, whose creation is not modelled. */
+/** What was there before the recording began: public images, and GKE's default version. */
 function prepare(emulator: Emulator, exchanges: Exchange[]): void {
   const objects = exchanges.flatMap(({ reply }) => objectsIn(reply));
   const isPublic = (link = "") => link.includes("/debian-cloud/");
@@ -31,7 +31,9 @@ function prepare(emulator: Emulator, exchanges: Exchange[]): void {
   // Google was still creating this group's VMs at every read. Without capacity, so is the emulator.
   if (objects.some(({ currentActions, name }) => currentActions?.creating && !name.startsWith("gke-")))
     for (const { properties } of objects) if (properties) emulator.setCapacity(properties.machineType, false);
-  emulator.seed(objects.filter(({ selfLink }) => /\/clusters\/[^/]+$/.test(selfLink)).slice(0, 1));
+  const { initialClusterVersion } = objects.find(({ currentMasterVersion }) => currentMasterVersion) ?? {};
+  const isAskedFor = exchanges.some(({ body }) => body?.cluster?.initialClusterVersion);
+  if (initialClusterVersion && !isAskedFor) emulator.changeClusterDefaults({ initialClusterVersion });
 }
 
 class Replay {
@@ -53,8 +55,7 @@ class Replay {
       return;
     }
     if (verb !== "GET") this.operation = undefined;
-    const changesPool = exchange.body?.update?.desiredNodePoolId;
-    if (!(MODELLED.test(path) || changesPool) || /networks\/default$/.test(path)) return;
+    if (!MODELLED.test(path) || /networks\/default$/.test(path)) return;
     if (verb === "GET")
       return void this.lastRead.set(path, (await this.compare(exchange, this.readable(exchange, later))).path);
 
