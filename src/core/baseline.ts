@@ -16,6 +16,7 @@ import {
   at,
   equal,
   isEmpty,
+  isNamed,
   isObject,
   isUnknown,
   overlap,
@@ -30,6 +31,7 @@ export const baselineOf = ({ findings }: Memory): Discrepancy[] => findings?.bas
 /** The single values and entries in which these changes' two sides differ. `from` is the server's side. */
 export const discrepanciesIn = (changes: readonly Change[]): Discrepancy[] =>
   changes
+    .flatMap((change) => change.parts ?? change)
     .filter(({ method, isIgnored }) => method.effect !== "defer" && !isIgnored)
     .flatMap((change) => within(change.field, change.to, change.from, change));
 
@@ -141,7 +143,9 @@ export function exchange(
 
 /** A block that is absent can be filled in, but not an entry of a list. */
 const isReachable = (state: Attributes, path: Path): boolean =>
-  path.every((step, index) => typeof step === "string" || at(state, ...path.slice(0, index + 1)) != null);
+  path.every(
+    (step, index) => (typeof step === "string" && !isNamed(step)) || at(state, ...path.slice(0, index + 1)) != null,
+  );
 
 /** The state as it would be if the server echoed what it was sent. */
 export const asDeclared = (state: Attributes, baseline: readonly Discrepancy[]): Attributes =>

@@ -1,4 +1,5 @@
 import { wasReadInBeta } from "./beta.ts";
+import { stepTo, stepToChild } from "./children.ts";
 import {
   camelCase,
   countsZero,
@@ -18,7 +19,9 @@ import {
   asList,
   asObject,
   at,
+  distinct,
   isEmpty,
+  isNamed,
   isObject,
   isUnknown,
   type Json,
@@ -105,7 +108,9 @@ function encodeValue(kind: Kind, value: Value, scope: Scope): Json {
     case "block":
       return encodeFields(kind.fields, asObject(value), scope);
     case "blocks":
-      return asList(value).map((entry, index) => encodeFields(kind.fields, asObject(entry), enter(scope, index)));
+      return asList(value).map((entry, index) =>
+        encodeFields(kind.fields, asObject(entry), enter(scope, stepTo(kind, entry, index))),
+      );
   }
 }
 
@@ -187,6 +192,7 @@ function decodeValue(
       if (json === undefined && !isObject(last)) return null;
       return decodeFields(kind.fields, asObject(json), asObject(last), scope, isBeta);
     case "blocks": {
+      if (kind.children) return decodeChildren(kind, asList(json), asList(last), scope, isBeta);
       const entry = (index: number, previous: Value | undefined) =>
         decodeFields(kind.fields, asObject(at(json, index)), asObject(previous), enter(scope, index), isBeta);
       const entries = asList(json).map((_, index) => entry(index, kind.key ? undefined : at(last, index)));
@@ -194,6 +200,16 @@ function decodeValue(
       return inOrderOf(kind, entries, asList(last), scope).map(({ index, previous }) => entry(index, previous));
     }
   }
+}
+
+function decodeChildren(kind: BlocksKind, live: Json[], last: Value[], scope: Scope, isBeta: boolean): Value[] {
+  const steps = distinct([...last.map(stepToChild), ...(live as Value[]).map(stepToChild)]).filter(isNamed);
+  return steps.flatMap((step) => {
+    const source = at(live, step);
+    return isObject(source)
+      ? [decodeFields(kind.fields, source, asObject(at(last, step)), enter(scope, step), isBeta)]
+      : [];
+  });
 }
 
 /** The entries that the previous state held, in its order, and then the new ones. */

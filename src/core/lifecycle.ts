@@ -1,6 +1,7 @@
 // What a front end calls. Nothing here throws: every failure comes back as a diagnostic.
 
 import { decode } from "./codec.ts";
+import { timeoutOf } from "./declare/controls.ts";
 import { type DataSource, describe, type Resource } from "./declare/resource.ts";
 import { type Diagnostic, diagnose, hasErrors } from "./diagnostic.ts";
 import { parseImportId } from "./import-id.ts";
@@ -42,17 +43,20 @@ const storable = ({ fields }: Resource, outcome: Outcome): Outcome => ({
   state: withoutWriteOnly(fields, outcome.state),
 });
 
-export async function read(resource: Resource, state: Attributes, memory: Memory, runtime: Runtime): Promise<Outcome> {
+export async function read(resource: Resource, state: Attributes, stored: Memory, runtime: Runtime): Promise<Outcome> {
   acknowledge(state, runtime.journal);
   try {
+    const operation = resource.pendingCreate?.(state);
+    const memory = operation ? { ...stored, unfinished: { operation, creating: true } } : stored;
     const fresh = memory.unfinished?.operation !== undefined || memory.unfinished?.creating === true;
+    const limit = timeoutOf(resource, state, "read");
     const work = () =>
-      Task.run(onBehalfOf(state, runtime), READ_LIMIT, fresh, (task) => refresh(resource, state, memory, task));
+      Task.run(onBehalfOf(state, runtime), limit, fresh, (task) => refresh(resource, state, memory, task));
     const outcome = withManaged(resource, storable(resource, await runtime.activity.whilePlanning(work)), runtime);
     runtime.notes.noteRefresh(outcome.state ? outgoingOf(resource, outcome.state, outcome.memory) : undefined);
     return outcome;
   } catch (cause) {
-    return { state, memory, diagnostics: [diagnose(`Could not read ${describe(resource, state)}`, cause)] };
+    return { state, memory: stored, diagnostics: [diagnose(`Could not read ${describe(resource, state)}`, cause)] };
   }
 }
 

@@ -1,10 +1,23 @@
+import { stepTo } from "./children.ts";
+import type { Children } from "./declare/children.ts";
 import { type Field, type Fields, isUnset } from "./declare/field.ts";
 import type { Resource } from "./declare/resource.ts";
 import { warning } from "./diagnostic.ts";
 import { itemsOf, keyOf } from "./equivalence.ts";
 import type { Memory } from "./memory.ts";
 import { enter, ifKnown, rootOf, rootScope, type Scope, type Site, type World } from "./scope.ts";
-import { type Attributes, asList, asObject, asText, isEmpty, showPath, type Value } from "./value.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  asText,
+  at,
+  isEmpty,
+  named,
+  showPath,
+  textAt,
+  type Value,
+} from "./value.ts";
 
 /** How memory names a field, or one entry of it. */
 export const claim = (scope: Pick<Scope, "path">, key?: string): string =>
@@ -35,7 +48,7 @@ function keysOf({ kind }: Field, value: Value | undefined, scope: Scope): string
 
 type Visit = (field: Field, value: Value, other: Value, scope: Scope) => string[];
 
-/** Visits the fields of `owner` beside those of `other`. Entries that have keys are owned whole. */
+/** Visits the fields of `owner` beside those of `other`. Entries that have keys are owned whole, unless they are children. */
 function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Scope, visit: Visit): string[] {
   return Object.entries(fields).flatMap(([name, field]) => {
     const { kind } = field;
@@ -44,11 +57,10 @@ function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Sc
     const claims = field.role === "output" ? [] : visit(field, value, beside, inner);
     if (kind.shape === "block" && value !== null) {
       claims.push(...collect(kind.fields, asObject(value), asObject(beside), inner, visit));
-    } else if (kind.shape === "blocks" && !kind.key) {
+    } else if (kind.shape === "blocks" && (!kind.key || kind.children)) {
       for (const [index, entry] of asList(value).entries()) {
-        claims.push(
-          ...collect(kind.fields, asObject(entry), asObject(asList(beside)[index]), enter(inner, index), visit),
-        );
+        const step = stepTo(kind, entry, index);
+        claims.push(...collect(kind.fields, asObject(entry), asObject(at(beside, step)), enter(inner, step), visit));
       }
     }
     return claims;
@@ -58,9 +70,17 @@ function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Sc
 /** A claim is recorded whatever the provider's settings, which may change before it is needed. */
 const withoutSettings = (scope: Scope): Scope => ({ ...scope, world: { ...scope.world, defaults: {} } });
 
+const claimsOnChildren = (children: Children, wanted: Value, held: Value, scope: Scope): string[] =>
+  asList(wanted)
+    .map((entry) => textAt(entry, "name"))
+    .filter((name) => at(held, named(name)) !== undefined && !children.isPassing(name, scope))
+    .map((name) => claim(scope, name));
+
 /** What an apply records. Its config ignores `ignore_changes`, so only what the plan holds too counts. */
 export function declaredBy(resource: Resource, config: Attributes, planned: Attributes, world: World): string[] {
   return collect(resource.fields, config, planned, rootScope(world, planned), (field, raw, held, scope) => {
+    const { kind } = field;
+    if (kind.shape === "blocks" && kind.children) return claimsOnChildren(kind.children, raw, held, scope);
     const { sharing, policy } = field.unset;
     if (!sharing && policy !== "reset") return [];
     const { value, isSet } = configured(field, raw, scope);

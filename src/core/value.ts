@@ -63,10 +63,20 @@ export function equal(a: unknown, b: unknown): boolean {
   );
 }
 
+/** The step to the entry of a list that has this `name`, wherever it stands. It reads `node_pool["web"]`. */
+export const named = (name: string): string => `[${JSON.stringify(name)}]`;
+export const isNamed = (step: string | number | undefined): step is `["${string}` =>
+  typeof step === "string" && step.startsWith('["');
+
+/** Where the entry stands that such a step leads to, or -1. */
+export const positionOf = (list: readonly unknown[], step: string): number =>
+  list.findIndex((entry) => isObject(entry) && typeof entry.name === "string" && named(entry.name) === step);
+
 // Own keys only: "__proto__" and "constructor" are legal map keys.
 function child(parent: Tree, step: string | number): Tree {
   if (typeof parent !== "object" || parent === null) return undefined;
   if (isUnknown(parent)) return parent;
+  if (Array.isArray(parent) && isNamed(step)) return parent[positionOf(parent, step)];
   return Object.hasOwn(parent, step) ? (parent as Record<string, Tree>)[step] : undefined;
 }
 
@@ -76,11 +86,16 @@ export function at(root: Tree, ...path: Path): Tree {
   return path.reduce<Tree>(child, root);
 }
 
-/** A copy of `root` that holds `value` at `path`. */
+/** A copy of `root` that holds `value` at `path`. A named entry that is put whole is added, or removed by null. */
 export function put(root: Attributes, path: Path, value: Value): Attributes {
   const replace = (parent: Value | undefined, [step, ...rest]: Path): Value => {
     if (step === undefined) return value;
     if (isUnknown(parent)) return parent;
+    if (isNamed(step) && !isObject(parent)) {
+      const [list, position] = [asList(parent), positionOf(asList(parent), step)];
+      if (rest.length > 0) return replace(list, [position, ...rest]);
+      return list.toSpliced(position < 0 ? list.length : position, 1, ...(value === null ? [] : [value]));
+    }
     if (typeof step === "string") return { ...asObject(parent), [step]: replace(at(parent, step), rest) };
     return asList(parent).map((item, index) => (index === step ? replace(item, rest) : item));
   };
@@ -125,7 +140,9 @@ export function filterKeys<A>(record: Record<string, A>, keep: (key: string) => 
 
 /** A path as people read it, and as memory stores it: `network_interface[0].network_ip`. */
 export function showPath(path: Path): string {
-  return path.map((step, index) => (typeof step === "number" ? `[${step}]` : index ? `.${step}` : step)).join("");
+  return path
+    .map((step, index) => (typeof step === "number" ? `[${step}]` : index && !isNamed(step) ? `.${step}` : step))
+    .join("");
 }
 
 /** A path from its stored form, a list of steps. */

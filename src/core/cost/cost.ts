@@ -7,7 +7,18 @@ import type { Loss } from "./loss.ts";
 
 /** What a change does to a running object, from mildest to harshest. */
 export type Outcome =
-  "change" | "interrupt" | "restart" | "roll" | "members" | "stop" | "suspend" | "down" | "swap" | "replace" | "delete";
+  | "change"
+  | "interrupt"
+  | "restart"
+  | "roll"
+  | "pool"
+  | "members"
+  | "stop"
+  | "suspend"
+  | "down"
+  | "swap"
+  | "replace"
+  | "delete";
 
 /** What a change costs, as plain data. The planner makes it, and so does the table of what hashicorp/google does. */
 export interface Cost {
@@ -67,7 +78,7 @@ function outcomeOf({ power, members }: Resource, level: Level, steps: readonly S
   if (level === "live") return "change";
   if (members) return "members";
   if (level === "interrupt") return "interrupt";
-  if (!power) return "roll";
+  if (!power) return level === "replace" ? "pool" : "roll";
   const last = steps.findLast((step) => step.power !== undefined);
   if (!last || steps.some((step) => step.power === "pause")) return "restart";
   return last.power === "down" ? "stop" : "suspend";
@@ -81,16 +92,15 @@ export function costOfSteps(resource: Resource, steps: readonly Step[], want: At
   const isAllowed = steps.some(({ ofSwap, needsStop }) => ofSwap && needsStop);
   const reason = !isAllowed && steps.some(({ power }) => power === "pause") && resource.power?.forbidsRestart(want);
   const declared = losses.filter(({ certain, path, object }) => certain && path && at(written, ...path) === object);
-  const rolls = resource.power ? 0 : steps.filter((step) => step.level === "restart").length;
+  const rolled = resource.power ? [] : steps.flatMap((step) => (step.level === "restart" ? step.address : []));
+  const rolls = Math.max(0, ...rolled.map((address) => rolled.filter((other) => other === address).length));
+  const which = distinct(rolled).length > 1 ? "Some nodes are" : "Every node is";
   const notes = distinct(steps.flatMap(({ notes = [] }) => notes));
   return costAt(outcomeOf(resource, level, steps), level, {
     causes: distinct(steps.filter((step) => step.level === level).flatMap(({ paths, causes = paths }) => causes)),
     calls: steps.map(({ name }) => name),
     losses,
-    notes: [
-      ...(rolls > 1 ? [`Every node is re-created ${rolls} times, once for each of ${rolls} updates.`] : []),
-      ...notes,
-    ],
+    notes: [...(rolls > 1 ? [`${which} re-created ${rolls} times, once for each of ${rolls} updates.`] : []), ...notes],
     advice: resource.members ? asOneAdvice(notes) : [],
     obstacles: [
       ...expectedFailures(steps.flatMap(({ fails = [] }) => fails)),

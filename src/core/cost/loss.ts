@@ -71,7 +71,17 @@ const MEANINGS = {
     words: ({ count }) =>
       `all of its nodes${count === undefined ? "" : ` (${count})`} at once, with their pods and the data on their disks`,
   },
-  pool: { destroys: true, words: ({ object }) => `the pool "${object}", with its nodes and the pods on them` },
+  pool: {
+    destroys: true,
+    words: ({ object, count }) =>
+      `${object ? `the pool "${object}"` : "any pool that is dropped or replaced"}, with its ` +
+      `${count === undefined ? "nodes" : countOf(count, "node")} and the pods on them`,
+  },
+  allPools: {
+    destroys: true,
+    words: ({ count }) => `all of its pools${count === undefined ? "" : ` (${count})`}, whichever config declares them`,
+  },
+  kubernetesObjects: { destroys: true, words: () => "every Kubernetes object in it, its endpoint and its credentials" },
   groupVms: { destroys: true, words: showVms },
   /** Those that a smaller size leaves no room for. `object` says which size. */
   surplusVms: { destroys: true, words: showVms },

@@ -13,6 +13,7 @@ const OUTCOMES: Record<Outcome, string> = {
   interrupt: "loses something that may be in use",
   restart: "is restarted by this change",
   roll: "has its nodes re-created by this change",
+  pool: "loses a node pool by this change",
   members: "has VMs disrupted by this change",
   stop: "is stopped by this change",
   suspend: "is suspended by this change",
@@ -112,7 +113,7 @@ function explain(refusal: Refusal, subject: Subject, cost: Cost, { defaults }: P
     case "drift": {
       const field = showPath(refusal.path);
       return [
-        "was changed outside of its config, and undoing that would destroy it",
+        `was changed outside of its config, and undoing that would destroy ${cost.outcome === "pool" ? "a pool" : "it"}`,
         `No edit of the config asks for this replacement: the live ${field} has changed. To keep the object, set ` +
           `${field} = ${refusal.now}, or add it to ignore_changes. To replace it all the same, plan and apply ` +
           `with:${approve("replace")}`,

@@ -14,7 +14,7 @@ const POLICY_DOC = "PREVENT fails a plan that deletes it; ABANDON only forgets i
 /** For a data source that mirrors a resource's schema. */
 export const deletionPolicyField = output(deletionPolicyKind, POLICY_DOC, { api: {} });
 
-export type Action = "create" | "update" | "delete";
+export type Action = "create" | "read" | "update" | "delete";
 const stateOnly = { api: {}, via: [record] };
 
 /** The arguments that steer Steady itself. Every resource has them, and none is sent. */

@@ -1,5 +1,5 @@
 import type { Scope, Site } from "../scope.ts";
-import { isEmpty, type Json, type JsonObject, type Path, type Value } from "../value.ts";
+import { isEmpty, isNamed, type Json, type JsonObject, type Path, type Value } from "../value.ts";
 import type { Kind, Scalar } from "./kind.ts";
 import type { Method } from "./method.ts";
 import { clear, type Rule, type Unset } from "./unset.ts";
@@ -51,6 +51,8 @@ export interface Mapping {
   /** Gives undefined for the zero value, and null for "not known". `scope` shows the previous state. */
   read?: string | ((source: JsonObject, scope: Scope) => Json | Unseen | undefined);
   write?: string | ((body: JsonObject, json: Json, scope: Scope) => void);
+  /** For a mounted part that is read from elsewhere than it is written to: where its methods find it. */
+  source?: Path;
   /** The API may or may not return this text. If it does not, state keeps what was applied. */
   mayBeOmitted?: true;
 }
@@ -84,7 +86,7 @@ export function zeroOf(kind: Kind): Value {
 
 /** The fields along a path of either form, up to the first that is not declared or holds no others. */
 export function fieldsAlong(fields: Fields, path: Path): (Field | undefined)[] {
-  const [name, ...rest] = path.filter((step) => typeof step === "string");
+  const [name, ...rest] = path.filter((step): step is string => typeof step === "string" && !isNamed(step));
   if (name === undefined) return [];
   const field = Object.hasOwn(fields, name) ? fields[name] : undefined;
   return [field, ...(field && "fields" in field.kind ? fieldsAlong(field.kind.fields, rest) : [])];

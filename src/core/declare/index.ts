@@ -3,7 +3,7 @@ import * as codec from "../codec.ts";
 import * as diagnostic from "../diagnostic.ts";
 import { pair } from "../equivalence.ts";
 import { claim } from "../ownership.ts";
-import type { Preview, Site } from "../scope.ts";
+import type { Preview, Scope, Site } from "../scope.ts";
 import * as validation from "../validate.ts";
 import { asList, type FieldPath, isUnknown, type JsonObject } from "../value.ts";
 import type { Difference, FieldDifference } from "./method.ts";
@@ -25,10 +25,12 @@ export {
   isEmpty,
   isUnknown,
   mapValues,
+  named,
   SERVER_PICKS,
   showPath,
   UNKNOWN,
 } from "../value.ts";
+export type { Children } from "./children.ts";
 export { deletionPolicyField, isAbandoned } from "./controls.ts";
 export { defineDataSource, defineResource } from "./define.ts";
 export { type Quirk, UNSEEN } from "./field.ts";
@@ -39,6 +41,7 @@ export {
   atCreation,
   type Call,
   type CallEffects,
+  causesOfRemake,
   type Difference,
   defer,
   ignore,
@@ -52,7 +55,7 @@ export {
   wasImported,
   when,
 } from "./method.ts";
-export { mount, mountEach, type Table, type TableFor, type WorkOn } from "./mount.ts";
+export { mount, mountChild, mountChildren, mountEach, type Table, type TableFor, type WorkOn } from "./mount.ts";
 export { adapted, asOutput, type Declared, type Output, optional, output, type Part, part, required } from "./part.ts";
 export type { Actor, Claims, Members, Power, PowerState, Prober, Reader, RemovalWork, Unresolved } from "./resource.ts";
 export type { Checks, Examinee, Group, Member, Problem, Rollout } from "./rollout.ts";
@@ -82,6 +85,9 @@ export const wasDeclared = ({ world }: Site, path: FieldPath, key?: string): boo
 /** See `World.previewOf`. `Contents` is what the `preview` of that id's resource returns. */
 export const previewAt = <Contents>({ world }: Site, id: string) =>
   world.previewOf?.(id) as Preview<Contents> | undefined;
+
+/** Where the part stands that a site belongs to. */
+export const mountOf = (site: Site): FieldPath => (site as Scope).mount as FieldPath;
 
 /** Whether the old list has every entry of the new one, in any spelling. */
 export function hasEveryEntry(difference: Difference): boolean {

@@ -1,5 +1,6 @@
 import type { Site } from "../scope.ts";
 import type { Primitive } from "../value.ts";
+import type { Children } from "./children.ts";
 import type { Fields } from "./field.ts";
 import type { Method } from "./method.ts";
 
@@ -64,6 +65,8 @@ export interface MapKind<Item = AnyScalar> {
 export interface BlockKind<F = Fields> {
   shape: "block";
   fields: F;
+  /** Set if it is an object of its own in the API. This makes it anew, where a field inside says "replace". */
+  remake?: Method;
   /** Terraform holds it as an object, not as a list of one. */
   bare?: boolean;
   /** A zero that counts is a setting in state too, so a block that holds one is not the same as none. */
@@ -79,6 +82,8 @@ export interface BlocksKind<F = Fields> {
   max?: number;
   /** Adds or removes one entry at the end of a list without keys. The entries before it then change field by field. */
   atEnd?: Method;
+  /** Set if its entries are objects of their own in the API. A path leads to one by its name. */
+  children?: Children;
 }
 
 export const listOf = <Item extends AnyScalar>(

@@ -33,6 +33,8 @@ export interface Change extends FieldDifference {
   isIgnored?: boolean;
   /** It asks for a swap, or comes about by one. */
   swaps?: "cause" | "along";
+  /** For a child that is made anew: the changes inside it. */
+  parts?: Change[];
 }
 
 /** What a call means for the plan. */
@@ -58,6 +60,8 @@ export interface CallEffects {
   clears?: readonly FieldPath[];
   /** For a step of a delete: what it does to another object. */
   affects?: Effect;
+  /** The child that it deletes to make it anew. From then on the whole of that child counts as an edit. */
+  renews?: FieldPath;
   /** Its body is built from a read, and what that leaves out is erased. So beta-only settings are looked for first. */
   rewrites?: true;
   /** No read shows that it was made, so it is made once in each attempt. */
@@ -147,6 +151,10 @@ export const ignore: AnywhereMethod = { name: "no change", effect: "ignore", lev
 export const refuse: AnywhereMethod = { name: "the plan fails", effect: "refuse", level: "live" };
 /** It does not apply to a list that changes length. */
 export const byField: AnywhereMethod = { name: "field by field", effect: "descend", level: "live" };
+
+/** For a child that is made anew: the fields that ask for that. */
+export const causesOfRemake = (difference: Difference): FieldPath[] =>
+  ((difference as Change).parts ?? []).flatMap(({ method, path }) => (method.effect === "replace" ? [path] : []));
 
 /** Whether the object was imported and has had no update since. */
 export const wasImported = ({ after }: Difference): boolean => after.world.memory.ownership?.imported === true;

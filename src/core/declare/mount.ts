@@ -1,6 +1,8 @@
 // A mount says where a part sits, how its fields change there, and where its context comes from.
+
 import type { Site } from "../scope.ts";
 import { mapValues } from "../value.ts";
+import type { Children } from "./children.ts";
 import type { Field, Fields } from "./field.ts";
 import { type BlockKind, type BlocksKind, block, blocks } from "./kind.ts";
 import { type AnywhereMethod, byField, type Difference, type Method } from "./method.ts";
@@ -53,8 +55,7 @@ const listed = (via: Via<Work, never>) => [via].flat() as Method[];
 
 function withEntry(field: Field, entry: LooseEntry | undefined): Field {
   const { kind } = field;
-  if (!entry)
-    return kind.shape === "blocks" && "otherwise" in kind ? { ...field, via: kind.otherwise as Method[] } : field;
+  if (!entry) return "otherwise" in kind ? { ...field, via: kind.otherwise as Method[] } : field;
   if (!("fields" in kind) || Array.isArray(entry) || "effect" in entry)
     return { ...field, via: listed(entry as Via<Work, never>) };
   if ("whole" in entry) {
@@ -100,3 +101,34 @@ export const mountEach = <F, Api, Context, Parent, Host extends Site = Site>(
     otherwise: [byField, options.otherwise],
     atEnd: options.atEnd,
   }) as unknown as BlocksKind<F> & Mounted<Context, Host, Parent>;
+
+/** A mounted part that is a child of its own. `first` is tried before its fields, with the work of what holds it. */
+export const mountChild = <F, Api, Context, Parent, W, D, Host extends Site = Site>(
+  part: Part<F, Api, Context, Parent>,
+  options: Mounting<F, Api, Context, Parent, Host> & { first: readonly Method<W, D>[]; remake: Method<W, D> },
+) =>
+  ({
+    ...block(mounted(part, options)),
+    otherwise: [...options.first, byField],
+    remake: options.remake,
+  }) as unknown as BlockKind<F> & Mounted<Context, Host, Parent>;
+
+/** A list of children. `whileUnknown` stands for all that may happen while the config does not say which there are. */
+export const mountChildren = <F, Api, Context, Parent, Host extends Site = Site, Holder extends Site = Site>(
+  part: Part<F, Api, Context, Parent>,
+  options: Mounting<F, Api, Context, Parent, Host> & {
+    children: Children<
+      NoInfer<State<F>>,
+      NoInfer<Work<State<F>, Api, Context, Parent>>,
+      NoInfer<Difference<State<F>>>,
+      Holder
+    >;
+    whileUnknown: AnywhereMethod;
+  },
+) =>
+  ({
+    ...blocks(mounted(part, options)),
+    key: ["name"],
+    otherwise: [byField, options.whileUnknown],
+    children: options.children,
+  }) as unknown as BlocksKind<F> & Mounted<Context, Host & Holder, Parent>;

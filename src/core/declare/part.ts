@@ -1,7 +1,7 @@
 // A part says what a block is: its fields, their kinds and API names, and what unset means. It does not say how they
 // change, so it can stand in any resource. The compiler holds it to Google's own type for the block.
 import type { Site } from "../scope.ts";
-import type { Unknown } from "../value.ts";
+import type { Path as Steps, Unknown } from "../value.ts";
 import { type Field, type FieldOptions, fieldOf, type Quirk, type Role, type Unseen } from "./field.ts";
 import {
   type AnyScalar,
@@ -40,6 +40,7 @@ interface Options<K, Read, Write, S extends Site> {
         /** Gives undefined for the zero value, and null for "not known". `site` shows the previous state. */
         read?: string | ((source: Read, site: S) => unknown);
         write?: string | ((body: Write, value: never, site: S) => void);
+        source?: Steps;
         mayBeOmitted?: true;
       };
   unset?: Unset<Maybe<Written<ValueOf<K>>>, S, EntryOf<ValueOf<K>>>;
@@ -176,7 +177,7 @@ type Problems<F, Read, Write, Context> = {
             ? never
             : `${Name}: an option reads what its block, its context or the API does not have`)
         | (NonNullable<O> extends { api: infer Mapping extends object }
-            ? `${Name}: api has no option ${Exclude<keyof Mapping & string, "read" | "write" | "mayBeOmitted">}`
+            ? `${Name}: api has no option ${Exclude<keyof Mapping & string, "read" | "write" | "source" | "mayBeOmitted">}`
             : never)
         | KindProblems<
             Name,

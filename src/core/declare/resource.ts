@@ -85,6 +85,14 @@ export interface Capabilities<S, Api> {
   checkPlan?: (planned: Site<S>, prior: S | null) => Diagnostic[];
   /** What the plans of its dependants may learn of it before it exists. This goes into a file, so it holds no secret. */
   preview?: (request: Api, unknown: readonly Unresolved[], planned: Site<S>, config: S) => unknown;
+  /** The same for any plan in which it stays or comes: what its dependants may count on once that is applied. */
+  outlook?: (planned: S) => unknown;
+  /** The id of the object whose delete takes it along. Unlike a `parent`, that does not make its siblings take turns. */
+  livesIn?: (value: S) => string;
+  /** The fields that also show what another field or resource manages. */
+  mirrors?: readonly (keyof S & string)[];
+  /** The address of a create that another provider left running, if its state names one. */
+  pendingCreate?: (stored: S) => string | undefined;
   deletion?: Deletion<S>;
   replacement?: Replacement<S>;
   relations?: Relations<S>;

@@ -1,3 +1,5 @@
+import { stepToChild } from "../children.ts";
+import type { Children } from "../declare/children.ts";
 import { countsZero, type Field, type Fields } from "../declare/field.ts";
 import { byField, type Change, defer, type FieldDifference, type Method, record, replace } from "../declare/method.ts";
 import { enterBoth, type Sides, setsNothing } from "../equivalence.ts";
@@ -7,14 +9,18 @@ import {
   type Attributes,
   asList,
   asObject,
+  at,
+  distinct,
   equal,
   type FieldPath,
   isEmpty,
+  isNamed,
   isObject,
   isUnknown,
   type Path,
   SERVER_PICKS,
   showPath,
+  textAt,
   type Value,
 } from "../value.ts";
 
@@ -42,16 +48,22 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
 
     const sides = enterBoth(parent, name, want, have, field);
     const difference = { path: sides.after.path, field, from, to, ...sides };
+    const { kind } = field;
+    if (kind.shape === "blocks" && kind.children && !isUnknown(to)) {
+      return changesOfChildren(difference, kind.fields, kind.children, forced);
+    }
     const stored = [{ ...difference, method: sides.after.world.memory.ownership?.declared ? record : defer }];
     if (from === null && addsOnlyDefaults(field, from, to, sides)) return stored;
     const atEnd = changesAtEnd(difference);
     const method = atEnd.length > 0 ? byField : methodFor(difference);
-    const { kind } = field;
     if (method.effect === "ignore") return [{ ...difference, method: record, isIgnored: true }];
     if (method.effect !== "descend") {
       return !isResent && addsOnlyDefaults(field, from, to, sides) ? stored : [{ ...difference, method }];
     }
-    if (kind.shape === "block") return changesIn(kind.fields, from, to, sides, forced);
+    if (kind.shape === "block") {
+      const inside = changesIn(kind.fields, from, to, sides, forced);
+      return kind.remake ? changesOfChild(difference, inside, kind.remake) : inside;
+    }
     if (kind.shape !== "blocks") throw new Error(`${showPath(difference.path)} declares no method`);
     const staying = asList(to).slice(0, asList(from).length);
     return [
@@ -90,7 +102,8 @@ function addsOnlyDefaults({ kind }: Field, from: Value, to: Value, sides: Sides)
 }
 
 /** A change for each entry that comes or goes at the end of a list, if its kind has a method for them all. */
-function changesAtEnd({ field, from, to, ...sides }: FieldDifference): Change[] {
+function changesAtEnd(difference: FieldDifference): Change[] {
+  const { field, from, to } = difference;
   const { kind } = field;
   if (kind.shape !== "blocks" || !kind.atEnd || isUnknown(to)) return [];
   const { atEnd: method, fields } = kind;
@@ -98,15 +111,52 @@ function changesAtEnd({ field, from, to, ...sides }: FieldDifference): Change[] 
   const indexes = [...(held.length > wanted.length ? held : wanted).keys()].slice(Math.min(held.length, wanted.length));
   // The last entry goes first, so that no other moves to a new position.
   if (held.length > wanted.length) indexes.reverse();
-  const changes = indexes.map((index): Change => {
-    const [old = null, next = null] = [held[index], wanted[index]];
-    // Its method works on the entry, as those of its fields do.
-    const { before, after } = enterBoth(enterBoth(sides, index), "", next, old, Object.values(fields)[0]);
-    const path = after.mount as FieldPath;
-    const entry: Field = { ...field, kind: { shape: "block", fields } };
-    return { path, field: entry, from: old, to: next, before: { ...before, path }, after: { ...after, path }, method };
-  });
+  const changes = indexes.map((index): Change => ({ ...differenceAt(difference, fields, index), method }));
   return changes.every((change) => ifKnown(() => method.when?.holds(change) ?? true)) ? changes : [];
+}
+
+/** One entry of a list as a whole. Its method works on the entry, as those of its fields do. */
+function differenceAt(list: FieldDifference, fields: Fields, step: string | number): FieldDifference {
+  const [from = null, to = null] = [at(list.from, step), at(list.to, step)];
+  const { before, after } = enterBoth(enterBoth(list, step), "", to, from, Object.values(fields)[0]);
+  const path = after.mount as FieldPath;
+  const field: Field = { ...list.field, kind: { shape: "block", fields } };
+  return { path, field, from, to, before: { ...before, path }, after: { ...after, path } };
+}
+
+function changesOfChildren(list: FieldDifference, fields: Fields, children: Children, forced: readonly string[]) {
+  const [held, wanted] = [asList(list.from), asList(list.to)];
+  const [had, gets] = [held.map(stepToChild), wanted.map(stepToChild)];
+  const changes = distinct([...gets, ...had]).flatMap((step): Change[] => {
+    // A position stands for a new child whose name is not known.
+    const difference = differenceAt(isNamed(step) ? list : { ...list, from: null }, fields, step);
+    const { from, to, path } = difference;
+    if (ifKnown(() => children.isPassing(textAt(to ?? from, "name"), list.after))) return [];
+    if (from === null || to === null) return [{ ...difference, method: to ? children.add : children.remove }];
+    const inside = changesIn(fields, from, to, enterBoth(list, step), forced);
+    const isBroken = forced.includes(showPath(path)) && children.isBroken(difference);
+    return changesOfChild(difference, inside, children.remake, isBroken);
+  });
+  const staying = gets.filter((step) => had.includes(step));
+  if (
+    changes.length > 0 ||
+    equal(
+      staying,
+      had.filter((step) => gets.includes(step)),
+    )
+  )
+    return changes;
+  return [{ ...list, method: defer }];
+}
+
+/** What would replace a child is one change of the whole child. */
+function changesOfChild(child: FieldDifference, inside: Change[], remake: Method, isBroken = false): Change[] {
+  // The plan of a remake leaves values to the server, and a remake that failed marks its causes as unfinished.
+  const parts = inside.filter(
+    ({ method, from, to }) => to !== SERVER_PICKS && !(method.effect === "replace" && equal(from, to)),
+  );
+  const isRemade = isBroken || parts.some(({ method }) => method.effect === "replace");
+  return isRemade ? [{ ...child, method: remake, parts }] : parts;
 }
 
 function isForced(forced: readonly string[], path: Path): boolean {

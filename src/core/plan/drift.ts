@@ -1,5 +1,7 @@
 // Drift alone never destroys. A plan sees only the refreshed state, so each read remembers the values that it overwrote
 // in fields that can force a replacement. If the config fits such a value, no edit asks for the replacement.
+
+import { stepToChild } from "../children.ts";
 import { withoutUnknowns } from "../codec.ts";
 import type { Obstacle } from "../cost/cost.ts";
 import type { Fields } from "../declare/field.ts";
@@ -23,6 +25,7 @@ import {
 } from "../value.ts";
 import { proposeOnBaseline } from "./baseline.ts";
 import { changesBetween } from "./changes.ts";
+import { replacingAmong } from "./remake.ts";
 
 /** The oldest and the latest ones. A config may have been edited to match any of them. */
 const MOST_REMEMBERED = 20;
@@ -42,6 +45,13 @@ function overwrittenIn(fields: Fields, was: Attributes, now: Attributes, parent:
     const descends = !via || via.some(({ effect }) => effect === "descend");
     if (descends && kind.shape === "block" && isObject(old)) {
       return overwrittenIn(kind.fields, old, asObject(held), path);
+    }
+    if (kind.shape === "blocks" && kind.children) {
+      return asList(old).flatMap((entry, index) => {
+        const step = stepToChild(entry, index);
+        const found = at(held, step);
+        return isObject(found) ? overwrittenIn(kind.fields, asObject(entry), found, [...path, step]) : [];
+      });
     }
     if (descends && kind.shape === "blocks" && asList(old).length === asList(held).length) {
       return asList(old).flatMap((entry, index) =>
@@ -66,7 +76,7 @@ export function driftBehind(
     if (!overlap(path, drifted)) return false;
     const before = put(prior, drifted, value);
     const changes = changesBetween(fields, before, proposeOnBaseline(fields, config, before, quiet).planned, quiet);
-    return !changes.some((change) => change.method.effect === "replace" && overlap(change.path, path));
+    return !replacingAmong(changes).some((change) => overlap(change.path, path));
   };
   const isDrift = (change: Change) => world.memory.ownership?.drift?.some((record) => isCausedBy(change, record));
   return replacing.every(isDrift) ? replacing.map(({ path, from }) => ({ kind: "drift", path, now: show(from) })) : [];

@@ -1,3 +1,4 @@
+import { withNamedChildren } from "../children.ts";
 import type { Cost } from "../cost/cost.ts";
 import type { Change } from "../declare/method.ts";
 import type { Resource } from "../declare/resource.ts";
@@ -8,7 +9,7 @@ import type { World } from "../scope.ts";
 import type { Attributes, Path } from "../value.ts";
 import { isolatedContext, type PlanContext } from "./context.ts";
 import { planCreate } from "./create.ts";
-import { notePreview } from "./preview.ts";
+import { noteOutlook, notePreview } from "./preview.ts";
 import { planRemoval } from "./removal.ts";
 import type { Step } from "./steps.ts";
 import { planUpdate } from "./update.ts";
@@ -32,11 +33,12 @@ export interface Plan {
 export function planChange(
   resource: Resource,
   prior: Attributes | null,
-  config: Attributes | null,
+  unnamed: Attributes | null,
   given: World,
   context: PlanContext = isolatedContext(),
 ): Plan {
   const world = { ...given, previewOf: (id: string) => context.notes.previewOf(id) };
+  const config = unnamed && withNamedChildren(resource.fields, unnamed, prior, world.memory, context.written);
   const plan = !config
     ? planDestroy(resource, prior, world, context)
     : prior
@@ -46,6 +48,7 @@ export function planChange(
     const replaced = prior ? resource.id(prior) : world.memory.intent?.outgoing?.id;
     notePreview(resource, config, replaced, world, context.notes);
   }
+  if (plan.planned && plan.replace.length === 0) noteOutlook(resource, plan.planned, context.notes);
   plan.objections.forEach(world.report);
   return plan;
 }

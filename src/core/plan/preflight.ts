@@ -1,5 +1,6 @@
 // Checks that come before anything is taken down. An engine deletes the old object first and asks for the new one
 // later, so whatever would stop that create must stop the plan.
+import { stepTo } from "../children.ts";
 import { allowedFor, approval } from "../cost/allow.ts";
 import type { Loss } from "../cost/loss.ts";
 import { namesOf } from "../cost/verdict.ts";
@@ -58,7 +59,7 @@ function inTexts(kind: Kind, value: Value | undefined, scope: Scope, visit: Visi
       return asList(value).flatMap((item) => inTexts(kind.item, item, scope, visit));
     case "blocks":
       return asList(value).flatMap((entry, index) =>
-        inTexts({ ...kind, shape: "block" }, entry, enter(scope, index), visit),
+        inTexts({ ...kind, shape: "block" }, entry, enter(scope, stepTo(kind, entry, index)), visit),
       );
     case "block":
       return Object.entries(kind.fields).flatMap(([name, field]) =>

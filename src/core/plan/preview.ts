@@ -36,3 +36,8 @@ export function notePreview(
   const id = resource.generate?.(planned) ? undefined : idIfKnown(resource, planned);
   for (const key of distinct([replaced, id])) if (key) notes.notePreview({ key, successor: id ?? "", contents });
 }
+
+export function noteOutlook(resource: Resource, planned: Attributes, notes: Notes): void {
+  const id = resource.outlook && idIfKnown(resource, planned);
+  if (id) notes.notePreview({ key: id, successor: id, contents: resource.outlook?.(planned) });
+}

@@ -1,6 +1,8 @@
+import { isDeclaredChild, stepToChild } from "../children.ts";
+import type { Children } from "../declare/children.ts";
 import { countsZero, type Field, type Fields } from "../declare/field.ts";
 import type { AnyScalar, BlockKind, BlocksKind, ListKind, MapKind } from "../declare/kind.ts";
-import { isOnlyRecorded } from "../declare/method.ts";
+import { type FieldDifference, isOnlyRecorded } from "../declare/method.ts";
 import { applyRule } from "../declare/unset.ts";
 import { warning } from "../diagnostic.ts";
 import {
@@ -27,11 +29,14 @@ import {
   equal,
   hasUnknown,
   isEmpty,
+  isNamed,
   isObject,
   isUnknown,
+  named,
   put,
   SERVER_PICKS,
   showPath,
+  textAt,
   UNKNOWN,
   type Value,
 } from "../value.ts";
@@ -59,6 +64,12 @@ export function propose(fields: Fields, config: Attributes, prior: Attributes | 
   const planned = { ...config };
   const sides = { after: rootScope(world, planned), before: rootScope(world, prior ?? {}) };
   return { planned: proposeFields(fields, planned, prior ?? undefined, sides, found), ...found };
+}
+
+/** What the config asks of a child, as if it did not exist yet. */
+export function proposeAnew({ field: { kind }, before, after }: FieldDifference, config: Attributes): Attributes {
+  const fields = "fields" in kind ? kind.fields : {};
+  return proposeFields(fields, { ...config }, undefined, { before, after }, { selectors: [], hidden: [] });
 }
 
 /** Overwrites `owner` field by field, so that each field sees the earlier ones as planned. */
@@ -92,6 +103,10 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
   }
 
   let { value: want, isSet } = configured(field, raw, scope);
+  const { kind } = field;
+  if (kind.shape === "blocks" && kind.children && (isSet || have !== undefined)) {
+    return proposeChildren(kind.fields, kind.children, want, { field, isSet, have, sides, found });
+  }
   if (!isSet) {
     const { policy, computed, initial, reset } = field.unset;
     const fallback = applyRule(initial, scope, prior);
@@ -275,6 +290,40 @@ function proposeBlocks(kind: BlocksKind, want: Value, slot: Slot): Value {
   const unchanged =
     planned.length === held.length && entries.every((entry, index) => equal(entry, held[pairs[index] ?? -1]));
   return have !== undefined && unchanged ? have : planned;
+}
+
+/** The config's children in its order, and then those of others. A config without any leaves them all alone. */
+function proposeChildren(fields: Fields, children: Children, want: Value, slot: Slot): Value {
+  const { have, isSet, sides, found } = slot;
+  const { world, path } = sides.after;
+  const [wanted, held] = [asList(want), asList(have)];
+  if (isUnknown(want) || wanted.some(isUnknown)) return UNKNOWN;
+  const nameOf = (entry: Value) => textAt(entry, "name");
+  const isPassing = (entry: Value) => have !== undefined && children.isPassing(nameOf(entry), sides.after);
+  const isOurs = (entry: Value) => !isPassing(entry) && isDeclaredChild(world.memory, [...path, named(nameOf(entry))]);
+  const unnamed = held.filter((entry) => at(wanted, named(nameOf(entry))) === undefined);
+  // An entry whose name is not known may be any of those that seem to go.
+  if (wanted.some((entry) => isUnknown(at(entry, "name"))) && unnamed.some((entry) => isOurs(entry) !== false)) {
+    return UNKNOWN;
+  }
+
+  const entries = wanted.flatMap((entry, index) => {
+    const step = stepToChild(entry, index);
+    const prior = isNamed(step) ? at(held, step) : undefined;
+    if (isPassing(entry)) return prior === undefined ? [] : [prior];
+    const old = prior === undefined ? undefined : asObject(prior);
+    return [proposeFields(fields, { ...asObject(entry) }, old, enterBoth(sides, step), found)];
+  });
+  const others = unnamed.filter((entry) => !(isSet && isOurs(entry)));
+  const doubtful = others.filter((entry) => isOurs(entry) ?? isSet);
+  children.warnOfKept(
+    doubtful.map((entry) => asObject(entry)),
+    sides.after,
+  );
+  const planned = [...entries, ...others].filter(
+    (entry) => have === undefined || !children.isEvicted(nameOf(entry), sides),
+  );
+  return have !== undefined && equal(planned, held) ? have : planned;
 }
 
 /** An entry with an unknown key is new if no held entry of ours is left for it to be. Otherwise nothing can be planned. */

@@ -1,3 +1,4 @@
+import { stepToChild } from "../children.ts";
 import type { Field, Fields } from "../declare/field.ts";
 import type { BlocksKind, ListKind } from "../declare/kind.ts";
 import { enterBoth, itemsOf, pair, type Sides, same, sameSequence, setsNothing } from "../equivalence.ts";
@@ -7,8 +8,10 @@ import {
   asList,
   asObject,
   at,
+  distinct,
   equal,
   isEmpty,
+  isNamed,
   isUnknown,
   SERVER_PICKS,
   type Value,
@@ -75,10 +78,12 @@ function rebaseValue(field: Field, versions: Versions, sides: Sides): Value {
     }
     case "block": {
       if (planned === null) return setsNothing(kind, live, sides.before) ? live : null;
+      if (live === null && kind.remake) return planned;
       const target = rebaseFields(kind.fields, versions, sides);
       return live === null && setsNothing(kind, target, sides.after, true) ? null : target;
     }
     case "blocks": {
+      if (kind.children) return rebaseChildren(kind.fields, versions, sides);
       if (kind.key) return rebaseEntries(kind, versions, sides);
       const entries = asList(planned).map((entry, index) => {
         const held = at(live, index);
@@ -89,6 +94,16 @@ function rebaseValue(field: Field, versions: Versions, sides: Sides): Value {
       return [...entries, ...others];
     }
   }
+}
+
+function rebaseChildren(fields: Fields, versions: Versions, sides: Sides): Value {
+  const steps = distinct([versions.live, versions.planned].flatMap((list) => asList(list).map(stepToChild)));
+  return steps.filter(isNamed).flatMap((step) => {
+    const own = inside(versions, step);
+    if (equal(own.prior, own.planned)) return own.live ?? [];
+    if (own.planned === null || own.live === null) return own.planned ?? [];
+    return rebaseFields(fields, own, enterBoth(sides, step));
+  });
 }
 
 function rebaseEntries(kind: ListKind | BlocksKind, versions: Versions, sides: Sides): Value {

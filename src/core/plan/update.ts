@@ -40,6 +40,7 @@ import { driftBehind } from "./drift.ts";
 import type { Plan } from "./plan.ts";
 import { idIfKnown, outgoingOf } from "./preflight.ts";
 import { hide } from "./propose.ts";
+import { replacingAmong, withRemadeChildren } from "./remake.ts";
 import { claimsInNotes, planRemoval, type RemovalRequest } from "./removal.ts";
 import { withOwnUpdate } from "./resume.ts";
 import { type Step, stepsFor, wantedPower } from "./steps.ts";
@@ -120,7 +121,8 @@ class UpdatePlanner {
       steps = stepsFor(resource, changes, work, wanted);
     }
     const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
-    return { ...proposal, planned, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
+    const remade = withRemadeChildren({ planned, hidden: proposal.hidden }, changes, config);
+    return { ...proposal, ...remade, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
   }
 
   causeOfReplacement({ replacing }: Draft): RemovalRequest["cause"] | undefined {
@@ -140,7 +142,7 @@ class UpdatePlanner {
   /** A part of another object, such as an attachment, goes with it. If it names that one by `name`, no value shows it. */
   private parentIsReplaced(): RemovalRequest["cause"] | undefined {
     const { notes } = this.context;
-    const parent = this.resource.relations?.parent?.(this.prior);
+    const parent = (this.resource.relations?.parent ?? this.resource.livesIn)?.(this.prior);
     if (parent === undefined) return undefined;
     const removal = notes.removalOf(parent);
     if (!notes.isCreated(parent) && removal?.successor !== parent) return undefined;
@@ -205,7 +207,9 @@ class UpdatePlanner {
     );
     this.announceLeftovers(steps);
 
-    const discarded = steps.flatMap(({ ofSwap, losses = [] }) => (ofSwap ? losses.flatMap(({ id }) => id ?? []) : []));
+    const discarded = steps.flatMap(({ ofSwap, losses = [] }) =>
+      losses.flatMap(({ id, kind }) => (id && (ofSwap || kind === "pool") ? id : [])),
+    );
     for (const id of discarded) context.notes.noteDiscard(id, describe(resource, prior));
 
     const hidden = [...draft.hidden, ...this.leftToServer(draft)];
@@ -233,7 +237,11 @@ class UpdatePlanner {
     const own = withAdvice(costOfSteps(resource, steps, planned, context.written), changes);
     const cost = withSwapObstacles(resource, own, { prior, config }, changes, world);
     const groups = cost.level === "live" ? [] : groupsOfUpdate(resource, planned, prior, world.defaults);
-    return { ...cost, notes: [...cost.notes, ...groups.map(describeGroup)] };
+    const drift = changes.flatMap((change) => {
+      const causes = replacingAmong(change.parts ?? []);
+      return causes.length > 0 ? driftBehind(resource.fields, prior, config, causes, world) : [];
+    });
+    return { ...cost, notes: [...cost.notes, ...groups.map(describeGroup)], obstacles: [...cost.obstacles, ...drift] };
   }
 
   private shown({ planned, changes }: Draft, hidden: Intent["hidden"], relinks: boolean): Attributes {
@@ -283,7 +291,10 @@ class UpdatePlanner {
     notes.noteStaying(id, staying);
     const discarder = notes.discarderOf(id);
     if (discarder) {
-      const detail = `The boot disk swap of ${discarder} deletes it. Set that VM's boot_disk.auto_delete = false.`;
+      const detail = resource.livesIn
+        ? `The config of ${discarder} deletes it. To hand a pool over to a resource of its own, first apply any change ` +
+          "to that cluster while it has no node_pool block, or while ignore_changes has node_pool."
+        : `The boot disk swap of ${discarder} deletes it. Set that VM's boot_disk.auto_delete = false.`;
       return [error(`${staying.subject.title} stays in the config, but this plan deletes it`, detail)];
     }
     // A link that is not known yet is an edit of this object's own config, which its cap governs whatever the cause.

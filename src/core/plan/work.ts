@@ -6,7 +6,7 @@ import { fieldsOf, pathsIn } from "../declare/state.ts";
 import type { SwapWork } from "../declare/swap.ts";
 import type { Later, Sending, Work } from "../declare/work.ts";
 import { rootScope, type Scope, type World } from "../scope.ts";
-import { type Attributes, asObject, at, type JsonObject, type Path, showPath, startsWith } from "../value.ts";
+import { type Attributes, asObject, at, isNamed, type JsonObject, type Path, showPath, startsWith } from "../value.ts";
 
 /** The work on a whole object. */
 export interface ObjectWork {
@@ -22,33 +22,39 @@ export interface ObjectWork {
   swap?: Pick<SwapWork, "live" | "found" | "isFinal" | "isManaged">;
 }
 
-/** Where the API keeps the block at `path`, and where it keeps the block around that. */
-function apiPathOf(fields: Fields, path: Path): { own: Path; parent: Path } {
-  let [inside, own, parent]: [Fields, Path, Path] = [fields, [], []];
+/** Where a request has the block at `path`, where a read has it, and where a read has the block around that. */
+function apiPathsOf(fields: Fields, path: Path): Record<"sent" | "read" | "parent", Path> {
+  let [inside, sent, read, parent]: [Fields, Path, Path, Path] = [fields, [], [], []];
   for (const step of path) {
-    if (typeof step === "number") {
-      own = [...own, step];
+    if (typeof step === "number" || isNamed(step)) {
+      [sent, read] = [
+        [...sent, step],
+        [...read, step],
+      ];
       continue;
     }
     const field = inside[step];
-    const place = field && mappingOf(step, field).read;
-    if (typeof place !== "string" || !field || !("fields" in field.kind)) {
+    const mapping = field && mappingOf(step, field);
+    const place = [mapping?.read, mapping?.write].find((one) => typeof one === "string");
+    if (place === undefined || !field || !("fields" in field.kind)) {
       throw new Error(`${showPath(path)} is mounted, so the api of ${step} must be a path`);
     }
-    [inside, own, parent] = [field.kind.fields, [...own, ...place.split(".").filter(Boolean)], own];
+    const steps = place.split(".").filter(Boolean);
+    parent = [...read, ...(mapping?.source?.slice(0, -1) ?? [])];
+    [inside, sent, read] = [field.kind.fields, [...sent, ...steps], [...read, ...(mapping?.source ?? steps)]];
   }
-  return { own, parent };
+  return { sent, read, parent };
 }
 
 function sendingAt({ fields, api }: ObjectWork, mount: Path): Sending | undefined {
   if (!api) return undefined;
-  const { own, parent } = apiPathOf(fields, mount);
-  const narrow = (whole: JsonObject) => asObject(at(whole, ...own));
+  const { sent, read, parent } = apiPathsOf(fields, mount);
+  const narrow = (whole: JsonObject, path: Path) => asObject(at(whole, ...path));
   return {
-    live: narrow(api.live),
-    current: narrow(api.current),
-    request: narrow(api.request),
-    parent: asObject(at(api.live, ...parent)),
+    live: narrow(api.live, read),
+    current: narrow(api.current, sent),
+    request: narrow(api.request, sent),
+    parent: narrow(api.live, parent),
   };
 }
 

@@ -1,6 +1,8 @@
 // One change, among the others of its apply: it takes its turn on the object, and says what it gives up.
+
 import { asDeclared, baselineOf, exchange } from "../baseline.ts";
 import { withoutUnplannedBeta } from "../beta.ts";
+import { withOthersAsPlanned } from "../children.ts";
 import { timeoutOf } from "../declare/controls.ts";
 import type { Resource } from "../declare/resource.ts";
 import { hasErrors } from "../diagnostic.ts";
@@ -50,11 +52,13 @@ export async function applyChange(
  * Other objects were planned with the values of this plan. If the server's answers took their place now, the engine
  * would fail those objects, perhaps between a delete and its create. So the answers wait for the next refresh.
  */
-function asPlanned({ fields }: Resource, outcome: Outcome, { prior, planned }: ApplyRequest): Outcome {
+function asPlanned(resource: Resource, outcome: Outcome, { prior, planned }: ApplyRequest): Outcome {
   const { state, memory, diagnostics } = outcome;
   if (!state || !planned || hasErrors(diagnostics)) return outcome;
   const promised = baselineOf(memory).filter((known) => exchange(planned, known, known.declared, known.returned));
-  return { ...outcome, state: asDeclared(prior ? withoutUnplannedBeta(fields, state, planned) : state, promised) };
+  const updated = prior && withOthersAsPlanned(resource, state, { prior, planned }, memory);
+  const shown = updated ? withoutUnplannedBeta(resource.fields, updated, planned) : state;
+  return { ...outcome, state: asDeclared(shown, promised) };
 }
 
 export const actionOf = ({ prior, planned }: ApplyRequest) => (!planned ? "delete" : prior ? "update" : "create");

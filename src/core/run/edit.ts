@@ -121,7 +121,8 @@ export class Edit implements Job {
   private targetFor(live: Attributes, world: World): Attributes {
     let { prior, planned } = this.goal;
     // The first call to clear a value saw it in place, also where the plan did not.
-    for (const { step, job, before } of this.executor.moves.toReversed()) {
+    for (const { step, job, before, result } of this.executor.moves.toReversed()) {
+      if (job === this && step.renews && result === "done") prior = put(prior, step.renews, null);
       for (const path of (job === this && step.clears) || []) {
         [prior, planned] = [put(prior, path, null), put(planned, path, at(before.have, ...path) ?? null)];
       }

@@ -8,7 +8,13 @@ import type { Board } from "../relations/notes.ts";
 import { type Attributes, asList, asObject, hasUnknown, type Json } from "../value.ts";
 
 /** The plan, with an intent that permits no more than the first plan of the same update did. */
-export function heldToFirstPlan(resource: Resource, prior: Attributes, config: Attributes, plan: Plan, board: Board): Plan {
+export function heldToFirstPlan(
+  resource: Resource,
+  prior: Attributes,
+  config: Attributes,
+  plan: Plan,
+  board: Board,
+): Plan {
   const { intent } = plan.memory;
   if (!resource.members || !intent || plan.steps.length === 0 || plan.replace.length > 0) return plan;
   // Word of a plan that was never applied must not bind one that starts from another state.
@@ -19,5 +25,8 @@ export function heldToFirstPlan(resource: Resource, prior: Attributes, config: A
   }
   const { level, losses } = asObject(board.take?.(key));
   if (!isLevel(level)) return plan;
-  return { ...plan, memory: { ...plan.memory, intent: { ...intent, level, losses: asList(losses).flatMap(openLoss) } } };
+  return {
+    ...plan,
+    memory: { ...plan.memory, intent: { ...intent, level, losses: asList(losses).flatMap(openLoss) } },
+  };
 }

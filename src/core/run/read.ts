@@ -1,12 +1,13 @@
 import { apartFrom, asDeclared, baselineOf, stillUnmet } from "../baseline.ts";
 import { mayHaveBeta, observe, setsBeta } from "../beta.ts";
+import { isDeclaredChild, withoutClaimsOnLostChildren } from "../children.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { failedAs, messageOf, warning } from "../diagnostic.ts";
 import { type Memory, type Suspected, withFindings } from "../memory.ts";
 import { withOwnership, withoutLapsedClaims } from "../ownership.ts";
 import { changesBetween } from "../plan/changes.ts";
 import { rememberDrift } from "../plan/drift.ts";
-import { type Attributes, equal, type JsonObject } from "../value.ts";
+import { type Attributes, equal, isNamed, type JsonObject, type Path } from "../value.ts";
 import { answersToAwaited, answersToInsert } from "./answers.ts";
 import { readUntil } from "./lag.ts";
 import type { Outcome, Runtime } from "./ports.ts";
@@ -36,6 +37,10 @@ export async function refresh(
   return { ...outcome, memory: { ...memory, unfinished: { ...memory.unfinished, suspected } } };
 }
 
+/** A child that came or went shows that plainly, and one of another resource is that one's to finish. */
+const isOwnField = (path: Path, memory: Memory) =>
+  !isNamed(path[1]) || (path.length > 2 && isDeclaredChild(memory, path.slice(0, 2)) !== false);
+
 /** A value that changed may be one whose update is running, or has failed. The plan decides whose update that is. */
 async function suspectedUpdate(
   resource: Resource,
@@ -47,7 +52,10 @@ async function suspectedUpdate(
   const changes = await task.compute(memory, (world) => changesBetween(resource.fields, state, stored, world), {
     quiet: true,
   });
-  const changed = changes.filter(({ method }) => method.effect === "call").map(({ path, to }) => ({ path, value: to }));
+  const changed = changes
+    .flatMap((change) => change.parts ?? change)
+    .filter(({ method, path }) => method.effect === "call" && isOwnField(path, memory))
+    .map(({ path, to }) => ({ path, value: to }));
   const earlier = memory.unfinished?.suspected;
   if (changed.length === 0 && !earlier) return undefined;
   const joined = (older: Suspected["values"] = []) => [
@@ -94,7 +102,8 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
         ? answersToInsert(resource, stored, state, world)
         : [...older, ...(ended.length > 0 ? answersToAwaited(resource, ended, state, world) : [])];
       const owned = withoutLapsedClaims(resource, asDeclared(state, known), withOwnership(resource, stored, world));
-      return { state, memory: withFindings(owned, { baseline: known.length > 0 ? known : undefined }) };
+      const claimed = isRunning ? owned : withoutClaimsOnLostChildren(resource.fields, state, owned);
+      return { state, memory: withFindings(claimed, { baseline: known.length > 0 ? known : undefined }) };
     },
   );
   // What an import starts from is no state.

@@ -1,4 +1,5 @@
 import { asDeclared, baselineOf } from "../baseline.ts";
+import { withNamedChildren } from "../children.ts";
 import { withoutUnknowns } from "../codec.ts";
 import type { Resource } from "../declare/resource.ts";
 import { type Intent, type Memory, NO_INTENT, type Selection } from "../memory.ts";
@@ -43,7 +44,7 @@ export async function targetOf(
   task: Task,
 ): Promise<Target> {
   const { memory } = request;
-  const config = request.config ?? {};
+  const config = withNamedChildren(resource.fields, request.config ?? {}, request.prior, memory);
   const intent = memory.intent ?? NO_INTENT;
   // By now the config is known, so whatever the plan leaves open is for the server to pick.
   const open = asObject(withoutUnknowns(shown, SERVER_PICKS));
