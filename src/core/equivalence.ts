@@ -134,6 +134,7 @@ export function sameSequence(kind: ListKind, wanted: Value[], held: Value[], sid
 
 /** Whether a block sets nothing. In a config, a zero that counts is a setting. */
 export function setsNothing(kind: BlockKind, value: Value, scope: Scope, isConfig = false): boolean {
+  if (kind.presenceCounts && value !== null) return false;
   return Object.entries(kind.fields).every(([name, field]) => {
     const inner = at(value, name) ?? null;
     if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;

@@ -64,6 +64,8 @@ export interface BlockKind<F = Fields> {
   fields: F;
   /** Terraform holds it as an object, not as a list of one. */
   bare?: boolean;
+  /** The exception: being there is a setting of its own, even with nothing set. */
+  presenceCounts?: true;
 }
 
 export interface BlocksKind<F = Fields> {
