@@ -29,7 +29,7 @@ import { placeOf, settingsOf } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
 
 type Labels = Maybe<Readonly<Record<string, Maybe<string>>>>;
-type Labelled = Record<"labels" | "terraform_labels" | "effective_labels", Labels>;
+export type Labelled = Record<"labels" | "terraform_labels" | "effective_labels", Labels>;
 type Fingerprinted = Labelled & { label_fingerprint: Maybe<string> };
 type LabelledObject = Pick<Disk, "labels" | "labelFingerprint">;
 
@@ -41,7 +41,7 @@ const setLabels = method("setLabels", "live", ({ address, later, path }: Work<Fi
 ]);
 
 /** The live labels whose keys this field held before. State older than `terraform_labels` has only `labels`. */
-const ownLabels =
+export const ownLabels =
   (name: "labels" | "terraform_labels") =>
   ({ labels }: LabelledObject, { owner }: Site<Labelled>) =>
     filterKeys(labels ?? {}, (key) => entryOf(owner[name] ?? owner.labels, key) != null);
@@ -52,7 +52,7 @@ const attributionOf = (engine: string) => `goog-${engine}-provisioned`;
 export const isAttributed = ({ labels }: LabelledObject): boolean =>
   ["terraform", "pulumi"].some((engine) => entryOf(labels, attributionOf(engine)) === "true");
 
-function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null) {
+export function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null) {
   const settings = settingsOf(world);
   const { default_labels: defaults, add_terraform_attribution_label: attribute } = settings;
   const strategy = settings.terraform_attribution_label_addition_strategy;
@@ -68,7 +68,7 @@ function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null)
   };
 }
 
-function allLabels(site: Site<Labelled>, prior: Labelled | null) {
+export function allLabels(site: Site<Labelled>, prior: Labelled | null) {
   const ours = site.owner.terraform_labels;
   if (isUnknown(ours)) return UNKNOWN;
   const others = filterKeys(recordOf(prior?.effective_labels), (key) => entryOf(prior?.terraform_labels, key) == null);

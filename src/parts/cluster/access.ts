@@ -1,0 +1,139 @@
+// Who can reach the control plane. Three arguments share one object of the API, and older clusters show other fields.
+import {
+  block,
+  blocks,
+  bool,
+  countingZero,
+  matching,
+  optional,
+  output,
+  part,
+  required,
+  text,
+} from "../../core/declare/index.ts";
+import { ipRange } from "../../google/kinds/ip.ts";
+import type { Cluster, container } from "../../google/types.ts";
+import { toggle } from "../node-config/kinds.ts";
+import { subnetworkOfCluster } from "./network.ts";
+import { flag, KEPT, OFF_UNLESS_SET, STANDS } from "./unset.ts";
+
+type IpEndpoints = container.Schema$IPEndpointsConfig;
+type Networks = container.Schema$MasterAuthorizedNetworksConfig;
+type Private = container.Schema$PrivateClusterConfig;
+
+function writeIpEndpoints(body: Cluster, settings: IpEndpoints): void {
+  const { ipEndpointsConfig, ...rest } = body.controlPlaneEndpointsConfig ?? {};
+  const given = Object.entries(settings).filter(([, value]) => value !== undefined);
+  const all = { enabled: true, ...ipEndpointsConfig, ...Object.fromEntries(given) };
+  body.controlPlaneEndpointsConfig = { ...rest, ipEndpointsConfig: all };
+}
+
+function readNetworks({ controlPlaneEndpointsConfig, masterAuthorizedNetworksConfig }: Cluster): Networks | null {
+  const ip = controlPlaneEndpointsConfig?.ipEndpointsConfig;
+  const networks = ip ? ip.authorizedNetworksConfig : masterAuthorizedNetworksConfig;
+  return networks?.enabled ? networks : null;
+}
+
+function readPrivate({ controlPlaneEndpointsConfig, privateClusterConfig: old, networkConfig }: Cluster): Private {
+  const ip = controlPlaneEndpointsConfig?.ipEndpointsConfig;
+  return {
+    masterGlobalAccessConfig: {},
+    ...old,
+    enablePrivateNodes: networkConfig?.defaultEnablePrivateNodes ?? old?.enablePrivateNodes,
+    ...(ip && {
+      enablePrivateEndpoint: !ip.enablePublicEndpoint,
+      privateEndpoint: ip.privateEndpoint,
+      publicEndpoint: ip.publicEndpoint,
+      privateEndpointSubnetwork: ip.privateEndpointSubnetwork,
+      masterGlobalAccessConfig: { enabled: ip.globalAccess },
+    }),
+  };
+}
+
+function writePrivate(body: Cluster, settings: Private): void {
+  const { enablePrivateNodes, masterIpv4CidrBlock } = settings;
+  writeIpEndpoints(body, {
+    enablePublicEndpoint: !settings.enablePrivateEndpoint,
+    privateEndpointSubnetwork: settings.privateEndpointSubnetwork,
+    globalAccess: settings.masterGlobalAccessConfig?.enabled,
+  });
+  body.networkConfig = { ...body.networkConfig, defaultEnablePrivateNodes: enablePrivateNodes ?? false };
+  // The range has no newer place, and GKE takes it only beside the older name for private nodes.
+  if (masterIpv4CidrBlock) body.privateClusterConfig = { masterIpv4CidrBlock, ...(enablePrivateNodes && { enablePrivateNodes }) };
+}
+
+const IPV4_RANGE = "\\d{1,3}(\\.\\d{1,3}){3}";
+const rangeOf = (length: string, expected: string) => ({
+  ...ipRange,
+  spelling: undefined,
+  selector: undefined,
+  expects: (value: string) =>
+    matching(new RegExp(`^${IPV4_RANGE}/${length}$`), expected).expects?.(value) ??
+    (ipRange.expects?.(value) && expected),
+});
+
+const authorizedNetworks = block({
+  cidr_blocks: optional(
+    blocks(
+      {
+        cidr_block: required({ ...ipRange, selector: undefined, spelling: "A single address equals its /32." }, "The range."),
+        display_name: optional(text, "What to call it."),
+      },
+      { type: "set", key: ["cidr_block", "display_name"] },
+    ),
+    "The ranges that are let in. One that someone else adds is removed, since it grants access.",
+  ),
+  gcp_public_cidrs_access_enabled: optional(countingZero(bool), "Let in every public IP of Google Cloud too.", KEPT),
+  private_endpoint_enforcement_enabled: optional(countingZero(bool), "Apply the list to the private endpoint too.", KEPT),
+});
+
+export const accessFields = part<Cluster>()({
+  // First, since the other two add to its object and depend on whether IP access is on.
+  control_plane_endpoints_config: optional(
+    block({
+      dns_endpoint_config: optional(
+        block({
+          endpoint: optional(text, "Its name, which GKE picks.", { api: { read: "endpoint" }, ...KEPT }),
+          allow_external_traffic: optional(bool, "Let users connect to it.", OFF_UNLESS_SET),
+          enable_k8s_tokens_via_dns: flag("Accept the tokens of Kubernetes service accounts there."),
+          enable_k8s_certs_via_dns: flag("Accept client certificates there."),
+        }),
+        "The endpoint that has a DNS name, and that IAM guards.",
+        KEPT,
+      ),
+      ip_endpoints_config: optional(
+        { ...block({ enabled: optional(bool, "Whether they are on.", OFF_UNLESS_SET) }), presenceCounts: true },
+        "The endpoints that have an IP address.",
+        KEPT,
+      ),
+    }),
+    "The ways to reach the Kubernetes API.",
+    KEPT,
+  ),
+  master_authorized_networks_config: optional(
+    { ...authorizedNetworks, presenceCounts: true },
+    "Limits who can reach the IP endpoints. An empty block lets no range in.",
+    {
+      api: {
+        read: readNetworks,
+        write: (body: Cluster, networks: Networks) =>
+          writeIpEndpoints(body, { authorizedNetworksConfig: { ...networks, enabled: true } }),
+      },
+      ...KEPT,
+    },
+  ),
+  private_cluster_config: optional(
+    block({
+      enable_private_nodes: flag("New nodes get no external IP, unless their pool says otherwise."),
+      enable_private_endpoint: flag("Close the public endpoint."),
+      master_global_access_config: optional(toggle, "Lets other regions reach the private endpoint.", KEPT),
+      master_ipv4_cidr_block: optional(rangeOf("28", "a /28 range, such as 172.16.0.0/28"), "The control plane's range.", KEPT),
+      private_endpoint_subnetwork: optional(subnetworkOfCluster, "The subnetwork of the private endpoint.", STANDS),
+      peering_name: output(text, "The peering with the control plane's network, if there is one."),
+      private_endpoint: output(text, "The internal IP of the Kubernetes API."),
+      public_endpoint: output(text, "Its external IP."),
+    }),
+    "Private nodes and endpoints.",
+    { api: { read: readPrivate, write: writePrivate }, ...KEPT },
+  ),
+}).fields;
