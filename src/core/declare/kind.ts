@@ -69,6 +69,8 @@ export interface BlockKind<F = Fields> {
   remake?: Method;
   /** Terraform holds it as an object, not as a list of one. */
   bare?: boolean;
+  /** The exception: being there is a setting of its own, even with nothing set. */
+  presenceCounts?: true;
   /** A zero that counts is a setting in state too, so a block that holds one is not the same as none. */
   zeroCounts?: true;
 }
