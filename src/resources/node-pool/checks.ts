@@ -1,135 +1,24 @@
 import {
   asText,
-  blocksOf,
   type Diagnostic,
-  equal,
   error,
-  type FieldPath,
-  fieldsOf,
-  hasUnknown,
-  invalid,
-  itemsOf,
+  ifKnown,
+  pathsIn,
+  previewAt,
   type Site,
-  showPath,
-  valueAt,
   warning,
 } from "../../core/declare/index.ts";
+import { askAt } from "../../google/address.ts";
 import { lastSegment } from "../../google/place.ts";
-import { isGiven } from "../../parts/common/checks.ts";
-import { isBlueGreen, isSurge } from "../../parts/node-config/roll.ts";
-import { type Pool, poolField } from "./fields.ts";
+import type { Cluster } from "../../google/types.ts";
+import { clusterId } from "../../parts/node-pool/address.ts";
+import { type ControlPlane, checkSkew, newVersion } from "../../parts/node-pool/versions.ts";
+import type { PoolResource } from "./fields.ts";
 import { placeInCluster } from "./identity.ts";
-import { BLUE_GREEN, BY_AUTOSCALER, BY_COUNT, BY_SHARE, IN_BATCHES, SURGE } from "./upkeep-methods.ts";
 
-/** The value of a field, if it is set and known. */
-function given(pool: Pool | null, field: FieldPath) {
-  const value = valueAt(pool, field);
-  return isGiven(value) ? value : undefined;
-}
+const poolField = pathsIn<PoolResource>();
 
-const [MIN, MAX] = [poolField("autoscaling", "min_node_count"), poolField("autoscaling", "max_node_count")];
-const [TOTAL_MIN, TOTAL_MAX] = [
-  poolField("autoscaling", "total_min_node_count"),
-  poolField("autoscaling", "total_max_node_count"),
-];
-
-const script = (name: "gcs_uri" | "gcs_generation" | "gcp_secret_manager_secret_uri") =>
-  poolField("node_config", "linux_node_config", "custom_node_init", "init_script", name);
-
-const EXCLUSIVE = [
-  [poolField("name"), poolField("name_prefix")],
-  [poolField("node_config", "preemptible"), poolField("node_config", "spot")],
-  [MAX, TOTAL_MAX],
-  [MIN, TOTAL_MAX],
-  [MAX, TOTAL_MIN],
-  [BY_COUNT, BY_SHARE],
-  [IN_BATCHES, BY_AUTOSCALER],
-  [script("gcs_uri"), script("gcp_secret_manager_secret_uri")],
-  [script("gcs_generation"), script("gcp_secret_manager_secret_uri")],
-] as const;
-const TWINS = [
-  [poolField("node_config", "disk_size_gb"), poolField("node_config", "boot_disk", "size_gb")],
-  [poolField("node_config", "disk_type"), poolField("node_config", "boot_disk", "disk_type")],
-] as const;
-const RANGES = [
-  [MIN, MAX],
-  [TOTAL_MIN, TOTAL_MAX],
-] as const;
-/** The schema has lists where GKE has one value. */
-const SINGLE = [
-  poolField("node_drain_config"),
-  poolField("maintenance_policy"),
-  poolField("maintenance_policy", 0, "exclusion_until_end_of_support"),
-  poolField("node_config", "node_image_config"),
-];
-
-export function checkPoolConfig(pool: Pool): Diagnostic[] {
-  const problems: Diagnostic[] = [];
-  const conflict = (detail: string, field: FieldPath) => problems.push(error("Conflicting arguments", detail, field));
-  for (const [one, other] of EXCLUSIVE) {
-    if (given(pool, one) && given(pool, other))
-      conflict(`Set only one of ${showPath(one)} and ${showPath(other)}.`, other);
-  }
-  for (const [one, other] of TWINS) {
-    const [first, second] = [given(pool, one), given(pool, other)];
-    if (first && second && first !== second) {
-      conflict(
-        `${showPath(one)} is ${first} and ${showPath(other)} is ${second}, but they are one setting. Set only one.`,
-        other,
-      );
-    }
-  }
-  for (const [min, max] of RANGES) {
-    const [least, most] = [given(pool, min), valueAt(pool, max) ?? 0];
-    if (typeof least === "number" && typeof most === "number" && least > most) {
-      problems.push(invalid(max, String(most), `at least ${showPath(min)}, which is ${least}`));
-    }
-  }
-  for (const field of SINGLE) {
-    const list = valueAt(pool, field);
-    if (Array.isArray(list) && list.length > 1) problems.push(invalid(field, `a list of ${list.length}`, "at most 1"));
-  }
-  return [
-    ...problems,
-    ...overlongGrace(pool),
-    ...namelessSandbox(pool),
-    ...repeatedTaints(pool),
-    ...overruledPlace(pool),
-  ];
-}
-
-function overlongGrace(pool: Pool): Diagnostic[] {
-  const { shutdown_grace_period_seconds: total, shutdown_grace_period_critical_pods_seconds: critical } = fieldsOf(
-    fieldsOf(pool.node_config).kubelet_config,
-  );
-  if (typeof total !== "number" || typeof critical !== "number" || critical <= total) return [];
-  const field = poolField("node_config", "kubelet_config", "shutdown_grace_period_critical_pods_seconds");
-  return [invalid(field, String(critical), `at most shutdown_grace_period_seconds, which is ${total}`)];
-}
-
-/** Such a block would make a pool without a sandbox, which its author cannot have meant. */
-function namelessSandbox(pool: Pool): Diagnostic[] {
-  const sandbox = fieldsOf(pool.node_config).sandbox_config;
-  const { type, sandbox_type } = fieldsOf(sandbox);
-  if (!sandbox || type || sandbox_type) return [];
-  return [invalid(poolField("node_config", "sandbox_config", "type"), "not set", "GVISOR, here or in sandbox_type")];
-}
-
-function repeatedTaints(pool: Pool): Diagnostic[] {
-  const taints = itemsOf(fieldsOf(pool.node_config).taint);
-  const names = blocksOf(taints).map(({ key, effect }) => `${asText(key)}:${asText(effect)}`);
-  return names.flatMap((name, index) =>
-    hasUnknown(taints[index]) || names.indexOf(name) === index
-      ? []
-      : invalid(
-          poolField("node_config", "taint", index),
-          `a second taint ${name}`,
-          "one taint for each key and effect",
-        ),
-  );
-}
-
-function overruledPlace(pool: Pool): Diagnostic[] {
+export function overruledPlace(pool: PoolResource): Diagnostic[] {
   const place = placeInCluster(asText(pool.cluster));
   return (["project", "location"] as const).flatMap((name) => {
     const [written, decided] = [lastSegment(asText(pool[name])), place[name]];
@@ -143,20 +32,15 @@ function overruledPlace(pool: Pool): Diagnostic[] {
   });
 }
 
-/** A pool may keep the settings of the strategy that it has left, so only new ones are wrong. */
-export function checkPoolPlan({ owner: pool }: Site<Pool>, prior: Pool | null): Diagnostic[] {
-  const pace = fieldsOf(pool.upgrade_settings);
-  if (typeof pace.strategy !== "string") return [];
-  const isNew = (field: FieldPath) => given(pool, field) && !equal(given(pool, field), given(prior, field));
-  const foreign = [...(isSurge(pace) ? [] : SURGE), ...(isBlueGreen(pace) ? [] : [BLUE_GREEN])];
-  const problems = foreign.filter(isNew).map((field) => {
-    const detail = `${showPath(field)} has no effect under the ${asText(pace.strategy)} strategy. Remove it, or change upgrade_settings.strategy.`;
-    return error(`${showPath(field)} does not suit the strategy`, detail, field);
-  });
-  const stalls = pace.max_surge === 0 && pace.max_unavailable === 0;
-  const wasSurging = !prior || SURGE.some((field) => given(prior, field));
-  if (isSurge(pace) && stalls && wasSurging) {
-    problems.push(invalid(SURGE[0], "0, and so is max_unavailable", "at least one of them to be positive"));
-  }
-  return problems;
+/** The cluster's own plan says whether its control plane is upgraded first. Without that plan, it still may be. */
+export function checkAgainstControlPlane(site: Site<PoolResource>, prior: PoolResource | null): Diagnostic[] {
+  const version = newVersion(site.owner.version, prior?.version);
+  const id = version && site.owner.cluster && ifKnown(() => clusterId(site.owner));
+  if (!id) return [];
+  const planned = previewAt<ControlPlane>(site, id)?.contents;
+  if (planned) return checkSkew(version, planned, poolField("version"), error);
+  // The plan of a new pool needs no credentials.
+  const live = prior && askAt<Cluster>(`container/${id}`, site);
+  if (live?.status !== "found") return [];
+  return checkSkew(version, { version: live.body.currentMasterVersion ?? "" }, poolField("version"), warning);
 }

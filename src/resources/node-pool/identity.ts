@@ -1,10 +1,8 @@
 import {
-  asText,
   InputError,
   keepLive,
   knownText,
   type Maybe,
-  matching,
   optional,
   output,
   pathsIn,
@@ -14,19 +12,11 @@ import {
   type Site,
   text,
 } from "../../core/declare/index.ts";
-import { path } from "../../google/address.ts";
 import { absenceOf, relativePath } from "../../google/kinds/link.ts";
-import {
-  lastSegment,
-  locationKind,
-  type Place,
-  projectKind,
-  projectOf,
-  settingsOf,
-  zoneOf,
-} from "../../google/place.ts";
+import { lastSegment, locationKind, type Place, projectKind, settingsOf, zoneOf } from "../../google/place.ts";
 import { PROJECT_DOC, projectOptions } from "../../parts/common/collection.ts";
-import { LETTERS, prefixChanges, prefixedNames } from "../../parts/common/name-prefix.ts";
+import { prefixChanges } from "../../parts/common/name-prefix.ts";
+import { clusterId, poolIdIn } from "../../parts/node-pool/address.ts";
 
 const CLUSTER_PATH = /^projects\/([^/]+)\/(?:locations|zones)\/([^/]+)\/clusters\/[a-z][-a-z0-9]*$/;
 
@@ -56,15 +46,7 @@ const decidedByCluster =
   (configured: Maybe<string>, { owner }: Site<PoolName>) =>
     placeInCluster(knownText(owner.cluster))[name] ?? configured;
 
-export const clusterId = (pool: PoolName): string =>
-  path`projects/${projectOf(pool)}/locations/${zoneOf(pool)}/clusters/${lastSegment(knownText(pool.cluster))}`;
-
-/** Until a name is generated, the prefix stands in for it. */
-export const poolId = (pool: PoolName): string =>
-  clusterId(pool) + path`/nodePools/${asText(pool.name) || `${asText(pool.name_prefix)}*`}`;
-
-const prefixed = prefixedNames(40);
-export const generateName = prefixed.generate;
+export const poolId = (pool: PoolName): string => poolIdIn(pool, pool);
 
 function defaultLocation({ world }: Site) {
   const { location, region } = settingsOf(world);
@@ -73,7 +55,7 @@ function defaultLocation({ world }: Site) {
   throw new InputError("No location is set", detail, pathsIn<PoolName>()("location"));
 }
 
-export const identityFields = {
+export const placeFields = {
   project: optional(projectKind, PROJECT_DOC, { ...projectOptions, tidy: decidedByCluster("project") }),
   location: optional(locationKind, "The cluster's zone or region. Default: the provider's region, else its zone.", {
     api: { read: (_: unknown, { owner }: Site<PoolName>) => zoneOf(owner) },
@@ -82,16 +64,11 @@ export const identityFields = {
   }),
   // After the place, which must see it as configured: the plan keeps the old spelling of an unchanged name.
   cluster: required(clusterKind, "The cluster that it belongs to.", { api: {} }),
-  name: optional(
-    matching(/^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$/, `1 to 40 ${LETTERS} and not ending with a hyphen`),
-    "The name. Default: a generated one.",
-    { unset: keepLive() },
-  ),
-  name_prefix: prefixed.field,
-  id: output(text, "The path, which import accepts.", {
-    api: { read: (_: unknown, { owner }: Site<PoolName>) => poolId(owner) },
-  }),
 };
+
+export const idField = output(text, "The path, which import accepts.", {
+  api: { read: (_: unknown, { owner }: Site<PoolName>) => poolId(owner) },
+});
 
 export const identityChanges = {
   project: replace,

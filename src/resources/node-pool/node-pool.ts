@@ -1,38 +1,21 @@
-import {
-  asText,
-  defineResource,
-  loss,
-  method,
-  type Reader,
-  replace,
-  UNKNOWN,
-  warning,
-} from "../../core/declare/index.ts";
+import { asText, defineResource, loss, UNKNOWN, warning } from "../../core/declare/index.ts";
 import { present } from "../../google/address.ts";
 import { troubleOf } from "../../google/api/container-status.ts";
 import { deleteCall, poolCreate } from "../../google/calls.ts";
-import { addressOfLink } from "../../google/kinds/link.ts";
 import { labelOf, lastSegment } from "../../google/place.ts";
-import type { InstanceGroupManager, NodePool } from "../../google/types.ts";
-import { nodesOf, rankOfSwitch, rollingUpdate } from "../../parts/node-config/roll.ts";
-import { checkPoolConfig, checkPoolPlan } from "./checks.ts";
-import { poolAddress, updateOfPool } from "./context.ts";
-import { type Pool, type PoolWork, poolFields } from "./fields.ts";
-import { clusterId, generateName, identityChanges, poolId } from "./identity.ts";
-import { maintenanceChanges } from "./maintenance-methods.ts";
-import { poolNetworkChanges } from "./network-methods.ts";
-import { adviseOnSize, sizeChanges } from "./size-methods.ts";
-import { upkeepChanges } from "./upkeep-methods.ts";
-import { versionChanges } from "./version.ts";
+import type { NodePool } from "../../google/types.ts";
+import { nodesOf } from "../../parts/node-config/roll.ts";
+import { clusterId } from "../../parts/node-pool/address.ts";
+import { checkPoolConfig, checkPoolPlan } from "../../parts/node-pool/checks.ts";
+import { poolNames } from "../../parts/node-pool/fields.ts";
+import { readGroups } from "../../parts/node-pool/groups.ts";
+import { poolChanges } from "../../parts/node-pool/methods.ts";
+import { adviseOnSize } from "../../parts/node-pool/size-methods.ts";
+import { checkAgainstControlPlane, overruledPlace } from "./checks.ts";
+import { type PoolResource, poolFields } from "./fields.ts";
+import { identityChanges, poolId } from "./identity.ts";
 
-const setQueueing = method("update(queuedProvisioning)", "restart", (work: PoolWork) => [
-  rollingUpdate(
-    updateOfPool(work),
-    "queuedProvisioning",
-    work.later(({ request }) => ({ queuedProvisioning: request.queuedProvisioning ?? { enabled: false } })),
-    { rank: rankOfSwitch(work.want.queued_provisioning) },
-  ),
-]);
+const poolAddress = (pool: PoolResource) => `container/${poolId(pool)}`;
 
 export const nodePool = defineResource(poolFields, {
   type: "google_container_node_pool",
@@ -40,17 +23,7 @@ export const nodePool = defineResource(poolFields, {
   noun: "Node pool",
   version: 1,
   timeouts: { create: "2h", update: "2h", delete: "2h" },
-  via: {
-    ...identityChanges,
-    ...sizeChanges,
-    ...upkeepChanges,
-    ...maintenanceChanges,
-    version: versionChanges,
-    ...poolNetworkChanges,
-    max_pods_per_node: replace,
-    placement_policy: replace,
-    queued_provisioning: setQueueing,
-  },
+  via: { ...identityChanges, ...poolChanges },
   importIds: [
     "projects/{project}/locations/{location}/clusters/{cluster}/nodePools/{name}",
     "projects/{project}/zones/{location}/clusters/{cluster}/nodePools/{name}",
@@ -60,9 +33,10 @@ export const nodePool = defineResource(poolFields, {
   id: poolId,
   address: poolAddress,
   label: labelOfPool,
-  generate: generateName,
-  check: checkPoolConfig,
-  checkPlan: checkPoolPlan,
+  generate: poolNames.generate,
+  check: (config) => [...checkPoolConfig(config), ...overruledPlace(config)],
+  checkPlan: (site, prior) => [...checkPoolPlan(site.owner, prior), ...checkAgainstControlPlane(site, prior)],
+  livesIn: clusterId,
   resendsFailedUpdates: { progressField: "operation" },
   replacement: { advise: adviseOnSize },
 
@@ -75,7 +49,7 @@ export const nodePool = defineResource(poolFields, {
       reader.warn(warning(`Node pool ${labelOfPool(value)} is not healthy`, detail));
     }
     if (value.ignore_node_count_changes === true) return pool;
-    return { ...pool, $groups: await groupsOf(pool, reader) };
+    return { ...pool, $groups: await readGroups(pool, reader) };
   },
   create: ({ want, later }) =>
     poolCreate(`container/${clusterId(want)}/nodePools`, "create", {
@@ -86,16 +60,7 @@ export const nodePool = defineResource(poolFields, {
   ],
 });
 
-function labelOfPool({ name, location, cluster }: Pool): string {
+function labelOfPool({ name, location, cluster }: PoolResource): string {
   const owner = lastSegment(asText(cluster));
   return labelOf({ name: name ?? UNKNOWN, location }) + (owner && ` (cluster "${owner}")`);
-}
-
-/** A pool does not know its size: its instance group managers do. It may still list one that is gone. */
-async function groupsOf({ instanceGroupUrls }: NodePool, reader: Reader) {
-  const read = async ($url: string) => {
-    const group = present<InstanceGroupManager>(await reader.get(addressOfLink($url)));
-    return group ? [{ ...group, $url }] : [];
-  };
-  return (await Promise.all((instanceGroupUrls ?? []).map(read))).flat();
 }

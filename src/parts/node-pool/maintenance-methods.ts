@@ -9,8 +9,8 @@ import {
   wasImported,
   when,
 } from "../../core/declare/index.ts";
-import { liveUpdate, POOL_RANKS } from "../../parts/node-config/roll.ts";
-import { updateOfPool } from "./context.ts";
+import { liveUpdate, POOL_RANKS } from "../node-config/roll.ts";
+import { updateOfPool, within } from "./context.ts";
 import { type Pool, type PoolChanges, type PoolWork, poolField } from "./fields.ts";
 
 const TIMES = (["start_time", "end_time"] as const).map((name) =>
@@ -25,7 +25,7 @@ const setMaintenancePolicy = method("update(maintenancePolicy)", "live", (work: 
   return [
     liveUpdate(updateOfPool(work), "maintenancePolicy", body, {
       rank: POOL_RANKS.settings,
-      unknownAfter: TIMES,
+      unknownAfter: TIMES.map((field) => within(work.after.path, field)),
       rewrites: true,
     }),
   ];

@@ -1,12 +1,13 @@
-import { amend, fieldsOf, isUnknown, method, type Sending, valueAt } from "../../core/declare/index.ts";
+import { amend, type FieldPath, fieldsOf, isUnknown, method, type Sending, valueAt } from "../../core/declare/index.ts";
 import { poolCall } from "../../google/calls.ts";
 import type { container, NodePool } from "../../google/types.ts";
-import { autoscaledPolicyOf, isBlueGreen, isSurge, liveUpdate, POOL_RANKS } from "../../parts/node-config/roll.ts";
-import { updateOfPool } from "./context.ts";
+import { autoscaledPolicyOf, isBlueGreen, isSurge, liveUpdate, POOL_RANKS } from "../node-config/roll.ts";
+import { poolAddressAt } from "./address.ts";
+import { updateOfPool, within } from "./context.ts";
 import { type PoolWork, poolField } from "./fields.ts";
 
-const setManagement = method("setManagement", "live", ({ address, later }: PoolWork) => [
-  poolCall(address, "setManagement", {
+const setManagement = method("setManagement", "live", ({ after, later }: PoolWork) => [
+  poolCall(poolAddressAt(after), "setManagement", {
     body: later(({ request }) => ({ management: request.management })),
     rank: POOL_RANKS.settings,
   }),
@@ -35,7 +36,7 @@ export const SURGE = [
 
 /** GKE takes only the settings of the chosen strategy, one rollout policy, and one way to size a batch. */
 function upgradeSettingsOf(
-  { declares }: PoolWork,
+  declares: (field: FieldPath) => boolean,
   { live, current, request }: Sending<NodePool>,
 ): container.Schema$UpgradeSettings {
   const settings = amend(live.upgradeSettings, current.upgradeSettings, request.upgradeSettings);
@@ -58,7 +59,8 @@ function upgradeSettingsOf(
 }
 
 const setUpgradeSettings = method("update(upgradeSettings)", "live", (work: PoolWork) => {
-  const { have, want, declares, later } = work;
+  const { have, want, after, later } = work;
+  const declares = (field: FieldPath) => work.declares(within(after.path, field));
   const [had, gets] = [fieldsOf(have.upgrade_settings), fieldsOf(want.upgrade_settings)];
   const follows =
     isBlueGreen(had) === isBlueGreen(gets) && isSurge(had) === isSurge(gets) && !isUnknown(gets.strategy)
@@ -70,10 +72,10 @@ const setUpgradeSettings = method("update(upgradeSettings)", "live", (work: Pool
     ...follows,
     ...(resized ? [BY_COUNT, BY_SHARE] : []),
     ...(wasAutoscaled === isAutoscaled ? [] : [IN_BATCHES, SOAK]),
-  ].filter((field) => !declares(field));
+  ].flatMap((field) => (declares(field) ? [] : [within(after.path, field)]));
   // The autoscaled policy needs the autoscaler, which the same apply may switch on.
   const rank = isAutoscaled ? POOL_RANKS.size : POOL_RANKS.settings;
-  const body = later((api) => ({ upgradeSettings: upgradeSettingsOf(work, api) }));
+  const body = later((api) => ({ upgradeSettings: upgradeSettingsOf(declares, api) }));
   return [liveUpdate(updateOfPool(work), "upgradeSettings", body, { rank, unknownAfter, rewrites: true })];
 });
 

@@ -1,5 +1,5 @@
 import { atCreation, fieldsOf, isEmpty, method, replace } from "../../core/declare/index.ts";
-import { POOL_RANKS, rollingUpdate } from "../../parts/node-config/roll.ts";
+import { POOL_RANKS, rollingUpdate } from "../node-config/roll.ts";
 import { updateOfPool } from "./context.ts";
 import type { PoolChanges, PoolWork } from "./fields.ts";
 

@@ -12,19 +12,22 @@ import {
   method,
   record,
   requireKnown,
+  SERVER_PICKS,
   type Site,
   when,
 } from "../../core/declare/index.ts";
 import { poolCall } from "../../google/calls.ts";
-import { liveUpdate, nodesOf, POOL_RANKS } from "../../parts/node-config/roll.ts";
-import { GROUP_FIELDS, updateOfPool } from "./context.ts";
+import { placeOf } from "../../google/place.ts";
+import { liveUpdate, nodesOf, POOL_RANKS } from "../node-config/roll.ts";
+import { poolAddressAt } from "./address.ts";
+import { groupFieldsAt, updateOfPool } from "./context.ts";
 import type { Pool, PoolChanges, PoolWork } from "./fields.ts";
 
 type Resize = Difference<number, Pool>;
 type Move = Difference<readonly Maybe<string>[]>;
 
-const setAutoscaling = method("setAutoscaling", "live", ({ address, later }: PoolWork) => [
-  poolCall(address, "setAutoscaling", {
+const setAutoscaling = method("setAutoscaling", "live", ({ after, later }: PoolWork) => [
+  poolCall(poolAddressAt(after), "setAutoscaling", {
     body: later(({ live, current, request }) => ({
       autoscaling: request.autoscaling
         ? amend(live.autoscaling, current.autoscaling, request.autoscaling)
@@ -34,9 +37,13 @@ const setAutoscaling = method("setAutoscaling", "live", ({ address, later }: Poo
   }),
 ]);
 
+/** A pool may say so, or the cluster that holds it. */
+const ignoresSize = (object: object) =>
+  "ignore_node_count_changes" in object && object.ignore_node_count_changes === true;
+
 /** The nodes in each zone. State that ignores the size may be far from it, so then the groups are asked. */
 function sizeBefore({ from, before, after }: Resize): number | undefined {
-  const isStale = [before, after].some(({ owner }) => owner.ignore_node_count_changes === true);
+  const isStale = [before, after].some((site) => ignoresSize(site.owner) || ignoresSize(placeOf(site)));
   if (!isStale) return typeof from === "number" ? from : undefined;
   const groups = before.owner.instance_group_urls;
   const nodes = nodesOf(groups, before);
@@ -45,12 +52,16 @@ function sizeBefore({ from, before, after }: Resize): number | undefined {
 
 const poolGrows = (change: Resize) => typeof change.to === "number" && change.to >= (sizeBefore(change) ?? Infinity);
 
-const setSize = method("setSize", "live", ({ address }: PoolWork, changes: readonly Resize[]) =>
+const setSize = method("setSize", "live", ({ after }: PoolWork, changes: readonly Resize[]) =>
   changes.map((change) => {
     const [from, to] = [sizeBefore(change), change.to];
     const count = typeof from === "number" && typeof to === "number" ? from - to : undefined;
     const losses = poolGrows(change) ? [] : [loss("someNodes", "", { count, certain: count !== undefined })];
-    return poolCall(address, "setSize", { body: { nodeCount: Number(to) }, rank: POOL_RANKS.size, losses });
+    return poolCall(poolAddressAt(after), "setSize", {
+      body: { nodeCount: Number(to) },
+      rank: POOL_RANKS.size,
+      losses,
+    });
   }),
 );
 
@@ -67,7 +78,7 @@ const setZones = method("update(locations)", "live", (work: PoolWork, changes: r
       work.later(({ request }) => ({ locations: request.locations })),
       {
         rank: POOL_RANKS.zones,
-        unknownAfter: GROUP_FIELDS,
+        unknownAfter: groupFieldsAt(work.after.path),
         losses: hasUnknown(change.to)
           ? [loss("zoneNodes", "", { certain: false })]
           : zonesLeft(change).map((zone) => loss("zoneNodes", asText(zone))),
@@ -94,8 +105,12 @@ export const sizeChanges: PoolChanges<
 };
 
 /** The autoscaler may have grown the pool far beyond the size that its config starts it at. */
-export function adviseOnSize(old: Site<Pool>, config: Pool): string[] {
-  const perZone = config.initial_node_count ?? config.node_count ?? 0;
+export function adviseOnSize(
+  old: Site<Pool>,
+  config: Pick<Pool, "initial_node_count" | "node_count" | "node_locations">,
+): string[] {
+  const perZone =
+    [config.initial_node_count, config.node_count].find((count) => count != null && count !== SERVER_PICKS) ?? 0;
   const zones = itemsOf(config.node_locations).length || itemsOf(old.owner.node_locations).length;
   const now = nodesOf(old.owner.instance_group_urls, old);
   if (typeof perZone !== "number" || now === undefined || perZone * zones >= now) return [];
