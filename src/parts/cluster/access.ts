@@ -59,7 +59,8 @@ function writePrivate(body: Cluster, settings: Private): void {
   });
   body.networkConfig = { ...body.networkConfig, defaultEnablePrivateNodes: enablePrivateNodes ?? false };
   // The range has no newer place, and GKE takes it only beside the older name for private nodes.
-  if (masterIpv4CidrBlock) body.privateClusterConfig = { masterIpv4CidrBlock, ...(enablePrivateNodes && { enablePrivateNodes }) };
+  if (masterIpv4CidrBlock)
+    body.privateClusterConfig = { masterIpv4CidrBlock, ...(enablePrivateNodes && { enablePrivateNodes }) };
 }
 
 const IPV4_RANGE = "\\d{1,3}(\\.\\d{1,3}){3}";
@@ -76,7 +77,10 @@ const authorizedNetworks = block({
   cidr_blocks: optional(
     blocks(
       {
-        cidr_block: required({ ...ipRange, selector: undefined, spelling: "A single address equals its /32." }, "The range."),
+        cidr_block: required(
+          { ...ipRange, selector: undefined, spelling: "A single address equals its /32." },
+          "The range.",
+        ),
         display_name: optional(text, "What to call it."),
       },
       { type: "set", key: ["cidr_block", "display_name"] },
@@ -84,7 +88,11 @@ const authorizedNetworks = block({
     "The ranges that are let in. One that someone else adds is removed, since it grants access.",
   ),
   gcp_public_cidrs_access_enabled: optional(countingZero(bool), "Let in every public IP of Google Cloud too.", KEPT),
-  private_endpoint_enforcement_enabled: optional(countingZero(bool), "Apply the list to the private endpoint too.", KEPT),
+  private_endpoint_enforcement_enabled: optional(
+    countingZero(bool),
+    "Apply the list to the private endpoint too.",
+    KEPT,
+  ),
 });
 
 export const accessFields = part<Cluster>()({
@@ -127,7 +135,11 @@ export const accessFields = part<Cluster>()({
       enable_private_nodes: flag("New nodes get no external IP, unless their pool says otherwise."),
       enable_private_endpoint: flag("Close the public endpoint."),
       master_global_access_config: optional(toggle, "Lets other regions reach the private endpoint.", KEPT),
-      master_ipv4_cidr_block: optional(rangeOf("28", "a /28 range, such as 172.16.0.0/28"), "The control plane's range.", KEPT),
+      master_ipv4_cidr_block: optional(
+        rangeOf("28", "a /28 range, such as 172.16.0.0/28"),
+        "The control plane's range.",
+        KEPT,
+      ),
       private_endpoint_subnetwork: optional(subnetworkOfCluster, "The subnetwork of the private endpoint.", STANDS),
       peering_name: output(text, "The peering with the control plane's network, if there is one."),
       private_endpoint: output(text, "The internal IP of the Kubernetes API."),

@@ -2,6 +2,7 @@ import {
   block,
   blocks,
   bool,
+  type FieldPath,
   implying,
   itemsOf,
   type Maybe,
@@ -12,7 +13,6 @@ import {
   resetTo,
   type Site,
   valueAt,
-  type FieldPath,
 } from "../../core/declare/index.ts";
 import type { container } from "../../google/types.ts";
 import { choice, toggle } from "../node-config/kinds.ts";
@@ -30,7 +30,8 @@ const offByDefault = <F>(fields: F) => ({ ...block({ disabled, ...fields }), pre
 const absentIsOff = <Key extends "cloudRunConfig" | "istioConfig" | "networkPolicyConfig">(key: Key) => ({
   api: {
     read: (addons: Addons, { owner, path }: Site): Addons[Key] =>
-      addons[key] ?? (valueAt(owner as object, path.slice(-1) as unknown as FieldPath) ? { disabled: true } : undefined),
+      addons[key] ??
+      (valueAt(owner as object, path.slice(-1) as unknown as FieldPath) ? { disabled: true } : undefined),
     write: key,
   },
   unset: resetTo({ disabled: true }),
@@ -101,8 +102,10 @@ export const addons = part<Addons>()({
   stateful_ha_config: feature("The operator that fails stateful workloads over."),
   ray_operator_config: optional(ray, "The Ray operator. At most one block.", {
     api: {
-      read: ({ rayOperatorConfig }: Addons, { owner }: Site<{ ray_operator_config: Maybe<readonly unknown[]> }>): Ray[] =>
-        rayOperatorConfig ? [rayOperatorConfig] : itemsOf(owner.ray_operator_config).map(() => ({})),
+      read: (
+        { rayOperatorConfig }: Addons,
+        { owner }: Site<{ ray_operator_config: Maybe<readonly unknown[]> }>,
+      ): Ray[] => (rayOperatorConfig ? [rayOperatorConfig] : itemsOf(owner.ray_operator_config).map(() => ({}))),
       write(body: Addons, list: Ray[]) {
         body.rayOperatorConfig = list[0];
       },

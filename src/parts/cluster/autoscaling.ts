@@ -28,7 +28,7 @@ import type { Cluster, container } from "../../google/types.ts";
 import { anyCase, seconds } from "../node-config/kinds.ts";
 import { ADDED_SCOPES, nodeConfig } from "../node-config/node-config.ts";
 import { upkeepFields } from "../node-pool/upkeep.ts";
-import { CLEARED, feature, flag, KEPT, KEPT_ENUM, OFF_WHEN_REMOVED, STANDS, standardDefault } from "./unset.ts";
+import { CLEARED, feature, flag, KEPT, KEPT_ENUM, OFF_WHEN_REMOVED, standardDefault } from "./unset.ts";
 
 const pace = upkeepFields.upgrade_settings.kind.fields;
 const blueGreen = pace.blue_green_settings.kind.fields;
@@ -150,7 +150,13 @@ export const autoscalingFields = part<Cluster>()({
       }),
     }),
     "The cluster autoscaler, and node auto-provisioning.",
-    { api: { read: ({ autoscaling }: Cluster): container.Schema$ClusterAutoscaling => autoscaling ?? {}, write: "autoscaling" }, ...KEPT },
+    {
+      api: {
+        read: ({ autoscaling }: Cluster): container.Schema$ClusterAutoscaling => autoscaling ?? {},
+        write: "autoscaling",
+      },
+      ...KEPT,
+    },
   ),
   vertical_pod_autoscaling: feature("Adjusts the resources that pods request."),
   pod_autoscaling: optional(

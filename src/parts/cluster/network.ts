@@ -76,7 +76,10 @@ export const networkFields = part<Cluster>()({
     ...KEPT,
   }),
   datapath_provider: optional(
-    implying(orNewer(oneOf("DATAPATH_PROVIDER_UNSPECIFIED", "LEGACY_DATAPATH", "ADVANCED_DATAPATH")), "LEGACY_DATAPATH"),
+    implying(
+      orNewer(oneOf("DATAPATH_PROVIDER_UNSPECIFIED", "LEGACY_DATAPATH", "ADVANCED_DATAPATH")),
+      "LEGACY_DATAPATH",
+    ),
     "`ADVANCED_DATAPATH` is Dataplane V2.",
     { api: "networkConfig.datapathProvider", ...KEPT_ENUM },
   ),

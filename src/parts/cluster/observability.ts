@@ -14,11 +14,10 @@ import {
   required,
   resetTo,
   type Site,
-  setOf,
   text,
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
-import { BY_FIELD, CLEARED, feature, flag, heldAt, KEPT, KEPT_ENUM, STANDS, unlessUnspecified } from "./unset.ts";
+import { CLEARED, feature, flag, heldAt, KEPT, STANDS, unlessUnspecified } from "./unset.ts";
 
 type Components = { enable_components: Maybe<readonly Maybe<string>[]> };
 
@@ -37,10 +36,14 @@ const noneOrHeld = (site: Site<Components>, prior: Components | null) =>
   Array.isArray(site.owner.enable_components) ? [] : heldAt<readonly string[]>(site, prior);
 
 const monitoring = block({
-  enable_components: optional(listOf(orNewer(oneOf(...MEASURED))), "What is measured. `[]` is nothing; left out, it stands.", {
-    api: "componentConfig.enableComponents",
-    unset: defaultTo(noneOrHeld, { computed: true }),
-  }),
+  enable_components: optional(
+    listOf(orNewer(oneOf(...MEASURED))),
+    "What is measured. `[]` is nothing; left out, it stands.",
+    {
+      api: "componentConfig.enableComponents",
+      unset: defaultTo(noneOrHeld, { computed: true }),
+    },
+  ),
   managed_prometheus: optional(
     block({
       enabled: required(bool, "Whether it is on."),
@@ -119,9 +122,14 @@ export const observabilityFields = part<Cluster>()({
   monitoring_config: optional(monitoring, "Cloud Monitoring.", {
     api: {
       read: "monitoringConfig",
-      write(body: Cluster, config: container.Schema$MonitoringConfig, { owner }: Site<{ monitoring_config: Maybe<Components> }>) {
+      write(
+        body: Cluster,
+        config: container.Schema$MonitoringConfig,
+        { owner }: Site<{ monitoring_config: Maybe<Components> }>,
+      ) {
         const components = fieldsOf(owner.monitoring_config).enable_components;
-        body.monitoringConfig = Array.isArray(components) && isEmpty(components) ? { componentConfig: {}, ...config } : config;
+        body.monitoringConfig =
+          Array.isArray(components) && isEmpty(components) ? { componentConfig: {}, ...config } : config;
       },
     },
     ...KEPT,
@@ -147,9 +155,13 @@ export const observabilityFields = part<Cluster>()({
     "Diagnostics for training jobs.",
     { unset: resetTo({}) },
   ),
-  notification_config: optional(block({ pubsub: required(pubsub, "Through Pub/Sub.") }), "News of upgrades and bulletins.", {
-    unset: resetTo({ pubsub: { enabled: false } }),
-  }),
+  notification_config: optional(
+    block({ pubsub: required(pubsub, "Through Pub/Sub.") }),
+    "News of upgrades and bulletins.",
+    {
+      unset: resetTo({ pubsub: { enabled: false } }),
+    },
+  ),
   cost_management_config: feature("Breaks the bill down by namespace and label."),
   resource_usage_export_config: optional(usageExport, "Exports usage to BigQuery.", {
     api: {

@@ -16,16 +16,7 @@ import {
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { seconds, toggle } from "../node-config/kinds.ts";
-import {
-  BY_FIELD,
-  CLEARED,
-  flag,
-  KEPT,
-  KEPT_ENUM,
-  OFF_UNLESS_SET,
-  OFF_WHEN_REMOVED,
-  STANDS,
-} from "./unset.ts";
+import { BY_FIELD, CLEARED, flag, KEPT, KEPT_ENUM, OFF_UNLESS_SET, OFF_WHEN_REMOVED, STANDS } from "./unset.ts";
 
 const ALL_OBJECTS = "ALL_OBJECTS_ENCRYPTION_ENABLED";
 
@@ -93,7 +84,11 @@ export const securityFields = part<Cluster>()({
   confidential_nodes: optional(
     block({
       enabled: required(bool, "Whether it is on."),
-      confidential_instance_type: optional(implying(orNewer(oneOf("SEV", "SEV_SNP", "TDX")), "SEV"), "The technology.", STANDS),
+      confidential_instance_type: optional(
+        implying(orNewer(oneOf("SEV", "SEV_SNP", "TDX")), "SEV"),
+        "The technology.",
+        STANDS,
+      ),
     }),
     "Encrypts the memory of every node.",
     KEPT,
@@ -128,7 +123,11 @@ export const securityFields = part<Cluster>()({
     {
       ...block({
         enable_insecure_binding_system_unauthenticated: optional(bool, "To anonymous users.", OFF_UNLESS_SET),
-        enable_insecure_binding_system_authenticated: optional(bool, "To anyone with a Google account.", OFF_UNLESS_SET),
+        enable_insecure_binding_system_authenticated: optional(
+          bool,
+          "To anyone with a Google account.",
+          OFF_UNLESS_SET,
+        ),
       }),
       presenceCounts: true,
     },
@@ -158,9 +157,15 @@ export const securityFields = part<Cluster>()({
   }),
   security_posture_config: optional(
     block({
-      mode: optional(orNewer(oneOf("MODE_UNSPECIFIED", "DISABLED", "BASIC", "ENTERPRISE")), "Audits of workloads.", KEPT_ENUM),
+      mode: optional(
+        orNewer(oneOf("MODE_UNSPECIFIED", "DISABLED", "BASIC", "ENTERPRISE")),
+        "Audits of workloads.",
+        KEPT_ENUM,
+      ),
       vulnerability_mode: optional(
-        orNewer(oneOf(...["MODE_UNSPECIFIED", "DISABLED", "BASIC", "ENTERPRISE"].map((mode) => `VULNERABILITY_${mode}`))),
+        orNewer(
+          oneOf(...["MODE_UNSPECIFIED", "DISABLED", "BASIC", "ENTERPRISE"].map((mode) => `VULNERABILITY_${mode}`)),
+        ),
         "Scans of images.",
         KEPT_ENUM,
       ),

@@ -32,6 +32,12 @@ const account = {
   expects: matching(/^(default|[^@\s]+@[^@\s]+)$/, 'an account\'s email address, or "default"').expects,
 };
 
+export const ADDED_SCOPES = {
+  says: "GKE may add the scopes that the cluster's logging and monitoring need.",
+  explains: (declared: unknown, returned: unknown) =>
+    declared === null && /\/auth\/(logging\.write|monitoring(\.write)?)$/.test(String(returned)),
+};
+
 /** What each node of a pool is made of. */
 export const nodeConfig = part<NodeConfig, PoolContext, Pick<NodePool, "etag">>()({
   tags: optional(listOf(nameKind), "Network tags, which firewall rules match."),
@@ -57,11 +63,7 @@ export const nodeConfig = part<NodeConfig, PoolContext, Pick<NodePool, "etag">>(
   oauth_scopes: optional(scopes, "The OAuth scopes of its tokens. Default: `gke-default`.", {
     unset: resetTo(expandScope("gke-default")),
     tidy: expandScopes,
-    quirk: {
-      says: "GKE may add the scopes that the cluster's logging and monitoring need.",
-      explains: (declared: unknown, returned: unknown) =>
-        declared === null && /\/auth\/(logging\.write|monitoring(\.write)?)$/.test(String(returned)),
-    },
+    quirk: ADDED_SCOPES,
   }),
   workload_metadata_config: optional(
     block({

@@ -6,7 +6,7 @@ import { labelOf } from "../../google/place.ts";
 import type { Cluster } from "../../google/types.ts";
 import { clusterFields } from "./fields.ts";
 import { clusterAddress, clusterId, clustersAround, identityChanges } from "./identity.ts";
-import { checkSettings, checkSettingsPlan, settingChanges } from "./settings/index.ts";
+import { checkSettings, checkSettingsPlan, settingChanges, withSettingsOfCreate } from "./settings/index.ts";
 
 export const cluster = defineResource(clusterFields, {
   type: "google_container_cluster",
@@ -37,7 +37,7 @@ export const cluster = defineResource(clusterFields, {
   observe: async (value, reader) => present<Cluster>(await reader.get(clusterAddress(value))),
   create: ({ want, later }) =>
     clusterCreate(`container/${clustersAround(want)}`, "create", {
-      body: later(({ request }): { cluster: Cluster } => ({ cluster: request })),
+      body: later(({ request }): { cluster: Cluster } => ({ cluster: withSettingsOfCreate(request, want) })),
     }),
   remove: ({ address }) => [deleteCall(address, [loss("allNodes")])],
 });

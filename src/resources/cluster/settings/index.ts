@@ -1,9 +1,28 @@
-import type { Diagnostic, Site } from "../../../core/declare/index.ts";
-import type { ClusterChanges, ClusterState } from "../fields.ts";
+import type { ClusterChanges } from "../fields.ts";
+import { accessChanges } from "./access.ts";
+import { addonChanges } from "./addons.ts";
+import { autoscalingChanges } from "./autoscaling.ts";
 import type { settingFields } from "./fields.ts";
+import { generalChanges } from "./general.ts";
+import { ipAllocationChanges } from "./ip-allocation.ts";
+import { maintenanceChanges } from "./maintenance.ts";
+import { networkChanges } from "./network.ts";
+import { nodeDefaultChanges } from "./node-defaults.ts";
+import { observabilityChanges } from "./observability.ts";
+import { securityChanges } from "./security.ts";
 
-export const settingChanges: ClusterChanges<keyof typeof settingFields> = {};
+export { checkSettings, checkSettingsPlan } from "./checks.ts";
+export { withSettingsOfCreate } from "./creation.ts";
 
-export const checkSettings = (_config: ClusterState): Diagnostic[] => [];
-
-export const checkSettingsPlan = (_planned: Site<ClusterState>, _prior: ClusterState | null): Diagnostic[] => [];
+export const settingChanges: ClusterChanges<keyof typeof settingFields> = {
+  ...generalChanges,
+  ...ipAllocationChanges,
+  ...networkChanges,
+  ...accessChanges,
+  ...securityChanges,
+  ...addonChanges,
+  ...autoscalingChanges,
+  ...nodeDefaultChanges,
+  ...observabilityChanges,
+  ...maintenanceChanges,
+};
