@@ -12,11 +12,13 @@ import {
   at,
   equal,
   hasUnknown,
+  isNamed,
   isObject,
   isUnknown,
   mapValues,
   named,
   type Path,
+  positionOf,
   put,
   showPath,
   type Value,
@@ -119,4 +121,12 @@ export function byName(fields: Fields, root: Attributes, path: Path): Path {
   const [list = "", index, ...rest] = path;
   if (typeof index !== "number" || !listsOfChildren(fields).some(([name]) => name === list)) return path;
   return [list, stepToChild(at(root, list, index), index), ...rest];
+}
+
+/** The reverse, for the engines. A child that goes has no place among the planned ones, so the list stands for it. */
+export function byPosition(path: Path, planned: Attributes): Path {
+  const [list = "", step, ...rest] = path;
+  if (!isNamed(step) || !Array.isArray(planned[list])) return path;
+  const position = positionOf(planned[list], step);
+  return position < 0 ? [list] : [list, position, ...rest];
 }

@@ -1,5 +1,6 @@
 // Reads an update that Steady planned back into the planner's own steps.
 
+import { byName, byPosition } from "../core/children.ts";
 import { type Cost, costOfSteps, withAdvice } from "../core/cost/cost.ts";
 import { fieldsAlong } from "../core/declare/field.ts";
 import type { Change } from "../core/declare/method.ts";
@@ -8,7 +9,18 @@ import { exceeds, worstOf } from "../core/level.ts";
 import { changesBetween } from "../core/plan/changes.ts";
 import { NO_CLAIMS } from "../core/plan/removal.ts";
 import { levelOf, type Step, stepsFor, wantedPower } from "../core/plan/steps.ts";
-import { type Attributes, at, distinct, isEmpty, isUnknown, type Path, put, startsWith } from "../core/value.ts";
+import {
+  type Attributes,
+  at,
+  distinct,
+  isEmpty,
+  isNamed,
+  isUnknown,
+  type Path,
+  put,
+  showPath,
+  startsWith,
+} from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
 import { toCore, toPlanPath, unknownPaths, withoutOutputs } from "../provider/plan-values.ts";
 import type { PlannedChange } from "./change.ts";
@@ -37,8 +49,10 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   // A preview shows the inputs, and nothing of what the steps leave to the server.
   const written = change.preview?.written;
   const isOutput = (path: Path) => fieldsAlong(fields, path).some((field) => field?.role === "output" && !field.via);
-  const unknown = unknownPaths(after);
+  const unknown = unknownPaths(after).map((path) => byName(fields, after, path));
   const open = unknown.filter((path) => !isOutput(path));
+  const inPlan = (path: Path) => toPlanPath(fields, byPosition(path, after));
+  const isChild = (path: Path) => isNamed(path.at(-1)) || resource.mirrors?.includes(showPath(path));
   const inProgress = progressField !== undefined && isUnknown(after[progressField]);
   const part = resource.swap?.partOf(prior);
   const managed = part && claims.isManaged(part, false) ? [part] : [];
@@ -57,11 +71,13 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
       !isEmpty(at(written ?? want, ...path)) && !settled.some((other) => startsWith(path, other));
     const work = { fields, address: resource.address(prior), have: prior, want, world, declares, swap: NO_CLAIMS };
     const steps = stepsFor(resource, changes, work, wantedPower(resource, prior, want, memory));
-    const effects = [...changed, ...swap.effects, ...steps.flatMap(({ unknownAfter = [] }) => unknownAfter)];
+    // The server fills in a child that is new, or made anew.
+    const made = changes.flatMap(({ path, from, parts }) => (parts || (from === null && isChild(path)) ? [path] : []));
+    const effects = [...changed, ...made, ...swap.effects, ...steps.flatMap(({ unknownAfter = [] }) => unknownAfter)];
     return { changes, steps, unexplained: open.filter((path) => !effects.some((effect) => startsWith(path, effect))) };
   };
 
-  const changed = open.filter((path) => written || isComputedByConfig(change, toPlanPath(fields, path)));
+  const changed = open.filter((path) => written || isComputedByConfig(change, inPlan(path)));
   let reading = read(changed);
   while (reading.unexplained.length > 0) {
     // The costliest go first, as their steps may account for the rest.
@@ -87,7 +103,7 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   return {
     ...cost,
     level: unfinished ? "restart" : cost.level,
-    causes: withoutOutputs(fields, distinct(causes)).map((path) => toPlanPath(fields, path)),
+    causes: withoutOutputs(fields, distinct(causes)).map(inPlan),
     // The provider has let the plan pass.
     obstacles: [],
     notes: [...notes, ...(stranded ? [STRANDED] : []), ...(unfinished ? [UNFINISHED] : [])],

@@ -1,3 +1,4 @@
+import { byPosition } from "../core/children.ts";
 import type { Fields } from "../core/declare/field.ts";
 import type { Change } from "../core/declare/method.ts";
 import { asObject, at, equal, isEmpty, isUnknown, type JsonObject, type Path, type Value } from "../core/value.ts";
@@ -22,7 +23,7 @@ export function detailedDiff(fields: Fields, changes: readonly Change[], olds: J
     .filter(({ field }) => field.role !== "output")
     .flatMap((change) =>
       partsOf(change).map(({ path, from, to }): PropertyChange => {
-        const steps = propertyPath(fields, path);
+        const steps = propertyPath(fields, byPosition(path, change.after.root));
         const [was, now] = [at(oldInputs, ...steps), at(newInputs, ...steps)];
         const edited = !equal(was, now);
         const [absent, gone] = edited ? [was == null, now == null] : [isAbsent(from), isAbsent(to)];

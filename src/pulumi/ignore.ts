@@ -1,4 +1,5 @@
 // The engine answers `ignoreChanges` with the old inputs, which would revert drift. The state must stand in for them.
+import { stepToChild } from "../core/children.ts";
 import type { Fields } from "../core/declare/field.ts";
 import type { Kind } from "../core/declare/kind.ts";
 import type { Memory } from "../core/memory.ts";
@@ -68,6 +69,13 @@ function expand(kind: Kind, [step, ...rest]: Path, given: Value | undefined, hel
   }
   if (step === ANY && rest.length === 0) return [[]];
   if (kind.shape === "map") return step === ANY ? [] : into(String(step), kind.item);
+  if (kind.shape === "blocks" && kind.children) {
+    // State may hold them in another order than the program.
+    return asList(given).flatMap((entry, index) => {
+      const own = stepToChild(entry, index);
+      return at(held, own) !== undefined && (step === ANY || step === index) ? into(own, entryOf(kind)) : [];
+    });
+  }
   return [...asList(given).keys()]
     .filter((index) => index < asList(held).length && (step === ANY || step === index))
     .flatMap((index) => into(index, entryOf(kind)));

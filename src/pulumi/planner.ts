@@ -277,12 +277,12 @@ async function decide(
   // Pulumi does not refresh unless asked. An earlier run that was cut short is no drift, so it is looked for here.
   const isPending = stored.memory.unfinished?.operation !== undefined || stored.memory.unfinished?.swap === true;
   // A replacement cannot be taken back, so it never rests on a state that may be stale.
-  const replaces = decision.plan.replace.length > 0;
+  const replaces = decision.plan.replace.length > 0 || decision.plan.cost?.outcome === "pool";
   if (!isPending && !replaces && !(resource.power && decision.plan.steps.length > 0)) return decision;
   const { state, memory, diagnostics } = await read(resource, stored.state, stored.memory, runtime);
   if (hasErrors(diagnostics)) return { ...decision, diagnostics };
   if (!state) {
-    if (replaces) return decision;
+    if (decision.plan.replace.length > 0) return decision;
     const gone = error(`${describe(resource, stored.state)} no longer exists`, "Run `pulumi refresh` first.");
     return { ...decision, diagnostics: [...diagnostics, gone] };
   }

@@ -1,4 +1,5 @@
 // The check that `legacy_type_system` switches off in the engines: an apply gives what its plan showed.
+import { stepToChild } from "../../src/core/children.ts";
 import type { Field, Fields } from "../../src/core/declare/field.ts";
 import type { Kind } from "../../src/core/declare/kind.ts";
 import { canonicalOf, isSelector } from "../../src/core/equivalence.ts";
@@ -15,6 +16,7 @@ import {
   type Path,
   SERVER_PICKS,
   showPath,
+  textAt,
   type Value,
 } from "../../src/core/value.ts";
 import { keepingInherited } from "../../src/parts/disk/methods.ts";
@@ -65,6 +67,13 @@ function compare(kind: Kind, planned: Value, applied: Value, scope: Scope, field
   const item: Kind = kind.shape === "list" ? kind.item : { shape: "block", fields: kind.fields };
   const [wanted, held] = [asList(planned), asList(applied)];
   const between = (want: Value, have: Value, index: number) => compare(item, want, have, enter(scope, index));
+  if (kind.shape === "blocks" && kind.children) {
+    const { children } = kind;
+    const made = wanted.filter((want) => !children.isPassing(textAt(want, "name"), scope));
+    if (held.length < made.length) return differs();
+    // A create may make more than the config lists, such as a cluster's default pool.
+    return made.flatMap((want, index) => between(want, at(held, stepToChild(want, index)) ?? null, index));
+  }
   const inherits = field?.via?.includes(keepingInherited) === true;
   const mayGrow = inherits || (kind.shape === "blocks" && field?.unset.sharing !== undefined);
   if (!inherits && (kind.shape === "list" ? kind.ordered : kind.type === "list")) {

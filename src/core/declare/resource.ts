@@ -85,7 +85,9 @@ export interface Capabilities<S, Api> {
   checkPlan?: (planned: Site<S>, prior: S | null) => Diagnostic[];
   /** What the plans of its dependants may learn of it before it exists. This goes into a file, so it holds no secret. */
   preview?: (request: Api, unknown: readonly Unresolved[], planned: Site<S>, config: S) => unknown;
-  /** The same for any plan in which it stays or comes: what its dependants may count on once that is applied. */
+  /** What its create cannot carry is set afterwards at any level, since nothing runs on it yet. */
+  createsInSteps?: true;
+  /** What the plans of its dependants may count on once its own is applied. Like a `preview`, it holds no secret. */
   outlook?: (planned: S) => unknown;
   /** The id of the object whose delete takes it along. Unlike a `parent`, that does not make its siblings take turns. */
   livesIn?: (value: S) => string;

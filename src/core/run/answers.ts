@@ -36,7 +36,8 @@ const mustBeInInsert = ({ power }: Resource, change: Change): boolean =>
 
 /** Whether the insert had the say over this value. An address's labels, for one, need a call of their own. */
 export function isSetByInsert(resource: Resource, change: Change, world: World): boolean {
-  if (mustBeInInsert(resource, change)) return true;
+  const mayFollow = resource.createsInSteps && change.method.effect === "call" && !change.parts;
+  if (!mayFollow && mustBeInInsert(resource, change)) return true;
   const requestWith = (value: Change["to"]) => {
     const want = put(change.after.root, change.path, value);
     return JSON.stringify(insertFor(resource, { planned: want, written: want, declares: () => true }, world));
@@ -48,7 +49,9 @@ export function isSetByInsert(resource: Resource, change: Change, world: World):
 export function answersToInsert(resource: Resource, planned: Attributes, state: Attributes, world: World) {
   const { fields } = resource;
   const want = rebase(fields, { prior: state, planned, live: state }, world);
-  const changes = changesBetween(fields, state, want, world).filter((change) => mustBeInInsert(resource, change));
+  const changes = changesBetween(fields, state, want, world).filter(
+    (change) => mustBeInInsert(resource, change) && isSetByInsert(resource, change, world),
+  );
   const wasSet = ({ path, declared, isEntry }: Discrepancy) => !isEmpty(isEntry ? at(planned, ...path) : declared);
   return discrepanciesIn(changes).filter(wasSet);
 }

@@ -164,7 +164,9 @@ export class Edit implements Job {
     const isHarmful = (change: Change) => isDisruptive(change) || !stepsFor(resource, [change], work).every(isHarmless);
     // What the insert left out is worth one more call. What it rewrote would only be rewritten again.
     const wasRewritten = (change: Change) => !isEmpty(change.from) && isSetByInsert(resource, change, world);
-    const possible = goal.isNew ? changes.filter((change) => !isHarmful(change) && !wasRewritten(change)) : changes;
+    const follows = (change: Change) => resource.createsInSteps && !isSetByInsert(resource, change, world);
+    const isPossible = (change: Change) => follows(change) || (!isHarmful(change) && !wasRewritten(change));
+    const possible = goal.isNew ? changes.filter(isPossible) : changes;
     const steps = stepsFor(resource, possible, work, this.wanted).filter(
       (step) => !wasMade(step, moves) && (goal.only?.(step) ?? true),
     );

@@ -4,6 +4,7 @@ import type { Trace, Watch } from "../../core/run/ports.ts";
 import { asList, asObject, at, type JsonObject, textAt } from "../../core/value.ts";
 import { path } from "../address.ts";
 import { machineShape } from "../kinds/machine-type.ts";
+import { lastSegment } from "../place.ts";
 import type { Client } from "./client.ts";
 import { containerFailure, progressOf, troubleOf } from "./container-status.ts";
 import { describeReply, gapsIn, type Reply } from "./errors.ts";
@@ -29,8 +30,18 @@ const targetOf = (call: Call) =>
 const couldStart = (call: Call, operation: JsonObject): boolean =>
   (call.verb === "DELETE" ? isDelete : creates(call) ? isCreate : isUpdate)(operation);
 
-/** GKE does not say who made a pool, so a journalled create claims only one that looks like its request. */
-function resembles(live: JsonObject, asked: JsonObject): boolean {
+/** GKE does not say who made an object, so a journalled create claims only one that looks like its request. */
+function resemblesCluster(live: JsonObject, asked: JsonObject): boolean {
+  const network = (cluster: JsonObject) => lastSegment(textAt(cluster.network));
+  return (
+    (!asked.network || network(live) === network(asked)) &&
+    textAt(live.description) === textAt(asked.description) &&
+    Boolean(at(live, "autopilot", "enabled")) === Boolean(at(asked, "autopilot", "enabled")) &&
+    Object.entries(asObject(asked.resourceLabels)).every(([key, value]) => at(live, "resourceLabels", key) === value)
+  );
+}
+
+function resemblesPool(live: JsonObject, asked: JsonObject): boolean {
   const [held, wanted] = [asObject(live.config), asObject(asked.config)];
   const holdsAll = (key: string) =>
     Object.entries(asObject(wanted[key])).every(([name, value]) => at(held, key, name) === value);
@@ -50,7 +61,7 @@ function unlessPartial(cause: unknown): undefined {
   if (!(cause instanceof PartialList)) throw cause;
 }
 
-/** GKE has no request id and no `wait`. A call is told from older ones by the pool's operations before it was sent. */
+/** GKE has no request id and no `wait`. A call is told from older ones by its object's operations before it was sent. */
 export class ContainerOperations {
   /** By request id. Undefined while nothing can be told: the call is unsent, or listing is forbidden. */
   private readonly earlier = new Map<string, Set<string> | undefined>();
@@ -96,11 +107,13 @@ export class ContainerOperations {
       : await this.standingCreate(call, signal);
     if (!operation) return undefined;
     const asked = askedBy(call);
+    const resembles = at(call.body, "cluster") ? resemblesCluster : resemblesPool;
     return { operation: this.addressOf(call, operation), made: (live) => resembles(live, asked) };
   }
 
   async unfinishedUpdate(address: string, { signal }: Watch): Promise<string | undefined> {
-    const history = await this.history(address, signal);
+    // A cluster's resource also updates the pools that it declares.
+    const history = await this.history(address, signal, { withPools: true });
     if (!history) throw new Failure("lost", "GKE's operations cannot be listed. That needs container.operations.list.");
     const latest = history.findLast((operation) => !isGkes(operation));
     const hasSucceeded = latest?.status === "DONE" && !containerFailure(latest);
@@ -121,19 +134,25 @@ export class ContainerOperations {
     return last && isCreate(last) ? last : undefined;
   }
 
-  /** A pool's operations, oldest first. Undefined if they cannot be listed, which need not stop any work. */
-  private async history(pool: string, signal: AbortSignal): Promise<JsonObject[] | undefined> {
-    const reply = await this.client.list({ verb: "GET", address: `${locationOf(pool)}/operations` }, signal);
+  /** An object's operations, oldest first. Undefined if they cannot be listed, which need not stop any work. */
+  private async history(
+    address: string,
+    signal: AbortSignal,
+    { withPools = false } = {},
+  ): Promise<JsonObject[] | undefined> {
+    const reply = await this.client.list({ verb: "GET", address: `${locationOf(address)}/operations` }, signal);
     if (reply.status !== 200) return undefined;
     const gaps = gapsIn(reply);
     if (gaps) throw new PartialList("lost", gaps);
+    const own = objectIn(address);
+    const isAbout = (target?: string) => target === own || (withPools && target?.startsWith(`${own}/`));
     return asList(reply.body.operations)
       .map((operation) => asObject(operation))
-      .filter(({ targetLink }) => objectIn(textAt(targetLink)) === objectIn(pool))
+      .filter(({ targetLink }) => isAbout(objectIn(textAt(targetLink))))
       .sort((a, b) => Date.parse(textAt(a.startTime)) - Date.parse(textAt(b.startTime)));
   }
 
-  /** The operation of a create may end well and leave a pool that is broken, or not yet ready. */
+  /** The operation of a create may end well and leave an object that is broken, or not yet ready. */
   private async awaitHealthy(address: string, operation: JsonObject, signal: AbortSignal): Promise<void> {
     const pause = this.poller(signal);
     const request = { verb: "GET", address: `${locationOf(address)}${objectIn(textAt(operation, "targetLink"))}` };

@@ -40,8 +40,11 @@ export function containerFailure(operation: JsonObject): Failure | undefined {
   return new Failure("failed", `${message || "GKE gave no reason."} [operation ${textAt(operation, "name")}${counts}]`);
 }
 
-/** What is wrong with a pool, if GKE reports it as broken. */
-export function troubleOf({ status, statusMessage, conditions }: NodePool): string | undefined {
-  if (status !== "ERROR" && status !== "RUNNING_WITH_ERROR") return undefined;
+/** What is wrong with a pool or a cluster, if GKE reports it as broken. */
+export function troubleOf(
+  { status, statusMessage, conditions }: Pick<NodePool, "status" | "statusMessage" | "conditions">,
+  broken = ["ERROR", "RUNNING_WITH_ERROR"],
+): string | undefined {
+  if (!broken.includes(status ?? "")) return undefined;
   return `Its status is ${status}. ${messagesOf([statusMessage ?? ""], (conditions ?? []) as Json[])}`.trim();
 }

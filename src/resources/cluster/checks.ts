@@ -9,7 +9,6 @@ import {
   invalid,
   isEmpty,
   isUnknown,
-  itemsOf,
   SERVER_PICKS,
   type Site,
   warning,
@@ -18,14 +17,8 @@ import { askAt } from "../../google/address.ts";
 import type { Cluster } from "../../google/types.ts";
 import { checkPoolConfig, checkPoolPlan } from "../../parts/node-pool/checks.ts";
 import type { Pool } from "../../parts/node-pool/fields.ts";
-import {
-  checkSkew,
-  MOST_MINORS_BEHIND,
-  minorOf,
-  minorsBetween,
-  newVersion,
-} from "../../parts/node-pool/versions.ts";
-import { channelOf, floorOf, isFloorMet, offerTo } from "./control-plane.ts";
+import { checkSkew, MOST_MINORS_BEHIND, minorOf, minorsBetween, newVersion } from "../../parts/node-pool/versions.ts";
+import { channelOf, endsSoak, floorOf, isFloorMet, offerTo } from "./control-plane.ts";
 import { type ClusterState, clusterField } from "./fields.ts";
 import { clusterAddress } from "./identity.ts";
 import { DEFAULT_POOL, listedPool } from "./pools/listed.ts";
@@ -57,7 +50,8 @@ export function checkPoolsPlan(site: Site<ClusterState>, prior: ClusterState | n
   const { owner: planned } = site;
   const before = prior && { ...site, owner: prior };
   const isRaised =
-    !before || (planned.min_master_version !== prior.min_master_version && !ifKnown(() => isFloorMet({ before, after: site })));
+    !before ||
+    (planned.min_master_version !== prior.min_master_version && !ifKnown(() => isFloorMet({ before, after: site })));
   const version = isRaised ? versionAhead(site, prior) : asText(prior?.master_version);
   const ofPools = blocksOf(planned.node_pool).flatMap((pool, index) => {
     const old = (prior && listedPool(prior, asText(pool.name))) ?? null;
@@ -93,7 +87,9 @@ function checkCreate(planned: ClusterState): Diagnostic[] {
     return [error("Conflicting arguments", detail, NODE_VERSION)];
   }
   if (!nodes || isUnknown(min_master_version) || nodes.split("-")[0] === floor.split("-")[0]) return [];
-  return [invalid(NODE_VERSION, `"${nodes}"`, "the same as min_master_version, as a new default pool gets that version")];
+  return [
+    invalid(NODE_VERSION, `"${nodes}"`, "the same as min_master_version, as a new default pool gets that version"),
+  ];
 }
 
 function checkUpgrade(site: Site<ClusterState>, prior: ClusterState, target: string): Diagnostic[] {
@@ -102,6 +98,10 @@ function checkUpgrade(site: Site<ClusterState>, prior: ClusterState, target: str
   if (minorsBetween(current, target) > 1) {
     const next = minorOf(current).replace(/\d+$/, (minor) => String(Number(minor) + 1));
     return refuse(`GKE upgrades it one minor version at a time. First apply min_master_version = "${next}".`);
+  }
+  const isSoaking = asText(prior.emulated_version) && asText(prior.emulated_version) !== minorOf(current);
+  if (minorsBetween(current, target) > 0 && isSoaking && ifKnown(() => endsSoak(prior, site.owner)) === false) {
+    return refuse(`Its last upgrade is not complete. Wait, or set desired_emulated_version = "${minorOf(current)}".`);
   }
   const answer = askAt<Cluster>(clusterAddress(prior), site);
   const live = answer.status === "found" ? answer.body : undefined;

@@ -1,4 +1,5 @@
 // The control plane's channel and version.
+
 import {
   advising,
   asText,
@@ -13,6 +14,7 @@ import {
   knownText,
   loss,
   type Maybe,
+  matching,
   method,
   oneOf,
   optional,
@@ -32,14 +34,18 @@ import {
 import { clusterUpdate } from "../../google/cluster-calls.ts";
 import { isZone, placeOf, zoneOf } from "../../google/place.ts";
 import type { Cluster } from "../../google/types.ts";
+import { lasting, seconds } from "../../parts/node-config/kinds.ts";
 import { absenceAmong } from "../../parts/node-pool/version.ts";
-import { type ControlPlane, isAlias, offerFor, order, versionText } from "../../parts/node-pool/versions.ts";
+import { type ControlPlane, isAlias, minorOf, offerFor, order, versionText } from "../../parts/node-pool/versions.ts";
 import { CLUSTER_RANKS } from "./ranks.ts";
 
 export interface Versioned {
   readonly release_channel: Maybe<{ channel: Maybe<string> }>;
   readonly min_master_version: Maybe<string>;
   readonly master_version: Maybe<string>;
+  readonly rollback_safe_upgrade: Maybe<{ control_plane_soak_duration: Maybe<string> }>;
+  readonly desired_emulated_version: Maybe<string>;
+  readonly emulated_version: Maybe<string>;
 }
 
 const NO_CHANNEL = "UNSPECIFIED";
@@ -59,10 +65,15 @@ export function offerTo(site: Site<Versioned>): { versions: string[]; usual: str
   const wanted = channelOf(site.owner);
   if (wanted) {
     const channel = channels.find(({ channel }) => channel === wanted);
-    return channel?.validVersions ? { versions: channel.validVersions, usual: channel.defaultVersion ?? "" } : undefined;
+    return channel?.validVersions
+      ? { versions: channel.validVersions, usual: channel.defaultVersion ?? "" }
+      : undefined;
   }
   const isOpen = isUnknown(fieldsOf(site.owner.release_channel).channel);
-  const versions = [...(validMasterVersions ?? []), ...(isOpen ? channels.flatMap((one) => one.validVersions ?? []) : [])];
+  const versions = [
+    ...(validMasterVersions ?? []),
+    ...(isOpen ? channels.flatMap((one) => one.validVersions ?? []) : []),
+  ];
   return versions.length > 0 ? { versions, usual: defaultClusterVersion ?? "" } : undefined;
 }
 
@@ -95,7 +106,10 @@ function readFloor({ currentMasterVersion: master }: Cluster, { owner }: Site<Ve
 export const controlPlaneFields = {
   release_channel: optional(
     block({
-      channel: required(orNewer(oneOf(NO_CHANNEL, "RAPID", "REGULAR", "STABLE", "EXTENDED")), "UNSPECIFIED leaves all channels."),
+      channel: required(
+        orNewer(oneOf(NO_CHANNEL, "RAPID", "REGULAR", "STABLE", "EXTENDED")),
+        "UNSPECIFIED leaves all channels.",
+      ),
     }),
     "Where its automatic upgrades come from. Default: GKE's choice.",
     {
@@ -106,10 +120,32 @@ export const controlPlaneFields = {
       unset: keepLive(),
     },
   ),
-  min_master_version: optional(floorKind, "The oldest version that the control plane may have. GKE upgrades it beyond that.", {
-    api: { read: readFloor, write: "initialClusterVersion" },
-  }),
+  min_master_version: optional(
+    floorKind,
+    "The oldest version that the control plane may have. GKE upgrades it beyond that.",
+    {
+      api: { read: readFloor, write: "initialClusterVersion" },
+    },
+  ),
   master_version: output(text, "The control plane's version.", { api: "currentMasterVersion" }),
+  rollback_safe_upgrade: optional(
+    block({
+      control_plane_soak_duration: optional(
+        lasting(seconds, "6h", "168h"),
+        "How long the old minor version is emulated.",
+      ),
+    }),
+    "Makes each minor upgrade by `min_master_version` one of two steps, which can be rolled back until the second.",
+    { api: { write: "rollbackSafeUpgrade" } },
+  ),
+  desired_emulated_version: optional(
+    matching(/^\d+\.\d+$/, "a minor version, such as 1.33"),
+    "Completes a two-step upgrade to this minor version before its soak has ended.",
+    { api: {} },
+  ),
+  emulated_version: output(text, "The minor version that the control plane emulates during a two-step upgrade.", {
+    api: "currentEmulatedVersion",
+  }),
 };
 
 type Raise = Difference<string, Versioned>;
@@ -123,12 +159,39 @@ export function isFloorMet({ before, after }: Pick<Raise, "before" | "after">): 
 
 const isRegional = ({ after }: Raise) => !isZone(zoneOf(placeOf(after)));
 
-const upgrade = method("update(desiredMasterVersion)", "live", ({ address, after, want }: VersionWork, raises: readonly Raise[]) => {
-  const desiredMasterVersion = ifKnown(() => floorOf(after)) || asText(want.min_master_version);
-  const losses = raises.every(isRegional) ? [] : [loss("controlPlane")];
-  const effects = { rank: CLUSTER_RANKS.controlPlane, unknownAfter: [field("master_version")], losses };
-  return [clusterUpdate(address, "desiredMasterVersion", { desiredMasterVersion }, effects)];
+/** A zonal control plane has one replica, so it is down while it is upgraded. */
+const downtimeOf = (raises: readonly Raise[]) => (raises.every(isRegional) ? [] : [loss("controlPlane")]);
+
+const upgrade = method("update(desiredMasterVersion)", "live", (work: VersionWork, raises: readonly Raise[]) => {
+  const desiredMasterVersion = ifKnown(() => floorOf(work.after)) || asText(work.want.min_master_version);
+  const body = work.later(({ request }) => ({
+    desiredMasterVersion,
+    desiredRollbackSafeUpgrade: request.rollbackSafeUpgrade,
+  }));
+  const unknownAfter = [field("master_version"), field("emulated_version")];
+  const effects = { rank: CLUSTER_RANKS.controlPlane, unknownAfter, losses: downtimeOf(raises) };
+  return [clusterUpdate(work.address, "desiredMasterVersion", body, effects)];
 });
+
+const complete = advising<VersionWork, Raise>(
+  method("update(desiredEmulatedVersion)", "live", ({ address, want }: VersionWork, raises: readonly Raise[]) => {
+    const desiredEmulatedVersion = asText(want.desired_emulated_version);
+    // The next upgrade needs the last one to be complete.
+    const effects = {
+      rank: CLUSTER_RANKS.controlPlane - 1,
+      unknownAfter: [field("emulated_version")],
+      losses: downtimeOf(raises),
+    };
+    return [clusterUpdate(address, "desiredEmulatedVersion", { desiredEmulatedVersion }, effects)];
+  }),
+  "The control plane's upgrade is completed, and can no longer be rolled back.",
+);
+
+/** Whether the config asks to end the soak that is under way. */
+export const endsSoak = (prior: Versioned, { desired_emulated_version: wanted }: Versioned): boolean =>
+  asText(prior.emulated_version) !== "" &&
+  asText(prior.emulated_version) !== knownText(wanted) &&
+  minorOf(asText(prior.master_version)) === wanted;
 
 const adviceOnUpgrade = (raise: Raise) =>
   `The control plane is upgraded from ${asText(raise.before.owner.master_version)}, and cannot go back a minor version. ` +
@@ -141,16 +204,30 @@ const setChannel = method("update(desiredReleaseChannel)", "live", ({ address, w
 });
 
 export const controlPlaneChanges = {
-  release_channel: advising(setChannel, "GKE may upgrade the control plane and the nodes to suit the channel, in a maintenance window."),
+  release_channel: advising(
+    setChannel,
+    "GKE may upgrade the control plane and the nodes to suit the channel, in a maintenance window.",
+  ),
   min_master_version: [
     when(
       "the cluster was imported, and it is an alias or is met",
-      (raise: Raise) => wasImported(raise) && isEmpty(raise.from) && (isAlias(knownText(raise.to)) || isFloorMet(raise)),
+      (raise: Raise) =>
+        wasImported(raise) && isEmpty(raise.from) && (isAlias(knownText(raise.to)) || isFloorMet(raise)),
       defer,
     ),
     when("the control plane has that version, or a newer one", (raise: Raise) => isFloorMet(raise), record),
     when("the cluster is regional", isRegional, advising(upgrade, adviceOnUpgrade)),
     advising({ ...upgrade, level: "interrupt" }, adviceOnUpgrade),
+  ],
+  rollback_safe_upgrade: record,
+  desired_emulated_version: [
+    when(
+      "no upgrade to that version is soaking",
+      ({ before, after }: Raise) => !endsSoak(before.owner, after.owner),
+      record,
+    ),
+    when("the cluster is regional", isRegional, complete),
+    { ...complete, level: "interrupt" as const },
   ],
 };
 

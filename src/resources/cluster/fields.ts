@@ -1,8 +1,5 @@
 import {
   bool,
-  defaultTo,
-  integer,
-  keepLive,
   optional,
   output,
   part,
@@ -12,22 +9,36 @@ import {
   text,
   type WorkOn,
 } from "../../core/declare/index.ts";
-import type { Cluster } from "../../google/types.ts";
+import { controlPlaneFields } from "./control-plane.ts";
+import { protectionField } from "./deletion.ts";
 import { identityFields } from "./identity.ts";
+import { defaultPoolFields } from "./pools/default-pool.ts";
+import { inlinePools } from "./pools/inline.ts";
+import type { ClusterWithGroups } from "./pools/listed.ts";
+import { removalField } from "./pools/removal.ts";
 import { settingFields } from "./settings/fields.ts";
+import { zonesField } from "./zones.ts";
 
-export const clusterFields = part<Cluster>()({
+export const clusterFields = part<ClusterWithGroups>()({
   ...identityFields,
   ...settingFields,
-  initial_node_count: optional(integer(), "The default pool's nodes in each zone at creation.", {
-    unset: keepLive({ computed: false }),
-  }),
+  ...controlPlaneFields,
+  node_locations: zonesField,
+  remove_default_node_pool: removalField,
+  skip_node_pool_refresh: optional(bool, "List no pools in `node_pool`, which saves reading their sizes.", { api: {} }),
+  ignore_node_count_changes: optional(
+    bool,
+    "Do not read the size of any pool. Each `node_count` keeps its last value.",
+    {
+      api: {},
+    },
+  ),
+  // Before the default pool's arguments, which look that pool up in it.
+  node_pool: inlinePools,
+  ...defaultPoolFields,
   endpoint: output(text, "The IP address of the Kubernetes API."),
-  deletion_protection: optional(bool, "Fail any plan that deletes or replaces it.", {
-    api: {},
-    unset: defaultTo(true),
-  }),
-  operation: output(text, "Always null. A plan shows it as unknown when a failed update will be sent again.", {
+  deletion_protection: protectionField,
+  operation: output(text, "Null after any read. A plan shows it as unknown when a failed update will be sent again.", {
     api: { read: () => null },
   }),
 });

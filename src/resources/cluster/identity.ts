@@ -1,7 +1,6 @@
 import {
   InputError,
   keepLive,
-  knownText,
   matching,
   optional,
   output,
@@ -11,15 +10,10 @@ import {
   type Site,
   text,
 } from "../../core/declare/index.ts";
-import { path } from "../../google/address.ts";
-import { locationKind, type Place, projectKind, projectOf, settingsOf, zoneOf } from "../../google/place.ts";
+import { locationKind, type Place, projectKind, settingsOf, zoneOf } from "../../google/place.ts";
 import { PROJECT_DOC, projectOptions } from "../../parts/common/collection.ts";
 import { LETTERS } from "../../parts/common/name-prefix.ts";
-
-export const clustersAround = (cluster: Place): string =>
-  path`projects/${projectOf(cluster)}/locations/${zoneOf(cluster)}/clusters`;
-
-export const clusterId = (cluster: Place): string => clustersAround(cluster) + path`/${knownText(cluster.name)}`;
+import { clusterId } from "../../parts/node-pool/address.ts";
 
 export const clusterAddress = (cluster: Place): string => `container/${clusterId(cluster)}`;
 

@@ -27,7 +27,9 @@ function warnOfTrouble(cluster: Cluster, label: string, reader: Reader): void {
   const advice = "If it does not recover, have it replaced.";
   const trouble = troubleOf(cluster, ["ERROR", "DEGRADED"]);
   if (trouble) {
-    reader.warn(warning(`Cluster ${label} is not healthy`, cluster.status === "ERROR" ? `${trouble}\n${advice}` : trouble));
+    reader.warn(
+      warning(`Cluster ${label} is not healthy`, cluster.status === "ERROR" ? `${trouble}\n${advice}` : trouble),
+    );
     return;
   }
   for (const pool of cluster.nodePools ?? []) {

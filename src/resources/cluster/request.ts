@@ -10,7 +10,10 @@ export function withFirstPools(request: Cluster, want: ClusterState): Cluster {
   if (nodePools.length === 0 && !removes) return request;
   if (removes) {
     const staying = nodePools.filter(({ name }) => name !== DEFAULT_POOL);
-    return { ...settings, nodePools: staying.length > 0 ? staying : [asPlaceholder(defaultPoolIn(request) ?? { config })] };
+    return {
+      ...settings,
+      nodePools: staying.length > 0 ? staying : [asPlaceholder(defaultPoolIn(request) ?? { config })],
+    };
   }
   const isDescribed = (config || initialNodeCount) && !defaultPoolIn(request);
   const described: NodePool[] = isDescribed ? [{ name: DEFAULT_POOL, config, initialNodeCount }] : [];

@@ -85,7 +85,9 @@ const setZones = method(
       const [held, target] = [withOwnZone(move.from, after), withOwnZone(move.to, after)];
       const pools = blocksOf(want.node_pool).flatMap(({ name, node_locations }) => {
         const now = listedPool(have, asText(name));
-        return now ? { name: asText(name), zones: node_locations, stays: equal(now.node_locations, node_locations) } : [];
+        return now
+          ? { name: asText(name), zones: node_locations, stays: equal(now.node_locations, node_locations) }
+          : [];
       });
       const inline = pools.filter(({ name }) => declares(pathOfPool(name)));
       const pinned = inline.filter(({ name }) => declares(zonesOfPool(name)));
@@ -110,10 +112,16 @@ const setZones = method(
       return [
         ...stages.map((desiredLocations) => clusterUpdate(address, "desiredLocations", { desiredLocations }, effects)),
         ...toRestore.map(({ name, zones }) =>
-          poolUpdate(`container/${poolIdAt(after, name)}`, "locations", noEtag, { locations: namesOf(zones) }, {
-            rank: POOL_RANKS.zones,
-            paths: [zonesOfPool(name)],
-          }),
+          poolUpdate(
+            `container/${poolIdAt(after, name)}`,
+            "locations",
+            noEtag,
+            { locations: namesOf(zones) },
+            {
+              rank: POOL_RANKS.zones,
+              paths: [zonesOfPool(name)],
+            },
+          ),
         ),
       ];
     }),
@@ -122,7 +130,9 @@ const setZones = method(
 const REACH =
   "GKE gives these zones to every pool of the cluster, those of other resources too, and adds or deletes their nodes to match.";
 
+const moveAll = advising<Work<WithPools, Cluster>, Move>(setZones, REACH);
+
 export const zonesChanges = [
-  when("no pool leaves a zone", (move: Move) => lossesOf(move).length === 0, advising(setZones, REACH)),
-  advising({ ...setZones, level: "interrupt" }, REACH),
+  when("no pool leaves a zone", (move: Move) => lossesOf(move).length === 0, moveAll),
+  { ...moveAll, level: "interrupt" as const },
 ];

@@ -8,7 +8,13 @@ import { poolIdAt, sizeOf } from "./listed.ts";
 const ownLimit = { extraMs: 0 };
 
 export const createPool = (cluster: string, body: Later<{ nodePool: NodePool }>, effects?: CallEffects) => ({
-  ...poolCreate(`${cluster}/nodePools`, "create", { body, ownLimit, level: "live", rank: CLUSTER_RANKS.newPools, ...effects }),
+  ...poolCreate(`${cluster}/nodePools`, "create", {
+    body,
+    ownLimit,
+    level: "live",
+    rank: CLUSTER_RANKS.newPools,
+    ...effects,
+  }),
   name: "nodePools.create",
 });
 
@@ -16,5 +22,11 @@ export const createPool = (cluster: string, body: Later<{ nodePool: NodePool }>,
 export function deletePool(site: Site, name: string, pool: Pool | undefined, effects: CallEffects = {}) {
   const id = poolIdAt(site, name);
   const lost = loss("pool", name, { count: pool && sizeOf(pool, site), id: effects.renews ? undefined : id });
-  return { ...deleteCall(`container/${id}`, [lost]), name: "nodePools.delete", ownLimit, rank: CLUSTER_RANKS.oldPools, ...effects };
+  return {
+    ...deleteCall(`container/${id}`, [lost]),
+    name: "nodePools.delete",
+    ownLimit,
+    rank: CLUSTER_RANKS.oldPools,
+    ...effects,
+  };
 }

@@ -86,7 +86,10 @@ const isToBeMade = ({ from, after }: Edit) => from === null && !listedPool(after
 const withoutPool = when(
   "the cluster has no default pool",
   (edit: Edit) => !hasDefaultPool(edit.before) && !isToBeMade(edit),
-  advising(ignore, `It describes the pool "${DEFAULT_POOL}", which the cluster does not have. Remove it from the config.`),
+  advising(
+    ignore,
+    `It describes the pool "${DEFAULT_POOL}", which the cluster does not have. Remove it from the config.`,
+  ),
 );
 
 function makePool({ address, want, later, declares }: PoolWork, rank: number): Call<unknown> {
@@ -102,18 +105,22 @@ const add = method("nodePools.create", "live", (work: PoolWork, _: readonly Edit
   makePool(work, CLUSTER_RANKS.newPools),
 ]);
 
-const remake = method("nodePools.delete, then nodePools.create", "replace", (work: PoolWork, edits: readonly Edit[]) => {
-  const { have, want, before } = work;
-  const notes = [
-    `The pool "${DEFAULT_POOL}" is deleted and then created again, with ${Number(want.initial_node_count) || 0} in each ` +
-      "zone as its initial_node_count. The cluster and its other pools stay.",
-  ];
-  const effects = { renews: field("node_config"), causes: edits.flatMap(causesOfRemake), notes };
-  return [
-    deletePool(before, DEFAULT_POOL, listedPool(have, DEFAULT_POOL), effects),
-    makePool(work, CLUSTER_RANKS.oldPools),
-  ];
-});
+const remake = method(
+  "nodePools.delete, then nodePools.create",
+  "replace",
+  (work: PoolWork, edits: readonly Edit[]) => {
+    const { have, want, before } = work;
+    const notes = [
+      `The pool "${DEFAULT_POOL}" is deleted and then created again, with ${Number(want.initial_node_count) || 0} in each ` +
+        "zone as its initial_node_count. The cluster and its other pools stay.",
+    ];
+    const effects = { renews: field("node_config"), causes: edits.flatMap(causesOfRemake), notes };
+    return [
+      deletePool(before, DEFAULT_POOL, listedPool(have, DEFAULT_POOL), effects),
+      makePool(work, CLUSTER_RANKS.oldPools),
+    ];
+  },
+);
 
 /** Without a default pool it shows the first pool's, as hashicorp/google does. That is never compared. */
 function readNodeConfig(cluster: ClusterWithGroups, { owner, world }: Site<Described>) {
@@ -164,6 +171,9 @@ const upgrade = method("update(nodeVersion)", "restart", ({ before, after, want,
 
 export const nodeVersionChanges = [
   createOnly,
-  { ...withoutPool, when: { says: "the cluster has no default pool", holds: ({ before }: Edit) => !hasDefaultPool(before) } },
+  {
+    ...withoutPool,
+    when: { says: "the cluster has no default pool", holds: ({ before }: Edit) => !hasDefaultPool(before) },
+  },
   ...versionChangesBy(({ owner }: Site<Described>) => listedPool(owner, DEFAULT_POOL)?.management, upgrade),
 ];

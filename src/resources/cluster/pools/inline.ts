@@ -7,7 +7,6 @@ import {
   type Difference,
   defer,
   fieldsOf,
-  itemsOf,
   keepLive,
   loss,
   method,

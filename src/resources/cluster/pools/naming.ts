@@ -27,10 +27,14 @@ export function withNames(
     }
   };
   const among = (fits: (pool: Pool, name: string, prefix: string, isInPlace: boolean) => boolean) =>
-    assign((prefix, index) =>
-      held
-        .map((pool, position) => ({ pool, name: asText(pool.name), isInPlace: position === index }))
-        .find(({ pool, name, isInPlace }) => name.startsWith(prefix) && !taken.has(name) && fits(pool, name, prefix, isInPlace))?.name,
+    assign(
+      (prefix, index) =>
+        held
+          .map((pool, position) => ({ pool, name: asText(pool.name), isInPlace: position === index }))
+          .find(
+            ({ pool, name, isInPlace }) =>
+              name.startsWith(prefix) && !taken.has(name) && fits(pool, name, prefix, isInPlace),
+          )?.name,
     );
 
   among((pool, name, prefix) => pool.name_prefix === prefix && isOurs(name) !== false);

@@ -88,7 +88,11 @@ const deletion = (isEmpty: boolean) =>
 
 export const removalChanges = [
   when("it is switched on, and the empty pool of an interrupted create is left", isEmptyPlaceholder, deletion(true)),
-  when("the cluster was imported, and state has not recorded it", (change: Switch) => isUnrecorded(change) && !deletes(change), defer),
+  when(
+    "the cluster was imported, and state has not recorded it",
+    (change: Switch) => isUnrecorded(change) && !deletes(change),
+    defer,
+  ),
   when("it is switched off, or there is no default pool", (change: Switch) => !deletes(change), record),
   deletion(false),
 ];
