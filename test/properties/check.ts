@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect } from "vitest";
 import type { Fields } from "../../src/core/declare/field.ts";
 import { exceeds } from "../../src/core/level.ts";
-import { isEmpty } from "../../src/core/value.ts";
+import { filterKeys, isEmpty } from "../../src/core/value.ts";
 import { expectListed } from "../permissions/listed.ts";
 import { permissionFor } from "../permissions/needs.ts";
 import { RARE } from "../permissions/rare.ts";
@@ -19,17 +19,22 @@ const needed: Record<string, Set<string>> = {};
 
 export function checkProperties(table: Table): void {
   needed[table.type] = new Set();
-  describe(table.type, () => {
+  describe(table.only?.name ?? table.type, () => {
     test("every argument has a row", () => {
       const set = new Set(
         table.rows.flatMap((row) =>
           row.values.flatMap(spellingsOf).flatMap((value) => leavesIn(setting({}, row.field, value))),
         ),
       );
-      expect(argumentsOf(resourceOf(table.type)?.fields ?? {}).filter((path) => !set.has(path))).toEqual([]);
+      const fields = filterKeys(
+        resourceOf(table.type)?.fields ?? {},
+        (name) => table.only?.arguments.includes(name) ?? true,
+      );
+      expect(argumentsOf(fields).filter((path) => !set.has(path))).toEqual([]);
     });
     for (const row of table.rows) test(row.field, () => withSubject(table, (subject) => checkRow(subject, row)));
     test("random edits of many fields at once", () => checkRandomEdits(table));
+    if (table.only) return;
     test("the permissions page lists what the tests above needed, and no more", async () => {
       await withSubject(table, async ({ direct }) => RARE[table.type]?.(direct));
       expectListed(table.type, needed[table.type]);

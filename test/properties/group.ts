@@ -4,10 +4,28 @@ import type { Call, Emulator } from "../../src/emulator/index.ts";
 import { group, on, seedTemplates, templateAt } from "../group/parts.ts";
 import { type Body, PROJECT, REGION } from "../support/index.ts";
 import { type Row, spelt, type Table } from "./table.ts";
-import { account, anyLink, controlRows, kmsKey, project, rawKey, region, seedCompute, spellings, wrappedKey, zoneRow } from "./world.ts";
+import {
+  account,
+  anyLink,
+  controlRows,
+  kmsKey,
+  project,
+  rawKey,
+  region,
+  seedCompute,
+  spellings,
+  wrappedKey,
+  zoneRow,
+} from "./world.ts";
 
-const live = (field: string, values: Row["values"], rest: Partial<Row> = {}): Row => ({ field, values, level: "live", ...rest });
-const size = (field: string): Row => live(field, [0, 2, 1], { level: ["live", "interrupt"], removal: "keeps", alone: true });
+const live = (field: string, values: Row["values"], rest: Partial<Row> = {}): Row => ({
+  field,
+  values,
+  level: "live",
+  ...rest,
+});
+const size = (field: string): Row =>
+  live(field, [0, 2, 1], { level: ["live", "interrupt"], removal: "keeps", alone: true });
 const LAZY = { type: "OPPORTUNISTIC", minimal_action: "RESTART" };
 const KEPT = "ON_PERMANENT_INSTANCE_DELETION";
 
@@ -15,7 +33,10 @@ function policyRows(zones: number, extra: Body): Row[] {
   const policy = (name: string, values: Row["values"], beside: Body = {}, rest: Partial<Row> = {}) =>
     live(`update_policy.${name}`, values, {
       ...rest,
-      with: { update_policy: { ...LAZY, max_surge_fixed: zones, max_unavailable_fixed: zones, ...beside }, ...rest.with },
+      with: {
+        update_policy: { ...LAZY, max_surge_fixed: zones, max_unavailable_fixed: zones, ...beside },
+        ...rest.with,
+      },
     });
   const percent = (limit: string) =>
     policy(`${limit}_percent`, [20, 50], { [`${limit}_fixed`]: undefined }, { with: extra });
@@ -35,7 +56,9 @@ function policyRows(zones: number, extra: Body): Row[] {
 
 function statefulRows(beside: Body): Row[] {
   const rows = (field: string, rule: Body) =>
-    live(field, [spelt([rule], [{ ...rule, delete_rule: "NEVER" }]), [{ ...rule, delete_rule: KEPT }]], { with: beside });
+    live(field, [spelt([rule], [{ ...rule, delete_rule: "NEVER" }]), [{ ...rule, delete_rule: KEPT }]], {
+      with: beside,
+    });
   return [
     rows("stateful_disk", { device_name: "persistent-disk-0" }),
     rows("stateful_internal_ip", { interface_name: "nic0" }),
@@ -72,11 +95,28 @@ const SHARED: Row[] = [
   size("target_size"),
   size("target_stopped_size"),
   size("target_suspended_size"),
-  { field: "target_size_policy", values: [[{ mode: "INDIVIDUAL" }], [{ mode: "BULK" }]], level: "replace", removal: "keeps" },
-  live("standby_policy", [{ mode: "MANUAL", initial_delay_sec: 30 }, { mode: "SCALE_OUT_POOL" }, { initial_delay_sec: 5 }]),
-  live("all_instances_config", [{ labels: { a: "1", b: "2" } }, { labels: { a: "2" }, metadata: { constructor: "x" } }]),
+  {
+    field: "target_size_policy",
+    values: [[{ mode: "INDIVIDUAL" }], [{ mode: "BULK" }]],
+    level: "replace",
+    removal: "keeps",
+  },
+  live("standby_policy", [
+    { mode: "MANUAL", initial_delay_sec: 30 },
+    { mode: "SCALE_OUT_POOL" },
+    { initial_delay_sec: 5 },
+  ]),
+  live("all_instances_config", [
+    { labels: { a: "1", b: "2" } },
+    { labels: { a: "2" }, metadata: { constructor: "x" } },
+  ]),
   live("auto_healing_policies", [
-    spelt(...spellings(`${project}/global/healthChecks/web`).map((health_check) => ({ health_check, initial_delay_sec: 30 }))),
+    spelt(
+      ...spellings(`${project}/global/healthChecks/web`).map((health_check) => ({
+        health_check,
+        initial_delay_sec: 30,
+      })),
+    ),
     { health_check: "web", initial_delay_sec: 0 },
   ]),
   live("instance_lifecycle_policy.default_action_on_failure", [spelt("REPAIR", "repair"), "DO_NOTHING"]),
@@ -90,8 +130,15 @@ const SHARED: Row[] = [
       { name: "http", port: 80 },
     ],
   ]),
-  live("target_pools", ["a", "b"].map((name) => spelt(...spellings(`${region}/targetPools/${name}`).map((link) => [link])))),
-  live("resource_policies.workload_policy", ["hours-one", "hours-two"].map((name) => anyLink(`${region}/resourcePolicies/${name}`)), { alone: true }),
+  live(
+    "target_pools",
+    ["a", "b"].map((name) => spelt(...spellings(`${region}/targetPools/${name}`).map((link) => [link]))),
+  ),
+  live(
+    "resource_policies.workload_policy",
+    ["hours-one", "hours-two"].map((name) => anyLink(`${region}/resourcePolicies/${name}`)),
+    { alone: true },
+  ),
   live("list_managed_instances_results", ["PAGELESS", "PAGINATED"]),
   {
     field: "params.resource_manager_tags",
@@ -125,9 +172,14 @@ const REGIONAL: Row[] = [
     alone: true,
   },
   live("distribution_policy_target_shape", ["EVEN", "ANY", "BALANCED"], { removal: "keeps", alone: true }),
-  live("update_policy.instance_redistribution_type", [spelt("PROACTIVE", ""), "NONE"], { with: { update_policy: LAZY } }),
+  live("update_policy.instance_redistribution_type", [spelt("PROACTIVE", ""), "NONE"], {
+    with: { update_policy: LAZY },
+  }),
   live("instance_flexibility_policy", [
-    selecting({ ...SMALL, rank: 2 }, { name: "large", machine_types: ["n2-standard-8"], min_cpu_platform: "Intel Ice Lake" }),
+    selecting(
+      { ...SMALL, rank: 2 },
+      { name: "large", machine_types: ["n2-standard-8"], min_cpu_platform: "Intel Ice Lake" },
+    ),
     spelt(selecting(SMALL), selecting({ ...SMALL, rank: 0, machine_types: ["e2-medium", "e2-small"] })),
     withDisks(
       {
@@ -169,7 +221,11 @@ function seed(emulator: Emulator): void {
   for (const owner of [PROJECT, "other-project"]) seedTemplates(emulator, owner);
 }
 
-const SIZES = { targetSize: "target_size", targetStoppedSize: "target_stopped_size", targetSuspendedSize: "target_suspended_size" };
+const SIZES = {
+  targetSize: "target_size",
+  targetStoppedSize: "target_stopped_size",
+  targetSuspendedSize: "target_suspended_size",
+};
 
 function harshness(calls: Call[], before): Level {
   if (calls.some(({ name }) => name === "delete")) return "replace";
@@ -177,7 +233,13 @@ function harshness(calls: Call[], before): Level {
   return calls.some(shrinks) ? "interrupt" : "live";
 }
 
-const tableOf = (type: string, rows: Row[]): Table => ({ type, base: group({ target_size: 0 }), seed, harshness, rows });
+const tableOf = (type: string, rows: Row[]): Table => ({
+  type,
+  base: group({ target_size: 0 }),
+  seed,
+  harshness,
+  rows,
+});
 
 export const groupTable = tableOf("google_compute_instance_group_manager", [
   ...SHARED,

@@ -26,6 +26,8 @@ export type Cost = Level | "none" | "state";
 
 export interface Table {
   type: string;
+  /** It covers only these top-level arguments. The type's main table leaves them out, and checks the permissions. */
+  only?: { name: string; arguments: string[] };
   base: Body;
   seed?(emulator: Emulator): void;
   rows: Row[];

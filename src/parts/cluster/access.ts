@@ -1,4 +1,5 @@
 // Who can reach the control plane. Three arguments share one object of the API, and older clusters show other fields.
+
 import {
   block,
   blocks,
@@ -15,7 +16,7 @@ import { ipRange } from "../../google/kinds/ip.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { toggle } from "../node-config/kinds.ts";
 import { subnetworkOfCluster } from "./network.ts";
-import { flag, KEPT, OFF_UNLESS_SET, STANDS } from "./unset.ts";
+import { FIELDS_RESET, flag, KEPT, OFF_UNLESS_SET, STANDS } from "./unset.ts";
 
 type IpEndpoints = container.Schema$IPEndpointsConfig;
 type Networks = container.Schema$MasterAuthorizedNetworksConfig;
@@ -73,6 +74,9 @@ const rangeOf = (length: string, expected: string) => ({
     (ipRange.expects?.(value) && expected),
 });
 
+/** A generated config repeats it, so it can be set. A new cluster gets a name of its own all the same. */
+const pickedByGke = { ...text, selector: { is: () => true, matches: () => false, hidden: true } };
+
 const authorizedNetworks = block({
   cidr_blocks: optional(
     blocks(
@@ -101,13 +105,13 @@ export const accessFields = part<Cluster>()({
     block({
       dns_endpoint_config: optional(
         block({
-          endpoint: optional(text, "Its name, which GKE picks.", { api: { read: "endpoint" }, ...KEPT }),
+          endpoint: optional(pickedByGke, "Its name, which GKE picks.", { api: { read: "endpoint" }, ...KEPT }),
           allow_external_traffic: optional(bool, "Let users connect to it.", OFF_UNLESS_SET),
           enable_k8s_tokens_via_dns: flag("Accept the tokens of Kubernetes service accounts there."),
           enable_k8s_certs_via_dns: flag("Accept client certificates there."),
         }),
         "The endpoint that has a DNS name, and that IAM guards.",
-        KEPT,
+        FIELDS_RESET,
       ),
       ip_endpoints_config: optional(
         { ...block({ enabled: optional(bool, "Whether they are on.", OFF_UNLESS_SET) }), presenceCounts: true },
@@ -116,7 +120,7 @@ export const accessFields = part<Cluster>()({
       ),
     }),
     "The ways to reach the Kubernetes API.",
-    KEPT,
+    FIELDS_RESET,
   ),
   master_authorized_networks_config: optional(
     { ...authorizedNetworks, presenceCounts: true },
@@ -145,7 +149,7 @@ export const accessFields = part<Cluster>()({
       private_endpoint: output(text, "The internal IP of the Kubernetes API."),
       public_endpoint: output(text, "Its external IP."),
     }),
-    "Private nodes and endpoints.",
+    "Private nodes and endpoints. Removing the whole block opens nothing.",
     { api: { read: readPrivate, write: writePrivate }, ...KEPT },
   ),
 }).fields;

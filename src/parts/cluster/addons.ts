@@ -16,7 +16,7 @@ import {
 } from "../../core/declare/index.ts";
 import type { container } from "../../google/types.ts";
 import { choice, toggle } from "../node-config/kinds.ts";
-import { BY_FIELD, CLEARED, feature, flag, KEPT, optIn } from "./unset.ts";
+import { BY_FIELD, CLEARED, FIELDS_RESET, feature, flag, KEPT, optIn } from "./unset.ts";
 
 type Addons = container.Schema$AddonsConfig;
 type Ray = container.Schema$RayOperatorConfig;
@@ -95,7 +95,7 @@ export const addons = part<Addons>()({
       disable_multi_nic: flag("Use one network interface only."),
     }),
     "The driver for Managed Lustre.",
-    { unset: resetTo({}) },
+    FIELDS_RESET,
   ),
   gke_backup_agent_config: feature("The agent of Backup for GKE."),
   config_connector_config: feature("Config Connector."),

@@ -10,7 +10,7 @@ import {
   resetTo,
 } from "../../core/declare/index.ts";
 import type { Cluster } from "../../google/types.ts";
-import { flag, OFF_WHEN_REMOVED } from "./unset.ts";
+import { FIELDS_RESET, flag, OFF_WHEN_REMOVED } from "./unset.ts";
 
 /** What GKE admits unless told otherwise. */
 export const PARTNER_ALLOWLISTS = "gke://*";
@@ -47,6 +47,6 @@ export const autopilotFields = part<Cluster>()({
       no_standard_node_pools: flag("Refuse pools that Autopilot does not manage."),
     }),
     "Autopilot's rules for the whole cluster.",
-    { api: "autopilot.clusterPolicyConfig", unset: keepLive() },
+    { api: "autopilot.clusterPolicyConfig", ...FIELDS_RESET },
   ),
 }).fields;

@@ -28,7 +28,7 @@ import type { Cluster, container } from "../../google/types.ts";
 import { anyCase, seconds } from "../node-config/kinds.ts";
 import { ADDED_SCOPES, nodeConfig } from "../node-config/node-config.ts";
 import { upkeepFields } from "../node-pool/upkeep.ts";
-import { CLEARED, feature, flag, KEPT, KEPT_ENUM, OFF_WHEN_REMOVED, standardDefault } from "./unset.ts";
+import { CLEARED, FIELDS_RESET, feature, flag, KEPT, KEPT_ENUM, OFF_WHEN_REMOVED, standardDefault } from "./unset.ts";
 
 const pace = upkeepFields.upgrade_settings.kind.fields;
 const blueGreen = pace.blue_green_settings.kind.fields;
@@ -83,7 +83,7 @@ const provisioningDefaults = block({
       }),
     }),
     "Shielded VM settings.",
-    { unset: resetTo({}) },
+    FIELDS_RESET,
   ),
   management: optional(
     block({
@@ -133,7 +133,7 @@ export const autoscalingFields = part<Cluster>()({
       ),
       auto_provisioning_defaults: optional(provisioningDefaults, "What the pools that GKE makes are made of.", {
         api: "autoprovisioningNodePoolDefaults",
-        ...KEPT,
+        ...FIELDS_RESET,
       }),
       auto_provisioning_locations: optional(listOf(locationKind), "The zones in which GKE may make pools.", {
         api: "autoprovisioningLocations",
@@ -155,7 +155,7 @@ export const autoscalingFields = part<Cluster>()({
         read: ({ autoscaling }: Cluster): container.Schema$ClusterAutoscaling => autoscaling ?? {},
         write: "autoscaling",
       },
-      ...KEPT,
+      ...FIELDS_RESET,
     },
   ),
   vertical_pod_autoscaling: feature("Adjusts the resources that pods request."),

@@ -23,7 +23,7 @@ import {
 import { ipRange } from "../../google/kinds/ip.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { subnetworkOfCluster } from "./network.ts";
-import { BY_FIELD, feature, isAutopilot, KEPT } from "./unset.ts";
+import { BY_FIELD, FIELDS_RESET, feature, isAutopilot, KEPT } from "./unset.ts";
 
 type Policy = container.Schema$IPAllocationPolicy;
 type Addressing = { networking_mode: Maybe<string>; cluster_ipv4_cidr: unknown; ip_allocation_policy: unknown };
@@ -114,7 +114,7 @@ export const ipAllocationFields = part<Cluster>()({
         body.ipAllocationPolicy = { ...body.ipAllocationPolicy, ...ranges };
       },
     },
-    ...KEPT,
+    ...FIELDS_RESET,
   }),
   default_max_pods_per_node: optional(int64(8), "The most pods on a node whose pool sets no limit.", {
     api: {

@@ -1,8 +1,9 @@
 // Node settings that the cluster holds for its pools. The fields are a pool's own.
+
 import { adapted, block, optional, part, resetTo } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { nodeConfig } from "../node-config/node-config.ts";
-import { BY_FIELD, CLEARED, KEPT } from "./unset.ts";
+import { BY_FIELD, CLEARED, FIELDS_RESET, KEPT } from "./unset.ts";
 
 const node = nodeConfig.fields;
 const port = node.kubelet_config.kind.fields.insecure_kubelet_readonly_port_enabled;
@@ -46,5 +47,5 @@ export const nodeDefaultFields = part<Cluster>()({
     "What pools get unless they say otherwise.",
     BY_FIELD,
   ),
-  node_pool_auto_config: optional(provisioned, "Settings of the nodes that GKE provisions.", { unset: resetTo({}) }),
+  node_pool_auto_config: optional(provisioned, "Settings of the nodes that GKE provisions.", FIELDS_RESET),
 }).fields;

@@ -17,7 +17,7 @@ import {
   text,
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
-import { CLEARED, feature, flag, heldAt, KEPT, STANDS, unlessUnspecified } from "./unset.ts";
+import { CLEARED, FIELDS_RESET, feature, flag, heldAt, KEPT, STANDS, unlessUnspecified } from "./unset.ts";
 
 type Components = { enable_components: Maybe<readonly Maybe<string>[]> };
 
@@ -153,7 +153,7 @@ export const observabilityFields = part<Cluster>()({
   managed_machine_learning_diagnostics_config: optional(
     block({ enabled: flag("Whether it is on.") }),
     "Diagnostics for training jobs.",
-    { unset: resetTo({}) },
+    FIELDS_RESET,
   ),
   notification_config: optional(
     block({ pubsub: required(pubsub, "Through Pub/Sub.") }),

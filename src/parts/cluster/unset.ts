@@ -35,6 +35,9 @@ export const BY_FIELD = {
   unset: defaultTo((_: Site, prior: unknown) => (prior ? {} : SERVER_PICKS), { computed: true }),
 };
 
+/** The same, but only once a config has declared the block. For one whose fields hashicorp/google compares only then. */
+export const FIELDS_RESET = { unset: resetTo({}) };
+
 /** hashicorp/google's default: a new cluster gets it, and a removed setting returns to it. Autopilot has its own. */
 export const standardDefault = <const V extends string | number | boolean>(value: V) => ({
   unset: resetTo<V>((site: Site, prior: unknown) => (isAutopilot(site) ? heldAt<V>(site, prior) : value), {

@@ -11,6 +11,14 @@ const PACE = ["cluster_autoscaling", "auto_provisioning_defaults", "upgrade_sett
 const BATCHES = [...PACE, "blue_green_settings", "standard_rollout_policy"] as const;
 const [BY_COUNT, BY_SHARE] = [setting(...BATCHES, "batch_node_count"), setting(...BATCHES, "batch_percentage")];
 
+/** What GKE fills in once it provisions. */
+const FILLED_IN = [
+  setting("cluster_autoscaling", "auto_provisioning_defaults"),
+  ...(["upgrade_settings", "management", "oauth_scopes"] as const).map((name) =>
+    setting("cluster_autoscaling", "auto_provisioning_defaults", name),
+  ),
+];
+
 /** GKE takes only the settings of the chosen strategy, and one way to size a batch. */
 function paceOf(pace: container.Schema$UpgradeSettings, { declares }: ClusterWork): container.Schema$UpgradeSettings {
   const { strategy, blueGreenSettings, ...surge } = pace;
@@ -43,7 +51,10 @@ function autoscalingOf(api: Api, work: ClusterWork): container.Schema$ClusterAut
 const setAutoscaling = updating("desiredClusterAutoscaling", CONTROL_PLANE, autoscalingOf, {
   // The settings of provisioned nodes need provisioning.
   rank: ({ cluster_autoscaling: autoscaling }) => (isOn(autoscaling) ? RANKS.early : RANKS.late),
-  follows: [setting(...PACE, "blue_green_settings"), BY_COUNT, BY_SHARE],
+  follows: ({ changes }) => [
+    ...(changes(setting("cluster_autoscaling", "enabled")) ? FILLED_IN : []),
+    ...(changes(setting(...PACE)) ? [setting(...PACE, "blue_green_settings"), BY_COUNT, BY_SHARE] : []),
+  ],
   rewrites: true,
 });
 

@@ -35,7 +35,7 @@ const setLabels = method("setResourceLabels", "live", ({ address, later }: Clust
 ]);
 
 const dropsSome = ({ from, to }: Difference) =>
-  !hasUnknown(to) && itemsOf(from as Names["from"]).some((name) => !itemsOf(to as Names["to"]).includes(name));
+  !hasUnknown(to) && itemsOf(from as Names["from"]).some((name) => name && !itemsOf(to as Names["to"]).includes(name));
 
 const MEMBERSHIP = (["membership", "membership_id", "membership_location"] as const).map((name) =>
   setting("fleet", name),

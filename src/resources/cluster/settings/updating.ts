@@ -46,7 +46,7 @@ export interface Options {
   rank?(want: ClusterState): number;
   withdraws?: Withdrawal;
   /** What GKE may change along with it, unless the config declares that. */
-  follows?: readonly FieldPath[];
+  follows?: readonly FieldPath[] | ((work: ClusterWork) => FieldPath[]);
   rewrites?: true;
 }
 
@@ -60,7 +60,7 @@ export function changing(
     build(work, {
       ...effectsOf(impact, work.after),
       rank: rank?.(work.want) ?? RANKS.usual,
-      unknownAfter: follows.filter((field) => !work.declares(field)),
+      unknownAfter: (typeof follows === "function" ? follows(work) : follows).filter((field) => !work.declares(field)),
       rewrites,
     }),
   );

@@ -1,0 +1,4 @@
+import { checkProperties } from "../properties/check.ts";
+import { regionalSettingsTable } from "./table.ts";
+
+checkProperties(regionalSettingsTable);
