@@ -18,7 +18,9 @@ type Policy = NonNullable<Cluster["ipAllocationPolicy"]>;
 type Claim = { cluster: string; ranges: string[] };
 
 const MANAGED_SERVICES = "34.118.224.0/20";
-const ATTEMPTS = 32;
+/** The second is for a network with more clusters than the first has room for. */
+const SPACES = ["10.0.0.0/9", "240.0.0.0/4"];
+const USUAL_PREFIX = 14;
 
 const claimsIn = (network = "") => `gke/networks/${encodeURIComponent(network)}`;
 const claimPath = (path: string, cluster: Cluster) =>
@@ -36,6 +38,21 @@ function rangesInUse(world: World, network: string | undefined, except: string):
 
 const clash = (range: string, others: string[]) =>
   others.find((other) => overlap(parseRange(other), parseRange(range)));
+
+/** A range that is asked for in full is taken as it is. */
+function freeBlock(world: World, path: string, wanted: string | undefined, taken: string[]): string {
+  const next = podBlock(world, path, wanted);
+  if ((wanted && !wanted.startsWith("/")) || !clash(next, taken)) return next;
+  const { prefix } = parseRange(next);
+  const used = taken.map((range) => parseRange(range));
+  for (const space of SPACES.map((range) => parseRange(range))) {
+    for (let nth = 0; nth < 2 ** (USUAL_PREFIX - space.prefix); nth++) {
+      const block = { ...blockOf(space, USUAL_PREFIX, nth), prefix };
+      if (!used.some((range) => overlap(range, block))) return cidr(block);
+    }
+  }
+  throw refused(`The network has no free range of the size /${prefix}.`);
+}
 
 /** GKE finds this only while it creates the cluster. */
 export function rangeConflict(world: World, path: string, cluster: Cluster): string | undefined {
@@ -103,15 +120,12 @@ export function joinNetwork(world: World, path: string, cluster: Cluster, reques
   const network = findNetwork(world, path, request.network);
   const own = (purpose: string) => `gke-${cluster.name}-${purpose}-${cluster.id?.slice(0, 8)}`;
   const ranges: string[] = [];
-  const draw = (wanted: string | undefined) => {
-    const taken = [...rangesInUse(world, network, path), ...ranges];
-    let block = podBlock(world, path, wanted);
-    const isOurs = !wanted || wanted.startsWith("/");
-    for (let tried = 1; isOurs && clash(block, taken) && tried < ATTEMPTS; tried++)
-      block = podBlock(world, path, wanted);
+  const draw = (wanted?: string) => freeBlock(world, path, wanted, [...rangesInUse(world, network, path), ...ranges]);
+  const claim = (wanted?: string) => {
+    const block = draw(wanted);
+    ranges.push(block);
     return block;
   };
-  const claim = (wanted: string | undefined) => ranges[ranges.push(draw(wanted)) - 1] ?? "";
   const subnetwork = policy.createSubnetwork
     ? makeSubnetwork(
         world,
