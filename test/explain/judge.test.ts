@@ -22,7 +22,7 @@ describe("types that only hashicorp/google serves", () => {
     [{ resource_labels: { a: "b" } }, "live", "resource_labels"],
     [inline({ node_count: 4 }), "live", "node_pool[0].node_count"],
     [inline({ node_count: 2 }), "interrupt", "node_pool[0].node_count"],
-    [inline({ version: "1.31.0" }), "restart", "node_pool[0].version"],
+    [inline({ version: "1.30.9" }), "restart", "node_pool[0].version"],
     [inline({ node_config: [{ image_type: UNKNOWN }] }), "restart", "node_pool[0].node_config[0].image_type"],
     [{ node_config: [{ image_type: "COS", tags: ["a"] }] }, "live", "node_config[0].tags"],
     [{ node_config: [{ image_type: "UBUNTU" }] }, "restart", "node_config[0].image_type"],

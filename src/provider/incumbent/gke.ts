@@ -1,8 +1,22 @@
 // What hashicorp/google and google-beta, from 7.33 to 8.0, do to GKE nodes when they say "update in-place". Any other
 // field changes live.
 import { loss } from "../../core/cost/loss.ts";
-import { type Attributes, asList, asText, at, isUnknown, textAt } from "../../core/value.ts";
+import {
+  type Attributes,
+  asList,
+  asText,
+  at,
+  distinct,
+  equal,
+  hasUnknown,
+  isObject,
+  isUnknown,
+  textAt,
+  type Value,
+} from "../../core/value.ts";
 import { isZone } from "../../google/place.ts";
+import { accessRules } from "./gke-access.ts";
+import { completesUpgrade, staysBehindControlPlane, upgradesControlPlane } from "./gke-versions.ts";
 import { type Edit, type Effect, LIVE, makesNoCall, type Rule, under } from "./rule.ts";
 
 const ROLLING = `machine_type disk_size_gb disk_type boot_disk storage_pools image_type node_image_config resource_labels
@@ -18,17 +32,36 @@ export const poolRules = (pool: string): Rule[] => [
   [[`${pool}node_locations`], leavesZones],
 ];
 
+/** Google documents a restart only for the version, the logs and shielded nodes. These are assumed to need one too. */
+const CONTROL_PLANE = `addons_config workload_identity_config database_encryption enable_k8s_beta_apis
+  user_managed_keys_config enable_legacy_abac authenticator_groups_config rbac_binding_config binary_authorization
+  anonymous_authentication_config identity_service_config pod_security_policy_config`;
+const DEFAULTS = "node_pool_defaults.*.node_config_defaults.*.";
+const PORT = "insecure_kubelet_readonly_port_enabled";
+
 export const clusterRules: Rule[] = [
   ...poolRules("node_pool.*."),
+  ...accessRules,
+  [["node_pool.*.version"], staysBehindControlPlane],
   [under("node_config.*.", ROLLING), (edit) => onDefaultPool(edit, rollsNodes())],
+  [under("node_config.*.", "tags labels taint resource_manager_tags"), (edit) => onDefaultPool(edit, LIVE)],
   [["node_version"], (edit) => onDefaultPool(edit, rollsNodes())],
-  [["node_locations"], leavesZones],
+  [["node_locations"], movesEveryPool],
   [["min_master_version"], upgradesControlPlane],
   [["desired_emulated_version"], completesUpgrade],
   [["remove_default_node_pool"], removesDefaultPool],
-  [under("", "enable_shielded_nodes enable_intranode_visibility network_policy.*.enabled"), rollsCluster],
+  [under("", CONTROL_PLANE), reconfiguresControlPlane],
+  [["logging_config.*.enable_components", "logging_service"], changesControlPlaneLogs],
+  [["enable_shielded_nodes"], shieldsNodes],
+  [under("", "enable_intranode_visibility network_policy.*.enabled"), rollsCluster],
   [under("addons_config.*.", "network_policy_config.*.disabled dns_cache_config.*.enabled"), rollsCluster],
-  [under("node_pool_defaults.*.node_config_defaults.*.", "gcfs_config.*.enabled containerd_config"), rollsCluster],
+  [under(DEFAULTS, "gcfs_config.*.enabled containerd_config"), rollsCluster],
+  [[DEFAULTS + PORT], (edit) => (edit.before.enable_autopilot ? rollsProvisioned(edit) : LIVE)],
+  [
+    under("node_pool_auto_config.*.", `node_kubelet_config.*.${PORT} linux_node_config.*.cgroup_mode`),
+    rollsProvisioned,
+  ],
+  [["dns_config"], changesDns],
 ];
 
 function rollsNodes(): Effect {
@@ -56,6 +89,7 @@ const hasDefaultPool = ({ before }: Edit) =>
   asList(before.node_pool).some((pool) => at(pool, "name") === "default-pool");
 
 function onDefaultPool(edit: Edit, effect: Effect): Effect {
+  if (edit.before.enable_autopilot) return { ...effect, fails: ["An Autopilot cluster's pools cannot be changed."] };
   if (hasDefaultPool(edit)) return effect;
   return { ...effect, fails: ['The change goes to the pool "default-pool", which the cluster does not have.'] };
 }
@@ -65,20 +99,57 @@ function removesDefaultPool(edit: Edit): Effect {
   return { level: "replace", losses: [loss("pool", "default-pool")] };
 }
 
-function upgradesControlPlane({ to, before }: Edit): Effect {
-  const current = textAt(before, "master_version");
-  const isNewer = isUnknown(to) || asText(to).localeCompare(current, "en", { numeric: true }) > 0;
-  if (!isNewer) return LIVE;
-  return restartsControlPlane(before, "The control plane is upgraded, and pools with auto-upgrade follow later.");
+/** The cluster's zones replace those of each pool, also of one that has its own or belongs to another resource. */
+function movesEveryPool(edit: Edit): Effect {
+  const { from, to, before } = edit;
+  const ofPools = asList(before.node_pool).flatMap((pool) => asList(at(pool, "node_locations")));
+  const used = distinct([...asList(from), ...ofPools]).filter((zone) => zone !== before.location);
+  const note = "Every pool gets these zones, also one that has its own or belongs to another resource.";
+  return { ...leavesZones({ ...edit, from: used, to }), notes: [note] };
 }
 
-function completesUpgrade({ to, before }: Edit): Effect {
-  if (!to) return LIVE;
-  return restartsControlPlane(before, "The control plane's upgrade is completed, and can no longer be rolled back.");
+function rollsProvisioned({ before }: Edit): Effect {
+  if (!before.enable_autopilot && !at(before, "cluster_autoscaling", 0, "enabled")) return LIVE;
+  return { level: "restart", losses: [loss("pods")], notes: ["The nodes that GKE provisioned are re-created."] };
 }
 
-/** A regional control plane stays up, since its replicas are upgraded in turn. */
-function restartsControlPlane(cluster: Attributes, note: string): Effect {
-  if (!isZone(asText(cluster.location))) return { level: "live", notes: [note] };
-  return { level: "interrupt", losses: [loss("controlPlane")], notes: [note] };
+function shieldsNodes({ before }: Edit): Effect {
+  const { notes = [], ...rolls } = rollsCluster();
+  return { ...rolls, notes: [...notes, ...(restartsControlPlane(before).notes ?? [])] };
+}
+
+/** What is switched on or set in a value. A block of defaults means the same as none. */
+const settingsIn = (value: Value | undefined, path = ""): string[] =>
+  isObject(value) || Array.isArray(value)
+    ? Object.entries(value).flatMap(([key, inner]) => settingsIn(inner, `${path}.${key}`))
+    : value
+      ? [`${path}=${JSON.stringify(value)}`]
+      : [];
+
+function reconfiguresControlPlane({ from, to, before }: Edit): Effect {
+  const isSame = !hasUnknown(to) && equal(settingsIn(from).sort(), settingsIn(to).sort());
+  return isSame ? LIVE : restartsControlPlane(before);
+}
+
+function changesControlPlaneLogs({ to, before, after }: Edit): Effect {
+  const logsOf = (cluster: Attributes) =>
+    asList(at(cluster, "logging_config", 0, "enable_components"))
+      .filter((name) => name !== "SYSTEM_COMPONENTS" && name !== "WORKLOADS")
+      .sort();
+  const isSame = !hasUnknown(to) && equal(logsOf(before), to === "none" ? [] : logsOf(after));
+  return isSame ? LIVE : restartsControlPlane(before);
+}
+
+/** A regional control plane stays up, since its replicas restart in turn. */
+function restartsControlPlane(cluster: Attributes): Effect {
+  if (!isZone(asText(cluster.location))) return LIVE;
+  return { level: "interrupt", notes: ["The Kubernetes API is down while the control plane restarts."] };
+}
+
+function changesDns({ from, to }: Edit): Effect {
+  if (hasUnknown(to)) return LIVE;
+  if (asList(to).length === 0) return { ...LIVE, fails: ["Without dns_config the provider sends an empty update."] };
+  const [had, has] = [textAt(from, 0, "cluster_dns_scope"), textAt(to, 0, "cluster_dns_scope")];
+  const moves = had !== has && (had === "VPC_SCOPE" || (had === "CLUSTER_SCOPE" && has === "VPC_SCOPE"));
+  return moves ? { ...LIVE, fails: ["Only a new cluster can have another DNS scope."] } : LIVE;
 }
