@@ -426,7 +426,7 @@ const autoscalingRows = [
   forNewPools("disk_size", [50, 200], { removal: { to: 100 } }),
   forNewPools("disk_type", ["pd-balanced", "pd-ssd"], { removal: { to: "pd-standard" } }),
   forNewPools("image_type", ["COS_CONTAINERD", spelt("UBUNTU_CONTAINERD", "ubuntu_containerd")]),
-  forNewPools("min_cpu_platform", ["automatic", "Intel Haswell"], { removal: { to: "automatic" } }),
+  forNewPools("min_cpu_platform", ["automatic", "Intel Haswell"]),
   forNewPools("boot_disk_kms_key", [kmsKey("a"), kmsKey("b")]),
   forNewPools(
     "shielded_instance_config",

@@ -5,11 +5,11 @@ import {
   blocks,
   bool,
   countingZero,
-  matching,
   optional,
   output,
   part,
   required,
+  type Scalar,
   text,
 } from "../../core/declare/index.ts";
 import { ipRange } from "../../google/kinds/ip.ts";
@@ -64,14 +64,12 @@ function writePrivate(body: Cluster, settings: Private): void {
     body.privateClusterConfig = { masterIpv4CidrBlock, ...(enablePrivateNodes && { enablePrivateNodes }) };
 }
 
-const IPV4_RANGE = "\\d{1,3}(\\.\\d{1,3}){3}";
-const rangeOf = (length: string, expected: string) => ({
+/** Here GKE allocates nothing, so a bare prefix length is no range. */
+const fixedRange = (expected: string, fits: (range: string) => boolean): Scalar<string> => ({
   ...ipRange,
-  spelling: undefined,
+  spelling: "Parsed ranges are compared.",
   selector: undefined,
-  expects: (value: string) =>
-    matching(new RegExp(`^${IPV4_RANGE}/${length}$`), expected).expects?.(value) ??
-    (ipRange.expects?.(value) && expected),
+  expects: (range) => (range.startsWith("/") || ipRange.expects?.(range) || !fits(range) ? expected : undefined),
 });
 
 /** A generated config repeats it, so it can be set. A new cluster gets a name of its own all the same. */
@@ -82,7 +80,7 @@ const authorizedNetworks = block({
     blocks(
       {
         cidr_block: required(
-          { ...ipRange, selector: undefined, spelling: "A single address equals its /32." },
+          fixedRange("a range such as 10.0.0.0/24", () => true),
           "The range.",
         ),
         display_name: optional(text, "What to call it."),
@@ -140,7 +138,7 @@ export const accessFields = part<Cluster>()({
       enable_private_endpoint: flag("Close the public endpoint."),
       master_global_access_config: optional(toggle, "Lets other regions reach the private endpoint.", KEPT),
       master_ipv4_cidr_block: optional(
-        rangeOf("28", "a /28 range, such as 172.16.0.0/28"),
+        fixedRange("a /28 range, such as 172.16.0.0/28", (range) => range.endsWith("/28")),
         "The control plane's range.",
         KEPT,
       ),

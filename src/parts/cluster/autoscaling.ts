@@ -28,7 +28,17 @@ import type { Cluster, container } from "../../google/types.ts";
 import { anyCase, seconds } from "../node-config/kinds.ts";
 import { ADDED_SCOPES, nodeConfig } from "../node-config/node-config.ts";
 import { upkeepFields } from "../node-pool/upkeep.ts";
-import { CLEARED, FIELDS_RESET, feature, flag, KEPT, KEPT_ENUM, OFF_WHEN_REMOVED, standardDefault } from "./unset.ts";
+import {
+  CLEARED,
+  chosen,
+  FIELDS_RESET,
+  feature,
+  flag,
+  KEPT,
+  KEPT_ENUM,
+  OFF_WHEN_REMOVED,
+  standardDefault,
+} from "./unset.ts";
 
 const pace = upkeepFields.upgrade_settings.kind.fields;
 const blueGreen = pace.blue_green_settings.kind.fields;
@@ -124,7 +134,7 @@ export const autoscalingFields = part<Cluster>()({
           {
             resource_type: required(text, "`cpu`, `memory` or a GPU type."),
             minimum: optional(int64(), "The least that the cluster keeps."),
-            maximum: required(int64(1), "The most that it may have."),
+            maximum: required(int64(), "The most that it may have."),
           },
           { key: ["resource_type"] },
         ),
@@ -160,7 +170,7 @@ export const autoscalingFields = part<Cluster>()({
   ),
   vertical_pod_autoscaling: feature("Adjusts the resources that pods request."),
   pod_autoscaling: optional(
-    block({ hpa_profile: required(orNewer(oneOf("NONE", "PERFORMANCE")), "How fast it reacts.") }),
+    block({ hpa_profile: chosen(orNewer(oneOf("NONE", "PERFORMANCE")), "How fast it reacts.") }),
     "The horizontal pod autoscaler.",
     KEPT,
   ),

@@ -23,7 +23,7 @@ import {
 import { ipRange } from "../../google/kinds/ip.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { subnetworkOfCluster } from "./network.ts";
-import { BY_FIELD, FIELDS_RESET, feature, isAutopilot, KEPT } from "./unset.ts";
+import { BY_FIELD, chosen, FIELDS_RESET, feature, isAutopilot, KEPT } from "./unset.ts";
 
 type Policy = container.Schema$IPAllocationPolicy;
 type Addressing = { networking_mode: Maybe<string>; cluster_ipv4_cidr: unknown; ip_allocation_policy: unknown };
@@ -78,7 +78,7 @@ const policy = block({
   auto_ipam_config: feature("GKE adds ranges as the cluster grows."),
   network_tier_config: optional(
     block({
-      network_tier: required(
+      network_tier: chosen(
         implying(
           orNewer(oneOf("NETWORK_TIER_DEFAULT", "NETWORK_TIER_PREMIUM", "NETWORK_TIER_STANDARD")),
           "NETWORK_TIER_DEFAULT",

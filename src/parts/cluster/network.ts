@@ -1,4 +1,5 @@
 import {
+  adapted,
   block,
   bool,
   implying,
@@ -20,6 +21,7 @@ import { choice, toggle } from "../node-config/kinds.ts";
 import {
   BY_FIELD,
   CLEARED,
+  chosen,
   heldAt,
   isAutopilot,
   KEPT,
@@ -156,7 +158,7 @@ export const networkFields = part<Cluster>()({
   }),
   network_performance_config: optional(
     block({
-      total_egress_bandwidth_tier: required(orNewer(choice("TIER_UNSPECIFIED", "TIER_1")), "The tier.", CLEARED),
+      total_egress_bandwidth_tier: adapted(chosen(orNewer(choice("TIER_UNSPECIFIED", "TIER_1")), "The tier."), CLEARED),
     }),
     "The bandwidth of nodes whose pool sets none.",
     { api: "networkConfig.networkPerformanceConfig", ...BY_FIELD },
@@ -164,7 +166,7 @@ export const networkFields = part<Cluster>()({
   dns_config: optional(dns, "The cluster's DNS.", { api: "networkConfig.dnsConfig", ...KEPT }),
   gateway_api_config: optional(
     block({
-      channel: required(
+      channel: chosen(
         implying(orNewer(prefixed("CHANNEL", "DISABLED", "EXPERIMENTAL", "STANDARD")), "CHANNEL_DISABLED"),
         "Which of its resources are installed.",
       ),

@@ -17,7 +17,7 @@ import {
   text,
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
-import { CLEARED, FIELDS_RESET, feature, flag, heldAt, KEPT, STANDS, unlessUnspecified } from "./unset.ts";
+import { CLEARED, chosen, FIELDS_RESET, feature, flag, heldAt, KEPT, STANDS, unlessUnspecified } from "./unset.ts";
 
 type Components = { enable_components: Maybe<readonly Maybe<string>[]> };
 
@@ -48,7 +48,7 @@ const monitoring = block({
     block({
       enabled: required(bool, "Whether it is on."),
       auto_monitoring_config: optional(
-        block({ scope: required(orNewer(oneOf("ALL", "NONE")), "Which.") }),
+        block({ scope: chosen(orNewer(oneOf("ALL", "NONE")), "Which.") }),
         "Workloads that are scraped unasked.",
         {
           api: {
@@ -135,7 +135,7 @@ export const observabilityFields = part<Cluster>()({
     ...KEPT,
   }),
   cluster_telemetry: optional(
-    block({ type: required(orNewer(oneOf("DISABLED", "ENABLED", "SYSTEM_ONLY")), "What is collected.") }),
+    block({ type: chosen(orNewer(oneOf("DISABLED", "ENABLED", "SYSTEM_ONLY")), "What is collected.") }),
     "Logs and metrics in one setting.",
     { ...KEPT, beta: true },
   ),

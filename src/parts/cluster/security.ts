@@ -16,7 +16,7 @@ import {
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { seconds, toggle } from "../node-config/kinds.ts";
-import { BY_FIELD, CLEARED, flag, KEPT, KEPT_ENUM, OFF_UNLESS_SET, OFF_WHEN_REMOVED, STANDS } from "./unset.ts";
+import { BY_FIELD, CLEARED, chosen, flag, KEPT, KEPT_ENUM, OFF_UNLESS_SET, OFF_WHEN_REMOVED, STANDS } from "./unset.ts";
 
 const ALL_OBJECTS = "ALL_OBJECTS_ENCRYPTION_ENABLED";
 
@@ -115,7 +115,7 @@ export const securityFields = part<Cluster>()({
     },
   ),
   anonymous_authentication_config: optional(
-    block({ mode: required(orNewer(oneOf("ENABLED", "LIMITED")), "`LIMITED` allows only health checks.") }),
+    block({ mode: chosen(orNewer(oneOf("ENABLED", "LIMITED")), "`LIMITED` allows only health checks.") }),
     "Requests without credentials.",
     KEPT,
   ),
@@ -135,7 +135,7 @@ export const securityFields = part<Cluster>()({
     KEPT,
   ),
   node_creation_config: optional(
-    block({ node_creation_mode: required(orNewer(oneOf("VIA_KUBELET", "VIA_CONTROL_PLANE")), "Who does it.") }),
+    block({ node_creation_mode: chosen(orNewer(oneOf("VIA_KUBELET", "VIA_CONTROL_PLANE")), "Who does it.") }),
     "How new nodes are registered.",
     KEPT,
   ),
@@ -176,7 +176,7 @@ export const securityFields = part<Cluster>()({
   protect_config: optional(
     block({
       workload_config: optional(
-        block({ audit_mode: required(orNewer(oneOf("MODE_UNSPECIFIED", "DISABLED", "BASIC")), "How thorough.") }),
+        block({ audit_mode: chosen(orNewer(oneOf("MODE_UNSPECIFIED", "DISABLED", "BASIC")), "How thorough.") }),
         "Audits of workloads.",
         KEPT,
       ),
@@ -216,6 +216,7 @@ export const securityFields = part<Cluster>()({
   database_encryption: optional(
     block({
       state: required(encryptionState, "Whether they are encrypted.", {
+        api: { read: ({ state }: container.Schema$DatabaseEncryption) => state ?? "DECRYPTED", write: "state" },
         quirk: {
           says: `GKE may report \`${ALL_OBJECTS}\` as \`ENCRYPTED\`.`,
           explains: (declared: unknown, returned: unknown) => declared === ALL_OBJECTS && returned === "ENCRYPTED",

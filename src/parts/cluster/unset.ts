@@ -9,6 +9,7 @@ import {
   optional,
   required,
   resetTo,
+  type Scalar,
   SERVER_PICKS,
   type Site,
   valueAt,
@@ -65,3 +66,15 @@ export const unlessUnspecified = (value: Maybe<string>) =>
   typeof value === "string" && /(^|_)UNSPECIFIED$/i.test(value) ? null : value;
 
 export const KEPT_ENUM = { ...KEPT, tidy: unlessUnspecified };
+
+/** The one argument of a block. GKE may show the block without it, and a generated config then has "", which is unset. */
+export const chosen = (kind: Scalar<string>, doc: string) =>
+  required(
+    {
+      ...kind,
+      expects: (value: string) => (value ? kind.expects?.(value) : undefined),
+      doubts: (value: string) => (value ? kind.doubts?.(value) : undefined),
+    },
+    doc,
+    KEPT,
+  );

@@ -10,6 +10,7 @@ import {
   invalid,
   isEmpty,
   itemsOf,
+  SERVER_PICKS,
   type Site,
   showPath,
 } from "../../../core/declare/index.ts";
@@ -186,7 +187,8 @@ function checkNeeds(planned: ClusterState, prior: ClusterState | null): Diagnost
     cluster_autoscaling: autoscaling,
     enable_autopilot,
   }: ClusterState) => {
-    const isOff = !autoscaling || fieldsOf(autoscaling).enabled === false;
+    const { enabled } = fieldsOf(autoscaling);
+    const isOff = !enabled || enabled === SERVER_PICKS;
     return isGiven(fieldsOf(fieldsOf(auto).network_tags).tags) && enable_autopilot === false && isOff;
   };
   const rules: [breaks: (cluster: ClusterState) => boolean, field: FieldPath, need: string][] = [
