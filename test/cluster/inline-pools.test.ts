@@ -31,7 +31,7 @@ test("a pool that is added, moved or removed is the only one touched", async ({ 
   const removed = await direct.converge(withPools(b, c));
   expect([removed.plan.actions[MAIN], ...writes(removed)]).toEqual(["update", "delete a"]);
   expect(texts(removed.warnings)).toMatch(
-    /loses a node pool .*\(disruption: replace\)[^]*the pool "a", with its 1 node /,
+    /loses a node pool .*\(disruption: replace\)[\s\S]*the pool "a", with its 1 node /,
   );
   await direct.expectEmptyPlan();
 });
@@ -76,6 +76,7 @@ test("what a pool declared follows it when it moves", async ({ direct }) => {
 
 test("pools of other resources, and those that GKE provisions, are listed and left alone", async ({ direct }) => {
   await direct.converge({ ...withPools(a, b), ...poolResource("own") });
+  direct.emulator.changeCluster(MAIN_ID, { autoscaling: { enableNodeAutoprovisioning: true } });
   const { name } = direct.emulator.provisionPool(MAIN_ID);
   expect(await direct.expectEmptyPlan()).toEqual([]);
   const result = await direct.converge({ ...withPools(a), ...poolResource("own", { node_count: 2 }) });
@@ -124,7 +125,7 @@ test("a pool moves to a resource of its own without being deleted", async ({ dir
   await direct.converge(withPools(a, b));
   succeeded(await direct.import(poolOf("b"), poolPath("b")));
   const { errors } = await direct.write({ ...withPools(a), ...poolResource("b") }).plan();
-  expect(texts(errors)).toMatch(/"b".* stays in the config, but this plan deletes it[^]*no node_pool block/);
+  expect(texts(errors)).toMatch(/"b".* stays in the config, but this plan deletes it[\s\S]*no node_pool block/);
 
   const released = await direct.converge({ ...main({ max_disruption: "restart" }), ...poolResource("b") });
   expect(texts(released.warnings)).toContain("A config without any node_pool block leaves all pools alone.");
@@ -139,7 +140,7 @@ test("drift alone replaces no pool, and a pool that was deleted is made again", 
   expect(writes(await direct.converge())).toEqual(["create b"]);
   direct.emulator.edit(poolPath("a"), (pool) => Object.assign(pool.config as object, { spot: false }));
   expect(texts((await direct.plan()).errors)).toMatch(
-    /undoing that would destroy a pool[^]*node_pool\["a"\].node_config.spot/,
+    /undoing that would destroy a pool[\s\S]*node_pool\["a"\].node_config.spot/,
   );
 });
 
@@ -173,6 +174,7 @@ test("ignore_changes by position does not hand a pool that moved its neighbour's
   const lifecycle = { ignore_changes: ["node_pool[0].node_count", "node_pool[1].node_count"] };
   await direct.converge(main({ lifecycle, node_pool: [a, b] }));
   direct.emulator.autoscale(poolPath("a"), 5);
+  direct.emulator.autoscale(poolPath("b"), 2);
   await direct.write(main({ lifecycle, node_pool: [b, a] })).expectEmptyPlan();
 });
 

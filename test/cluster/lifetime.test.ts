@@ -1,5 +1,7 @@
 // Creating, replacing and destroying a cluster.
+
 import { expect } from "vitest";
+import type { Emulator } from "../../src/emulator/index.ts";
 import { succeeded, test } from "../support/index.ts";
 import {
   inline,
@@ -40,7 +42,7 @@ test("a replacement counts every pool and node, and takes along the pools that n
   const result = await direct.converge(config({ enable_kubernetes_alpha: false, default_max_pods_per_node: 32 }));
   expect(result.plan.actions).toEqual({ [MAIN]: "replace", [poolOf("web")]: "replace" });
   expect(texts(result.warnings)).toMatch(
-    /Cluster "main" .* is replaced[^]*all of its pools \(3\).*all of its nodes \(7\)/,
+    /Cluster "main" .* is replaced[\s\S]*all of its pools \(3\).*all of its nodes \(7\)/,
   );
   expect(livePools(direct.emulator)).toEqual(["a", "web"]);
   await direct.expectEmptyPlan();
@@ -80,6 +82,11 @@ test("a create that runs out of time is picked up, and finished", async ({ direc
   await direct.expectEmptyPlan();
 });
 
+function atPoll(emulator: Emulator, nth: number, act: () => void): void {
+  const held = emulator.inject({ method: "operations.get", nth, effect: "holdBefore" });
+  void held.arrived.then(act).then(held.release);
+}
+
 test("a create that the incumbent left running is awaited, and its default pool is then deleted", async ({
   direct,
   openDirect,
@@ -87,7 +94,7 @@ test("a create that the incumbent left running is awaited, and its default pool 
   const { emulator } = direct;
   const cancel = new AbortController();
   const fault = emulator.inject({ method: "clusters.create", effect: "holdOperation" });
-  void emulator.inject({ method: "operations.get", effect: { lag: 0 } }).arrived.then(() => cancel.abort());
+  atPoll(emulator, 1, () => cancel.abort());
   // The incumbent asks for a real default pool, and stores its plan with the operation's name.
   await direct.write(main({ initial_node_count: 1 })).apply({ signal: cancel.signal });
   const operation = String(direct.memory(MAIN).unfinished?.operation?.split("/").at(-1));
@@ -95,7 +102,7 @@ test("a create that the incumbent left running is awaited, and its default pool 
   const state = { ...direct.state(MAIN), remove_default_node_pool: true, operation };
   adopter.stored.set(MAIN, { state, memory: undefined as never });
 
-  void emulator.inject({ method: "operations.get", nth: 3, effect: { lag: 0 } }).arrived.then(() => fault.release());
+  atPoll(emulator, 3, () => fault.release());
   const result = await adopter.converge(main(WITHOUT_DEFAULT));
   expect([writes(result), storedAt(adopter, "operation")]).toEqual([["delete default-pool"], null]);
   expect(texts(result.warnings)).toContain('the pool "default-pool", with its 1 node');

@@ -20,13 +20,19 @@ import {
 const at = (min_master_version: string, more: Body = {}) =>
   main({ initial_node_count: 1, min_master_version, ...more });
 const on = (channel: string) => ({ release_channel: { channel } });
+const DAILY = { daily_maintenance_window: { start_time: "03:00" } };
 const [B, C] = ["b", "c"].map((letter) => `${REGION}-${letter}`);
 
 test("the calls go in order: channel, control plane, pools, maintenance policy", async ({ direct }) => {
   const config = (version: string, more: Body) =>
     main({ min_master_version: version, node_pool: [inline("a", { version })], ...more });
-  await direct.converge(config("1.35", on("REGULAR")));
-  const maintenance_policy = { daily_maintenance_window: { start_time: "03:00" } };
+  await direct.converge(config("1.35", { ...on("REGULAR"), maintenance_policy: DAILY }));
+  const maintenance_policy = {
+    ...DAILY,
+    maintenance_exclusion: [
+      { exclusion_name: "sale", start_time: "2040-01-01T00:00:00Z", end_time: "2040-01-08T00:00:00Z" },
+    ],
+  };
   const result = await direct.converge(config("1.36", { ...on("RAPID"), maintenance_policy }));
   expect(writes(result)).toEqual([
     "update desiredReleaseChannel",
@@ -45,8 +51,8 @@ test("an upgrade takes a zonal control plane down, and not a regional one", asyn
     expect(storedAt(direct, "master_version")).toBe(V34);
     return texts(warnings);
   };
-  expect(await upgrade(ZONE)).toMatch(/\(disruption: interrupt\)[^]*Lost: the use of the Kubernetes API/);
-  expect(await upgrade(REGION)).toMatch(/^Check the change[^]*the Kubernetes API stays up/);
+  expect(await upgrade(ZONE)).toMatch(/\(disruption: interrupt\)[\s\S]*Lost: the use of the Kubernetes API/);
+  expect(await upgrade(REGION)).toMatch(/^Check the change[\s\S]*the Kubernetes API stays up/);
 });
 
 test("the floor sends nothing once it is met, and latest is resolved once", async ({ direct }) => {
@@ -135,7 +141,7 @@ test("node_locations moves every pool, and the plan names each zone that any poo
   const result = await direct.converge(config([C]));
   expect(writes(result)).toEqual(["update desiredLocations", "update desiredLocations", "update pinned"]);
   expect(texts(result.warnings)).toMatch(
-    /interrupt[^]*nodes in us-central1-b.*nodes in us-central1-f[^]*those of other resources too/,
+    /interrupt[\s\S]*nodes in us-central1-b.*nodes in us-central1-f[\s\S]*those of other resources too/,
   );
   const zonesOf = (name: string) => (livePool(direct.emulator, name, "locations") as string[]).toSorted();
   expect(["a", "theirs", "pinned"].map(zonesOf)).toEqual([
@@ -152,7 +158,7 @@ test("a change waits while the cluster is busy or the API answers 429, and the s
   const { emulator } = direct;
   await direct.converge(at("1.33"));
   const occupation = emulator.occupy(poolPath("default-pool"));
-  emulator.inject({ method: "clusters.update", times: 3, effect: "rateLimit" });
+  emulator.inject({ method: "clusters.update", times: 3, effect: { status: 429, reason: "rateLimitExceeded" } });
   void emulator
     .inject({ method: "clusters.update", nth: 6, effect: { lag: 0 } })
     .arrived.then(() => occupation.finish());

@@ -60,6 +60,8 @@ export interface CallEffects {
   clears?: readonly FieldPath[];
   /** For a step of a delete: what it does to another object. */
   affects?: Effect;
+  /** Values that the server overwrites with this call. From then on they are set back to what the plan has. */
+  overwrites?: readonly FieldPath[];
   /** The child that it deletes to make it anew. From then on the whole of that child counts as an edit. */
   renews?: FieldPath;
   /** Its body is built from a read, and what that leaves out is erased. So beta-only settings are looked for first. */

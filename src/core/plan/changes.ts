@@ -98,6 +98,8 @@ function addsOnlyDefaults({ kind }: Field, from: Value, to: Value, sides: Sides)
   }
   if (kind.shape !== "block" || !isObject(to)) return false;
   if (from !== null) return holdsIn(kind.fields, from, to, sides);
+  // A child is something, whatever it sets.
+  if (kind.remake) return false;
   return ifKnown(() => setsNothing(kind, to, sides.after, true)) === true;
 }
 

@@ -123,6 +123,7 @@ export class Edit implements Job {
     // The first call to clear a value saw it in place, also where the plan did not.
     for (const { step, job, before, result } of this.executor.moves.toReversed()) {
       if (job === this && step.renews && result === "done") prior = put(prior, step.renews, null);
+      for (const path of (job === this && step.overwrites) || []) prior = put(prior, path, at(live, ...path) ?? null);
       for (const path of (job === this && step.clears) || []) {
         [prior, planned] = [put(prior, path, null), put(planned, path, at(before.have, ...path) ?? null)];
       }

@@ -98,9 +98,11 @@ async function readAs(resource: Resource, stored: Attributes, remembered: Memory
         stillUnmet(baselineOf(remembered), state),
         ended.map(({ path }) => path),
       );
-      const known = creating
-        ? answersToInsert(resource, stored, state, world)
-        : [...older, ...(ended.length > 0 ? answersToAwaited(resource, ended, state, world) : [])];
+      // What another provider asked for is not known.
+      const known =
+        creating && remembered.ownership?.declared
+          ? answersToInsert(resource, stored, state, world)
+          : [...older, ...(ended.length > 0 ? answersToAwaited(resource, ended, state, world) : [])];
       const owned = withoutLapsedClaims(resource, asDeclared(state, known), withOwnership(resource, stored, world));
       const claimed = isRunning ? owned : withoutClaimsOnLostChildren(resource.fields, state, owned);
       return { state, memory: withFindings(claimed, { baseline: known.length > 0 ? known : undefined }) };

@@ -36,9 +36,13 @@ import type { PoolContext } from "./roll.ts";
 
 type Sized = Site<{ machine_type: Maybe<string> }, PoolContext>;
 
+/** What GKE picks for a new pool. */
+const USUAL_MACHINE_TYPE = "e2-medium";
+
 export function plannedMachineType(site: Sized): string {
   const zone = knownText(firstZoneOf(site.context())) || zoneOf(placeOf(site));
-  return machineType.expand(`zones/${zone}/machineTypes/${lastSegment(knownText(site.owner.machine_type))}`, site);
+  const name = lastSegment(knownText(site.owner.machine_type)) || USUAL_MACHINE_TYPE;
+  return machineType.expand(`zones/${zone}/machineTypes/${name}`, site);
 }
 
 const firstZoneOf = ({ zones }: PoolContext) => (isUnknown(zones) ? zones : itemsOf(zones)[0]);

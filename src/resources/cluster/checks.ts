@@ -8,7 +8,6 @@ import {
   ifKnown,
   invalid,
   isEmpty,
-  isUnknown,
   SERVER_PICKS,
   type Site,
   warning,
@@ -74,22 +73,16 @@ const versionAhead = (site: Site<ClusterState>, prior: ClusterState | null): str
   prior ? (ifKnown(() => floorOf(site)) ?? "") : newVersion(site.owner.min_master_version, null);
 
 function checkCreate(planned: ClusterState): Diagnostic[] {
-  const { node_version, min_master_version, initial_node_count, remove_default_node_pool: removes } = planned;
+  const { node_version, initial_node_count, remove_default_node_pool: removes } = planned;
   const isGiven = (value: unknown) => value !== SERVER_PICKS && !isEmpty(value);
   const hasPool = [removes, planned.enable_autopilot, planned.node_pool, initial_node_count].some(isGiven);
   if (!hasPool) {
     const detail = "Set initial_node_count, add a node_pool block, or set remove_default_node_pool = true.";
     return [error("A new cluster needs a pool", detail, clusterField("initial_node_count"))];
   }
-  const [nodes, floor] = [asText(node_version), asText(min_master_version)];
-  if (nodes && removes === true) {
-    const detail = "node_version is the version of the default pool, which remove_default_node_pool deletes.";
-    return [error("Conflicting arguments", detail, NODE_VERSION)];
-  }
-  if (!nodes || isUnknown(min_master_version) || nodes.split("-")[0] === floor.split("-")[0]) return [];
-  return [
-    invalid(NODE_VERSION, `"${nodes}"`, "the same as min_master_version, as a new default pool gets that version"),
-  ];
+  if (!asText(node_version) || removes !== true) return [];
+  const detail = "node_version is the version of the default pool, which remove_default_node_pool deletes.";
+  return [error("Conflicting arguments", detail, NODE_VERSION)];
 }
 
 function checkUpgrade(site: Site<ClusterState>, prior: ClusterState, target: string): Diagnostic[] {

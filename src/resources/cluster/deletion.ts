@@ -2,6 +2,7 @@ import {
   asText,
   blocksOf,
   bool,
+  countingZero,
   defaultTo,
   loss,
   type Maybe,
@@ -21,7 +22,7 @@ const readProtection = ({ status }: Cluster, { owner }: Site<Record<"master_vers
 
 type Protected = { readonly deletion_protection: Maybe<boolean> };
 
-export const protectionField = optional(bool, "Fail any plan that deletes or replaces the cluster.", {
+export const protectionField = optional(countingZero(bool), "Fail any plan that deletes or replaces the cluster.", {
   api: { read: readProtection },
   unset: defaultTo(true),
 });

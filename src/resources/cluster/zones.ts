@@ -99,7 +99,7 @@ const setZones = method(
         rank: CLUSTER_RANKS.zones,
         losses,
         level: losses.length > 0 ? ("interrupt" as const) : undefined,
-        clears: toRestore.map(({ name }) => zonesOfPool(name)),
+        overwrites: pinned.map(({ name }) => zonesOfPool(name)),
         unknownAfter: inline.flatMap(({ name }) => [
           ...groupFieldsAt(pathOfPool(name)),
           ...(declares(zonesOfPool(name)) ? [] : [zonesOfPool(name)]),

@@ -39,6 +39,11 @@ export function withNames(
 
   among((pool, name, prefix) => pool.name_prefix === prefix && isOurs(name) !== false);
   among((pool, name, _, isInPlace) => !pool.name_prefix && (isOurs(name) ?? isInPlace));
+  // A block that merely drops its name keeps its pool.
+  assign((_, index) => {
+    const name = asText(held[index]?.name);
+    return !wanted[index]?.name_prefix && isOurs(name) && !taken.has(name) ? name : undefined;
+  });
   assign((prefix) => {
     let count = 0;
     while (taken.has(drawn(prefix, count))) count++;
