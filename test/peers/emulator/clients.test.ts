@@ -160,6 +160,24 @@ test.concurrent("gcloud creates, updates and deletes a pool, and what it prints 
   expect(emulator.get(POOL)).toBeUndefined();
 }, 300_000);
 
+test.concurrent("gcloud updates, upgrades and deletes a cluster", async ({ onTestFinished }) => {
+  const { emulator, run } = await withGcloud(onTestFinished);
+  const gcloud = (command) => run(`container clusters ${command} --location=us-central1`);
+  const path = `projects/${PROJECT}/locations/us-central1/clusters/main`;
+  // gcloud's create asks Service Usage first, which the emulator does not serve.
+  emulator.add(path, { currentMasterVersion: "1.34.9-gke.1131000" });
+  await gcloud("update main --logging=SYSTEM,API_SERVER --monitoring=SYSTEM");
+  await gcloud("update main --enable-master-authorized-networks --master-authorized-networks=10.0.0.0/8");
+  await gcloud("upgrade main --master --cluster-version=1.35");
+  expect(emulator.get(path)).toMatchObject({
+    currentMasterVersion: "1.35.5-gke.1241004",
+    loggingConfig: { componentConfig: { enableComponents: ["SYSTEM_COMPONENTS", "APISERVER"] } },
+    masterAuthorizedNetworksConfig: { cidrBlocks: [{ cidrBlock: "10.0.0.0/8" }] },
+  });
+  await gcloud("delete main");
+  expect(emulator.get(path)).toBeUndefined();
+}, 300_000);
+
 test.concurrent("gcloud's Compute lists, appended to one file, are a seed", async ({ onTestFinished }) => {
   const { home, emulator, run } = await withGcloud(onTestFinished);
   const paths = ["regions/us-central1/addresses/ip", "zones/us-central1-a/instances/vm"].map(

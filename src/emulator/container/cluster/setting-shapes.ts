@@ -6,7 +6,7 @@ import { prefixed, shieldedInstanceConfig, toggle } from "../node-shapes.ts";
 import { choice, duration, flag, int32, int64, kept, listOf, text, textMap, texts } from "../scalars.ts";
 import { management, poolSettings } from "../shapes.ts";
 
-const names = (list: string) => list.split(" ");
+const names = (list: string) => list.split(/\s+/);
 const optOut = message({ disabled: flag });
 /** A switch that reads back when it is off. */
 export const keptToggle = message({ enabled: kept.flag });
@@ -154,7 +154,8 @@ export const settings = {
       relayMode: choice("RELAY_MODE_UNSPECIFIED", "DISABLED", "INTERNAL_VPC_LB", "EXTERNAL_LB"),
     }),
     componentConfig: components(
-      "APISERVER SCHEDULER CONTROLLER_MANAGER STORAGE HPA POD DAEMONSET DEPLOYMENT STATEFULSET CADVISOR KUBELET DCGM JOBSET",
+      `WORKLOADS APISERVER SCHEDULER CONTROLLER_MANAGER STORAGE HPA POD DAEMONSET DEPLOYMENT STATEFULSET
+      CADVISOR KUBELET DCGM JOBSET`,
     ),
     managedPrometheusConfig: message({
       autoMonitoringConfig: message({ scope: choice("SCOPE_UNSPECIFIED", "ALL", "NONE") }),

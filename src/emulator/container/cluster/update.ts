@@ -87,7 +87,9 @@ function fieldsOf({ etag: _, desiredNodePoolId: __, ...update }: ClusterUpdate):
   if (!update.desiredLoggingService !== !update.desiredMonitoringService) {
     throw refused("desired_logging_service and desired_monitoring_service must be specified together.");
   }
-  if (update.desiredImageProject && !update.desiredImage) throw refused("desired_image_project needs desired_image.");
+  if (!update.desiredImage !== !update.desiredImageProject) {
+    throw refused("desired_image and desired_image_project must be specified together.");
+  }
   return group.filter((field) => given.includes(field));
 }
 
