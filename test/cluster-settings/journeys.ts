@@ -229,8 +229,8 @@ export const JOURNEYS: Record<string, Body[]> = {
   ),
   "Workload Identity": onStandard(IDENTITY, { workload_identity_config: {} }, IDENTITY),
   "empty defaults for pools": onStandard(
-    { node_pool_defaults: {} },
     { node_pool_defaults: { node_config_defaults: {} } },
+    { node_pool_defaults: {} },
     { node_pool_defaults: { node_config_defaults: { gcfs_config: ON, logging_variant: "MAX_THROUGHPUT" } } },
     { node_pool_defaults: { node_config_defaults: { containerd_config: { private_registry_access_config: OFF } } } },
   ),
@@ -259,8 +259,10 @@ export const JOURNEYS: Record<string, Body[]> = {
   ),
   "Autopilot's DNS": onAutopilot({ dns_config: {} }, cloudDns(), cloudDns({ cluster_dns_scope: "CLUSTER_SCOPE" })),
   "Autopilot with a second domain": onAutopilot(cloudDns({ additive_vpc_scope_dns_domain: "main.example" })),
+  "Autopilot that admits no privileged workload": onAutopilot({ autopilot_privileged_admission: [""] }),
   "Autopilot's features": onAutopilot(
-    { ...IDENTITY, allow_net_admin: true, autopilot_privileged_admission: [""] },
+    { ...IDENTITY, allow_net_admin: true, autopilot_privileged_admission: ["gke://partner/*"] },
+    { autopilot_privileged_admission: [""] },
     {
       enable_cilium_clusterwide_network_policy: true,
       addons_config: { gcp_filestore_csi_driver_config: OFF },

@@ -45,6 +45,9 @@ const blueGreen = pace.blue_green_settings.kind.fields;
 const batches = blueGreen.standard_rollout_policy.kind.fields;
 const upkeep = upkeepFields.management.kind.fields;
 
+/** On by default. As a rule and not a value, since a block that GKE lacks does not have it on already. */
+const alwaysSent = () => true;
+
 const upgradeSettings = block({
   strategy: optional(
     orNewer(oneOf("NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED", "SURGE", "BLUE_GREEN")),
@@ -89,7 +92,7 @@ const provisioningDefaults = block({
     block({
       enable_secure_boot: flag("Verify what boots."),
       enable_integrity_monitoring: optional(countingZero(bool), "Compare each boot with a baseline.", {
-        unset: resetTo(true, { initial: true, computed: false }),
+        unset: resetTo(true, { initial: alwaysSent, computed: false }),
       }),
     }),
     "Shielded VM settings.",
@@ -97,8 +100,11 @@ const provisioningDefaults = block({
   ),
   management: optional(
     block({
-      auto_repair: adapted(upkeep.auto_repair, { kind: countingZero(bool), unset: keepLive({ initial: true }) }),
-      auto_upgrade: adapted(upkeep.auto_upgrade, { kind: countingZero(bool), unset: keepLive({ initial: true }) }),
+      auto_repair: adapted(upkeep.auto_repair, { kind: countingZero(bool), unset: keepLive({ initial: alwaysSent }) }),
+      auto_upgrade: adapted(upkeep.auto_upgrade, {
+        kind: countingZero(bool),
+        unset: keepLive({ initial: alwaysSent }),
+      }),
       upgrade_options: output(
         block({
           auto_upgrade_start_time: output(text, "When it is to start."),

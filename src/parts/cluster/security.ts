@@ -66,7 +66,8 @@ const masterAuth = block({
       },
     },
   ),
-  client_certificate: output(text, "That certificate, in base64.", { sensitive: true }),
+  // hashicorp/google does not mark it as sensitive, and a mark that differs is a planned update after a move.
+  client_certificate: output(text, "That certificate, in base64. It is of no use without its key."),
   client_key: output(text, "Its private key, in base64.", { sensitive: true }),
   cluster_ca_certificate: output(text, "The certificate that clients verify the cluster by, in base64."),
 });

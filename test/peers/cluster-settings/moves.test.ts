@@ -14,12 +14,18 @@ const ESTATE = Object.fromEntries(
 );
 
 test.concurrent.for([
-  ["hashicorp/google", INCUMBENT, STEADY],
-  ["Steady", STEADY, INCUMBENT],
-] as const)("the clusters that %s made plan empty under the other", async ([_, maker, other], { open }) => {
-  const workspace = await open({ providers: maker, env: WIDE });
+  // hashicorp/google drops the blank entry, and so leaves the partners' allowlists in force.
+  [
+    "hashicorp/google",
+    INCUMBENT,
+    STEADY,
+    [`${TYPE}.Autopilot-that-admits-no-privileged-workload: update autopilot_privileged_admission`],
+  ],
+  ["Steady", STEADY, INCUMBENT, []],
+] as const)("the clusters that %s made plan empty under the other", async ([_, maker, other, changes], { open }) => {
+  const workspace = await open({ providers: maker, incumbent: true, env: WIDE });
   seedNetworks(workspace.emulator);
   succeeded(await workspace.write(ESTATE).apply());
   await run(workspace.writeFiles({ ".terraform.lock.hcl": null }).use(other), "init");
-  expect(await plannedChanges(workspace)).toEqual([]);
+  expect(await plannedChanges(workspace)).toEqual(changes);
 });
