@@ -225,7 +225,7 @@ export const PATHS: [string, Case][] = Object.entries({
   "a canary of size 0 rolls nothing, although its diff never ends": change(
     { group: { update_policy: REPLACING }, more: spare(NEW_IMAGE), canary: { fixed: 0 } },
     {},
-    { level: "live" },
+    { level: "live", served: { level: "live" } },
   ),
   "a canary that grows from 0": change(
     { more: spare(SMALLER), canary: { fixed: 0 } },
@@ -321,7 +321,11 @@ export const PATHS: [string, Case][] = Object.entries({
     { group: null },
     { level: "live", at: REGION_GROUP },
   ),
-  "nor does PREVENT": change({ group: { deletion_policy: "PREVENT" } }, { group: null }, { level: "replace", served: { level: "live", fails: /may not be deleted/ } }),
+  "nor does PREVENT": change(
+    { group: { deletion_policy: "PREVENT" } },
+    { group: null },
+    { level: "replace", served: { level: "live", fails: /may not be deleted/ } },
+  ),
   "an abandoned config keeps its VM": configured(
     { deletion_policy: "ABANDON", remove_instance_on_destroy: true },
     { member: null },
