@@ -11,6 +11,7 @@ interface Deliberate {
 }
 
 const TEMPLATES = ["google_compute_instance_template", "google_compute_region_instance_template"];
+const GROUPS = ["google_compute_instance_group_manager", "google_compute_region_instance_group_manager"];
 
 export const DELIBERATE: Deliberate[] = [
   {
@@ -18,6 +19,7 @@ export const DELIBERATE: Deliberate[] = [
     types: [
       "google_compute_instance",
       ...TEMPLATES,
+      ...GROUPS,
       "google_compute_disk",
       "google_compute_region_disk",
       "google_compute_attached_disk",
@@ -78,6 +80,12 @@ export const DELIBERATE: Deliberate[] = [
     types: ["google_compute_region_disk", "google_compute_address"],
     paths: ["region"],
     reason: "The path names the region, so Steady leaves it out of the body",
+  },
+  {
+    aspects: ["request"],
+    types: GROUPS,
+    paths: ["updatePolicy.replacementMethod"],
+    reason: "Steady sends the default, SUBSTITUTE, which hashicorp/google leaves to the server",
   },
   {
     aspects: ["request"],
@@ -143,6 +151,7 @@ export const DELIBERATE: Deliberate[] = [
       "google_compute_address",
       "google_container_node_pool",
       ...TEMPLATES,
+      ...GROUPS,
       "data.google_compute_image",
       "data.google_compute_instance",
     ],
