@@ -70,6 +70,7 @@ function unexplainedWithin(field: Field, declared: Value, returned: Value, sides
         ? []
         : within(inner, at(asked, name) ?? null, at(held, name) ?? null, enterBoth(parent, name, asked, held, inner)),
     );
+  if (kind.shape === "block" && kind.presenceCounts && returned === null) return [whole];
   if (kind.shape === "block") return fieldsIn(kind.fields, declared, returned, sides);
   const [asked, held] = [asList(declared), asList(returned)];
   if (kind.shape === "list" ? !kind.ordered : kind.key) return amongEntries(kind, asked, held, sides);

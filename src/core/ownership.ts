@@ -2,6 +2,7 @@ import { stepTo } from "./children.ts";
 import type { Children } from "./declare/children.ts";
 import { type Field, type Fields, isUnset } from "./declare/field.ts";
 import type { Resource } from "./declare/resource.ts";
+import { applyRule } from "./declare/unset.ts";
 import { warning } from "./diagnostic.ts";
 import { itemsOf, keyOf } from "./equivalence.ts";
 import type { Memory } from "./memory.ts";
@@ -99,10 +100,12 @@ export function declaredBy(resource: Resource, config: Attributes, planned: Attr
 export function inheritedFrom(resource: Resource, stored: Attributes, world: World): string[] {
   return collect(resource.fields, stored, {}, rootScope(world, stored), (field, value, _, scope) => {
     const { via } = field;
-    const { sharing, policy, computed } = field.unset;
+    const { sharing, policy, computed, initial } = field.unset;
     const onlyReplaces = via?.every(({ effect }) => effect !== "call" && effect !== "descend");
     if (onlyReplaces && !resource.replacement?.isHarmless) return [];
-    if (!sharing) return policy === "reset" && !computed && !isEmpty(value) ? [claim(scope)] : [];
+    // Its own default is in state whether or not a config has declared it.
+    const isDeclared = () => !isEmpty(value) && value !== applyRule(initial, scope, null);
+    if (!sharing) return policy === "reset" && !computed && isDeclared() ? [claim(scope)] : [];
     return keysOf(field, value, scope)
       .filter((key) => sharing.only?.(key, scope) !== false && !sharing.isGoogles?.(key))
       .map((key) => claim(scope, key));
