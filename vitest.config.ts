@@ -7,6 +7,7 @@ const limits = { testTimeout: 600_000, hookTimeout: 600_000, maxConcurrency: 3 }
 const SLOW = [
   "test/answers/later-edits.test.ts",
   "test/e2e/scenarios.test.ts",
+  "test/cluster-settings/{journeys,regional-properties,zonal-properties}.test.ts",
   "test/faults/{signals,sweep,sweep-safeguards,sweep-templates,sweep-groups}.test.ts",
 ];
 

@@ -4,6 +4,7 @@ import { observe } from "../../../src/core/beta.ts";
 import { decode } from "../../../src/core/codec.ts";
 import { resolve } from "../../../src/core/scope.ts";
 import { at, equal, isObject } from "../../../src/core/value.ts";
+import { zonalSettingsTable } from "../../cluster-settings/table.ts";
 import { poolTable } from "../../pool/table.ts";
 import { regionGroupTable } from "../../properties/group.ts";
 import { regionDiskTable } from "../../properties/region-disk.ts";
@@ -21,6 +22,9 @@ const { startEmulator } = await vi.importActual("../../../src/emulator/index.ts"
 
 /** They say what a VM is doing and that an attachment exists. A read without them describes another situation. */
 const NOT_SETTINGS = ["google_compute_instance desired_status", "google_compute_attached_disk disk"];
+
+/** A read shows it in two places, so that neither alone makes a difference. */
+const SHOWN_TWICE = /issue_client_certificate$/;
 
 /** The rows that a template reads in its own way. The VM's table has the rest. */
 const OF_A_TEMPLATE =
@@ -40,7 +44,7 @@ const NEVER_READ = new RegExp(
 
 /** The next update is built from these. With one misreported, the API may refuse that update, which must do no harm. */
 const NEEDED_BY_UPDATES =
-  /deviceName|sizeGb|ipCidrRange|stackType|ipv6AccessConfigs.0.name|resourcePolicies|provisioningModel|preemptible|autoscaling.enabled|taints|RedistributionType/;
+  /deviceName|sizeGb|ipCidrRange|stackType|ipv6AccessConfigs.0.name|resourcePolicies|provisioningModel|preemptible|autoscaling.enabled|taints|RedistributionType|additionalIpRanges|autoscalingProfile|PoolDefaults.imageType/;
 
 const COLLECTIONS = {
   google_compute_instance: "instances",
@@ -50,6 +54,7 @@ const COLLECTIONS = {
   google_compute_region_disk: "regionDisks",
   google_compute_address: "addresses",
   google_container_node_pool: "nodePools",
+  google_container_cluster: "clusters",
 };
 
 const BETAS = { compute: "beta", container: "v1beta1" };
@@ -186,6 +191,7 @@ for (const table of [
   attachmentTable,
   addressTable,
   poolTable,
+  { ...zonalSettingsTable, rows: zonalSettingsTable.rows.filter(({ field }) => !SHOWN_TWICE.test(field)) },
 ]) {
   describe(table.type, () => {
     const rows = table.rows.filter(({ field }) => !NOT_SETTINGS.includes(`${table.type} ${field}`));
