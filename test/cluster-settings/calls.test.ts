@@ -180,7 +180,7 @@ test.for([
         { exclusion_name: "sale", start_time: "2030-01-01T00:00:00Z", end_time: "2030-01-09T00:00:00Z" },
       ],
     },
-    'window (from 01:00 UTC, FREQ=WEEKLY;BYDAY=SA,SU), unless an exclusion ("sale") holds that back.',
+    'window (first from 2030-01-05T01:00:00Z, then FREQ=WEEKLY;BYDAY=SA,SU), unless an exclusion ("sale") holds that back.',
   ],
 ] as const)("the plan says when the nodes are re-created: %#", async ([maintenance_policy, time], { direct }) => {
   await direct.converge(standard({ maintenance_policy }));

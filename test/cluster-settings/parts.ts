@@ -22,9 +22,9 @@ export const OFF = { enabled: false };
 export const V2 = { datapath_provider: "ADVANCED_DATAPATH" };
 export const IDENTITY = { workload_identity_config: { workload_pool: `${PROJECT}.svc.id.goog` } };
 export const IN_VPC = { network: "gke", subnetwork: "nodes" };
-export const limits = (cpus = 8) => [
+export const limits = (cpus = 8, memory = 64) => [
   { resource_type: "cpu", minimum: 1, maximum: cpus },
-  { resource_type: "memory", maximum: 64 },
+  { resource_type: "memory", maximum: memory },
 ];
 export const PROVISIONING = { enabled: true, resource_limits: limits() };
 

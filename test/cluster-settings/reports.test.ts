@@ -30,6 +30,16 @@ test.for(["Steady's", "adopted"])(
   },
 );
 
+test("a default of hashicorp/google in adopted state is not enforced, and a value that is none was declared", async ({
+  direct,
+}) => {
+  await direct.converge(standard({ enable_legacy_abac: true }));
+  await adopt(direct);
+  direct.emulator.changeCluster(pathOf(), { shieldedNodes: { enabled: false } });
+  const { requests } = await direct.converge(standard());
+  expect(requests.map(({ name, body }) => [name, body.enabled ?? false])).toEqual([["setLegacyAbac", false]]);
+});
+
 test("GKE switches subsetting on: unset is no change, and false is an error and no replacement", async ({ direct }) => {
   await direct.converge(standard({ enable_l4_ilb_subsetting: false }));
   direct.emulator.changeCluster(pathOf(), { networkConfig: { enableL4ilbSubsetting: true } });

@@ -407,7 +407,8 @@ const blueGreen = (standard_rollout_policy: Body) => ({
 
 const autoscalingRows = [
   row("cluster_autoscaling", "zonal", [OFF, PROVISIONING, OFF], { ...keeps, ...alone }),
-  row("cluster_autoscaling.resource_limits", "zonal", [spelt(limits(8), limits(8).toReversed()), limits(16)], {
+  row("cluster_autoscaling.enabled", "zonal", FLAG, beside({ cluster_autoscaling: { resource_limits: limits() } })),
+  row("cluster_autoscaling.resource_limits", "zonal", [spelt(limits(8), limits(8).toReversed()), limits(8, 128)], {
     ...keeps,
     ...provisioning,
   }),

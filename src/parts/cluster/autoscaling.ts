@@ -36,6 +36,7 @@ import {
   flag,
   KEPT,
   KEPT_ENUM,
+  OFF_UNLESS_AUTOPILOT,
   OFF_WHEN_REMOVED,
   standardDefault,
 } from "./unset.ts";
@@ -133,7 +134,7 @@ export const autoscalingFields = part<Cluster>()({
     block({
       enabled: optional(bool, "GKE makes and deletes pools as pods need them.", {
         api: "enableNodeAutoprovisioning",
-        ...KEPT,
+        ...OFF_UNLESS_AUTOPILOT,
       }),
       resource_limits: optional(
         blocks(

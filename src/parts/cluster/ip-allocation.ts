@@ -109,7 +109,7 @@ export const ipAllocationFields = part<Cluster>()({
   services_ipv4_cidr: output(text, "The Services' range."),
   ip_allocation_policy: optional(policy, "The ranges of a VPC-native cluster.", {
     api: {
-      read: ({ ipAllocationPolicy }: Cluster) => (ipAllocationPolicy?.useIpAliases ? ipAllocationPolicy : null),
+      read: ({ ipAllocationPolicy }: Cluster) => (ipAllocationPolicy?.useIpAliases ? ipAllocationPolicy : undefined),
       write(body: Cluster, ranges: Policy) {
         body.ipAllocationPolicy = { ...body.ipAllocationPolicy, ...ranges };
       },

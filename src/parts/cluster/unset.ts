@@ -54,10 +54,12 @@ export const OFF_UNLESS_SET = { unset: resetTo(false, { initial: false, computed
 
 export const flag = (doc: string) => optional(bool, doc, OFF_WHEN_REMOVED);
 
-/** The switch of a feature that is off unless asked for. Autopilot switches some on for good. */
-export const optIn = required(bool, "Whether it is on.", {
+/** For a feature that is off unless asked for. Autopilot switches some on for good. */
+export const OFF_UNLESS_AUTOPILOT = {
   unset: resetTo((site: Site, prior: unknown) => (isAutopilot(site) ? heldAt<boolean>(site, prior) : false)),
-});
+};
+
+export const optIn = required(bool, "Whether it is on.", OFF_UNLESS_AUTOPILOT);
 
 export const feature = (doc: string) => optional(block({ enabled: optIn }), doc, BY_FIELD);
 

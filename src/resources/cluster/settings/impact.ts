@@ -51,7 +51,7 @@ function windowOf(policy: ClusterState["maintenance_policy"]): string | undefine
   if (daily) return `daily from ${asText(fieldsOf(daily).start_time)} UTC`;
   if (dated) {
     const { start_time: start, recurrence } = fieldsOf(dated);
-    return `from ${new Date(asText(start)).toISOString().slice(11, 16)} UTC, ${asText(recurrence)}`;
+    return `first from ${asText(start)}, then ${asText(recurrence)}`;
   }
   if (!timed) return undefined;
   const { window_start_time: start, recurrence } = fieldsOf(timed);
