@@ -6,8 +6,9 @@ const limits = { testTimeout: 600_000, hookTimeout: 600_000, maxConcurrency: 3 }
 /** These need no peer but OpenTofu. `npm run test:peers` runs them, as they take minutes. */
 const SLOW = [
   "test/answers/later-edits.test.ts",
+  "test/cluster/pool-properties.test.ts",
   "test/e2e/scenarios.test.ts",
-  "test/faults/{signals,sweep,sweep-safeguards,sweep-templates,sweep-groups}.test.ts",
+  "test/faults/{signals,sweep,sweep-clusters,sweep-safeguards,sweep-templates,sweep-groups}.test.ts",
 ];
 
 export default defineConfig({

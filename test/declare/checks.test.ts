@@ -73,8 +73,8 @@ const MISTAKES = [
   ],
   [
     "a field with no way to change",
-    "resources/node-pool/node-pool.ts",
-    "    placement_policy: replace,\n",
+    "parts/node-pool/methods.ts",
+    "  placement_policy: replace,\n",
     "",
     "Property 'placement_policy' is missing",
   ],

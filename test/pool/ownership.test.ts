@@ -126,7 +126,7 @@ for (const version of ["latest", "-", "1.35", "1.35.5"]) {
 test("versions compare as numbers: 1.3 is not 1.34, and 1.34.10 is after 1.34.6", async ({ direct }) => {
   await direct.converge(web({ version: OLDER, management: { auto_upgrade: false } }));
   const plan = (version: string) => direct.write(web({ version, management: { auto_upgrade: false } })).plan();
-  expect((await plan("1.3")).warnings[0].detail).toContain("downgrade");
+  expect((await plan("1.3")).warnings.at(-1).detail).toContain("downgrade");
   expect((await plan("1.34.10")).warnings[0].detail).not.toContain("downgrade");
 });
 

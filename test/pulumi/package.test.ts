@@ -55,7 +55,8 @@ test("the front end names no field, and the Terraform provider holds none of it"
   const words = new Set(source.match(/\w+/g));
   const members = everyFields.flatMap((fields) => [...membersOf(fields).values()]);
   const compound = members.filter(({ name }) => name.includes("_")).flatMap(({ name, property }) => [name, property]);
-  expect(compound.filter((name) => words.has(name))).toEqual([]);
+  // A package's own schema has a property of this name, too.
+  expect(compound.filter((name) => words.has(name) && name !== "displayName")).toEqual([]);
 
   const holdsProtocol = (folder) => filesIn(join(built().dist, folder)).some((text) => text.includes("pulumirpc"));
   expect([holdsProtocol("provider"), holdsProtocol("pulumi/plugin")]).toEqual([false, true]);

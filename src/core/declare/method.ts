@@ -117,6 +117,8 @@ export interface Method<W = Work, D = FieldDifference> {
     /** It must not hold where an unknown value leaves it open. */
     holds: (difference: D) => boolean;
   };
+  /** It does what a create leaves for later, although the field shapes that create too. */
+  followsCreate?: true;
   /** A sentence for the user about this change. */
   advice?: (difference: D) => string | undefined;
   calls?: (work: W, changes: readonly D[]) => Call<unknown>[];

@@ -36,6 +36,7 @@ const mustBeInInsert = ({ power }: Resource, change: Change): boolean =>
 
 /** Whether the insert had the say over this value. An address's labels, for one, need a call of their own. */
 export function isSetByInsert(resource: Resource, change: Change, world: World): boolean {
+  if (change.method.followsCreate) return false;
   const mayFollow = resource.createsInSteps && change.method.effect === "call" && !change.parts;
   if (!mayFollow && mustBeInInsert(resource, change)) return true;
   const requestWith = (value: Change["to"]) => {

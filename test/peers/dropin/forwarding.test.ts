@@ -91,6 +91,11 @@ test.concurrent("a cluster waits for a pool that another provider process is cha
   const { emulator } = workspace;
   const config = (value, gate = "") => `${GOOGLE}
     provider "google" { alias = "other" }
+    # This setting leaves the provider's objects to hashicorp/google, which does not wait for a busy cluster.
+    provider "google" {
+      alias                     = "forwarding"
+      prefer_regional_endpoints = true
+    }
     import {
       to = google_container_cluster.demo
       id = "${PROJECT}/${ZONE}/demo"
@@ -100,6 +105,7 @@ test.concurrent("a cluster waits for a pool that another provider process is cha
       provisioner "local-exec" { command = "true; ${gate}" }
     }
     resource "google_container_cluster" "demo" {
+      provider        = google.forwarding
       name            = "demo"
       location        = "${ZONE}"
       resource_labels = { team = "${value}" }
