@@ -93,7 +93,6 @@ test("each moves to Steady and back with empty plans", async () => {
   expect(new Set(Object.values(workspace.instances()).map(({ provider }) => provider))).toEqual(
     new Set([`provider["${SOURCES.steady}"]`]),
   );
-  { const j = await (await workspace.write(ESTATE).plan()).json(); require("node:fs").writeFileSync("/tmp/cc_plan.json", JSON.stringify(j)); }
   expect(await plannedChanges(workspace.write(ESTATE))).toEqual([]);
 });
 
@@ -119,7 +118,9 @@ test("in drop-in mode the state plans empty, and pools then change alone, as exp
   const change = async (edits: Record<string, Body>) => {
     const plan = succeeded(await workspace.write(edited(edits)).plan());
     const report = explain(await plan.json(), { steadySource: SOURCES.steady });
-    const told = report.changes.map(({ address, action, judged_by, level }) => `${address}: ${action} by ${judged_by}, ${level}`);
+    const told = report.changes.map(
+      ({ address, action, judged_as, level }) => `${address}: ${action} by ${judged_as}, ${level}`,
+    );
     const applied = succeeded(await workspace.applyPlan(plan));
     return { told, calls: writes(applied).toSorted(), loses: report.changes.flatMap(({ loses }) => loses).join() };
   };
