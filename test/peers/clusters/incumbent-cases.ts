@@ -111,6 +111,22 @@ export const CASES: Record<string, Case> = {
     after: { database_encryption: { state: "ENCRYPTED", key_name: "projects/p/locations/l/keyRings/r/cryptoKeys/k" } },
     level: "interrupt",
   },
+  "Binary Authorization": {
+    after: { binary_authorization: { evaluation_mode: "PROJECT_SINGLETON_POLICY_ENFORCE" } },
+    level: "interrupt",
+  },
+  "anonymous access": { after: { anonymous_authentication_config: { mode: "ENABLED" } }, level: "interrupt" },
+  "RBAC bindings": {
+    after: { rbac_binding_config: { enable_insecure_binding_system_authenticated: false } },
+    level: "interrupt",
+  },
+  "groups for RBAC": {
+    after: { authenticator_groups_config: { security_group: "gke-security-groups@example.com" } },
+    level: "interrupt",
+  },
+  "Identity Service": { after: { identity_service_config: { enabled: true } }, level: "interrupt" },
+  "a beta API": { after: { enable_k8s_beta_apis: { enabled_apis: ["a.k8s.io/v1beta1/b"] } }, level: "interrupt" },
+  "signing keys": { after: { user_managed_keys_config: { service_account_signing_keys: ["k"] } }, level: "interrupt" },
   "legacy ABAC": { after: { enable_legacy_abac: true }, level: "interrupt" },
 
   "shielded nodes": { after: { enable_shielded_nodes: false }, level: "restart", says: API_DOWN },
@@ -122,6 +138,22 @@ export const CASES: Record<string, Case> = {
   },
   "the DNS cache": { after: addon("dns_cache_config", { enabled: false }), level: "restart" },
   "image streaming": { after: defaults({ gcfs_config: { enabled: true } }), level: "restart" },
+  "containerd's defaults": {
+    after: defaults({ containerd_config: { writable_cgroups: { enabled: true } } }),
+    level: "restart",
+  },
+  "the cgroup mode on Autopilot": {
+    base: AUTOPILOT,
+    after: { node_pool_auto_config: { linux_node_config: { cgroup_mode: "CGROUP_MODE_V2" } } },
+    level: "restart",
+  },
+  "node_config on Autopilot": {
+    base: AUTOPILOT,
+    after: { node_config: { tags: ["a"], reservation_affinity: { consume_reservation_type: "NO_RESERVATION" } } },
+    level: "live",
+    fails: /cannot be accessed or modified/,
+  },
+  "the pools' default port on Autopilot": { base: AUTOPILOT, after: defaults(port("TRUE")), level: "restart" },
   "the kubelet's port on Autopilot": {
     base: AUTOPILOT,
     before: autoPort("TRUE"),
@@ -164,6 +196,16 @@ export const CASES: Record<string, Case> = {
   "the DNS endpoint": {
     before: dns({ allow_external_traffic: true }),
     after: dns({ allow_external_traffic: false }),
+    level: "interrupt",
+  },
+  "tokens at the DNS endpoint": {
+    before: dns({ allow_external_traffic: true, enable_k8s_tokens_via_dns: true }),
+    after: dns({ allow_external_traffic: true, enable_k8s_tokens_via_dns: false }),
+    level: "interrupt",
+  },
+  "enforcement at the private endpoint": {
+    before: networks(["10.1.0.0/16"]),
+    after: networks(["10.1.0.0/16"], { private_endpoint_enforcement_enabled: true }),
     level: "interrupt",
   },
   "the IP endpoints": { after: dns({ allow_external_traffic: true }, false), level: "interrupt" },
