@@ -101,6 +101,12 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.regionOperations": "get",
     "compute.subnetworks": "get*",
   },
+  google_container_cluster: {
+    "container.clusters": "create delete get list* update",
+    "container.operations": "get list*",
+    "compute.instanceGroupManagers": "get* list",
+    "compute.machineTypes": "get*",
+  },
   google_container_node_pool: {
     "container.clusters": "get list* update",
     "container.operations": "get list*",

@@ -29,6 +29,7 @@ const VERBS = {
 function inGke({ id, name, mutating }: Call): string {
   if (id.includes(".operations.")) return `container.operations.${name}`;
   if (name === "getServerConfig") return "container.clusters.list";
+  if (/\.clusters\.(create|delete)$/.test(id)) return `container.clusters.${name}`;
   return `container.clusters.${mutating ? "update" : "get"}`;
 }
 

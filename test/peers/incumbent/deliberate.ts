@@ -24,6 +24,7 @@ export const DELIBERATE: Deliberate[] = [
       "google_compute_region_disk",
       "google_compute_attached_disk",
       "google_compute_address",
+      "google_container_cluster",
       "google_container_node_pool",
     ],
     paths: ["max_disruption"],
@@ -46,6 +47,28 @@ export const DELIBERATE: Deliberate[] = [
     types: ["google_compute_instance", ...TEMPLATES],
     paths: ["network_interface.access_config.max_items", "network_interface.ipv6_access_config.max_items"],
     reason: "The API takes one of each per interface, so a second fails at validation instead of at apply",
+  },
+  {
+    aspects: ["schema"],
+    types: ["google_container_cluster"],
+    paths: [
+      ...["", "node_pool."].flatMap((pool) =>
+        ["required", "optional"].map((flag) => `${pool}node_config.sandbox_config.type.${flag}`),
+      ),
+      "node_pool.upgrade_settings.blue_green_settings.standard_rollout_policy.min_items",
+    ],
+    reason: "As for a pool resource",
+  },
+  {
+    aspects: ["schema"],
+    types: ["google_container_cluster"],
+    paths: [
+      "binary_authorization.enabled",
+      "enterprise_config",
+      "enterprise_config.cluster_tier",
+      "enterprise_config.desired_tier",
+    ].flatMap((path) => [`${path}.deprecated`, `${path}.deprecation_message`]),
+    reason: "Steady marks nothing as deprecated",
   },
   {
     aspects: ["schema"],

@@ -7,6 +7,17 @@ const OF_TEMPLATES = `
 const OF_GROUPS = `
     instance_lifecycle_policy.on_failed_health_check instance_lifecycle_policy.on_repair params update_policy.min_ready_sec`;
 
+const OF_POOLS = `
+    ignore_node_count_changes maintenance_policy network_config.additional_node_network_configs.stack_type
+    node_config.ephemeral_storage_config node_config.gpudirect_strategy
+    node_config.host_maintenance_policy.opportunistic_maintenance_strategy
+    node_config.kubelet_config.crash_loop_back_off
+    node_config.kubelet_config.shutdown_grace_period_critical_pods_seconds
+    node_config.kubelet_config.shutdown_grace_period_seconds node_config.linux_node_config.custom_node_init
+    node_config.node_image_config node_config.sandbox_config.sandbox_type node_config.taint_config
+    node_drain_config.grace_termination_duration node_drain_config.pdb_timeout_duration
+    upgrade_settings.blue_green_settings.autoscaled_rollout_policy`;
+
 const NAMES = {
   google_compute_instance_group_manager: OF_GROUPS,
   google_compute_region_instance_group_manager: `${OF_GROUPS}
@@ -27,16 +38,15 @@ const NAMES = {
     disk_encryption_key.raw_key_wo disk_encryption_key.raw_key_wo_version disk_encryption_key.rsa_encrypted_key_wo
     disk_encryption_key.rsa_encrypted_key_wo_version erase_windows_vss_signature interface
     source_snapshot_encryption_key.kms_key_name`,
-  google_container_node_pool: `
-    ignore_node_count_changes maintenance_policy network_config.additional_node_network_configs.stack_type
-    node_config.ephemeral_storage_config node_config.gpudirect_strategy
-    node_config.host_maintenance_policy.opportunistic_maintenance_strategy
-    node_config.kubelet_config.crash_loop_back_off
-    node_config.kubelet_config.shutdown_grace_period_critical_pods_seconds
-    node_config.kubelet_config.shutdown_grace_period_seconds node_config.linux_node_config.custom_node_init
-    node_config.node_image_config node_config.sandbox_config.sandbox_type node_config.taint_config
-    node_drain_config.grace_termination_duration node_drain_config.pdb_timeout_duration
-    upgrade_settings.blue_green_settings.autoscaled_rollout_policy`,
+  google_container_node_pool: OF_POOLS,
+  google_container_cluster: `
+    addons_config.agent_sandbox_config addons_config.high_scale_checkpointing_config addons_config.istio_config
+    addons_config.kalm_config addons_config.node_readiness_config addons_config.slurm_operator_config
+    cluster_telemetry dataplane_optimization_mode desired_emulated_version emulated_version ignore_node_count_changes
+    maintenance_policy.recurring_maintenance_window managed_machine_learning_diagnostics_config
+    managed_opentelemetry_config node_creation_config pod_security_policy_config protect_config rollback_safe_upgrade
+    skip_node_pool_refresh tpu_config workload_alts_config
+    ${OF_POOLS.replace(/\S+/g, "node_pool.$&")} ${OF_POOLS.match(/node_config\.\S+/g)?.join(" ")}`,
 };
 
 /** Each as "type path". The VM's data source has the VM's. */
