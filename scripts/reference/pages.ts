@@ -29,14 +29,18 @@ interface Entry {
   field: Field;
   /** The methods of the enclosing field, if it changes as a whole. */
   whole?: readonly Method[];
+  /** The method that stands in for a replacement, inside a child such as a pool. */
+  remake?: Method;
 }
 
-function entriesOf(fields: Fields, prefix = "", whole?: readonly Method[]): Entry[] {
+function entriesOf(fields: Fields, prefix = "", whole?: readonly Method[], remake?: Method): Entry[] {
   return Object.entries(fields).flatMap(([name, field]) => {
-    const entry = { path: prefix + name, field, whole };
+    const entry = { path: prefix + name, field, whole, remake };
     if (!("fields" in field.kind) || field.role === "output") return [entry];
     const descends = field.via?.some(({ effect }) => effect === "descend") ?? true;
-    return [entry, ...entriesOf(field.kind.fields, `${entry.path}.`, whole ?? (descends ? undefined : field.via))];
+    const own = field.kind.shape === "block" ? field.kind.remake : field.kind.children?.remake;
+    const inherited = whole ?? (descends ? undefined : field.via);
+    return [entry, ...entriesOf(field.kind.fields, `${entry.path}.`, inherited, own ?? remake)];
   });
 }
 
@@ -135,7 +139,12 @@ function unsetOf(field: Field): string {
   return value === undefined ? "None." : `\`${JSON.stringify(value)}\``;
 }
 
-function costOf({ field, whole }: Entry, isHarmless = false): string {
+function costOf({ field, whole, remake }: Entry, isHarmless = false): string {
+  const children = field.kind.shape === "blocks" && field.kind.children;
+  if (children) {
+    const { add, remove } = children;
+    return `A new block: **${add.level}** (${add.name})<br>One that is removed: **${remove.level}** (${remove.name})<br>Otherwise: see its fields`;
+  }
   const own = field.via?.filter(({ effect }) => whole === undefined || effect === "ignore") ?? [];
   const methods = [...own, ...(own.some(({ when }) => !when) ? [] : (whole ?? []))];
   if (methods.length === 0) return "See its fields.";
@@ -143,6 +152,8 @@ function costOf({ field, whole }: Entry, isHarmless = false): string {
   return [...methods.slice(0, -1), ...atEnd, ...methods.slice(-1)]
     .map((method, index) => {
       const condition = method.when ? `When ${method.when.says}: ` : index > 0 ? "Otherwise: " : "";
+      if (method.effect === "descend" && field.kind.shape === "block") return `${condition}see its fields`;
+      if (method.effect === "replace" && remake) return `${condition}**replace** of that pool (${remake.name})`;
       if (method.effect === "descend") return "While the number of blocks stays, see their fields";
       if (method.effect === "replace" && isHarmless) return `${condition}**live** (replaced)`;
       const isFree = method.level === "live" && method.effect !== "call";

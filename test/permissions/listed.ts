@@ -3,11 +3,15 @@ import { COMMON, GROUPS, permissionsOf } from "../../scripts/reference/permissio
 import type { Call } from "../../src/emulator/index.ts";
 import { permissionFor } from "./needs.ts";
 
+const namesOf = (group: string) => permissionsOf(group).map(({ name }) => name);
+
+export const unlistedFor = (type: string, needed: ReadonlySet<string>): string[] =>
+  [...needed].filter((name) => ![type, COMMON].flatMap(namesOf).includes(name)).sort();
+
 /** Holds a type's list in docs/permissions.md to the permissions that its requests needed, in both directions. */
 export function expectListed(type: string, needed: ReadonlySet<string>): void {
-  const [own, common] = [type, COMMON].map((group) => permissionsOf(group).map(({ name }) => name));
-  const unlisted = [...needed].filter((name) => !own.includes(name) && !common.includes(name)).sort();
-  const unused = own.filter((name) => !needed.has(name));
+  const unlisted = unlistedFor(type, needed);
+  const unused = namesOf(type).filter((name) => !needed.has(name));
   expect({ unlisted, unused }, `${type} in scripts/reference/permission-list.ts`).toEqual({ unlisted: [], unused: [] });
 }
 

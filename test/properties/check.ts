@@ -3,7 +3,7 @@ import { describe, expect } from "vitest";
 import type { Fields } from "../../src/core/declare/field.ts";
 import { exceeds } from "../../src/core/level.ts";
 import { filterKeys, isEmpty } from "../../src/core/value.ts";
-import { expectListed } from "../permissions/listed.ts";
+import { expectListed, unlistedFor } from "../permissions/listed.ts";
 import { permissionFor } from "../permissions/needs.ts";
 import { RARE } from "../permissions/rare.ts";
 import { type Body, type Expression, isBody, unknown, valueAt } from "../support/config.ts";
@@ -34,7 +34,12 @@ export function checkProperties(table: Table): void {
     });
     for (const row of table.rows) test(row.field, () => withSubject(table, (subject) => checkRow(subject, row)));
     test("random edits of many fields at once", () => checkRandomEdits(table));
-    if (table.only) return;
+    if (table.only) {
+      test("the permissions page lists what the tests above needed", () => {
+        expect(unlistedFor(table.type, needed[table.type])).toEqual([]);
+      });
+      return;
+    }
     test("the permissions page lists what the tests above needed, and no more", async () => {
       await withSubject(table, async ({ direct }) => RARE[table.type]?.(direct));
       expectListed(table.type, needed[table.type]);

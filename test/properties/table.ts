@@ -26,7 +26,7 @@ export type Cost = Level | "none" | "state";
 
 export interface Table {
   type: string;
-  /** It covers only these top-level arguments. The type's main table leaves them out, and checks the permissions. */
+  /** It covers only these top-level arguments. Other tables of the type cover the rest. */
   only?: { name: string; arguments: string[] };
   base: Body;
   seed?(emulator: Emulator): void;
