@@ -21,7 +21,7 @@ const TEMPLATE = {
 };
 
 const MANAGED_GROUP = {
-  "compute.instanceGroupManagers": "create delete get update",
+  "compute.instanceGroupManagers": "create delete get list* update",
   "compute.instanceGroups": "update",
   "compute.instanceTemplates": "get*",
   "compute.autoscalers": "get*",
@@ -36,7 +36,6 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.addresses": "list*",
     "compute.disks": "list*",
     "compute.globalOperations": "list*",
-    "compute.instanceGroupManagers": "list*",
     "compute.instances": "list*",
     "compute.instanceTemplates": "list*",
     "compute.projects": "get*",
@@ -101,6 +100,12 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.publicDelegatedPrefixes": "get*",
     "compute.regionOperations": "get",
     "compute.subnetworks": "get*",
+  },
+  google_container_cluster: {
+    "container.clusters": "create delete get list* update",
+    "container.operations": "get list*",
+    "compute.instanceGroupManagers": "get* list",
+    "compute.machineTypes": "get*",
   },
   google_container_node_pool: {
     "container.clusters": "get list* update",

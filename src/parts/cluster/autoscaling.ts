@@ -47,7 +47,7 @@ const batches = blueGreen.standard_rollout_policy.kind.fields;
 const upkeep = upkeepFields.management.kind.fields;
 
 /** On by default. As a rule and not a value, since a block that GKE lacks does not have it on already. */
-const alwaysSent = () => true;
+const alwaysSent = () => true as const;
 
 const upgradeSettings = block({
   strategy: optional(
