@@ -9,7 +9,6 @@ const SLOW = [
   "test/cluster/pool-properties.test.ts",
   "test/e2e/scenarios.test.ts",
   "test/cluster-settings/{journeys,regional-properties,zonal-properties}.test.ts",
-  "test/faults/{signals,sweep,sweep-safeguards,sweep-templates,sweep-groups}.test.ts",
   "test/faults/{signals,sweep,sweep-clusters,sweep-safeguards,sweep-templates,sweep-groups}.test.ts",
 ];
 
