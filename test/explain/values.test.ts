@@ -138,9 +138,11 @@ describe.each([{}, STEADY])("no sensitive value is printed: %j", (provider) => {
 });
 
 test("the labels that a provider derives from sensitive ones are hidden, with their keys", () => {
-  const labels = { resource_labels: { "hush-key": "hush" }, effective_labels: { "hush-key": "hush" } };
-  const marks = { after_sensitive: { resource_labels: true } };
-  const report = reportOn(planOf(edit({}, labels, marks, { type: "google_compute_instance_from_machine_image" })));
+  // A report shows an output only if no argument changes.
+  const written = { resource_labels: { "hush-key": "hush" } };
+  const labels = { ...written, effective_labels: { "hush-key": "hush" } };
+  const marks = { before_sensitive: { resource_labels: true }, after_sensitive: { resource_labels: true } };
+  const report = reportOn(planOf(edit(written, labels, marks, { type: "google_container_cluster" })));
   expect(rows(report.changes[0])).toContain("effective_labels.(sensitive): null -> (sensitive)");
   expect(printed(report)).not.toMatch(/hush/);
 });

@@ -16,7 +16,7 @@ import {
   type Value,
 } from "../../core/value.ts";
 import { resources } from "../catalogue.ts";
-import { costOfForgetting, costOfRemoval, type Facts } from "../offline.ts";
+import { costOfRemoval, type Facts } from "../offline.ts";
 import { changedPaths, differs, toCore, withoutOutputs } from "../plan-values.ts";
 import { clusterRules, poolRules } from "./gke.ts";
 import { costOfGroup, costOfMember, costOfTemplate, notesOnSource } from "./groups.ts";
@@ -76,8 +76,8 @@ export function costUnderIncumbent(
   if (!known) return JOINED.get(type)?.(planned);
   if (before === null) return costAt("change", "live");
   const resource = likeOf(type);
+  if (!resource) return undefined;
   if (after === null || replaces) {
-    if (!resource) return removeNodes(before, replacedBy);
     const cost = costOfRemoval(resource, toCore(resource.fields, before), replacedBy, facts);
     return { ...cost, notes: [...cost.notes, ...notesOnSource(planned)] };
   }
@@ -99,7 +99,7 @@ export function costUnderIncumbent(
   return costAt(OUTCOMES[level], level, {
     causes:
       level === "live"
-        ? withoutOutputs(resource?.fields ?? {}, changedPaths(before, after))
+        ? withoutOutputs(resource.fields, changedPaths(before, after))
         : worst.map(({ path }) => path),
     losses: distinct(effects.flatMap(({ losses = [] }) => losses)),
     obstacles: all("fails").map((reason) => ({ kind: "expectedFailure", reason })),
@@ -116,17 +116,4 @@ function expand([step, ...rest]: string[], before: Value | undefined, after: Val
   const count = isUnknown(after) ? asList(before).length || 1 : Math.max(asList(before).length, asList(after).length);
   const steps = step === "*" ? Array.from({ length: count }, (_, index) => index) : [step];
   return steps.flatMap((next) => expand(rest, at(before, next), at(after, next)).map((path) => [next, ...path]));
-}
-
-/** Steady declares no cluster, so this is all that is known of deleting one. */
-function removeNodes(state: Attributes, replacedBy?: readonly Path[]): Cost {
-  if (isAbandoned(state)) return costOfForgetting(replacedBy);
-  const guard = state.deletion_protection
-    ? "deletion_protection"
-    : state.deletion_policy === "PREVENT" && "deletion_policy";
-  return costAt(replacedBy ? "replace" : "delete", "replace", {
-    causes: [...(replacedBy ?? [])],
-    losses: [loss("allNodes")],
-    obstacles: guard ? [{ kind: "protection", reason: `Its ${guard} forbids deleting it.` }] : [],
-  });
 }
