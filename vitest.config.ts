@@ -8,6 +8,8 @@ const SLOW = [
   "test/answers/later-edits.test.ts",
   "test/cluster/pool-properties.test.ts",
   "test/e2e/scenarios.test.ts",
+  "test/cluster-settings/{journeys,regional-properties,zonal-properties}.test.ts",
+  "test/faults/{signals,sweep,sweep-safeguards,sweep-templates,sweep-groups}.test.ts",
   "test/faults/{signals,sweep,sweep-clusters,sweep-safeguards,sweep-templates,sweep-groups}.test.ts",
 ];
 

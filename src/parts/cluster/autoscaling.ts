@@ -36,6 +36,7 @@ import {
   flag,
   KEPT,
   KEPT_ENUM,
+  OFF_UNLESS_AUTOPILOT,
   OFF_WHEN_REMOVED,
   standardDefault,
 } from "./unset.ts";
@@ -46,7 +47,7 @@ const batches = blueGreen.standard_rollout_policy.kind.fields;
 const upkeep = upkeepFields.management.kind.fields;
 
 /** On by default. As a rule and not a value, since a block that GKE lacks does not have it on already. */
-const alwaysSent = () => true;
+const alwaysSent = () => true as const;
 
 const upgradeSettings = block({
   strategy: optional(
@@ -133,7 +134,7 @@ export const autoscalingFields = part<Cluster>()({
     block({
       enabled: optional(bool, "GKE makes and deletes pools as pods need them.", {
         api: "enableNodeAutoprovisioning",
-        ...KEPT,
+        ...OFF_UNLESS_AUTOPILOT,
       }),
       resource_limits: optional(
         blocks(
