@@ -1,6 +1,4 @@
 import { type Cost, costAt } from "../../core/cost/cost.ts";
-import { loss } from "../../core/cost/loss.ts";
-import { isAbandoned } from "../../core/declare/controls.ts";
 import type { Resource } from "../../core/declare/resource.ts";
 import { worstOf } from "../../core/level.ts";
 import {
@@ -98,9 +96,7 @@ export function costUnderIncumbent(
   const all = (part: "fails" | "notes") => distinct(effects.flatMap((effect) => effect[part] ?? []));
   return costAt(OUTCOMES[level], level, {
     causes:
-      level === "live"
-        ? withoutOutputs(resource.fields, changedPaths(before, after))
-        : worst.map(({ path }) => path),
+      level === "live" ? withoutOutputs(resource.fields, changedPaths(before, after)) : worst.map(({ path }) => path),
     losses: distinct(effects.flatMap(({ losses = [] }) => losses)),
     obstacles: all("fails").map((reason) => ({ kind: "expectedFailure", reason })),
     notes: [

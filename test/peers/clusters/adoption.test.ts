@@ -1,4 +1,5 @@
 // hashicorp/google makes a cluster of each kind, and the tests take copies of its state. The last one changes them.
+
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { mapValues } from "../../../src/core/value.ts";
@@ -16,13 +17,17 @@ import {
   program,
   REGION,
   ref,
+  STEADY,
   succeeded,
   Workspace,
   ZONE,
 } from "../../support/index.ts";
 import { SOURCES } from "../../support/providers.ts";
 import { initFrom } from "../dropin/project.ts";
+import { differences, isBlank } from "../incumbent/compare.ts";
 import { run, WIDE } from "../incumbent/estate.ts";
+import { withImports } from "../incumbent/importing.ts";
+import { unlisted } from "../incumbent/listed.ts";
 import { plannedChanges } from "../incumbent/plans.ts";
 
 const TYPE = "google_container_cluster";
@@ -93,7 +98,27 @@ test("each moves to Steady and back with empty plans", async () => {
   expect(new Set(Object.values(workspace.instances()).map(({ provider }) => provider))).toEqual(
     new Set([`provider["${SOURCES.steady}"]`]),
   );
+  const changed = Object.keys(ESTATE).flatMap((address) =>
+    differences(original.state(address), workspace.state(address))
+      .filter(({ incumbent, steady }) => !isBlank(incumbent) || !isBlank(steady))
+      .map((difference) => ({ ...difference, address })),
+  );
+  expect.soft(unlisted("state", changed)).toEqual([]);
   expect(await plannedChanges(workspace.write(ESTATE))).toEqual([]);
+});
+
+test("each of the incumbent's id forms imports into the config that made the cluster, with no change", async () => {
+  const workspace = (await original.copy({ providers: STEADY })).writeFiles({ "terraform.tfstate": null });
+  const ids = {
+    [`${TYPE}.standard`]: `projects/${PROJECT}/locations/${ZONE}/clusters/standard`,
+    [`${TYPE}.private`]: `${PROJECT}/${ZONE}/private`,
+    [`${TYPE}.regional`]: `${REGION}/regional`,
+    [`${TYPE}.modular`]: `${ZONE}/modular`,
+    [`${TYPE}.autopilot`]: `${REGION}/autopilot`,
+  };
+  withImports(workspace.write(mapValues(ids, (_, address) => ESTATE[address])), ids);
+  const plan = succeeded(await workspace.plan());
+  expect([await plannedChanges(workspace, plan), plan.warnings]).toEqual([[], []]);
 });
 
 test("Steady makes the same config under OpenTofu, which then settles and survives a destroy", async () => {

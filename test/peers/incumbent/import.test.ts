@@ -6,7 +6,7 @@ import { EVERYTHING } from "./configs/index.ts";
 import { buildEstate, MANAGED } from "./estate.ts";
 import { expectGeneratedConfigHolds, type Imports, withImports } from "./importing.ts";
 import { plannedChanges } from "./plans.ts";
-import { SERVED, typeOf } from "./schema.ts";
+import { IN_ESTATE, typeOf } from "./schema.ts";
 
 const ENGINES = ["terraform", "tofu"] as const;
 
@@ -112,7 +112,7 @@ async function importEachWay(options: WorkspaceOptions, ways: Record<string, Imp
 }
 
 test("the incumbent takes these id forms and identities, which cover every served resource", async () => {
-  expect(Object.keys(FORMS).map(typeOf).sort()).toEqual(SERVED.filter((type) => !type.startsWith("data.")).sort());
+  expect(Object.keys(FORMS).map(typeOf).sort()).toEqual(IN_ESTATE.filter((type) => !type.startsWith("data.")).sort());
   const ways = mapValues(FORMS, (ids, address) => [...ids, ...(IDENTITIES[address] ?? [])]);
   await importEachWay({ engine: "terraform", providers: INCUMBENT, incumbent: true }, ways);
 });

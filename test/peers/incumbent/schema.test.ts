@@ -3,7 +3,7 @@ import { isBody } from "../../support/config.ts";
 import { differences, isBlank, rewrite } from "./compare.ts";
 import { EVERYTHING } from "./configs/index.ts";
 import { expectExactlyListed } from "./listed.ts";
-import { argumentsOf, readSchemas, SERVED, typeOf } from "./schema.ts";
+import { argumentsOf, IN_ESTATE, readSchemas, SERVED, typeOf } from "./schema.ts";
 
 let schemas: Awaited<ReturnType<typeof readSchemas>>;
 beforeAll(async () => {
@@ -47,14 +47,10 @@ const NEVER_SENT = {
   ],
 };
 
-// The incumbent is too slow for a cluster with each argument. test/peers/clusters and cluster-settings move real ones.
-test.for(SERVED.filter((type) => type !== "google_container_cluster"))(
-  "the configs give every argument of %s a value",
-  (type) => {
-    const bodies = Object.entries(EVERYTHING).filter(([address]) => typeOf(address) === type);
-    const set = new Set(bodies.flatMap(([, body]) => pathsSetIn(body)));
-    const all = argumentsOf(schemas.incumbent[type].block);
-    expect(all).toContain("project");
-    expect(all.filter((path) => !set.has(path))).toEqual(NEVER_SENT[type] ?? []);
-  },
-);
+test.for(IN_ESTATE)("the configs give every argument of %s a value", (type) => {
+  const bodies = Object.entries(EVERYTHING).filter(([address]) => typeOf(address) === type);
+  const set = new Set(bodies.flatMap(([, body]) => pathsSetIn(body)));
+  const all = argumentsOf(schemas.incumbent[type].block);
+  expect(all).toContain("project");
+  expect(all.filter((path) => !set.has(path))).toEqual(NEVER_SENT[type] ?? []);
+});

@@ -5,6 +5,9 @@ import { SOURCES } from "../../support/providers.ts";
 /** As addresses name them: a data source's starts with "data.". */
 export const SERVED = [...resources.map(({ type }) => type), ...dataSources.map(({ type }) => `data.${type}`)];
 
+/** Those that configs/ covers. The incumbent is slow with clusters, so they have estates of their own in ../clusters. */
+export const IN_ESTATE = SERVED.filter((type) => type !== "google_container_cluster");
+
 export const typeOf = (address: string) => address.slice(0, address.lastIndexOf("."));
 
 /** What the two running providers tell Terraform about the served types. */

@@ -87,7 +87,10 @@ const deletion = (isEmpty: boolean) =>
   ]);
 
 export const removalChanges = [
-  when("it is switched on, and the empty pool of an interrupted create is left", isEmptyPlaceholder, { ...deletion(true), followsCreate: true }),
+  when("it is switched on, and the empty pool of an interrupted create is left", isEmptyPlaceholder, {
+    ...deletion(true),
+    followsCreate: true,
+  }),
   when(
     "the cluster was imported, and state has not recorded it",
     (change: Switch) => isUnrecorded(change) && !deletes(change),
