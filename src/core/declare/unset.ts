@@ -17,6 +17,8 @@ export interface Unset<V = Value, S extends Site = Site<Attributes>, Entry = unk
   /** What stands in for the config once it stops declaring the field. */
   reset?: Given<V, S>;
   sharing?: Sharing<Entry>;
+  /** For the reference pages, where a rule means something else than its policy suggests. */
+  says?: string;
   /** Whether hashicorp/google's schema marks it as computed. Its state then says nothing of what a config declared. */
   computed: boolean;
 }
