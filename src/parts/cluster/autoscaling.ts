@@ -145,8 +145,8 @@ export const autoscalingFields = part<Cluster>()({
           },
           { key: ["resource_type"] },
         ),
-        "Limits on all nodes together. Left out, they stand until `enabled` is switched off.",
-        { unset: defaultTo(limitsWhileOn, { computed: true }) },
+        "Limits on all nodes together. ",
+        { unset: { ...defaultTo(limitsWhileOn, { computed: true }), says: "They stand until `enabled` goes off." } },
       ),
       auto_provisioning_defaults: optional(provisioningDefaults, "What the pools that GKE makes are made of.", {
         api: "autoprovisioningNodePoolDefaults",

@@ -102,7 +102,10 @@ export const ipAllocationFields = part<Cluster>()({
           body.ipAllocationPolicy = mode === "ROUTES" ? { useRoutes: true } : { useIpAliases: true };
         },
       },
-      unset: defaultTo(impliedMode, { computed: true }),
+      unset: {
+        ...defaultTo(impliedMode, { computed: true }),
+        says: "The live value stands, unless `ip_allocation_policy` is set.",
+      },
     },
   ),
   cluster_ipv4_cidr: optional(ipRange, "The pods' range, for a cluster that uses routes.", KEPT),

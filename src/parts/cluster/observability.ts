@@ -36,14 +36,10 @@ const noneOrHeld = (site: Site<Components>, prior: Components | null) =>
   Array.isArray(site.owner.enable_components) ? [] : heldAt<readonly string[]>(site, prior);
 
 const monitoring = block({
-  enable_components: optional(
-    listOf(orNewer(oneOf(...MEASURED))),
-    "What is measured. `[]` is nothing; left out, it stands.",
-    {
-      api: "componentConfig.enableComponents",
-      unset: defaultTo(noneOrHeld, { computed: true }),
-    },
-  ),
+  enable_components: optional(listOf(orNewer(oneOf(...MEASURED))), "What is measured. `[]` is nothing.", {
+    api: "componentConfig.enableComponents",
+    unset: { ...defaultTo(noneOrHeld, { computed: true }), says: "The live value stands." },
+  }),
   managed_prometheus: optional(
     block({
       enabled: required(bool, "Whether it is on."),

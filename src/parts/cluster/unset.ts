@@ -33,7 +33,10 @@ export const CLEARED = { unset: resetTo(null, { computed: false }) };
 
 /** Leaving the block out is leaving out each of its fields. So a block that the server fills is nobody's. */
 export const BY_FIELD = {
-  unset: defaultTo((_: Site, prior: unknown) => (prior ? {} : SERVER_PICKS), { computed: true }),
+  unset: {
+    ...defaultTo((_: Site, prior: unknown) => (prior ? {} : SERVER_PICKS), { computed: true }),
+    says: "The live values stand, or are reset if they were declared.",
+  },
 };
 
 /** The same, but only once a config has declared the block. For one whose fields hashicorp/google compares only then. */

@@ -42,12 +42,7 @@ function dnsOf(api: Api): container.Schema$DNSConfig {
 
 const setDns = updating("desiredDnsConfig", CONTROL_PLANE, dnsOf, {
   follows: [setting("dns_config", "cluster_dns_scope"), setting("dns_config", "cluster_dns_domain")],
-  withdraws: {
-    says: "the cluster exists",
-    holds: () => true,
-    advice:
-      "A node takes up the new DNS only when it is next re-created. Until then its pods may fail to resolve names.",
-  },
+  breaks: "A node takes up the new DNS only when it is next re-created. Until then its pods may fail to resolve names.",
 });
 
 type DnsChange = Difference<string, { cluster_dns_scope: Maybe<string> }>;
@@ -135,12 +130,8 @@ export const networkChanges: ClusterChanges<keyof typeof networkFields> = {
     CONTROL_PLANE,
     edited((one) => one.networkConfig?.defaultSnatStatus),
     {
-      withdraws: {
-        says: "the cluster exists",
-        holds: () => true,
-        advice:
-          "Traffic that leaves the cluster gets another source address, which may break connections and firewall rules.",
-      },
+      breaks:
+        "Traffic that leaves the cluster gets another source address, which may break connections and firewall rules.",
     },
   ),
   service_external_ips_config: updating(

@@ -23,7 +23,7 @@ const setLegacyAbac = changing(
   { withdraws: whenOff(LOSE_ACCESS) },
 );
 
-/** GKE ignores the older flag beside a mode, so only the one that changes is sent. */
+/** GKE ignores the older flag beside a mode, so only one of the two is sent. */
 function binaryAuthorizationOf(api: Api): container.Schema$BinaryAuthorization {
   const { enabled, evaluationMode, ...rest } = edited((one) => one.binaryAuthorization)(api);
   return enabled && (evaluationMode ?? "DISABLED") === "DISABLED"
@@ -74,12 +74,14 @@ const PROTECTION = [
 export const securityChanges: ClusterChanges<keyof typeof securityFields> = {
   master_auth: { fields: { client_certificate_config: replace } },
   enable_legacy_abac: setLegacyAbac,
-  enable_shielded_nodes: updating("desiredShieldedNodes", rollsInWindow(), ({ request }) => ({
-    enabled: request.shieldedNodes?.enabled ?? false,
-  })).map((one) => ({
-    ...one,
-    advice: () => "Until the nodes are re-created, new ones may fail to join the cluster.",
-  })),
+  enable_shielded_nodes: updating(
+    "desiredShieldedNodes",
+    rollsInWindow(),
+    ({ request }) => ({
+      enabled: request.shieldedNodes?.enabled ?? false,
+    }),
+    { breaks: "Until the nodes are re-created, new ones may fail to join the cluster." },
+  ),
   confidential_nodes: replace,
   workload_identity_config: {
     fields: {

@@ -45,6 +45,8 @@ export interface Withdrawal {
 export interface Options {
   rank?(want: ClusterState): number;
   withdraws?: Withdrawal;
+  /** What every change of it breaks, on a regional cluster too. */
+  breaks?: string;
   /** What GKE may change along with it, unless the config declares that. */
   follows?: readonly FieldPath[] | ((work: ClusterWork) => FieldPath[]);
   rewrites?: true;
@@ -54,7 +56,7 @@ export function changing(
   name: string,
   impact: Impact,
   build: (work: ClusterWork, effects: CallEffects) => Call<unknown>[],
-  { rank, withdraws, follows = [], rewrites }: Options = {},
+  { rank, withdraws, breaks, follows = [], rewrites }: Options = {},
 ): Methods {
   const usual = method(name, impact.level, (work: ClusterWork) =>
     build(work, {
@@ -64,6 +66,7 @@ export function changing(
       rewrites,
     }),
   );
+  if (breaks) return [advising(usual, breaks)];
   const withdrawing = ({ says, holds, advice }: Withdrawal) =>
     when(
       says,
