@@ -128,6 +128,7 @@ function spellingOf(kind: Kind): string {
 
 function unsetOf(field: Field): string {
   if (field.role === "required") return "";
+  if (field.unset.says) return field.unset.says;
   const { policy, initial } = field.unset;
   if (policy === "share") return "Entries that were declared are removed; others' are kept.";
   if (policy === "keep") return "The live value stands.";
