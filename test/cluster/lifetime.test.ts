@@ -48,6 +48,20 @@ test("a replacement counts every pool and node, and takes along the pools that n
   await direct.expectEmptyPlan();
 });
 
+test("a cluster that is declared without its import takes no pool along", async ({ direct }) => {
+  direct.emulator.add(MAIN_ID);
+  await direct.converge(poolResource("web", { cluster: "main" }));
+  const { plan, errors } = await direct.write({ ...main(WITHOUT_DEFAULT), ...poolResource("web") }).apply();
+  expect([plan.actions, texts(errors)]).toEqual([{ [MAIN]: "create" }, expect.stringContaining("already exists")]);
+  expect(livePools(direct.emulator)).toEqual(["web"]);
+});
+
+test("-replace of an unprotected cluster is allowed, and takes its pools along", async ({ direct }) => {
+  await direct.converge({ ...main(WITHOUT_DEFAULT), ...poolResource("web") });
+  const { actions } = succeeded(await direct.plan({ replace: [MAIN] }));
+  expect(actions).toEqual({ [MAIN]: "replace", [poolOf("web")]: "replace" });
+});
+
 test("drift alone does not replace a cluster", async ({ direct }) => {
   await direct.converge(main({ ...WITHOUT_DEFAULT, default_max_pods_per_node: 32 }));
   direct.emulator.changeCluster(MAIN_ID, { defaultMaxPodsConstraint: { maxPodsPerNode: "64" } });

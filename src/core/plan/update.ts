@@ -146,6 +146,8 @@ class UpdatePlanner {
     if (parent === undefined) return undefined;
     const removal = notes.removalOf(parent);
     if (!notes.isCreated(parent) && removal?.successor !== parent) return undefined;
+    // A create alone may be a forgotten import, which fails. Only a mere link is given up on so little.
+    if (!removal && this.resource.livesIn) return undefined;
     return { requested: !removal?.capped, notes: [`Caused by: ${removal?.title ?? parent} is replaced`] };
   }
 

@@ -33,7 +33,7 @@ import {
 } from "../../core/declare/index.ts";
 import { clusterUpdate } from "../../google/cluster-calls.ts";
 import { isZone, placeOf, zoneOf } from "../../google/place.ts";
-import type { Cluster } from "../../google/types.ts";
+import type { Cluster, container } from "../../google/types.ts";
 import { lasting, seconds } from "../../parts/node-config/kinds.ts";
 import { absenceAmong } from "../../parts/node-pool/version.ts";
 import { type ControlPlane, isAlias, minorOf, offerFor, order, versionText } from "../../parts/node-pool/versions.ts";
@@ -109,12 +109,13 @@ export const controlPlaneFields = {
       channel: required(
         orNewer(oneOf(NO_CHANNEL, "RAPID", "REGULAR", "STABLE", "EXTENDED")),
         "UNSPECIFIED leaves all channels.",
+        { api: { read: ({ channel }: container.Schema$ReleaseChannel) => channel ?? NO_CHANNEL, write: "channel" } },
       ),
     }),
     "Where its automatic upgrades come from. Default: GKE's choice.",
     {
       api: {
-        read: ({ releaseChannel }: Cluster) => ({ channel: releaseChannel?.channel ?? NO_CHANNEL }),
+        read: ({ releaseChannel }: Cluster) => releaseChannel ?? {},
         write: "releaseChannel",
       },
       unset: keepLive(),

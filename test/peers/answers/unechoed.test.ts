@@ -1,9 +1,11 @@
 // The server drops each value in turn, rewrites it, and fills it in unasked. No second apply may make a call.
+
 import { describe, expect, vi } from "vitest";
 import { observe } from "../../../src/core/beta.ts";
 import { decode } from "../../../src/core/codec.ts";
 import { resolve } from "../../../src/core/scope.ts";
 import { at, equal, isObject } from "../../../src/core/value.ts";
+import { defaultPoolTable, inlinePoolTable, ownTable } from "../../cluster/pool-table.ts";
 import { zonalSettingsTable } from "../../cluster-settings/table.ts";
 import { poolTable } from "../../pool/table.ts";
 import { regionGroupTable } from "../../properties/group.ts";
@@ -26,6 +28,18 @@ const NOT_SETTINGS = ["google_compute_instance desired_status", "google_compute_
 /** A read shows it in two places, so that neither alone makes a difference. */
 const SHOWN_TWICE = /issue_client_certificate$/;
 
+/** A pool of another name is another pool. */
+const NAMES_A_POOL = /^nodePools\.\d+\.name$/;
+
+/** A pool resource's table has every row. In a cluster, one of each kind is enough but for a soak. */
+const OF_A_CLUSTERS_POOL = process.env.STEADY_SOAK
+  ? /(?<!\]\.name|name_prefix)$/
+  : /\.(tags|labels|taint|disk_size_gb|spot|service_account|node_count|autoscaling)$/;
+const someOf = (table: Table, fields: RegExp) => ({
+  ...table,
+  rows: table.rows.filter(({ field }) => fields.test(field)),
+});
+
 /** The rows that a template reads in its own way. The VM's table has the rest. */
 const OF_A_TEMPLATE =
   /^(disk|labels|machine_type|guest_accelerator|.*description|metadata|shielded)|subnetwork$|ssd_recovery/;
@@ -44,7 +58,7 @@ const NEVER_READ = new RegExp(
 
 /** The next update is built from these. With one misreported, the API may refuse that update, which must do no harm. */
 const NEEDED_BY_UPDATES =
-  /deviceName|sizeGb|ipCidrRange|stackType|ipv6AccessConfigs.0.name|resourcePolicies|provisioningModel|preemptible|autoscaling.enabled|taints|RedistributionType|additionalIpRanges|autoscalingProfile|PoolDefaults.imageType/;
+  /^locations$|deviceName|sizeGb|ipCidrRange|stackType|ipv6AccessConfigs.0.name|resourcePolicies|provisioningModel|preemptible|autoscaling.enabled|taints|RedistributionType|additionalIpRanges|autoscalingProfile|PoolDefaults.imageType/;
 
 const COLLECTIONS = {
   google_compute_instance: "instances",
@@ -64,7 +78,12 @@ const showSteps = (steps) => steps.map((step) => String(step).replaceAll(".", "\
 /** A path in what `observe` gives, as a collection and a path of the emulator's faults. */
 function placeOf(type: string, [first, ...rest]) {
   if (first === "$bootDisk") return { method: "disks", path: showSteps(rest) };
-  if (first === "$groups") return { method: "instanceGroupManagers", path: showSteps(rest.slice(1)) };
+  if (first === "$groups") {
+    return {
+      method: "instanceGroupManagers",
+      path: showSteps(rest.slice(type === "google_container_cluster" ? 2 : 1)),
+    };
+  }
   if (type === "google_compute_instance_template") {
     const steps = { name: ["name"], $description: ["description"] }[first] ?? ["properties", first, ...rest];
     return { method: COLLECTIONS[type], path: showSteps(steps) };
@@ -98,7 +117,7 @@ async function placesOf(direct: Direct, table: Table, row: Row) {
     return at((await resolve({ defaults: {}, memory: {} }, get, decoded)).result, ...parsePath(row.field));
   };
   const [clean, places] = [await read(live), []];
-  for (const path of leavesOf(live).filter(([key]) => key !== "$beta")) {
+  for (const path of leavesOf(live).filter((path) => path[0] !== "$beta" && !NAMES_A_POOL.test(path.join(".")))) {
     const changed = structuredClone(live);
     const [owner, key] = [at(changed, ...path.slice(0, -1)), path.at(-1)];
     const value = owner[key];
@@ -191,9 +210,12 @@ for (const table of [
   attachmentTable,
   addressTable,
   poolTable,
+  someOf(ownTable, /^(node_locations|release_channel|node_version|initial_node_count)$/),
+  someOf(defaultPoolTable, OF_A_CLUSTERS_POOL),
+  someOf(inlinePoolTable, OF_A_CLUSTERS_POOL),
   { ...zonalSettingsTable, rows: zonalSettingsTable.rows.filter(({ field }) => !SHOWN_TWICE.test(field)) },
 ]) {
-  describe(table.type, () => {
+  describe(table.only?.name ?? table.type, () => {
     const rows = table.rows.filter(({ field }) => !NOT_SETTINGS.includes(`${table.type} ${field}`));
     for (const row of rows.filter(({ field }) => table !== templateTable || OF_A_TEMPLATE.test(field)))
       test(row.field, () => checkRow(table, row));

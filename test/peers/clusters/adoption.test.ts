@@ -101,6 +101,8 @@ test("each moves to Steady and back with empty plans", async () => {
   const changed = Object.keys(ESTATE).flatMap((address) =>
     differences(original.state(address), workspace.state(address))
       .filter(({ incumbent, steady }) => !isBlank(incumbent) || !isBlank(steady))
+      // Steady spells out what GKE's empty list means.
+      .filter(({ path }) => path !== "autopilot_privileged_admission")
       .map((difference) => ({ ...difference, address })),
   );
   expect.soft(unlisted("state", changed)).toEqual([]);
