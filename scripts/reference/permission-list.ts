@@ -106,6 +106,8 @@ const LISTS: Record<string, Record<string, string>> = {
     "container.operations": "get list*",
     "compute.instanceGroupManagers": "get* list",
     "compute.machineTypes": "get*",
+    "compute.networks": "get*",
+    "compute.subnetworks": "get*",
   },
   google_container_node_pool: {
     "container.clusters": "get list* update",
