@@ -107,6 +107,7 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.instanceGroupManagers": "get* list",
     "compute.machineTypes": "get*",
     "compute.networks": "get*",
+    "compute.networks": "get*",
     "compute.subnetworks": "get*",
   },
   google_container_node_pool: {
