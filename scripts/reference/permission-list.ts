@@ -107,7 +107,6 @@ const LISTS: Record<string, Record<string, string>> = {
     "compute.instanceGroupManagers": "get* list",
     "compute.machineTypes": "get*",
     "compute.networks": "get*",
-    "compute.networks": "get*",
     "compute.subnetworks": "get*",
   },
   google_container_node_pool: {
