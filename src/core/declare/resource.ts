@@ -89,6 +89,16 @@ export interface Capabilities<S, Api> {
   basis?: Basis<S>;
   /** The other types of the same kind of object, whose state `moved` may give it, without the attributes in `drops`. */
   movesFrom?: Readonly<Record<string, { version: number; drops?: readonly string[] }>>;
+  /** What its create cannot carry is set afterwards at any level, since nothing runs on it yet. */
+  createsInSteps?: true;
+  /** What the plans of its dependants may count on once its own is applied. Like a `preview`, it holds no secret. */
+  outlook?: (planned: S) => unknown;
+  /** The id of the object whose delete takes it along. Unlike a `parent`, that does not make its siblings take turns. */
+  livesIn?: (value: S) => string;
+  /** The fields that also show what another field or resource manages. */
+  mirrors?: readonly (keyof S & string)[];
+  /** The address of a create that another provider left running, if its state names one. */
+  pendingCreate?: (stored: S) => string | undefined;
   deletion?: Deletion<S>;
   replacement?: Replacement<S>;
   relations?: Relations<S>;

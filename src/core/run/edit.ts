@@ -121,7 +121,9 @@ export class Edit implements Job {
   private targetFor(live: Attributes, world: World): Attributes {
     let { prior, planned } = this.goal;
     // The first call to clear a value saw it in place, also where the plan did not.
-    for (const { step, job, before } of this.executor.moves.toReversed()) {
+    for (const { step, job, before, result } of this.executor.moves.toReversed()) {
+      if (job === this && step.renews && result === "done") prior = put(prior, step.renews, null);
+      for (const path of (job === this && step.overwrites) || []) prior = put(prior, path, at(live, ...path) ?? null);
       for (const path of (job === this && step.clears) || []) {
         [prior, planned] = [put(prior, path, null), put(planned, path, at(before.have, ...path) ?? null)];
       }
@@ -163,7 +165,9 @@ export class Edit implements Job {
     const isHarmful = (change: Change) => isDisruptive(change) || !stepsFor(resource, [change], work).every(isHarmless);
     // What the insert left out is worth one more call. What it rewrote would only be rewritten again.
     const wasRewritten = (change: Change) => !isEmpty(change.from) && isSetByInsert(resource, change, world);
-    const possible = goal.isNew ? changes.filter((change) => !isHarmful(change) && !wasRewritten(change)) : changes;
+    const follows = (change: Change) => resource.createsInSteps && !isSetByInsert(resource, change, world);
+    const isPossible = (change: Change) => follows(change) || (!isHarmful(change) && !wasRewritten(change));
+    const possible = goal.isNew ? changes.filter(isPossible) : changes;
     const steps = stepsFor(resource, possible, work, this.wanted).filter(
       (step) => !wasMade(step, moves) && (goal.only?.(step) ?? true),
     );

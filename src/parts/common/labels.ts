@@ -41,7 +41,7 @@ const setLabels = method("setLabels", "live", ({ address, later, path }: Work<Fi
 ]);
 
 /** The live labels whose keys this field held before. State older than `terraform_labels` has only `labels`. */
-const ownLabels =
+export const ownLabels =
   (name: "labels" | "terraform_labels") =>
   ({ labels }: LabelledObject, { owner }: Site<Labelled>) =>
     filterKeys(labels ?? {}, (key) => entryOf(owner[name] ?? owner.labels, key) != null);
@@ -52,7 +52,7 @@ const attributionOf = (engine: string) => `goog-${engine}-provisioned`;
 export const isAttributed = ({ labels }: LabelledObject): boolean =>
   ["terraform", "pulumi"].some((engine) => entryOf(labels, attributionOf(engine)) === "true");
 
-function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null) {
+export function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null) {
   const settings = settingsOf(world);
   const { default_labels: defaults, add_terraform_attribution_label: attribute } = settings;
   const strategy = settings.terraform_attribution_label_addition_strategy;

@@ -6,7 +6,7 @@ import { EVERYTHING } from "./configs/index.ts";
 import { buildEstate, MANAGED } from "./estate.ts";
 import { expectGeneratedConfigHolds, type Imports, withImports } from "./importing.ts";
 import { plannedChanges } from "./plans.ts";
-import { SERVED, typeOf } from "./schema.ts";
+import { IN_ESTATE, typeOf } from "./schema.ts";
 
 const ENGINES = ["terraform", "tofu"] as const;
 
@@ -113,7 +113,7 @@ async function importEachWay(options: WorkspaceOptions, ways: Record<string, Imp
 
 test("the incumbent takes these id forms and identities, which cover every served resource", async () => {
   // The incumbent cannot import a VM from a template, whose ids are a plain VM's.
-  const importable = SERVED.filter((type) => !type.startsWith("data.") && !type.endsWith("_from_template"));
+  const importable = IN_ESTATE.filter((type) => !type.startsWith("data.") && !type.endsWith("_from_template"));
   expect(Object.keys(FORMS).map(typeOf).sort()).toEqual(importable.sort());
   const ways = mapValues(FORMS, (ids, address) => [...ids, ...(IDENTITIES[address] ?? [])]);
   await importEachWay({ engine: "terraform", providers: INCUMBENT, incumbent: true }, ways);

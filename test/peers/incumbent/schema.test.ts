@@ -4,7 +4,7 @@ import { differences, isBlank, rewrite } from "./compare.ts";
 import { OVERRIDES } from "./configs/from-template.ts";
 import { EVERYTHING } from "./configs/index.ts";
 import { expectExactlyListed } from "./listed.ts";
-import { argumentsOf, readSchemas, SERVED, typeOf } from "./schema.ts";
+import { argumentsOf, IN_ESTATE, readSchemas, SERVED, typeOf } from "./schema.ts";
 
 let schemas: Awaited<ReturnType<typeof readSchemas>>;
 beforeAll(async () => {
@@ -48,7 +48,7 @@ const NEVER_SENT = {
   ],
 };
 
-test.for(SERVED)("the configs give every argument of %s a value", (type) => {
+test.for(IN_ESTATE)("the configs give every argument of %s a value", (type) => {
   const bodies = Object.entries({ ...EVERYTHING, ...OVERRIDES }).filter(([address]) => typeOf(address) === type);
   const set = new Set(bodies.flatMap(([, body]) => pathsSetIn(body)));
   const all = argumentsOf(schemas.incumbent[type].block);
