@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { type Body, REGION, test, ZONE } from "../support/index.ts";
+import { type Body, type Config, REGION, succeeded, test, ZONE } from "../support/index.ts";
 import {
   inline,
   livePool,
@@ -166,4 +166,16 @@ test("a change waits while the cluster is busy or the API answers 429, and the s
   expect(requests.map(({ status }) => status).join()).toMatch(/^(429,){3}(400,)+200$/);
   expect(storedAt(direct, "master_version")).toBe(V34);
   expect(direct.memory(MAIN).unfinished?.fields).toBeUndefined();
+});
+
+test.for<[string, Config, string]>([
+  ["an inline pool", at("1.33", { node_pool: [inline("a", { version: "1.34" })] }), "create a"],
+  ["the default pool", at("1.33", { node_version: "1.34" }), "update default-pool"],
+  ["a pool resource", { ...at("1.33"), ...poolResource("own", { version: "1.34" }) }, "create own"],
+  ["the next upgrade", at("1.35"), "update desiredMasterVersion"],
+])("without a refresh, %s is held to the version that GKE has upgraded to", async ([, config, call], { direct }) => {
+  await direct.converge(at("1.33"));
+  expect((await direct.write(config).plan({ refresh: false })).errors).toHaveLength(1);
+  direct.emulator.changeCluster(MAIN_ID, { currentMasterVersion: V34 });
+  expect(writes(succeeded(await direct.apply({ refresh: false })))).toEqual([call]);
 });

@@ -95,7 +95,7 @@ export interface Capabilities<S, Api> {
   outlook?: (planned: S) => unknown;
   /** The id of the object whose delete takes it along. Unlike a `parent`, that does not make its siblings take turns. */
   livesIn?: (value: S) => string;
-  /** The fields that also show what another field or resource manages. */
+  /** The fields that also show what another field, another resource or the server manages. */
   mirrors?: readonly (keyof S & string)[];
   /** The address of a create that another provider left running, if its state names one. */
   pendingCreate?: (stored: S) => string | undefined;

@@ -11,7 +11,7 @@ import {
 import { askAt } from "../../google/address.ts";
 import { placeOf } from "../../google/place.ts";
 import type { container } from "../../google/types.ts";
-import { locationOf } from "./address.ts";
+import { clusterId, locationOf } from "./address.ts";
 
 export const versionText = matching(
   /^(latest|-|\d+\.\d+(\.\d+(-[\w.+-]+)?)?)$/,
@@ -38,6 +38,14 @@ export const offerFor = (site: Site) =>
 export interface ControlPlane {
   /** The version that it has once the plan is applied, or the start of that. Empty if it is not known. */
   version: string;
+  /** It comes from state, and GKE may have upgraded the control plane since the last refresh. */
+  isStored?: boolean;
+}
+
+/** The version that the control plane of the site's cluster has now. Empty if it cannot be read. */
+export function liveMasterVersion(site: Site): string {
+  const cluster = askAt<container.Schema$Cluster>(`container/${clusterId(placeOf(site))}`, site);
+  return cluster.status === "found" ? (cluster.body.currentMasterVersion ?? "") : "";
 }
 
 export const MOST_MINORS_BEHIND = 2;
@@ -56,10 +64,12 @@ export const newVersion = (wanted: Maybe<string>, had: Maybe<string>): string =>
 
 export function checkSkew(
   nodes: string,
-  { version }: ControlPlane,
-  field: FieldPath,
+  planned: ControlPlane,
+  { site, field }: { site: Site; field: FieldPath },
   report: (summary: string, detail: string, path: FieldPath) => Diagnostic,
 ): Diagnostic[] {
+  const isDoubted = planned.isStored && nodes && skewBetween(nodes, planned.version);
+  const version = (isDoubted && liveMasterVersion(site)) || planned.version;
   const rule = nodes && version && skewBetween(nodes, version);
   if (!rule) return [];
   const detail =

@@ -16,7 +16,15 @@ import { askAt } from "../../google/address.ts";
 import type { Cluster } from "../../google/types.ts";
 import { checkPoolConfig, checkPoolPlan } from "../../parts/node-pool/checks.ts";
 import type { Pool } from "../../parts/node-pool/fields.ts";
-import { checkSkew, MOST_MINORS_BEHIND, minorOf, minorsBetween, newVersion } from "../../parts/node-pool/versions.ts";
+import {
+  checkSkew,
+  liveMasterVersion,
+  MOST_MINORS_BEHIND,
+  minorOf,
+  minorsBetween,
+  newVersion,
+  order,
+} from "../../parts/node-pool/versions.ts";
 import { channelOf, endsSoak, floorOf, isFloorMet, offerTo } from "./control-plane.ts";
 import { type ClusterState, clusterField } from "./fields.ts";
 import { clusterAddress } from "./identity.ts";
@@ -51,22 +59,29 @@ export function checkPoolsPlan(site: Site<ClusterState>, prior: ClusterState | n
   const isRaised =
     !before ||
     (planned.min_master_version !== prior.min_master_version && !ifKnown(() => isFloorMet({ before, after: site })));
-  const version = isRaised ? versionAhead(site, prior) : asText(prior?.master_version);
+  const ahead = isRaised ? versionAhead(site, prior) : "";
+  // Without a refresh, GKE may have taken the control plane past the floor already.
+  const current = prior && ahead ? masterNow(site, prior) : "";
+  const isUpgraded = isRaised && !(current && order(ahead, current) <= 0);
+  const controlPlane = isUpgraded ? { version: ahead } : { version: asText(prior?.master_version), isStored: true };
   const ofPools = blocksOf(planned.node_pool).flatMap((pool, index) => {
     const old = (prior && listedPool(prior, asText(pool.name))) ?? null;
-    const versionField = clusterField("node_pool", index, "version");
+    const field = clusterField("node_pool", index, "version");
     return [
       ...checkPoolPlan(pool, old, clusterField("node_pool", index)),
-      ...checkSkew(newVersion(pool.version, old?.version), { version }, versionField, error),
+      ...checkSkew(newVersion(pool.version, old?.version), controlPlane, { site, field }, error),
     ];
   });
+  const nodeVersion = newVersion(planned.node_version, prior?.node_version);
   return [
     ...ofPools,
-    ...checkSkew(newVersion(planned.node_version, prior?.node_version), { version }, NODE_VERSION, error),
+    ...checkSkew(nodeVersion, controlPlane, { site, field: NODE_VERSION }, error),
     ...(prior ? checkChannel(site, prior) : checkCreate(planned)),
-    ...(prior && isRaised && version ? checkUpgrade(site, prior, version) : []),
+    ...(prior && isUpgraded && ahead ? checkUpgrade(site, prior, ahead) : []),
   ];
 }
+
+const masterNow = (site: Site, prior: ClusterState): string => liveMasterVersion(site) || asText(prior.master_version);
 
 /** The plan of a new cluster looks nothing up. */
 const versionAhead = (site: Site<ClusterState>, prior: ClusterState | null): string =>
@@ -86,18 +101,19 @@ function checkCreate(planned: ClusterState): Diagnostic[] {
 }
 
 function checkUpgrade(site: Site<ClusterState>, prior: ClusterState, target: string): Diagnostic[] {
-  const current = asText(prior.master_version);
+  const current = masterNow(site, prior);
   const refuse = (detail: string) => [error(`The control plane cannot go from ${current} to ${target}`, detail, FLOOR)];
   if (minorsBetween(current, target) > 1) {
     const next = minorOf(current).replace(/\d+$/, (minor) => String(Number(minor) + 1));
     return refuse(`GKE upgrades it one minor version at a time. First apply min_master_version = "${next}".`);
   }
-  const isSoaking = asText(prior.emulated_version) && asText(prior.emulated_version) !== minorOf(current);
+  const answer = askAt<Cluster>(clusterAddress(prior), site);
+  const live = answer.status === "found" ? answer.body : undefined;
+  const emulated = live ? (live.currentEmulatedVersion ?? "") : asText(prior.emulated_version);
+  const isSoaking = emulated && emulated !== minorOf(current);
   if (minorsBetween(current, target) > 0 && isSoaking && ifKnown(() => endsSoak(prior, site.owner)) === false) {
     return refuse(`Its last upgrade is not complete. Wait, or set desired_emulated_version = "${minorOf(current)}".`);
   }
-  const answer = askAt<Cluster>(clusterAddress(prior), site);
-  const live = answer.status === "found" ? answer.body : undefined;
   if (live?.enableKubernetesAlpha) return refuse("GKE does not upgrade an alpha cluster.");
   const pools = live ? (live.nodePools ?? []) : blocksOf(prior.node_pool);
   const behind = pools.filter(({ version }) => version && minorsBetween(asText(version), target) > MOST_MINORS_BEHIND);
@@ -108,8 +124,9 @@ function checkUpgrade(site: Site<ClusterState>, prior: ClusterState, target: str
 
 /** The channel changes first, so it must have the version that the control plane has now. */
 function checkChannel(site: Site<ClusterState>, prior: ClusterState): Diagnostic[] {
-  const [channel, minor] = [channelOf(site.owner), minorOf(asText(prior.master_version))];
-  const offered = channel && minor && channel !== channelOf(prior) ? offerTo(site)?.versions.map(minorOf) : undefined;
+  const channel = channelOf(site.owner);
+  const minor = channel && channel !== channelOf(prior) ? minorOf(masterNow(site, prior)) : "";
+  const offered = minor ? offerTo(site)?.versions.map(minorOf) : undefined;
   if (!offered || offered.includes(minor)) return [];
   const detail =
     `Its control plane has version ${minor}, and that channel has ${[...new Set(offered)].join(", ")}. ` +

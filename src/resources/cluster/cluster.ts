@@ -47,7 +47,7 @@ export const cluster = defineResource(clusterFields, {
   checkPlan: (site, prior) => [...checkPoolsPlan(site, prior), ...checkSettingsPlan(site, prior)],
   createsInSteps: true,
   outlook: outlookOf,
-  mirrors: ["node_config", "node_version"],
+  mirrors: ["node_config", "node_version", "master_version"],
   pendingCreate: (stored) =>
     stored.operation ? `container/${locationOf(stored)}${path`/operations/${asText(stored.operation)}`}` : undefined,
   resendsFailedUpdates: { progressField: "operation" },

@@ -235,5 +235,6 @@ export const controlPlaneChanges = {
 /** `planned` is as the engine sees it, so its master version is unknown if that is about to change. */
 export function outlookOf({ master_version, min_master_version }: Versioned): ControlPlane {
   const floor = asText(min_master_version);
-  return { version: asText(master_version) || (isAlias(floor) ? "" : floor) };
+  const stored = asText(master_version);
+  return stored ? { version: stored, isStored: true } : { version: isAlias(floor) ? "" : floor };
 }

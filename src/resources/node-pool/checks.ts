@@ -8,11 +8,9 @@ import {
   type Site,
   warning,
 } from "../../core/declare/index.ts";
-import { askAt } from "../../google/address.ts";
 import { lastSegment } from "../../google/place.ts";
-import type { Cluster } from "../../google/types.ts";
 import { clusterId } from "../../parts/node-pool/address.ts";
-import { type ControlPlane, checkSkew, newVersion } from "../../parts/node-pool/versions.ts";
+import { type ControlPlane, checkSkew, liveMasterVersion, newVersion } from "../../parts/node-pool/versions.ts";
 import type { PoolResource } from "./fields.ts";
 import { placeInCluster } from "./identity.ts";
 
@@ -38,9 +36,8 @@ export function checkAgainstControlPlane(site: Site<PoolResource>, prior: PoolRe
   const id = version && site.owner.cluster && ifKnown(() => clusterId(site.owner));
   if (!id) return [];
   const planned = previewAt<ControlPlane>(site, id)?.contents;
-  if (planned) return checkSkew(version, planned, poolField("version"), error);
+  const place = { site, field: poolField("version") };
+  if (planned) return checkSkew(version, planned, place, error);
   // The plan of a new pool needs no credentials.
-  const live = prior && askAt<Cluster>(`container/${id}`, site);
-  if (live?.status !== "found") return [];
-  return checkSkew(version, { version: live.body.currentMasterVersion ?? "" }, poolField("version"), warning);
+  return prior ? checkSkew(version, { version: liveMasterVersion(site) }, place, warning) : [];
 }
