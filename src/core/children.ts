@@ -5,6 +5,7 @@ import type { Fields } from "./declare/field.ts";
 import type { BlocksKind } from "./declare/kind.ts";
 import type { Resource } from "./declare/resource.ts";
 import type { Memory } from "./memory.ts";
+import type { Scope } from "./scope.ts";
 import {
   type Attributes,
   asList,
@@ -21,6 +22,7 @@ import {
   positionOf,
   put,
   showPath,
+  textAt,
   type Value,
 } from "./value.ts";
 
@@ -42,6 +44,15 @@ const listsOfChildren = (fields: Fields): [string, Children][] =>
 /** Undefined if no apply of Steady's has recorded that. What another provider stored never counts. */
 export const isDeclaredChild = ({ ownership }: Memory, path: Path): boolean | undefined =>
   ownership?.declared?.includes(showPath(path));
+
+/** The ids of the lasting children that a config names. */
+export const idsOfChildren = (fields: Fields, config: Attributes, host: Scope): string[] =>
+  listsOfChildren(fields).flatMap(([list, children]) =>
+    asList(config[list])
+      .map((entry) => textAt(entry, "name"))
+      .filter((name) => name && !children.isPassing(name, host))
+      .map((name) => children.idOf(name, host)),
+  );
 
 /** The config with a name for each child. `written` is the same config without `ignore_changes` applied. */
 export function withNamedChildren(

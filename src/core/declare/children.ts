@@ -13,6 +13,8 @@ export interface Children<S = Attributes, W = Work, D = FieldDifference, Host = 
   remake: Method<W, D>;
   /** Gives a name to each configured entry without one. `isOurs` is undefined where nothing records who made a child. */
   withNames(wanted: readonly S[], held: readonly S[], isOurs: (name: string) => boolean | undefined): S[];
+  /** The id that it would have as a resource of its own. */
+  idOf(name: string, host: Host): string;
   /** Whether a create of ours that did not succeed has left it unusable. */
   isBroken(difference: D): boolean;
   /** Whether it serves only to create the object. Another field's method deletes it. */

@@ -1,5 +1,5 @@
 import type { Site } from "../scope.ts";
-import type { Attributes, FieldPath, JsonObject } from "../value.ts";
+import type { Attributes, FieldPath, JsonObject, Value } from "../value.ts";
 import type { PathIn } from "./state.ts";
 
 /** The block in the API's form. It exists only while a request is being sent. */
@@ -32,6 +32,8 @@ export interface Work<S = Attributes, Api = JsonObject, Context = unknown, Paren
   readonly path: (...steps: PathIn<S>) => FieldPath;
   /** Whether the config sets the field, as opposed to the server having picked it. */
   readonly declares: (path: FieldPath) => boolean;
+  /** What the config says, also where the plan ignores that. Undefined if it is not at hand. */
+  readonly written: (path: FieldPath) => Value | undefined;
   /** Whether this field, or one inside it, is among the changes that chose the method. */
   readonly changes: (path: FieldPath) => boolean;
   readonly later: <T>(build: (api: Sending<Api, Parent>) => T) => Later<T>;

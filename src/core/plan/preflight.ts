@@ -7,7 +7,7 @@ import { namesOf } from "../cost/verdict.ts";
 import { isAbandoned } from "../declare/controls.ts";
 import { countsZero, type Field } from "../declare/field.ts";
 import type { AnyScalar, Kind } from "../declare/kind.ts";
-import { isOnlyRecorded } from "../declare/method.ts";
+import { type Change, isOnlyRecorded } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
 import { canonicalOf, isSelector } from "../equivalence.ts";
@@ -15,7 +15,7 @@ import type { Memory, Outgoing } from "../memory.ts";
 import type { Removal } from "../relations/notes.ts";
 import { usesOf } from "../relations/uses.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
-import { type Attributes, asList, asObject, filterKeys, isEmpty, showPath, type Value } from "../value.ts";
+import { type Attributes, asList, asObject, at, filterKeys, isEmpty, showPath, type Value } from "../value.ts";
 import { changesBetween } from "./changes.ts";
 import type { PlanContext } from "./context.ts";
 
@@ -78,6 +78,31 @@ const absence =
     return reason ? error(summary, `${reason}\n${advice}`.trim(), scope.path) : undefined;
   };
 
+function approvalOf(id: string, { defaults }: World) {
+  const names = namesOf(id);
+  return {
+    isApproved: allowedFor(names, defaults, { exactly: true }) === "replace",
+    approve: `set ${approval(names[0] ?? id, "replace", defaults)}`,
+  };
+}
+
+const doubtOf = (value: string, { path }: Scope, approve: string) =>
+  `${showPath(path)} is "${value}", which Steady does not know. If the API refuses it, the old one is gone by then. ` +
+  `If it is right, ${approve}`;
+
+/** A child that is made anew is deleted first too. */
+export function checkRemakes(resource: Resource, planned: Attributes, changes: readonly Change[], world: World) {
+  const remade = changes.filter(({ parts }) => parts);
+  if (remade.length === 0) return [];
+  const { isApproved, approve } = approvalOf(resource.id(planned), world);
+  return (isApproved ? [] : remade).flatMap(({ field, path, after }) => {
+    const summary = `${showPath(path)} of ${describe(resource, planned)} cannot be replaced`;
+    return inTexts(field.kind, at(planned, ...path), after, (kind, value, place) =>
+      kind.doubts?.(value) ? error(summary, doubtOf(value, place, approve), place.path) : undefined,
+    );
+  });
+}
+
 export function checkReplacement(
   resource: Resource,
   planned: Attributes,
@@ -106,14 +131,9 @@ export function checkReplacement(
   const missing = absence(
     "The old object would be deleted first. If this apply is to create it, create it first, with -target.",
   );
-  const names = namesOf(old.id);
-  const isApproved = allowedFor(names, world.defaults, { exactly: true }) === "replace";
-  const approve = `set ${approval(names[0] ?? old.id, "replace", world.defaults)}`;
+  const { isApproved, approve } = approvalOf(old.id, world);
   const problems = inTexts({ shape: "block", fields: resource.fields }, planned, scope, (kind, value, place) => {
-    if (kind.doubts?.(value) && !isApproved && !abandoned) {
-      const risk = `${showPath(place.path)} is "${value}", which Steady does not know. If the API refuses it, the old one is gone by then.`;
-      return refuse(`${risk} If it is right, ${approve}`, place.path);
-    }
+    if (kind.doubts?.(value) && !isApproved && !abandoned) return refuse(doubtOf(value, place, approve), place.path);
     if (kind.fixedByGoogle || (!kind.absent && !kind.canonical)) return undefined;
     const target = isSelector(kind, value)
       ? (kind.selector?.meaning?.(value, place) ?? value)
@@ -190,9 +210,10 @@ function givesUp(holder: string, key: string, { notes, waitUntil }: PlanContext)
 /** The new values, of a create or an update, that name nothing. */
 function absentIn(resource: Resource, prior: Attributes | null, planned: Attributes, world: World, visit: Visit) {
   if (!prior) return inTexts({ shape: "block", fields: resource.fields }, planned, rootScope(world, planned), visit);
-  return changesBetween(resource.fields, prior, planned, world).flatMap(({ field, from, to, before, after }) => {
+  return changesBetween(resource.fields, prior, planned, world).flatMap(({ field, from, to, before, after, parts }) => {
     const held = new Set<string>();
-    inTexts(field.kind, from, before, (_, value) => void held.add(value));
+    // To a child that is made anew every value is new.
+    inTexts(field.kind, parts ? null : from, before, (_, value) => void held.add(value));
     return inTexts(field.kind, to, after, (kind, value, scope) =>
       held.has(value) ? undefined : visit(kind, value, scope),
     );

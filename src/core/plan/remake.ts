@@ -1,5 +1,6 @@
 // A child that is made anew keeps nothing of the old one, so its plan is that of a create.
 import type { Change } from "../declare/method.ts";
+import type { Diagnostic } from "../diagnostic.ts";
 import type { Intent } from "../memory.ts";
 import { type Attributes, asObject, at, hasUnknown, put, SERVER_PICKS, startsWith } from "../value.ts";
 import { type Proposal, proposeAnew } from "./propose.ts";
@@ -7,6 +8,13 @@ import { type Proposal, proposeAnew } from "./propose.ts";
 /** The changes that need a new object, or a new child. */
 export const replacingAmong = (changes: readonly Change[]): Change[] =>
   changes.flatMap((change) => change.parts ?? change).filter(({ method }) => method.effect === "replace");
+
+/** That a value is kept, or is used only at creation, is not true of such a child. */
+export const outsideOfRemade = (remarks: readonly Diagnostic[], changes: readonly Change[]): Diagnostic[] =>
+  remarks.filter(
+    ({ severity, path = [] }) =>
+      severity === "error" || !changes.some((change) => change.parts && startsWith(path, change.path)),
+  );
 
 export function withRemadeChildren(
   { planned, hidden }: Pick<Proposal, "planned" | "hidden">,

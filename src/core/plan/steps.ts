@@ -28,7 +28,7 @@ export function stepsFor(
   wanted?: PowerState,
 ): Step[] {
   const swap = stepsOfSwap(resource, changes, work, wanted ?? resource.power?.state(work.have));
-  const own = callsFor(changes, work).sort((a, b) => rankOf(a) - rankOf(b));
+  const own = withoutFutile(callsFor(changes, work)).sort((a, b) => rankOf(a) - rankOf(b));
   // What can fail harmlessly comes first, and no other call meets the object while it lacks its part.
   const stop = own.findIndex(({ level }) => level === "restart");
   const steps = [...swap.preparing, ...own.toSpliced(stop < 0 ? own.length : stop, 0, ...swap.whileStopped)];
@@ -83,6 +83,12 @@ function withPower({ power }: Resource, steps: Step[], work: ObjectWork, wanted:
 }
 
 const rankOf = ({ rank, level }: Step) => rank ?? (level === "restart" ? RANK.stopped : RANK.running);
+
+/** A child that is made anew gets its values then, so nothing updates the old one first. */
+function withoutFutile(steps: Step[]): Step[] {
+  const renewed = steps.flatMap(({ renews, address }) => (renews ? address : []));
+  return steps.filter(({ renews, address }) => renews || !renewed.includes(address));
+}
 
 /** A method is asked once for all the changes that chose it within one mount. */
 function callsFor(changes: readonly Change[], work: ObjectWork): Step[] {

@@ -1,4 +1,5 @@
 import { asDeclared, baselineOf, isAmong, warnOfDiscrepancies } from "../baseline.ts";
+import { idsOfChildren } from "../children.ts";
 import { adviceOn, type Cost, costOfSteps, unknownAmong, withAdvice } from "../cost/cost.ts";
 import { subjectOf, verdictOn } from "../cost/verdict.ts";
 import { fieldsAlong } from "../declare/field.ts";
@@ -39,9 +40,9 @@ import { changesBetween } from "./changes.ts";
 import type { PlanContext } from "./context.ts";
 import { driftBehind } from "./drift.ts";
 import type { Plan } from "./plan.ts";
-import { idIfKnown, outgoingOf } from "./preflight.ts";
+import { checkRemakes, idIfKnown, outgoingOf } from "./preflight.ts";
 import { hide } from "./propose.ts";
-import { replacingAmong, withRemadeChildren } from "./remake.ts";
+import { outsideOfRemade, replacingAmong, withRemadeChildren } from "./remake.ts";
 import { claimsInNotes, planRemoval, type RemovalRequest } from "./removal.ts";
 import { withOwnUpdate } from "./resume.ts";
 import { type Step, stepsFor, wantedPower } from "./steps.ts";
@@ -94,7 +95,8 @@ class UpdatePlanner {
 
   draft(from: Attributes, config: Attributes): Draft {
     const { resource, world, succession } = this;
-    const proposal = proposeOnBaseline(resource.fields, config, from, world);
+    const remarks: Diagnostic[] = [];
+    const proposal = proposeOnBaseline(resource.fields, config, from, { ...world, report: (one) => remarks.push(one) });
     const unfinished = world.memory.unfinished?.fields ?? [];
     const editsWith = (forced: string[]) => {
       const found = changesBetween(resource.fields, from, proposal.planned, world, forced);
@@ -112,6 +114,7 @@ class UpdatePlanner {
       want: planned,
       world,
       declares,
+      written: this.context.written,
       swap: { isManaged: claimsInNotes(this.context, world).isManaged },
     };
     const wanted = wantedPower(resource, from, planned, world.memory);
@@ -131,6 +134,7 @@ class UpdatePlanner {
       const update = isUpdate ? { steps, cost: costOfSteps(resource, steps, planned, {}) } : undefined;
       changes = withLastResort(resource, succession, { planned, changes }, update, world);
     }
+    outsideOfRemade(remarks, changes).forEach(world.report);
     const replacing = replacingIn(changes);
     const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
     const remade = withRemadeChildren({ planned, hidden: proposal.hidden }, changes, config);
@@ -207,6 +211,9 @@ class UpdatePlanner {
     );
     warnOfDiscrepancies(describe(resource, prior), declared).forEach(world.report);
     this.succession.announce?.(changes);
+    for (const id of idsOfChildren(resource.fields, context.written, rootScope(world, prior))) {
+      context.notes.noteChild(id, describe(resource, prior));
+    }
     if (draft.isEmpty) {
       const memory = this.remembering(prior, {});
       return { planned: prior, memory, changes: [], steps, replace: [], objections: this.stay(prior, keysOf(wants)) };
@@ -216,6 +223,7 @@ class UpdatePlanner {
     resource
       .checkPlan?.(rootScope(world, asDeclared(planned, draft.baseline)), asDeclared(prior, draft.baseline))
       .forEach(world.report);
+    checkRemakes(resource, planned, changes, world).forEach(world.report);
     const policy = { defaults: world.defaults };
     verdictOn(subjectOf(resource, prior, planned.max_disruption ?? null), cost, policy).diagnostics.forEach(
       world.report,
@@ -308,10 +316,16 @@ class UpdatePlanner {
     const discarder = notes.discarderOf(id);
     if (discarder) {
       const detail = resource.livesIn
-        ? `The config of ${discarder} deletes it. To hand a pool over to a resource of its own, first apply any change ` +
-          "to that cluster while it has no node_pool block, or while ignore_changes has node_pool."
+        ? `The config of ${discarder} deletes or replaces it. To hand an inline pool over to a resource of its own, first ` +
+          "apply any change to that cluster while it has no node_pool block, or while ignore_changes has node_pool. " +
+          "For the default pool, leave its node_config and remove_default_node_pool as they were."
         : `The boot disk swap of ${discarder} deletes it. Set that VM's boot_disk.auto_delete = false.`;
       return [error(`${staying.subject.title} stays in the config, but this plan deletes it`, detail)];
+    }
+    const holder = notes.holderOfChild(id);
+    if (holder) {
+      const detail = `${holder} has a block of that name too, and each undoes what the other changes. Keep only one of them.`;
+      world.report(warning(`${staying.subject.title} is declared twice`, detail));
     }
     // A link that is not known yet is an edit of this object's own config, which its cap governs whatever the cause.
     const isOpen = hasUnknownLink(resource, this.config);

@@ -16,6 +16,7 @@ export interface ObjectWork {
   want: Attributes;
   world: World;
   declares(path: Path): boolean;
+  written?: Attributes;
   /** The object in the API's form, which only an apply has. */
   api?: Pick<Sending, "live" | "current" | "request">;
   /** Set if the steps are to include those of a swap, or of the way back from an unfinished one. */
@@ -78,6 +79,7 @@ export function workFor(whole: ObjectWork, changes: readonly Change[] = []): Wor
     after,
     path: pathsIn<Attributes>(mount),
     declares,
+    written: (path) => at(whole.written, ...path),
     changes: (path) => changes.some((change) => startsWith(change.path, path)),
     later: <T>(build: (api: Sending) => T) => (sending && build(sending)) as Later<T>,
   };

@@ -69,6 +69,7 @@ export class Notes {
   private readonly previews = new Map<string, Preview>();
   private readonly kept = new KeptGroups();
   private readonly discarded = new Map<string, string>();
+  private readonly children = new Map<string, string>();
   private casualty: string | undefined;
   private deletes = 0;
 
@@ -136,6 +137,15 @@ export class Notes {
   discarderOf(id: string): string | undefined {
     this.catchUp();
     return this.discarded.get(id);
+  }
+
+  /** A block in the config of `holder` declares the object `id`. */
+  noteChild(id: string, holder: string): void {
+    this.children.set(id, holder);
+  }
+
+  holderOfChild(id: string): string | undefined {
+    return this.children.get(id);
   }
 
   noteCasualty(title: string): void {

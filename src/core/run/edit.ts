@@ -161,7 +161,8 @@ export class Edit implements Job {
     const api = { live: asObject(sent), current, request: encode(fields, declared, world) };
     const isFinal = done.some(({ ofSwap, isAfterStart, paths }) => ofSwap && isAfterStart && paths.length > 0);
     const swap = goal.swap && { ...goal.swap, live, isFinal, isManaged: () => false };
-    const work = { fields, address: resource.address(have), have, want, world, declares: goal.declares, api, swap };
+    const { declares, written } = goal;
+    const work = { fields, address: resource.address(have), have, want, world, declares, written, api, swap };
     const isHarmful = (change: Change) => isDisruptive(change) || !stepsFor(resource, [change], work).every(isHarmless);
     // What the insert left out is worth one more call. What it rewrote would only be rewritten again.
     const wasRewritten = (change: Change) => !isEmpty(change.from) && isSetByInsert(resource, change, world);

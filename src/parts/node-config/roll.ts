@@ -18,6 +18,7 @@ import {
 import { askAt } from "../../google/address.ts";
 import { type Body, poolUpdate } from "../../google/calls.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
+import { lastSegment, placeOf } from "../../google/place.ts";
 import type { InstanceGroupManager, NodePool, UpdateNodePool } from "../../google/types.ts";
 
 /** The order of a pool's calls. What governs a roll goes before it, and a feature goes before what needs it. */
@@ -102,6 +103,10 @@ export const liveUpdate = <B = never>(
   effects?: CallEffects,
 ) => poolUpdate<B>(gets.address(), what, etag, body, effects);
 
+/** Empty for a pool resource, which the title of its warning names. A cluster's may cover several pools. */
+export const inlineName = (address: string, site: Site): string =>
+  "cluster" in placeOf(site) ? "" : lastSegment(address);
+
 /** An update that re-creates every node. */
 export function rollingUpdate<B = never>(
   update: PoolUpdate,
@@ -110,12 +115,15 @@ export function rollingUpdate<B = never>(
   effects?: CallEffects,
 ) {
   const { pace, groupFields } = update.gets;
+  const name = inlineName(update.gets.address(), update.site);
   return liveUpdate<B>(update, what, body, {
     rank: POOL_RANKS.feature,
     ...effects,
     losses: [loss("pods")],
     ownLimit: { extraMs: soakMsOf(update.gets) },
-    notes: [`Each update that re-creates nodes rolls through ${sizeOf(update)}, ${paceOf(pace)}.`],
+    notes: [
+      `Each update that re-creates nodes rolls through ${sizeOf(update)}${name && ` of the pool "${name}"`}, ${paceOf(pace)}.`,
+    ],
     unknownAfter: [...(effects?.unknownAfter ?? []), ...(isBlueGreen(pace) ? groupFields : [])],
   });
 }

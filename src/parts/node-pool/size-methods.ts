@@ -18,7 +18,7 @@ import {
 } from "../../core/declare/index.ts";
 import { poolCall } from "../../google/calls.ts";
 import { placeOf } from "../../google/place.ts";
-import { liveUpdate, nodesOf, POOL_RANKS } from "../node-config/roll.ts";
+import { inlineName, liveUpdate, nodesOf, POOL_RANKS } from "../node-config/roll.ts";
 import { poolAddressAt } from "./address.ts";
 import { groupFieldsAt, updateOfPool } from "./context.ts";
 import type { Pool, PoolChanges, PoolWork } from "./fields.ts";
@@ -52,6 +52,11 @@ function sizeBefore({ from, before, after }: Resize): number | undefined {
 
 const poolGrows = (change: Resize) => typeof change.to === "number" && change.to >= (sizeBefore(change) ?? Infinity);
 
+function noteOn(site: Site<Pool>, fate: string): string[] {
+  const name = inlineName(poolAddressAt(site), site);
+  return name ? [`The pool "${name}" ${fate}.`] : [];
+}
+
 const setSize = method("setSize", "live", ({ after }: PoolWork, changes: readonly Resize[]) =>
   changes.map((change) => {
     const [from, to] = [sizeBefore(change), change.to];
@@ -61,6 +66,7 @@ const setSize = method("setSize", "live", ({ after }: PoolWork, changes: readonl
       body: { nodeCount: Number(to) },
       rank: POOL_RANKS.size,
       losses,
+      notes: losses.length > 0 ? noteOn(after, "shrinks") : [],
     });
   }),
 );
@@ -79,6 +85,7 @@ const setZones = method("update(locations)", "live", (work: PoolWork, changes: r
       {
         rank: POOL_RANKS.zones,
         unknownAfter: groupFieldsAt(work.after.path),
+        notes: zonesLeft(change).length > 0 ? noteOn(work.after, "changes its zones") : [],
         losses: hasUnknown(change.to)
           ? [loss("zoneNodes", "", { certain: false })]
           : zonesLeft(change).map((zone) => loss("zoneNodes", asText(zone))),

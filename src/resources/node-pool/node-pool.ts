@@ -37,6 +37,8 @@ export const nodePool = defineResource(poolFields, {
   check: (config) => [...checkPoolConfig(config), ...overruledPlace(config)],
   checkPlan: (site, prior) => [...checkPoolPlan(site.owner, prior), ...checkAgainstControlPlane(site, prior)],
   livesIn: clusterId,
+  // Its cluster's node_locations may move it earlier in the same apply.
+  mirrors: ["node_locations", "instance_group_urls", "managed_instance_group_urls"],
   resendsFailedUpdates: { progressField: "operation" },
   replacement: { advise: adviseOnSize },
 

@@ -21,7 +21,7 @@ export const createPool = (cluster: string, body: Later<{ nodePool: NodePool }>,
 /** `pool` is what state shows of it, if anything. */
 export function deletePool(site: Site, name: string, pool: Pool | undefined, effects: CallEffects = {}) {
   const id = poolIdAt(site, name);
-  const lost = loss("pool", name, { count: pool && sizeOf(pool, site), id: effects.renews ? undefined : id });
+  const lost = loss("pool", name, { count: pool && sizeOf(pool, site), id });
   return {
     ...deleteCall(`container/${id}`, [lost]),
     name: "nodePools.delete",

@@ -92,9 +92,17 @@ const withoutPool = when(
   ),
 );
 
-function makePool({ address, want, later, declares }: PoolWork, rank: number): Call<unknown> {
+/** State keeps the count that the cluster was created with, and after an import it may have none. */
+function startingSize({ want, written }: PoolWork): number | undefined {
+  const configured = written(field("initial_node_count"));
+  if (isUnknown(configured)) return undefined;
+  return Number(configured ?? want.initial_node_count) || 0;
+}
+
+function makePool(work: PoolWork, rank: number): Call<unknown> {
+  const { address, want, later, declares } = work;
   const version = declares(field("node_version")) ? asText(want.node_version) : undefined;
-  const initialNodeCount = typeof want.initial_node_count === "number" ? want.initial_node_count : undefined;
+  const initialNodeCount = startingSize(work);
   const body = later(({ request }) => ({
     nodePool: { name: DEFAULT_POOL, config: request.nodeConfig, initialNodeCount, version },
   }));
@@ -109,9 +117,10 @@ const remake = method(
   "nodePools.delete, then nodePools.create",
   "replace",
   (work: PoolWork, edits: readonly Edit[]) => {
-    const { have, want, before } = work;
+    const { have, before } = work;
+    const size = startingSize(work) ?? "as many";
     const notes = [
-      `The pool "${DEFAULT_POOL}" is deleted and then created again, with ${Number(want.initial_node_count) || 0} in each ` +
+      `The pool "${DEFAULT_POOL}" is deleted and then created again, with ${size} in each ` +
         "zone as its initial_node_count. The cluster and its other pools stay.",
     ];
     const effects = { renews: field("node_config"), causes: edits.flatMap(causesOfRemake), notes };

@@ -23,7 +23,7 @@ import type { PoolWithGroups } from "../../../parts/node-pool/size.ts";
 import { adviseOnSize } from "../../../parts/node-pool/size-methods.ts";
 import { CLUSTER_RANKS } from "../ranks.ts";
 import { createPool, deletePool } from "./calls.ts";
-import { askForPool, type ClusterWithGroups, DEFAULT_POOL, type Switches } from "./listed.ts";
+import { askForPool, type ClusterWithGroups, DEFAULT_POOL, poolIdAt, type Switches } from "./listed.ts";
 import { withNames } from "./naming.ts";
 import { dropsDefaultPool } from "./removal.ts";
 
@@ -80,11 +80,11 @@ function warnOfKept(kept: readonly Pool[], site: Site<Switches>): void {
   if (names.length === 0) return;
   const why = site.world.memory.ownership?.declared
     ? "A config without any node_pool block leaves all pools alone."
-    : "No node_pool block names it, and Steady has no record that this config made it.";
+    : "Steady deletes only a pool that one of its own applies has seen in a node_pool block.";
   const detail =
-    `${why} If it should go, delete it outside of this config. This warning ends with the cluster's next update, ` +
+    `${why} If a pool should go, delete it outside of this config. This warning ends with the cluster's next update, ` +
     "such as an edit of max_disruption.";
-  const summary = `Keeping the pool ${names.join(", ")} of cluster ${labelOf(placeOf(site))}`;
+  const summary = `Keeping the pool${names.length > 1 ? "s" : ""} ${names.join(", ")} of cluster ${labelOf(placeOf(site))}`;
   site.world.report(warning(summary, detail, site.path));
 }
 
@@ -105,6 +105,7 @@ export const inlinePools = optional(
       remove,
       remake,
       withNames,
+      idOf: (name, site: Site<Switches>) => poolIdAt(site, name),
       isBroken,
       isPassing: (name, { owner }: Site<Switches>) => name === DEFAULT_POOL && owner.remove_default_node_pool === true,
       isEvicted: (name, sides) => name === DEFAULT_POOL && dropsDefaultPool(sides),
