@@ -72,6 +72,19 @@ test("an entry of a set may be unknown", async ({ direct }) => {
   expect(open.map(({ property }) => property).sort()).toEqual(["scheduling", "serviceAccounts", "tags"]);
 });
 
+test("an image that the same run is yet to create counts as unknown", async ({ direct }) => {
+  await direct.converge(web());
+  const previews = watchPreviews();
+  succeeded(await direct.write(web({ disk: [{ source_image: "baked-today" }] })).plan());
+  expect(previews().at(-1).contents.unknown).toEqual([{ property: "disks", path: ["disk", 0, "source_image"] }]);
+});
+
+test("a new template is planned although its image cannot be looked up", async ({ direct }) => {
+  direct.emulator.inject({ method: "images.get", effect: { status: 401 }, times: Infinity });
+  const { actions } = succeeded(await direct.write(web({ disk: [{ source_image: "debian-12" }] })).plan());
+  expect(actions).toEqual({ [TEMPLATE]: "create" });
+});
+
 test("a template that stays withdraws the note of an earlier plan", () => {
   const notes = new Notes();
   notes.notePreview({ key: "web", successor: "", contents: {} });

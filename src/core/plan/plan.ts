@@ -9,7 +9,7 @@ import type { World } from "../scope.ts";
 import type { Attributes, Path } from "../value.ts";
 import { isolatedContext, type PlanContext } from "./context.ts";
 import { planCreate } from "./create.ts";
-import { noteOutlook, notePreview } from "./preview.ts";
+import { noteOutlook } from "./preview.ts";
 import { planRemoval } from "./removal.ts";
 import type { Step } from "./steps.ts";
 import { planUpdate } from "./update.ts";
@@ -44,10 +44,6 @@ export function planChange(
     : prior
       ? planUpdate(resource, prior, config, withOwnership(resource, prior, world), context)
       : planCreate(resource, config, world, context);
-  if (config && (!prior || plan.replace.length > 0)) {
-    const replaced = prior ? resource.id(prior) : world.memory.intent?.outgoing?.id;
-    notePreview(resource, config, replaced, world, context.notes);
-  }
   if (plan.planned && plan.replace.length === 0) noteOutlook(resource, plan.planned, context.notes);
   plan.objections.forEach(world.report);
   return plan;

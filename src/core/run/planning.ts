@@ -8,6 +8,7 @@ import { withOwnership } from "../ownership.ts";
 import type { PlanContext } from "../plan/context.ts";
 import { type Plan, planChange } from "../plan/plan.ts";
 import { checkCatalogues } from "../plan/preflight.ts";
+import { notePreview } from "../plan/preview.ts";
 import { noteKeeper, objectionsOfBudgets } from "../rollout/budget.ts";
 import { Pending, type World } from "../scope.ts";
 import type { Attributes } from "../value.ts";
@@ -36,6 +37,9 @@ export async function planOnCloud(resource: Resource, request: PlanRequest, task
   const { prior, config, memory } = await withBetaFields(resource, request, task);
   const context = contextFor(resource, request, task);
   const plan = await task.compute(memory, (world) => planChange(resource, prior, config, world, context));
+  if (resource.preview && config && (!prior || plan.replace.length > 0)) {
+    await leavePreview(resource, config, prior ? resource.id(prior) : memory.intent?.outgoing?.id, task);
+  }
   noteKeeper(resource, prior, plan, task.runtime);
   // By the time an apply plans a create, the old object may be gone, and a refusal would leave it so.
   if (!task.runtime.activity.hasApplied || (plan.cost && request.interleaved)) {
@@ -113,22 +117,27 @@ function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanC
   };
 }
 
-/** A plan of new objects needs no credentials and no network, so if this look-up fails, the run goes on without it. */
-async function findTypos(
-  resource: Resource,
-  prior: Attributes | null,
-  planned: Attributes,
-  memory: Memory,
-  outer: Task,
-) {
+/** A plan of new objects needs no credentials and no network, so if a look-up fails, the run goes on without it. */
+async function ifOnline(outer: Task, look: (task: Task) => Promise<void>): Promise<void> {
   const { activity } = outer.runtime;
   if (activity.lacksCatalogues) return;
   try {
-    await Task.run(outer.runtime, CATALOGUE_LIMIT, false, async (task) => {
-      const problems = await task.compute(memory, (world) => checkCatalogues(resource, prior, planned, world));
-      [...task.diagnostics, ...problems].forEach(outer.warn);
-    });
+    await Task.run(outer.runtime, CATALOGUE_LIMIT, false, look);
   } catch {
     activity.lacksCatalogues = true;
   }
+}
+
+function leavePreview(resource: Resource, config: Attributes, replaced: string | undefined, outer: Task) {
+  const leave = (task: Task) =>
+    task.compute({}, (world) => notePreview(resource, config, replaced, world, task.runtime.notes), { quiet: true });
+  // Without the note of a replacement, the plans that follow must assume the worst.
+  return replaced ? leave(outer) : ifOnline(outer, leave);
+}
+
+function findTypos(resource: Resource, prior: Attributes | null, planned: Attributes, memory: Memory, outer: Task) {
+  return ifOnline(outer, async (task) => {
+    const problems = await task.compute(memory, (world) => checkCatalogues(resource, prior, planned, world));
+    [...task.diagnostics, ...problems].forEach(outer.warn);
+  });
 }
