@@ -20,12 +20,25 @@ const withDefault = (node_config: object, more = {}) => main({ initial_node_coun
 
 test("the pool that is to be removed starts no node, and has the account that the config names", async ({ direct }) => {
   const result = await direct.converge(
-    main({ ...WITHOUT_DEFAULT, node_config: { service_account: account("nodes") } }),
+    main({ remove_default_node_pool: true, node_config: { service_account: account("nodes") } }),
   );
   expect([writes(result), result.warnings]).toEqual([["create main", "delete default-pool"], []]);
   expect(valueAt(result.requests[0]?.body, "cluster.nodePools")).toMatchObject([
     { name: "default-pool", initialNodeCount: 0, config: { serviceAccount: account("nodes") } },
   ]);
+  expect(await direct.expectEmptyPlan()).toEqual([]);
+});
+
+test("with initial_node_count the cluster reports it, and the pool goes under any cap", async ({ direct }) => {
+  const result = await direct.converge(main({ ...WITHOUT_DEFAULT, max_disruption: "live" }));
+  expect([writes(result), result.warnings]).toEqual([["create main", "delete default-pool"], []]);
+  expect(direct.emulator.get(MAIN_ID).initialNodeCount).toBe(1);
+  expect(await direct.expectEmptyPlan()).toEqual([]);
+});
+
+test("a default pool with a count and an older version gets that version", async ({ direct }) => {
+  await direct.converge(main({ initial_node_count: 1, min_master_version: "1.34", node_version: "1.33" }));
+  expect(livePool(direct.emulator, "default-pool", "version")).toMatch(/^1\.33\./);
   expect(await direct.expectEmptyPlan()).toEqual([]);
 });
 
@@ -99,7 +112,7 @@ test("a cluster that was made by other means imports without a change, and its c
   direct,
   openDirect,
 }) => {
-  await direct.converge({ ...main(WITHOUT_DEFAULT), ...poolResource("web") });
+  await direct.converge({ ...main({ remove_default_node_pool: true }), ...poolResource("web") });
   const other = await openDirect({ emulator: direct.emulator });
   succeeded(await other.import(MAIN, `${ZONE}/main`));
   const config = { ...WITHOUT_DEFAULT, initial_node_count: 3, min_master_version: "1.27", node_config: { spot: true } };

@@ -166,7 +166,7 @@ class Creation {
       });
       executor.live = first.live;
       const power = () => resource.power?.wanted(planned);
-      const announced = { level: "restart" } as const;
+      const announced = { level: resource.createsInSteps ? "replace" : "restart" } as const;
       const edit = new Edit(executor, { prior: {}, planned, announced, declares, power, isNew: true });
       await executor.run(edit, task, first);
       const state = await executor.stateFrom(task, planned);

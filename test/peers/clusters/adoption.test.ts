@@ -123,12 +123,14 @@ test("each of the incumbent's id forms imports into the config that made the clu
   expect([await plannedChanges(workspace, plan), plan.warnings]).toEqual([[], []]);
 });
 
-test("Steady makes the same config under OpenTofu, which then settles and survives a destroy", async () => {
+test("Steady makes the same config under OpenTofu, which then settles, also under hashicorp/google, and survives a destroy", async () => {
   const workspace = await Workspace.create();
   try {
     seedNetworks(workspace.emulator);
     expect((await workspace.converge(ESTATE)).warnings).toEqual([]);
     expect(await workspace.expectEmptyPlan()).toEqual([]);
+    const returned = await workspace.copy({ providers: INCUMBENT, incumbent: true });
+    expect(await plannedChanges(returned)).toEqual([]);
     const { errors, calls } = await workspace.destroy();
     expect([texts(errors), calls]).toEqual([expect.stringContaining("may not be deleted"), []]);
   } finally {

@@ -1,4 +1,4 @@
-// `remove_default_node_pool`. GKE makes no cluster without a pool, so Steady asks for an empty one and then deletes it.
+// `remove_default_node_pool`. GKE makes no cluster without a pool, so Steady asks for one and then deletes it.
 import {
   asText,
   bool,
@@ -31,12 +31,17 @@ import {
 /** A pool resource may be called default-pool too. This key of its metadata tells ours from that one. */
 const MARK = "steady-placeholder";
 
+export const marked = (config: NodePool["config"]) => ({
+  ...config,
+  metadata: { ...config?.metadata, [MARK]: "true" },
+});
+
 /** The pool as the config describes it, since a policy may refuse the default account or an unencrypted disk. */
 export const asPlaceholder = ({ autoscaling: _, ...pool }: NodePool): NodePool => ({
   ...pool,
   name: DEFAULT_POOL,
   initialNodeCount: 0,
-  config: { ...pool.config, metadata: { ...pool.config?.metadata, [MARK]: "true" } },
+  config: marked(pool.config),
 });
 
 const isPlaceholder = (pool: NodePool | undefined) => pool?.config?.metadata?.[MARK] !== undefined;
@@ -44,13 +49,13 @@ const isPlaceholder = (pool: NodePool | undefined) => pool?.config?.metadata?.[M
 /** While the pool of an interrupted create is there, the switch reads as off, and so the next plan deletes that pool. */
 function readSwitch(cluster: ClusterWithGroups, { owner }: Site<Switches & { operation: Maybe<string> }>) {
   const pool = defaultPoolIn(cluster);
-  const isLeftOver = isPlaceholder(pool) || (pool !== undefined && asText(owner.operation) !== "");
-  return owner.remove_default_node_pool === true && isLeftOver ? false : UNSEEN;
+  const isLeft = isPlaceholder(pool) || (pool !== undefined && asText(owner.operation) !== "");
+  return owner.remove_default_node_pool === true && isLeft ? false : UNSEEN;
 }
 
 export const removalField = optional(
   bool,
-  "Delete the pool `default-pool`. A new cluster then starts no node for it, and what describes it is used only at creation.",
+  "Delete the pool `default-pool`. What describes it is then used only at creation. Without `initial_node_count` it starts no node.",
   { api: { read: readSwitch } },
 );
 
@@ -70,16 +75,21 @@ export const dropsDefaultPool = (sides: Sides<Switches>): boolean =>
   requireKnown(sides.after.owner.remove_default_node_pool) === true &&
   (!isUnrecorded(sides) || hasPlaceholder(sides.before));
 
-type Switch = Difference<boolean, WithPools>;
+type Switch = Difference<boolean, WithPools & { initial_node_count: Maybe<number> }>;
 
 const deletes = (change: Switch) => dropsDefaultPool(change) && hasDefaultPool(change.before);
 
-function isEmptyPlaceholder(change: Switch): boolean {
+function isLeftOver(change: Switch): boolean {
   const { before } = change;
   const pool = listedPool(before.owner, DEFAULT_POOL);
   const isMarked = pool ? MARK in recordOf(fieldsOf(pool.node_config).metadata) : hasPlaceholder(before);
-  return deletes(change) && isMarked && !pool?.node_count;
+  return deletes(change) && isMarked;
 }
+
+const isEmptyLeftOver = (change: Switch) =>
+  isLeftOver(change) &&
+  !listedPool(change.before.owner, DEFAULT_POOL)?.node_count &&
+  !change.before.owner.initial_node_count;
 
 const deletion = (isEmpty: boolean) =>
   method("nodePools.delete", isEmpty ? "live" : "replace", ({ before }: { before: Site<WithPools> }) => [
@@ -87,10 +97,11 @@ const deletion = (isEmpty: boolean) =>
   ]);
 
 export const removalChanges = [
-  when("it is switched on, and the empty pool of an interrupted create is left", isEmptyPlaceholder, {
+  when("it is switched on, and the empty pool of an interrupted create is left", isEmptyLeftOver, {
     ...deletion(true),
     followsCreate: true,
   }),
+  when("that pool is left, and has nodes", isLeftOver, { ...deletion(false), followsCreate: true }),
   when(
     "the cluster was imported, and state has not recorded it",
     (change: Switch) => isUnrecorded(change) && !deletes(change),
