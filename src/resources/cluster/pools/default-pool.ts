@@ -118,7 +118,9 @@ const remake = method(
   "replace",
   (work: PoolWork, edits: readonly Edit[]) => {
     const { have, before } = work;
-    const size = startingSize(work) ?? "as many";
+    // A plan that is only read back, as by `steady explain`, does not show the configured count.
+    const size =
+      (work.written(field("initial_node_count")) === undefined ? undefined : startingSize(work)) ?? "as many";
     const notes = [
       `The pool "${DEFAULT_POOL}" is deleted and then created again, with ${size} in each ` +
         "zone as its initial_node_count. The cluster and its other pools stay.",
