@@ -11,8 +11,10 @@ import { NO_CLAIMS } from "../core/plan/removal.ts";
 import { levelOf, type Step, stepsFor, wantedPower } from "../core/plan/steps.ts";
 import {
   type Attributes,
+  asObject,
   at,
   distinct,
+  equal,
   isEmpty,
   isNamed,
   isUnknown,
@@ -53,6 +55,9 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   const open = unknown.filter((path) => !isOutput(path));
   const inPlan = (path: Path) => toPlanPath(fields, byPosition(path, after));
   const isChild = (path: Path) => isNamed(path.at(-1)) || resource.mirrors?.includes(showPath(path));
+  // A plan lists the children of other resources too. Those it leaves exactly as they are.
+  const isInIdleChild = ([list = "", step]: Path) =>
+    !written && isNamed(step) && equal(at(prior, list, step), at(after, list, step));
   const inProgress = progressField !== undefined && isUnknown(after[progressField]);
   const part = resource.swap?.partOf(prior);
   const managed = part && claims.isManaged(part, false) ? [part] : [];
@@ -68,7 +73,9 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
     // The plan says "update", so whatever might have replaced the object was found not to.
     const changes = swap.changes.filter(({ method }) => method.effect !== "replace" && method.effect !== "refuse");
     const declares = (path: Path) =>
-      !isEmpty(at(written ?? want, ...path)) && !settled.some((other) => startsWith(path, other));
+      !isEmpty(at(written ?? want, ...path)) &&
+      !isInIdleChild(path) &&
+      !settled.some((other) => startsWith(path, other));
     const work = { fields, address: resource.address(prior), have: prior, want, world, declares, swap: NO_CLAIMS };
     const steps = stepsFor(resource, changes, work, wantedPower(resource, prior, want, memory));
     // The server fills in a child that is new, or made anew.
@@ -87,7 +94,7 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
   }
 
   const { changes } = reading;
-  const steps = reading.steps.map((step) => withoutKept(step, written ?? after));
+  const steps = reading.steps.map((step) => withoutKept(withoutGuessedCauses(step, after), written ?? after));
   // A secret stands as an unknown, and nothing can be said of its value.
   const isObscured = overlapping(change.preview?.obscured ?? []);
   const cost = withAdvice(
@@ -108,6 +115,14 @@ export function costOfSteadyUpdate(resource: Resource, change: PlannedChange, fa
     obstacles: [],
     notes: [...notes, ...(stranded ? [STRANDED] : []), ...(unfinished ? [UNFINISHED] : [])],
   };
+}
+
+/** A child that may be made anew is unknown but for its name, so the plan does not show which field asks for that. */
+function withoutGuessedCauses(step: Step, after: Attributes): Step {
+  const { renews } = step;
+  const fields = renews ? Object.entries(asObject(at(after, ...renews))) : [];
+  const isOpen = fields.length > 0 && fields.every(([name, value]) => name === "name" || isUnknown(value));
+  return renews && isOpen ? { ...step, causes: [renews] } : step;
 }
 
 /** The provider could look up what we cannot. A value that its plan keeps through a stop is not lost. */

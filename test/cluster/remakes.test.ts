@@ -1,6 +1,6 @@
 // A pool that its cluster deletes and creates again, and pools that two parts of a config reach.
 import { expect } from "vitest";
-import { type Body, REGION, succeeded, test, valueAt, ZONE } from "../support/index.ts";
+import { type Body, REGION, succeeded, test, unknown, valueAt, ZONE } from "../support/index.ts";
 import {
   inline,
   livePool,
@@ -93,15 +93,26 @@ test("a warning names each pool that is disrupted, and not only the worst", asyn
   }
 });
 
-test("a block is warned of a resource with its name, and may not replace that one's pool", async ({ direct }) => {
-  const config = (...more: Body[]) => ({ ...withPools(inline("a"), ...more), ...poolResource("own") });
-  await direct.converge(config());
-  expect(texts(await direct.write(config(inline("own"))).expectEmptyPlan())).toMatch(/"own".* is declared twice/);
-  const { errors, calls } = await direct.write(config(inline("own", { node_config: SPOT }))).apply();
-  expect([texts(errors), calls]).toEqual([
-    expect.stringContaining("stays in the config, but this plan deletes it"),
-    [],
-  ]);
+test.for(["after", "before"])(
+  "a block is warned of a resource with its name that is planned %s it, and may not replace that one's pool",
+  async (order, { direct }) => {
+    const own = poolResource("own", order === "before" ? { cluster: "main" } : {});
+    const config = (...more: Body[]) => ({ ...own, ...withPools(inline("a"), ...more) });
+    await direct.converge(withPools(inline("a")));
+    await direct.converge(config());
+    expect(texts(await direct.write(config(inline("own"))).expectEmptyPlan())).toMatch(/"own".* is declared twice/);
+    const { errors, calls } = await direct.write(config(inline("own", { node_config: SPOT }))).apply();
+    expect([texts(errors), calls]).toEqual([
+      expect.stringContaining("stays in the config, but this plan deletes it"),
+      [],
+    ]);
+  },
+);
+
+test("a replacement for a value that is not known yet says that it may not come about", async ({ direct }) => {
+  await direct.converge(withPools(inline("a")));
+  const { warnings } = await direct.write(withPools(inline("a", { node_config: { spot: unknown(false) } }))).plan();
+  expect(texts(warnings)).toContain('node_pool["a"].node_config.spot is not known until apply');
 });
 
 test("a pool resource keeps to its plan when its cluster moves it in the same apply", async ({ direct }) => {

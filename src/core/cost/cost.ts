@@ -113,7 +113,8 @@ export function costOfSteps(resource: Resource, steps: readonly Step[], want: At
 /** The same with what a plan has to say about the changes themselves. */
 export function withAdvice(cost: Cost, changes: readonly Change[]): Cost {
   const causes = cost.causes.map(showPath);
-  const unknown = unknownAmong(changes.filter(({ path }) => causes.includes(showPath(path))));
+  const nested = changes.flatMap((change) => [change, ...(change.parts ?? [])]);
+  const unknown = unknownAmong(nested.filter(({ path }) => causes.includes(showPath(path))));
   const advice = adviceOn(changes);
   // What members suffer is worded with its own doubts.
   const gentler =

@@ -5,7 +5,7 @@ import { subjectOf, verdictOn } from "../cost/verdict.ts";
 import { fieldsAlong } from "../declare/field.ts";
 import type { Change } from "../declare/method.ts";
 import { describe, progressFieldOf, type Resource } from "../declare/resource.ts";
-import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
+import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
 import { type Intent, type Memory, NO_INTENT, withFindings } from "../memory.ts";
 import { claim } from "../ownership.ts";
 import { objectionsTo } from "../relations/objections.ts";
@@ -45,6 +45,7 @@ import { hide } from "./propose.ts";
 import { outsideOfRemade, replacingAmong, withRemadeChildren } from "./remake.ts";
 import { claimsInNotes, planRemoval, type RemovalRequest } from "./removal.ts";
 import { withOwnUpdate } from "./resume.ts";
+import { declaredTwice, diskDiscarded, poolDiscarded } from "./rivals.ts";
 import { type Step, stepsFor, wantedPower } from "./steps.ts";
 import { planSwap, withSwapObstacles } from "./swap.ts";
 import { withdrawnFields } from "./withdrawn.ts";
@@ -211,9 +212,7 @@ class UpdatePlanner {
     );
     warnOfDiscrepancies(describe(resource, prior), declared).forEach(world.report);
     this.succession.announce?.(changes);
-    for (const id of idsOfChildren(resource.fields, context.written, rootScope(world, prior))) {
-      context.notes.noteChild(id, describe(resource, prior));
-    }
+    this.claimChildren();
     if (draft.isEmpty) {
       const memory = this.remembering(prior, {});
       return { planned: prior, memory, changes: [], steps, replace: [], objections: this.stay(prior, keysOf(wants)) };
@@ -230,10 +229,7 @@ class UpdatePlanner {
     );
     this.announceLeftovers(steps);
 
-    const discarded = steps.flatMap(({ ofSwap, losses = [] }) =>
-      losses.flatMap(({ id, kind }) => (id && (ofSwap || kind === "pool") ? id : [])),
-    );
-    for (const id of discarded) context.notes.noteDiscard(id, describe(resource, prior));
+    const ofRivals = this.discard(steps);
 
     const hidden = [...draft.hidden, ...this.leftToServer(draft)];
     const { level, losses } = cost;
@@ -252,8 +248,32 @@ class UpdatePlanner {
       steps,
       replace: [],
       cost,
-      objections: this.stay(planned, keysOf(wants)),
+      objections: [...ofRivals, ...this.stay(planned, keysOf(wants))],
     };
+  }
+
+  private claimChildren(): void {
+    const { resource, prior, world, context } = this;
+    const title = describe(resource, prior);
+    for (const id of idsOfChildren(resource.fields, context.written, rootScope(world, prior))) {
+      context.notes.noteChild(id, title);
+      const rival = context.notes.stayingOf(id);
+      if (rival) world.report(declaredTwice(rival.subject.title, title));
+    }
+  }
+
+  /** Tells the run which parts the steps delete, and objects for the pools that a resource has kept already. */
+  private discard(steps: Step[]): Diagnostic[] {
+    const { notes } = this.context;
+    const title = describe(this.resource, this.prior);
+    return steps.flatMap(({ ofSwap, losses = [] }) =>
+      losses.flatMap(({ id, kind }) => {
+        if (!id || !(ofSwap || kind === "pool")) return [];
+        notes.noteDiscard(id, title);
+        const rival = kind === "pool" && notes.stayingOf(id);
+        return rival ? poolDiscarded(rival.subject.title, title) : [];
+      }),
+    );
   }
 
   private costOf({ steps, planned, changes }: Draft): Cost {
@@ -314,19 +334,9 @@ class UpdatePlanner {
     const staying = { subject: subjectOf(resource, prior, planned.max_disruption ?? null), wants, drops };
     notes.noteStaying(id, staying);
     const discarder = notes.discarderOf(id);
-    if (discarder) {
-      const detail = resource.livesIn
-        ? `The config of ${discarder} deletes or replaces it. To hand an inline pool over to a resource of its own, first ` +
-          "apply any change to that cluster while it has no node_pool block, or while ignore_changes has node_pool. " +
-          "For the default pool, leave its node_config and remove_default_node_pool as they were."
-        : `The boot disk swap of ${discarder} deletes it. Set that VM's boot_disk.auto_delete = false.`;
-      return [error(`${staying.subject.title} stays in the config, but this plan deletes it`, detail)];
-    }
+    if (discarder) return [(resource.livesIn ? poolDiscarded : diskDiscarded)(staying.subject.title, discarder)];
     const holder = notes.holderOfChild(id);
-    if (holder) {
-      const detail = `${holder} has a block of that name too, and each undoes what the other changes. Keep only one of them.`;
-      world.report(warning(`${staying.subject.title} is declared twice`, detail));
-    }
+    if (holder) world.report(declaredTwice(staying.subject.title, holder));
     // A link that is not known yet is an edit of this object's own config, which its cap governs whatever the cause.
     const isOpen = hasUnknownLink(resource, this.config);
     return notes
