@@ -50,6 +50,7 @@ test("the schema has Steady's arguments where they are enforced, and Steady's ow
   const holders = [...schema.resources].map(([type, one]) => [type, safeguardsIn(one)] as const);
   expect(Object.fromEntries(holders.filter(([, names]) => names.length > 0))).toEqual({
     google_compute_instance: safeguards,
+    google_compute_instance_from_template: safeguards,
     google_compute_disk: ["snapshot_before_delete"],
     google_compute_region_disk: ["snapshot_before_delete"],
   });
@@ -195,7 +196,7 @@ test("forwarded restarts and replacements are announced and capped", async () =>
     detail: expect.stringContaining("Caused by: lineage\n"),
   });
 
-  const copy = object("google_compute_instance_from_template");
+  const copy = object("google_compute_instance_from_machine_image");
   await copy.apply(vmConfig());
   const resized = await copy.plan(vmConfig({ machine_type: "e2-medium" }));
   expect(resized.diagnostics).toMatchObject([

@@ -91,6 +91,7 @@ const groupWork = (address: string) => async (direct: Direct) => {
 
 export const RARE: Record<string, (direct: Direct) => Promise<void>> = {
   google_compute_instance: vmWork,
+  google_compute_instance_from_template: vmWork,
   google_compute_instance_template: templateWork("google_compute_instance_template"),
   google_compute_region_instance_template: templateWork("google_compute_region_instance_template"),
   google_compute_instance_group_manager: groupWork(GROUP),

@@ -16,7 +16,8 @@ export function heldToFirstPlan(
   board: Board,
 ): Plan {
   const { intent } = plan.memory;
-  if (!resource.members || !intent || plan.steps.length === 0 || plan.replace.length > 0) return plan;
+  if (!(resource.members || resource.basis) || !intent || plan.steps.length === 0 || plan.replace.length > 0)
+    return plan;
   // Word of a plan that was never applied must not bind one that starts from another state.
   const key = JSON.stringify(prior);
   if (hasUnknown(config)) {

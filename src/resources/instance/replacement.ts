@@ -18,27 +18,35 @@ import {
 import { diskLink, lookUp } from "../../google/kinds/link.ts";
 import { lastSegment, regionOf, zoneOf } from "../../google/place.ts";
 import { rangeWithout, reservationFor } from "../../google/uses.ts";
+import { SUPPLIED_KEY_ADVICE } from "../../parts/common/keys.ts";
 import { checkSourceSize } from "../../parts/disk/source-size.ts";
+import { suppliedKeyOf } from "../../parts/instance/disk-keys.ts";
 import type { networkInterface } from "../../parts/instance/network.ts";
-import { type Vm, vmField } from "./fields.ts";
+import { disksOf, type Vm, vmField } from "./fields.ts";
 import { existingDisks, subnetworkIdOf } from "./uses.ts";
 
-export const KEEP_THE_DISK = "To keep the boot disk, first apply boot_disk.auto_delete = false on its own.";
+const KEEP_THE_DISK = "To keep the boot disk, first apply boot_disk.auto_delete = false on its own.";
 
-const refusal = ({ owner }: Site<Vm>, detail: string, where: FieldPath) => [
+export const refusal = ({ owner }: Site<Vm>, detail: string, where: FieldPath) => [
   error(`VM "${asText(owner.name)}" cannot be replaced`, detail, where),
 ];
 
-export const checkNewVm = (site: Site<Vm>, losses: readonly Loss[]): Diagnostic[] => [
+export const checkNewVm = (site: Site<Vm>, losses: readonly Loss[], checkBoot = checkBootDisk): Diagnostic[] => [
   ...checkSourceSize(
     fieldsOf(fieldsOf(site.owner.boot_disk).initialize_params),
     vmField("boot_disk", "initialize_params", "size"),
     site,
   ),
   ...blocksOf(site.owner.network_interface).flatMap((nic, index) => checkIps(nic, index, site)),
-  ...checkBootDisk(site, losses),
+  ...checkBoot(site, losses),
   ...checkDiskZones(site),
 ];
+
+export const vmReplacement = {
+  check: checkNewVm,
+  advise: ({ owner }: Site<Vm>) => (disksOf(owner).some(suppliedKeyOf) ? [SUPPLIED_KEY_ADVICE] : []),
+  keepAdvice: KEEP_THE_DISK,
+};
 
 function checkDiskZones(site: Site<Vm>): Diagnostic[] {
   return existingDisks(site).flatMap(({ disk, where }) => {
