@@ -86,7 +86,7 @@ export class Templates {
 
   differenceOf(user: PlannedChange, from: string, to: TemplateUse): Difference | undefined {
     const before = this.contentsOf(from);
-    const maker = to.key ? this.byKey.get(to.key) : this.makerFor(user, from, to.index);
+    const maker = to.key ? this.byKey.get(to.key) : this.makerFor(user, to.forerunners ?? [from], to.index);
     const after = maker?.after ?? this.contentsOf(to.key ?? "");
     if (!before || !after) return undefined;
     // Many groups and VMs may share one template.
@@ -97,8 +97,13 @@ export class Templates {
     return difference;
   }
 
-  private makerFor({ address, type, expressions, after, preview }: PlannedChange, from: string, index: number) {
-    const successor = this.successors.get(withoutUniqueId(from));
+  private makerFor(
+    { address, type, expressions, after, preview }: PlannedChange,
+    forerunners: string[],
+    index: number,
+  ) {
+    const replaced = forerunners.flatMap((key) => this.successors.get(withoutUniqueId(key)) ?? []);
+    const successor = replaced.length === 1 ? replaced[0] : undefined;
     // A preview has no expressions to follow, so only a lone new template is sure to be the one.
     if (preview) return this.byAddress.size === 1 ? successor : undefined;
     // Beside a `dynamic` block, the plan's blocks are not numbered as the values are.

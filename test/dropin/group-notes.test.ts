@@ -33,13 +33,14 @@ async function levelOfGroup(
   name: string,
   get = async () => ({ status: "found", body: { properties: {} } }),
   mayRead = true,
+  added: object[] = [],
 ) {
-  const group = (instance_template) => ({
+  const group = (instance_template, more: object[] = []) => ({
     name,
     project: "p",
     zone: "z-a",
     target_size: 2,
-    version: [{ instance_template }],
+    version: [{ instance_template }, ...more],
     update_policy: [{ type: "PROACTIVE", minimal_action: "REFRESH" }],
   });
   const lookups = new GroupLookups(
@@ -47,7 +48,7 @@ async function levelOfGroup(
     () => ({ cloud: { get }, log() {} }) as never,
     () => mayRead,
   );
-  const [prior, planned] = [group(linkOf(name)), group(UNKNOWN)];
+  const [prior, planned] = [group(linkOf(name)), group(UNKNOWN, added)];
   const neighbours = await lookups.neighboursOf(GROUP, prior, planned);
   return costUnderIncumbent(GROUP, prior, planned, [], false, undefined, neighbours).level;
 }
@@ -55,6 +56,13 @@ async function levelOfGroup(
 test("a replacement that only the second call shows reaches the group, and the upstream never sees the mark", async () => {
   expect(await planTemplate("a", { machine_type: "e2-medium" })).toEqual([THEIRS, THEIRS]);
   expect(await levelOfGroup("a")).toBe("restart");
+});
+
+test("a new canary's link is not taken for the replacement of the main template", async () => {
+  await planTemplate("d", { labels: { a: "1" } });
+  expect(await levelOfGroup("d")).toBe("live");
+  const canary = { instance_template: UNKNOWN, target_size: [{ fixed: 1 }] };
+  expect(await levelOfGroup("d", undefined, true, [canary])).toBe("replace");
 });
 
 test("a later plan in which the template stays withdraws the note", async () => {

@@ -39,6 +39,12 @@ export const combined = (differences: readonly Difference[]): Difference => ({
   properties: [...new Set(differences.flatMap(({ properties }) => properties))],
 });
 
+/** It is one of these, and no plan shows which. */
+export const eitherOf = (differences: readonly Difference[]): Difference => ({
+  ...combined(differences),
+  least: ACTIONS.find((action) => differences.some(({ least }) => least === action)) ?? "NONE",
+});
+
 /** The API's `minimalAction` and `mostDisruptiveAllowedAction`. */
 export interface Bounds {
   floor: Action;

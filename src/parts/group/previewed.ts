@@ -3,7 +3,7 @@ import type { Site } from "../../core/declare/index.ts";
 import { lookUp, parseReference } from "../../google/kinds/link.ts";
 import type { InstanceTemplate } from "../../google/types.ts";
 import { comparable, type Properties, previewOf, type TemplatePreview } from "../template/preview.ts";
-import { type Action, combined, type Difference, NOT_KNOWN, needing } from "./action.ts";
+import { type Action, combined, type Difference, eitherOf, NOT_KNOWN, needing } from "./action.ts";
 import { differenceBetween } from "./difference.ts";
 import { withoutUniqueId } from "./template-key.ts";
 
@@ -35,16 +35,23 @@ function differenceTo(before: Properties, { properties, unknown }: TemplatePrevi
   return combined([differenceBetween(before, { ...properties, ...staying }), ...open]);
 }
 
-/** `to` is absent while the link is not known. It is then taken to be that of the old template's replacement. */
-export function differenceOfKeys(from: string, to: string | undefined, site: Site): Difference | undefined {
+/** `to` is absent while the link is not known. It is then taken to be that of a forerunner's replacement. */
+export function differenceOfKeys(
+  from: string,
+  to: string | undefined,
+  forerunners: string[],
+  site: Site,
+): Difference | undefined {
   // The apply has only reads to go by, so a note counts only if those work.
   const before = contentsOf(from, site);
   if (!before) return undefined;
   const after = to && contentsOf(to, site);
-  const note = previewOf(site, to ?? from);
-  const coming =
-    note && (!to || note.successor === withoutUniqueId(to)) ? differenceTo(before, note.contents) : undefined;
+  const coming = (to ? [to] : forerunners).flatMap((key) => {
+    const note = previewOf(site, key);
+    return note && (!to || note.successor === withoutUniqueId(to)) ? [differenceTo(before, note.contents)] : [];
+  });
   // A template that exists and has a note too has just been created, or is about to be replaced under its name.
-  const found = [after ? differenceBetween(before, after) : undefined, coming].filter((one) => one !== undefined);
-  return found.length > 0 ? combined(found) : undefined;
+  const found = after ? [differenceBetween(before, after), ...coming] : coming;
+  if (found.length === 0) return undefined;
+  return to ? combined(found) : eitherOf(found);
 }

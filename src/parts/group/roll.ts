@@ -1,11 +1,21 @@
 // What a group does to the VMs that a change leaves out of date.
 import { equal } from "../../core/declare/index.ts";
 import type { InstanceGroupManager } from "../../google/types.ts";
-import { combined, type Difference, isHarsher, NOT_KNOWN, needing, type Treatment, treatmentOf } from "./action.ts";
+import {
+  type Bounds,
+  combined,
+  type Difference,
+  harshest,
+  isHarsher,
+  NOT_KNOWN,
+  needing,
+  type Treatment,
+  treatmentOf,
+} from "./action.ts";
 import { type Impact, lossesOf, reasonsFor, showDifference, showTreatment, vms } from "./impact.ts";
 import { isBehind, paceOf, proactiveBounds } from "./policy.ts";
 import { keptSize } from "./size.ts";
-import { between, movesBetween, type Version } from "./versions.ts";
+import { forerunnersOf, type Moves, mayShrinkUnevenly, movesBetween, openMoves, type Version } from "./versions.ts";
 
 export interface GroupChange {
   /** As read, with its status. */
@@ -16,8 +26,11 @@ export interface GroupChange {
   isSplitOpen?: boolean;
   /** Some of the update policy is not known yet, and `after` has the values that cost most. */
   isPolicyOpen?: boolean;
-  /** Between two different templates. Undefined if the contents of either cannot be known. */
-  differenceOf(from: Version, to: Version): Difference | undefined;
+  /**
+   * Between two different templates. Undefined if the contents of either cannot be known. A link that is not known yet
+   * is taken for that of the replacement of one of the `forerunners`.
+   */
+  differenceOf(from: Version, to: Version, forerunners: string[]): Difference | undefined;
 }
 
 /** Some VMs that are out of date for one reason. */
@@ -31,18 +44,29 @@ interface Lag {
   notes: string[];
 }
 
-function versionLag(
-  { before, after, isSplitOpen, differenceOf }: GroupChange,
-  running: number,
-  standby: number,
-): Lag[] {
-  const { count, routes } = isSplitOpen
-    ? { count: running + standby, routes: between(before.versions ?? [], after.versions ?? []) }
-    : movesBetween(before, after, running, standby);
-  if (count === 0 || routes.length === 0) return [];
-  const found = routes.flatMap(([from, to]) =>
-    from.instanceTemplate === to.instanceTemplate ? [] : [differenceOf(from, to)],
+/** Of the VMs that move, those that get the harshest treatment. A promoted canary's own VMs may need nothing. */
+function worstOff(moves: Moves, differences: Difference[], bounds: Bounds | undefined) {
+  const actions = bounds ? differences.map((difference) => treatmentOf(difference, bounds).action) : [];
+  const worst = moves.routes.filter((_, index) => !bounds || actions[index] === harshest(...actions));
+  if (worst.length === moves.routes.length) return { count: moves.count, isExact: moves.isExact };
+  const most = worst.reduce((sum, { count }) => sum + count, 0);
+  return { count: Math.min(most, moves.count), isExact: moves.isExact && moves.isForced };
+}
+
+const RENAMED = needing("NONE");
+const UNEVEN = "Google picks which VMs go, so those that are left may have to change their version.";
+
+function versionLag(change: GroupChange, running: number, standby: number): Lag[] {
+  const { before, after, isSplitOpen, differenceOf } = change;
+  const bounds = proactiveBounds(after);
+  const asked = isSplitOpen ? undefined : movesBetween(before, after, running, standby);
+  const isUneven = bounds && running > 0 && mayShrinkUnevenly(before, after);
+  const moves = asked && !isUneven ? asked : openMoves(before, after, asked?.count === 0 ? running : running + standby);
+  if (moves.count === 0 || moves.routes.length === 0) return [];
+  const differences = moves.routes.map(({ from, to }) =>
+    from.instanceTemplate === to.instanceTemplate ? RENAMED : differenceOf(from, to, forerunnersOf(to, before, after)),
   );
+  const found = differences.filter((one) => one !== RENAMED);
   const difference = combined(found.map((one) => one ?? NOT_KNOWN));
   const notes = found.includes(undefined)
     ? ["What the new template changes cannot be known from this plan."]
@@ -55,7 +79,13 @@ function versionLag(
             : ["Some of the new template's values are not known until apply."]),
         ];
   const stays = found.length > 0 ? "on the old template" : "on the old version";
-  return [{ cause: "versions", count, isExact: !isSplitOpen, difference, stays, notes }];
+  const reach = worstOff(
+    moves,
+    differences.map((one) => one ?? NOT_KNOWN),
+    bounds,
+  );
+  const cause = asked?.count === 0 ? "targetSize" : "versions";
+  return [{ cause, ...reach, difference, stays, notes: isUneven ? [...notes, UNEVEN] : notes }];
 }
 
 function lagsOf(change: GroupChange, running: number, standby: number): Lag[] {

@@ -31,8 +31,12 @@ export function impactOfSizes(before: InstanceGroupManager, after: InstanceGroup
     const certain = wanted !== null;
     const count = wanted === undefined ? 0 : had - (wanted ?? 0);
     if (count <= 0) return [];
+    // A group may fill one size from the surplus of another.
+    const takers = NAMES.filter((other) => size === "targetSize" || other === "targetSize");
+    const mayMove = takers.some((other) => (after[other] ?? 0) > (before[other] ?? 0));
+    const fate = mayMove ? `deleted, or ${size === "targetSize" ? "put on" : "taken off"} standby` : "deleted";
     const notes = [
-      `${certain ? "" : "Up to "}${vms(count)} of the ${had} ${SIZES[size]} ${certain ? "will" : "may"} be deleted.`,
+      `${certain ? "" : "Up to "}${vms(count)} of the ${had} ${SIZES[size]} ${certain ? "will" : "may"} be ${fate}.`,
       ...(size === "targetSize" && wanted === 0 ? ["No VM will be left running."] : []),
       ...(stateful ? [STATEFUL] : []),
     ];

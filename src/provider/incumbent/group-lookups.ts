@@ -4,6 +4,7 @@ import type { Runtime } from "../../core/run/ports.ts";
 import { type Attributes, asText, equal, type Path } from "../../core/value.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
 import type { compute, InstanceGroupManager } from "../../google/types.ts";
+import { combined, type Difference, eitherOf, NOT_KNOWN } from "../../parts/group/action.ts";
 import { devicesOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
 import type { Host } from "../../parts/group/member.ts";
 import { isOffTarget, proactiveBounds } from "../../parts/group/policy.ts";
@@ -34,19 +35,29 @@ export class GroupLookups {
 
     // A dry run finds out which templates the judgement asks about.
     const asked = new Set<string>();
-    const ask: Neighbours["differenceOf"] = (from, { key }) => void asked.add(from).add(key ?? from);
+    const ask: Neighbours["differenceOf"] = (from, { key, forerunners = [] }) => {
+      for (const one of [from, ...(key ? [key] : forerunners)]) asked.add(one);
+    };
     costUnderIncumbent(type, prior, planned, causes, undefined, undefined, { differenceOf: ask });
     const read = async (key: string) => [key, await this.template(key, asText(prior.project))] as const;
     const contents = new Map(await Promise.all([...asked].map(read)));
     const replacement = (key: string) => this.notes.of(withoutUniqueId(key))?.difference;
+    // A note compares a template only with its own replacement, so the way from another one is taken in two steps.
+    const byWayOf = (forerunner: string, from: string, before: Properties): Difference[] => {
+      const [noted, halfway] = [replacement(forerunner), contents.get(forerunner)];
+      if (!noted || forerunner === from) return noted ? [noted] : [];
+      const first = halfway ? differenceBetween(before, halfway) : NOT_KNOWN;
+      // The second step may undo the first.
+      return [{ ...combined([first, noted]), least: "NONE" }];
+    };
     return {
-      differenceOf(from, { key }) {
+      differenceOf(from, { key, forerunners = [from] }) {
         const [before, after] = [contents.get(from), contents.get(key ?? "")];
         // The engine plans again during the apply, and then only reads can answer. So a note counts only if they work.
         if (!before) return undefined;
-        // A link that is not known is taken to be that of the old template's replacement.
-        if (!key) return replacement(from);
-        return after && !replacement(key) ? differenceBetween(before, after) : undefined;
+        if (key) return after && !replacement(key) ? differenceBetween(before, after) : undefined;
+        const found = forerunners.flatMap((one) => byWayOf(one, from, before));
+        return found.length > 0 ? eitherOf(found) : undefined;
       },
     };
   }

@@ -71,10 +71,11 @@ export function costOfGroup(planned: Planned): Cost {
   const sides = sidesOf(asGroup(prior), asGroup(next));
   const impacts = impactsOf({
     ...sides,
-    differenceOf: (from, to) =>
+    differenceOf: (from, to, forerunners) =>
       neighbours.differenceOf?.(from.instanceTemplate ?? "", {
         key: to.instanceTemplate ?? undefined,
         index: sides.after.versions?.indexOf(to) ?? 0,
+        forerunners,
       }),
   });
   const { level, causes: properties } = sumOf(impacts);

@@ -17,6 +17,8 @@ export interface TemplateUse {
   key: string | undefined;
   /** Which `version` block it is. A VM has only 0. */
   index: number;
+  /** The templates whose replacement an unknown link may name. By default, the one that it is compared with. */
+  forerunners?: string[];
 }
 
 export interface Neighbours {

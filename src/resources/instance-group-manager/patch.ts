@@ -52,8 +52,8 @@ function patchCalls({ address, have, want, after, changes, declares, later }: Gr
   const { causes, ...impact } = sumOf(
     impactsOf({
       ...sidesOf(have, want),
-      differenceOf: (from, to) =>
-        differenceOfKeys(from.instanceTemplate ?? "", to.instanceTemplate ?? undefined, after),
+      differenceOf: (from, to, forerunners) =>
+        differenceOfKeys(from.instanceTemplate ?? "", to.instanceTemplate ?? undefined, forerunners, after),
     }),
   );
   // Google ends the redistribution of a group that is no longer to be even.

@@ -232,6 +232,36 @@ export const PATHS: [string, Case][] = Object.entries({
     { canary: { fixed: 2 } },
     { level: "restart", says: /2 VMs will/ },
   ),
+  "a new canary beside a main template that is replaced": change(
+    {},
+    { template: LABEL, more: spare(NEW_IMAGE), canary: { fixed: 1 } },
+    { level: "replace", says: /^1 VM (will|may) be replaced/m },
+  ),
+  "both templates of a canary's group are replaced": change(
+    { more: spare(SMALLER), canary: { fixed: 1 } },
+    { template: LABEL, more: spare({ ...SMALLER, ...LABEL }) },
+    { level: "restart", mayBeSpared: true, says: /Up to 2 VMs may be restarted/ },
+  ),
+  "a canary is promoted by its link": using(
+    (name) => ({ version: [versionOf(name), versionOf(`${name}x`, { name: "canary", target_size: { fixed: 1 } })] }),
+    (name) => ({ version: [versionOf(`${name}x`)] }),
+    { level: "restart", says: /2 VMs will be restarted/ },
+  ),
+  "a canary is promoted by an edit of the main template": change(
+    { more: spare(SMALLER), canary: { fixed: 1 } },
+    { template: SMALLER, canary: undefined },
+    { level: "restart", says: /2 VMs will be restarted/ },
+  ),
+  "a canary grows while the main template is replaced": change(
+    { more: spare(SMALLER), canary: { fixed: 1 } },
+    { template: LABEL, canary: { fixed: 2 } },
+    { level: "restart", says: /1 VM will be restarted/ },
+  ),
+  "a canary grows with its group": change(
+    { more: spare(SMALLER), canary: { fixed: 1 } },
+    { canary: { fixed: 3 }, group: { target_size: 5 } },
+    { level: "restart", mayBeSpared: true, says: /Up to 2 VMs may be restarted/ },
+  ),
   all_instances_config: change(
     { group: { update_policy: REPLACING } },
     { group: { all_instances_config: LABEL } },
