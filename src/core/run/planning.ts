@@ -12,6 +12,7 @@ import { noteKeeper, objectionsOfBudgets } from "../rollout/budget.ts";
 import { Pending, type World } from "../scope.ts";
 import type { Attributes } from "../value.ts";
 import { heldToFirstPlan } from "./first-plan.ts";
+import { noteStanding, withStanding } from "./standing.ts";
 import { stateOf } from "./state.ts";
 import { type Limit, Task } from "./task.ts";
 
@@ -33,7 +34,9 @@ const BRIEF_QUIET_MS = 100;
 const CATALOGUE_LIMIT: Limit = { ms: 10_000, text: "10s" };
 
 export async function planOnCloud(resource: Resource, request: PlanRequest, task: Task): Promise<Plan> {
-  const { prior, config, memory } = await withBetaFields(resource, request, task);
+  const { prior, config: given, memory } = await withBetaFields(resource, request, task);
+  const isPlannedTwice = prior && given && !request.interleaved;
+  const config = isPlannedTwice ? withStanding(resource, prior, given, task.runtime.notes) : given;
   const context = contextFor(resource, request, task);
   const plan = await task.compute(memory, (world) => planChange(resource, prior, config, world, context));
   noteKeeper(resource, prior, plan, task.runtime);
@@ -47,8 +50,9 @@ export async function planOnCloud(resource: Resource, request: PlanRequest, task
   if (plan.planned && plan.planned !== prior && plan.replace.length === 0 && !hasErrors(task.diagnostics)) {
     await findTypos(resource, prior, plan.planned, memory, task);
   }
-  const isPlannedTwice = prior && config && !request.interleaved;
-  return isPlannedTwice ? heldToFirstPlan(resource, prior, config, plan, task.runtime.notes.board) : plan;
+  if (!isPlannedTwice || !config) return plan;
+  noteStanding(resource, prior, config, plan, task.runtime.notes);
+  return heldToFirstPlan(resource, prior, config, plan, task.runtime.notes.board);
 }
 
 /**
