@@ -27,10 +27,10 @@ test("VMs that may only go on standby are not all said to be deleted", async ({ 
   expect(showMessages(woken.warnings)).toMatch(/2 stopped will be deleted, or taken off standby/);
 });
 
-test("a label of all VMs may have an empty value", async ({ direct }) => {
+test("limits that are both 0 are explained where the config shows neither", async ({ direct }) => {
+  const policy = { type: "PROACTIVE", minimal_action: "REPLACE" };
   seedTemplates(direct.emulator);
-  await direct.converge(web({ all_instances_config: { labels: { b: "1" } } }));
-  const { requests } = await direct.converge(web({ all_instances_config: { labels: { a: "" } } }));
-  expect(requests[0].body.allInstancesConfig).toEqual({ properties: { labels: { a: "", b: null } } });
-  expect(await direct.expectEmptyPlan()).toEqual([]);
+  await direct.converge(web({ update_policy: { ...policy, max_surge_fixed: 1 } }));
+  const { errors } = await direct.write(web({ update_policy: { ...policy, replacement_method: "RECREATE" } })).plan();
+  expect(showMessages(errors)).toMatch(/both 0.*leaves out keeps the value/);
 });

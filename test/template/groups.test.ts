@@ -128,3 +128,10 @@ test("a wait that runs out names the group, and the template stays in state", as
   expect(errors).toMatchObject([{ detail: expect.stringContaining(`The ${FLEET} had not let go of it`) }]);
   expect(direct.state(TEMPLATE)).toBeDefined();
 });
+
+test("a template that has a prefix already is not told to get one", async ({ direct }) => {
+  await inUse(direct, { name: undefined, name_prefix: "web-" });
+  const [{ detail }] = (await direct.destroy()).errors;
+  expect(detail).toMatch(/still uses it.*-target nor ignore_changes/);
+  expect(detail).not.toContain("name_prefix");
+});

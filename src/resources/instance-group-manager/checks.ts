@@ -75,7 +75,7 @@ function checkPolicy(group: Group): Diagnostic[] {
     ...refusing(
       LIMITS.map(amounts).every(([fixed, percent]) => fixed === 0 && !percent),
       field("max_unavailable_fixed"),
-      "max_surge and max_unavailable are both 0, so no VM could ever be updated. Raise one of them.",
+      "max_surge and max_unavailable are both 0, so no VM could ever be updated. Raise one of them. A limit that the config leaves out keeps the value that the group has.",
     ),
     ...refusing(
       isRecreated && amounts("max_surge").some((amount) => typeof amount === "number" && amount > 0),

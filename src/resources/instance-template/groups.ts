@@ -12,7 +12,7 @@ export const isUserOf = (link: string, { instanceTemplate, versions }: InstanceG
     (used) => used && relativePath(used.replace(/\?.*/, "")) === relativePath(link),
   );
 
-type Linked = Site<{ self_link?: unknown; id?: unknown }>;
+type Linked = Site<{ self_link?: unknown; id?: unknown; name_prefix?: unknown }>;
 
 /** Undefined if we may not look, or the list has gaps. */
 function groupsUsing(site: Linked): InstanceGroupManager[] | undefined {
@@ -22,16 +22,22 @@ function groupsUsing(site: Linked): InstanceGroupManager[] | undefined {
   return all?.filter((group) => isUserOf(link, group));
 }
 
-export const REMEDY =
-  "The API deletes no template that a group uses, and the group can move only to one that exists. So give the " +
-  "template name_prefix in place of name, and have its replacement created first: " +
-  "lifecycle { create_before_destroy = true }. Pulumi does both if the name is left out.";
+const IN_USE = "The API deletes no template that a group uses, and the group can move only to one that exists.";
+const CREATE_FIRST = "have its replacement created first: lifecycle { create_before_destroy = true }.";
+
+/** The config may have done all that it can for the template, and yet not give the group the new one. */
+export const remedyFor = ({ name_prefix }: { name_prefix?: unknown }): string =>
+  name_prefix
+    ? `${IN_USE} So ${CREATE_FIRST} If that is set, the group must get the new template: see that neither ` +
+      "-target nor ignore_changes leaves its version out, and apply its own config if it has another state."
+    : `${IN_USE} So give the template name_prefix in place of name, and ${CREATE_FIRST} Pulumi does both if the name ` +
+      "is left out.";
 
 export const blockersOf = (site: Linked): Blocker[] =>
   (groupsUsing(site) ?? []).map(({ selfLink }) => ({
     by: neighbourAt(selfLink ?? ""),
     keys: [asText(site.owner.id)],
-    reason: REMEDY,
+    reason: remedyFor(site.owner),
     kind: "user",
     follows: true,
   }));

@@ -12,7 +12,7 @@ import { addressOfLink } from "../../google/kinds/link.ts";
 import type { InstanceGroupManager } from "../../google/types.ts";
 import { neighbourAt } from "../../google/uses.ts";
 import type { Template } from "./fields.ts";
-import { isUserOf, REMEDY } from "./groups.ts";
+import { isUserOf, remedyFor } from "./groups.ts";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 10_000;
@@ -26,7 +26,7 @@ async function isLettingGo(link: string, template: string, actor: Actor): Promis
   return !isUserOf(template, group) || Boolean(group.currentActions?.deleting);
 }
 
-async function deleteOnceFree(call: Call<unknown>, template: string, actor: Actor): Promise<void> {
+async function deleteOnceFree(call: Call<unknown>, have: Template, actor: Actor): Promise<void> {
   let awaited: string | undefined;
   try {
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
@@ -34,8 +34,8 @@ async function deleteOnceFree(call: Call<unknown>, template: string, actor: Acto
       if (!refusal) return;
       const group = USER.exec(messageOf(refusal.cause))?.[1];
       if (!group) throw refusal.cause;
-      if (!(await isLettingGo(group, template, actor))) {
-        throw new Failure("refused", `The ${neighbourAt(group).title} still uses it. ${REMEDY}`);
+      if (!(await isLettingGo(group, asText(have.self_link), actor))) {
+        throw new Failure("refused", `The ${neighbourAt(group).title} still uses it. ${remedyFor(have)}`);
       }
       awaited = group;
       await actor.sleep(pause);
@@ -53,5 +53,5 @@ async function deleteOnceFree(call: Call<unknown>, template: string, actor: Acto
 /** No VM depends on the template that it was made from. */
 export function removeTemplate({ address, have }: RemovalWork<Template>): Call<unknown>[] {
   const call = deleteCall(address, []);
-  return [{ ...call, level: "live", perform: (actor) => deleteOnceFree(call, asText(have.self_link), actor) }];
+  return [{ ...call, level: "live", perform: (actor) => deleteOnceFree(call, have, actor) }];
 }
