@@ -135,3 +135,22 @@ test("a template that has a prefix already is not told to get one", async ({ dir
   expect(detail).toMatch(/still uses it.*-target nor ignore_changes/);
   expect(detail).not.toContain("name_prefix");
 });
+
+test("a canary's template counts only the canary's VMs", async ({ direct }) => {
+  const using = (more?: Body) => ({
+    ...web({ name: undefined, name_prefix: "web-", lifecycle: { create_before_destroy: true }, ...more }),
+    [`${TEMPLATE}-main`]: template({ name: "main" }),
+    ...served({
+      target_size: 4,
+      version: [
+        { instance_template: ref(`${TEMPLATE}-main`, "self_link") },
+        { instance_template: ref(TEMPLATE, "self_link"), target_size: { percent: 25 } },
+      ],
+    }),
+  });
+  await direct.converge(using());
+  const { warnings } = succeeded(await direct.write(using(EDIT)).plan());
+  expect(warnings.find(({ address }) => address === TEMPLATE).detail).toContain(
+    "it leaves 1 of its VMs on the old one",
+  );
+});

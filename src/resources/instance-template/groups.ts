@@ -5,21 +5,25 @@ import { relativePath } from "../../google/kinds/link.ts";
 import { placeOf, projectOf } from "../../google/place.ts";
 import type { InstanceGroupManager } from "../../google/types.ts";
 import { neighbourAt } from "../../google/uses.ts";
+import { withoutUniqueId } from "../../parts/group/template-key.ts";
+import type { Version } from "../../parts/group/versions.ts";
 
 /** Whether the group makes VMs from the template with this link. */
-export const isUserOf = (link: string, { instanceTemplate, versions }: InstanceGroupManager): boolean =>
-  [instanceTemplate, ...(versions ?? []).map((version) => version.instanceTemplate)].some(
-    (used) => used && relativePath(used.replace(/\?.*/, "")) === relativePath(link),
-  );
+export const isUserOf = (link: string, { instanceTemplate, versions = [] }: InstanceGroupManager): boolean =>
+  [{ instanceTemplate }, ...versions].some((version) => isOn(link, version));
+
+const isOn = (link: string, { instanceTemplate: used }: Version): boolean =>
+  Boolean(used) && relativePath(withoutUniqueId(used ?? "")) === relativePath(link);
 
 type Linked = Site<{ self_link?: unknown; id?: unknown; name_prefix?: unknown }>;
 
+/** The link names the project by its id, also where the config has its number. */
+const linkOf = ({ owner }: Linked) => asText(owner.self_link) || asText(owner.id);
+
 /** Undefined if we may not look, or the list has gaps. */
 function groupsUsing(site: Linked): InstanceGroupManager[] | undefined {
-  // The link names the project by its id, also where the config has its number.
-  const link = asText(site.owner.self_link) || asText(site.owner.id);
   const all = askList<InstanceGroupManager>(everywhere(projectOf(placeOf(site)), "instanceGroupManagers"), site);
-  return all?.filter((group) => isUserOf(link, group));
+  return all?.filter((group) => isUserOf(linkOf(site), group));
 }
 
 const IN_USE = "The API deletes no template that a group uses, and the group can move only to one that exists.";
@@ -44,13 +48,15 @@ export const blockersOf = (site: Linked): Blocker[] =>
 
 /** What follows for running VMs, which the template's own plan does not touch. */
 export function adviseOnGroups(site: Linked): string[] {
-  return (groupsUsing(site) ?? []).flatMap(({ selfLink, targetSize, updatePolicy }) => {
-    if (!targetSize) return [];
-    const vms = countOf(targetSize, "VM");
+  return (groupsUsing(site) ?? []).flatMap(({ selfLink, targetSize, updatePolicy, versions = [] }) => {
+    const share = versions.length > 1 ? versions.find((one) => isOn(linkOf(site), one))?.targetSize : undefined;
+    const count = share?.calculated ?? targetSize;
+    if (!count) return [];
+    const vms = count === targetSize ? `its ${countOf(count, "VM")}` : `${count} of its VMs`;
     const fate =
       updatePolicy?.type === "PROACTIVE"
-        ? `it updates its ${vms} by itself, as its update policy is PROACTIVE`
-        : `it leaves its ${vms} on the old one, as its update policy is OPPORTUNISTIC`;
+        ? `it updates ${vms} by itself, as its update policy is PROACTIVE`
+        : `it leaves ${vms} on the old one, as its update policy is OPPORTUNISTIC`;
     return [`The ${neighbourAt(selfLink ?? "").title} uses it. Once that is given the new template, ${fate}.`];
   });
 }
