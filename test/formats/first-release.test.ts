@@ -1,28 +1,17 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { expect, onTestFinished } from "vitest";
+import { expect } from "vitest";
 import { filterKeys } from "../../src/core/value.ts";
-import { startEmulator } from "../../src/emulator/index.ts";
 import { showMessages } from "../support/driver.ts";
 import { PROJECT, test, ZONE } from "../support/index.ts";
 import { ESTATE, INTERRUPTED } from "./estate.ts";
+import { openSamples } from "./samples.ts";
 
-const SAMPLES = fileURLToPath(new URL("samples/ffb8339", import.meta.url));
 const WEB = "google_compute_instance.web";
 const disks = `projects/${PROJECT}/zones/${ZONE}/disks`;
 
 test("state, private data, a journal and emulator state that ffb8339 wrote still open, and still count", async ({
   open,
 }) => {
-  const folder = mkdtempSync(join(tmpdir(), "steady-"));
-  cpSync(join(SAMPLES, "emulator.json"), join(folder, "emulator.json"));
-  const emulator = await startEmulator({ stateFile: join(folder, "emulator.json") });
-  onTestFinished(() => emulator.close().then(() => rmSync(folder, { recursive: true })));
-  const workspace = await open({ emulator });
-  workspace.writeFiles({ "terraform.tfstate": readFileSync(join(SAMPLES, "state.json"), "utf8") });
-  cpSync(join(SAMPLES, "journal"), join(workspace.dir, ".terraform/steady"), { recursive: true });
+  const { workspace, emulator } = await openSamples("ffb8339", open);
   const config = { ...ESTATE, ...INTERRUPTED };
 
   // The private data says that the label was declared.
