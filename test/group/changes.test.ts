@@ -214,3 +214,9 @@ test("a legacy health check is sent as that", async ({ direct }) => {
     { healthCheck: `projects/${PROJECT}/${health_check}`, initialDelaySec: 0 },
   ]);
 });
+
+test("a label with an empty value reaches all_instances_config", async ({ direct }) => {
+  seedTemplates(direct.emulator);
+  const { warnings } = await direct.converge(web({ all_instances_config: { labels: { canary: "" } } }));
+  expect([warnings, direct.emulator.get(PATH).allInstancesConfig.properties.labels]).toEqual([[], { canary: "" }]);
+});

@@ -174,7 +174,9 @@ function storedStateful(group: Manager): Manager["statefulPolicy"] {
 
 function storedCommon({ allInstancesConfig }: Manager): Manager["allInstancesConfig"] {
   checkLabels(allInstancesConfig?.properties?.labels);
-  const entries = Object.entries(allInstancesConfig?.properties ?? {}).filter(([, value]) => !same(value, {}));
+  const entries = Object.entries(allInstancesConfig?.properties ?? {}).filter(
+    ([, map]) => Object.keys(map ?? {}).length > 0,
+  );
   return entries.length > 0 ? { properties: Object.fromEntries(entries) } : undefined;
 }
 
