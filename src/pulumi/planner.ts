@@ -252,7 +252,8 @@ async function decide(
       {
         prior: prior.state,
         config: ignoring.config,
-        written: [...ignoring.paths, ...supplied].reduce(
+        // What the program overrides in a basis stays an override when it is ignored.
+        written: [...(resource.basis ? [] : ignoring.paths), ...supplied].reduce(
           (rest, path) => (at(rest, ...path) == null ? rest : put(rest, path, null)),
           config,
         ),
