@@ -470,3 +470,31 @@ describe("without a record of the old template", () => {
     expect(onVm((await direct.converge(pair(LARGER))).calls)).toEqual(RESTART);
   });
 });
+
+describe("under ignore_changes", () => {
+  const ignoring = (path: string, metadata: Body, overrides: Body = {}) =>
+    pair({ metadata }, { ...overrides, lifecycle: { ignore_changes: [path] } });
+
+  test("one key of metadata leaves the others to the template", async ({ direct }) => {
+    const config = (role: string) => ignoring('metadata["ssh-keys"]', { "startup-script": "boot", role });
+    await direct.converge(config("web"));
+    direct.emulator.edit(COPY_PATH, (vm) => vm.metadata.items.push({ key: "ssh-keys", value: "mine" }));
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+    expect(onVm((await direct.converge(config("db"))).calls)).toEqual(["setMetadata"]);
+    expect(metadataOf(direct)).toEqual({ "startup-script": "boot", role: "db", "ssh-keys": "mine" });
+  });
+
+  test("the plan names what the VM does not get", async ({ direct }) => {
+    const config = (role: string) => ignoring("metadata", { role });
+    const { calls, said } = await change(direct, config("web"), config("db"));
+    expect([calls, said]).toEqual([[], expect.stringContaining("does not get the new template's metadata")]);
+  });
+
+  test.for([
+    [{}, REPLACED],
+    [{ metadata: { own: "x" } }, []],
+  ] as const)("a new script replaces the VM, unless an override hides it: %j", async ([own, calls], { direct }) => {
+    const config = (script: string) => ignoring("metadata", { "startup-script": script }, own);
+    expect((await change(direct, config("a"), config("b"))).calls).toEqual(calls);
+  });
+});

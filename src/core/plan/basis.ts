@@ -99,18 +99,38 @@ class Successor {
   /** The link in state, and the one in the config. The second is empty while it is not known. */
   private readonly old: string;
   private readonly link: string;
+  /** The config without the arguments that only `ignore_changes` has filled. A new object would be made from this. */
+  private readonly overrides: Attributes;
+  /** The maps of which it has filled only some entries. The rest of such a map stands, or follows the basis. */
+  private readonly pinned: Attributes;
+  private readonly config: Attributes;
 
   constructor(
     private readonly resource: Resource,
     private readonly basis: Basis,
     private readonly prior: Attributes,
-    private readonly config: Attributes,
+    config: Attributes,
     private readonly world: World,
     private readonly context: PlanContext,
   ) {
     this.site = rootScope(world, prior);
     this.held = world.memory.findings?.basis;
     [this.old, this.link] = [asText(prior[basis.field]), asText(config[basis.field])];
+    const { written } = context;
+    const ignored = filterKeys(
+      config,
+      (name) => written[basis.field] != null && basis.hides(name, config) && !basis.hides(name, written),
+    );
+    this.pinned = filterKeys(ignored, (name) => {
+      const [some, all] = [config[name], prior[name]];
+      return resource.fields[name]?.kind.shape === "map" && isObject(some) && !equal(some, all);
+    });
+    this.overrides = { ...config, ...mapValues(ignored, (_, name) => written[name] ?? null) };
+    this.config = { ...config, ...mapValues(this.pinned, () => null) };
+  }
+
+  private withPinned(given: Attributes): Attributes {
+    return mapValues(given, (value, name) => (isObject(value) ? { ...value, ...asObject(this.pinned[name]) } : value));
   }
 
   plan(): Succession {
@@ -182,9 +202,10 @@ class Successor {
   private following(model: Model): Succession {
     const { basis, config, prior, link } = this;
     const { fields } = this.resource;
-    const { reasons, unmodelled, ...settings } = basis.compare(this.olds, model, config, this.site);
-    const now = settings.now as Attributes;
-    const { given, released, abandoned } = this.deltaBetween(settings.was as Attributes[], now);
+    const { reasons, unmodelled, ...settings } = basis.compare(this.olds, model, this.overrides, this.site);
+    const [was, now] = [settings.was as Attributes[], settings.now as Attributes];
+    const { released, abandoned, ...delta } = this.deltaBetween(was, now);
+    const given = this.withPinned(delta.given);
     const planned = basis.complete(overlaid(fields, config, given), now, prior);
     const asked = distinct([...Object.keys(given), ...released.map(([name]) => String(name))]);
     const isIdle = asked.length + abandoned.length + unmodelled.length === 0 && this.olds.length > 0;
@@ -204,8 +225,23 @@ class Successor {
       announce: (changes) => {
         const rest = [...abandoned, ...released.filter(isUnread), ...unmodelled.map((name) => [name])];
         if (!isIdle) this.warnOfRest(now, rest, changes);
+        this.warnOfIgnored(was, now);
       },
     };
+  }
+
+  private warnOfIgnored(was: Attributes[], now: Attributes): void {
+    const { resource, basis, config, overrides, prior, world } = this;
+    const isIgnored = (name: string) => name in now && basis.hides(name, config) && !basis.hides(name, overrides);
+    const { given, released } = deltaOf(filterKeys(resource.fields, isIgnored), was, now, prior, world);
+    const names = distinct([...Object.keys(given), ...released.map(([name]) => String(name))]);
+    if (names.length === 0 || this.olds.length === 0) return;
+    world.report(
+      warning(
+        `${describe(resource, prior)} does not get the new ${basis.noun}'s ${names.join(", ")}`,
+        `The config ignores changes there. To have all of the ${basis.noun}, pass -replace.`,
+      ),
+    );
   }
 
   private unhidden(settings: Attributes): Attributes {
