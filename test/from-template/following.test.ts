@@ -498,3 +498,26 @@ describe("under ignore_changes", () => {
     expect((await change(direct, config("a"), config("b"))).calls).toEqual(calls);
   });
 });
+
+describe("a template under a fixed name", () => {
+  const named = (more: Body, overrides?: Body) => pair({ name_prefix: null, name: "web", ...more }, overrides);
+
+  test("that was deleted, and is created only by the next apply, is followed then", async ({ direct }) => {
+    await direct.converge(named({}));
+    direct.emulator.inject({ method: "instanceTemplates.insert", effect: { failOperation: "QUOTA_EXCEEDED" } });
+    expect((await direct.write(named(LARGER)).apply()).errors).toHaveLength(1);
+    expect(onVm((await direct.converge()).calls)).toEqual(RESTART);
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+  });
+
+  test("that the VM names by its name is not followed by an apply whose plan did not say so", async ({ direct }) => {
+    const regional = TEMPLATE.replace("compute_", "compute_region_");
+    const config = (more: Body, tag: string) => ({
+      [regional]: template(more),
+      [COPY]: copy({ source_instance_template: ref(regional, "name"), tags: [tag] }),
+    });
+    await direct.converge(config({}, "a"));
+    const { calls } = await direct.converge(config(LARGER, "b"));
+    expect(onVm(calls)).toEqual(["setTags"]);
+  });
+});

@@ -32,6 +32,8 @@ export interface Basis<S = Attributes, M extends Model<unknown> = Model> {
   noun: string;
   idOf(link: string, site: Site<S>): string;
   isSame(one: string, other: string, site: Site<S>): boolean;
+  /** Whether a plan knows this link even while it replaces what the link names. Such a plan follows nothing. */
+  isKnownEarly(link: string): boolean;
   /** The model, or why there is none. */
   read(link: string, site: Site<S>): M | string;
   /** What this run is to create under that link, or in place of what it names. */

@@ -138,7 +138,9 @@ class Successor {
     if (!old) return this.adopting();
     const isSame = link !== "" && basis.isSame(old, link, site);
     // An apply that makes it again under its name plans the object anew, and then only its notes tell.
-    const isRemade = isSame && context.mayBeApplying && context.hasRemoved(basis.idOf(old, site));
+    const id = basis.idOf(old, site);
+    const isMadeNow = () => context.hasRemoved(id) || context.notes.isCreated(id);
+    const isRemade = isSame && context.mayBeApplying && !basis.isKnownEarly(link) && isMadeNow();
     const isRespelt = link !== old && held?.contents !== undefined;
     if (isSame && !isRemade && !isRespelt && !held?.attempted) return this.staying();
     const next = this.model();

@@ -141,6 +141,7 @@ export const templateAsBasis: Basis<VmFromTemplate, TemplateModel> = {
   noun: "template",
   idOf: idOfTemplate,
   isSame: isSameTemplate,
+  isKnownEarly: (link) => !link.includes("/"),
   read: readTemplate,
   foretold: foretoldTemplate,
   compare,
