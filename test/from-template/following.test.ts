@@ -84,7 +84,7 @@ describe("reported", () => {
 
 describe("a replacement", () => {
   const script = (key: string, value: string) => ({ metadata: { [key]: value } });
-  const sized = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY, disk_size_gb }] });
+  const sized = (disk_size_gb) => ({ disk: [{ source_image: FAMILY, disk_size_gb }] });
   const data = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY }, { disk_size_gb }] });
   const ssd = {
     machine_type: "n2-standard-2",
@@ -96,6 +96,7 @@ describe("a replacement", () => {
     ["a startup script", { metadata_startup_script: "a" }, { metadata_startup_script: "b" }, /startup-script differs/],
     ["cloud-init's input", script("user-data", "a"), script("user-data", "b"), /user-data differs/],
     ["a smaller boot disk", sized(30), sized(20), /No update can give it/],
+    ["a size that is not known", sized(30), sized(unknown(20)), /size is not known until apply, and may be smaller/],
     ["a data disk that is made with it", data(10), data(20), /other data disks/],
     ["a stop that discards local SSDs", ssd, { ...ssd, machine_type: "n2-standard-4" }, /local SSD data/],
     ["a script that is not known", {}, { metadata_startup_script: unknown("b") }, /not known until apply/],
@@ -120,6 +121,29 @@ describe("a replacement", () => {
       .write(pair({ ...LARGER, tags: ["a"] }, { ...strict, machine_type: "e2-small" }))
       .plan();
     expect(showMessages(errors), "an override's stop is refused, as for any VM").toContain("allow_stopping_for_update");
+  });
+
+  test.for([
+    { allow_stopping_for_update: unknown(false) },
+    { allow_stopping_for_update: null, desired_status: unknown("RUNNING") },
+  ])("stands in for a stop that may prove not to be allowed: %j", async (open, { direct }) => {
+    const { calls, said } = await change(direct, pair(), pair(LARGER, open));
+    expect([calls, said]).toEqual([REPLACED, expect.stringContaining("Whether it may be stopped is not known")]);
+  });
+
+  test.for([true, false])("does not come of a disk that was grown by hand; on record: %s", async (has, { direct }) => {
+    addTemplate(direct, "one");
+    addTemplate(direct, "two", {
+      disks: [{ boot: true, autoDelete: true, initializeParams: { sourceImage: FAMILY, diskSizeGb: "30" } }],
+    });
+    const { calls, said } = await change(direct, from("one"), from("two"), () => {
+      direct.emulator.edit(COPY_PATH.replace("instances", "disks"), (disk) => Object.assign(disk, { sizeGb: "50" }));
+      if (has) return;
+      forget(direct);
+      direct.emulator.remove(`${TEMPLATES}/one`);
+    });
+    expect([calls, said]).toEqual([[], expect.not.stringContaining("replaced")]);
+    expect(direct.state(COPY).boot_disk).toMatchObject({ initialize_params: { size: 50 } });
   });
 
   test("is planned, with the reason, if the new template cannot be known", async ({ direct }) => {

@@ -25,6 +25,7 @@ import {
   type Path,
   SERVER_PICKS,
   showPaths,
+  UNKNOWN,
   type Value,
 } from "../value.ts";
 import { changesBetween } from "./changes.ts";
@@ -305,6 +306,14 @@ export function withReasons({ basis }: Resource, { reasons }: Succession, change
   return changes.map((change) => (isLink(change) ? replacing(change, reasons.join("\n")) : change));
 }
 
+/** An apply cannot turn an update into a replacement, so leave to stop that is not known yet counts as none. */
+function doubtsAboutStop({ power }: Resource, planned: Attributes, steps: Step[]): string[] {
+  const mayPause = steps.some((step) => step.power === "pause") || planned[power?.field ?? ""] === UNKNOWN;
+  if (!power || !mayPause || steps.some(({ ofSwap }) => ofSwap)) return [];
+  const reason = power.forbidsRestart(mapValues(planned, (value) => (value === UNKNOWN ? null : value)));
+  return reason ? [`Whether it may be stopped is not known until apply. ${reason}`] : [];
+}
+
 /**
  * A new basis can always be had by a replacement, and hashicorp/google makes one. So a change that it asks for, and that
  * would fail the plan as an update, replaces the object. `update` is absent if some change is refused.
@@ -327,6 +336,7 @@ export function withLastResort(
       ? ['It discards local SSD data, which max_disruption = "replace" allows.']
       : [];
   });
+  if (update && remedies.length === 0) remedies.push(...doubtsAboutStop(resource, planned, update.steps));
   return changes.map((change) => {
     if (!isAsked(change)) return change;
     if (change.method.effect === "refuse")

@@ -12,10 +12,11 @@ import {
   SERVER_PICKS,
   type Site,
   showPath,
+  withValueAt,
 } from "../../../core/declare/index.ts";
 import { SCRIPT_KEY, wholeMetadata } from "../../../parts/instance/metadata.ts";
 import type { Properties } from "../../../parts/template/preview.ts";
-import type { Vm } from "../fields.ts";
+import { type Vm, vmField } from "../fields.ts";
 import { argumentOf, DISK_ARGUMENTS, disksFor, recipeOf } from "./disks.ts";
 import { othersLabels } from "./labels.ts";
 import { under } from "./scheduling.ts";
@@ -87,6 +88,8 @@ function changedDisks(olds: readonly Properties[], next: Properties, config: Vm,
   return reasons;
 }
 
+const TEMPLATE_FIRST = "To keep the VM where possible, apply the template first, with -target.";
+
 /** The unknown arguments of the template that no argument of the VM can stand for. */
 function unplaced({ contents, unknown = [] }: TemplateModel, config: Vm): string[] {
   const isHidden = ([name, index]: readonly unknown[]) => {
@@ -95,18 +98,36 @@ function unplaced({ contents, unknown = [] }: TemplateModel, config: Vm): string
   };
   const open = unknown.filter(({ path }) => !placeOfUnknown(path, contents) && !isHidden(path));
   const names = open.map(({ path }) => showPath(path)).join(", ");
-  const advice = "To keep the VM where possible, apply the template first, with -target.";
-  return names ? [`The new template's ${names} is not known until apply. ${advice}`] : [];
+  return names ? [`The new template's ${names} is not known until apply. ${TEMPLATE_FIRST}`] : [];
+}
+
+const SIZE = vmField("boot_disk", "initialize_params", "size");
+const bootParams = ({ boot_disk }: Partial<Vm>) => fieldsOf(fieldsOf(boot_disk).initialize_params);
+
+/** A template that asks for no smaller disk than the last one is content with one that someone has grown further. */
+function allowingForGrowth(was: Partial<Vm>[], now: Partial<Vm>, vm: Vm): Partial<Vm>[] {
+  const [wanted, held] = [bootParams(now).size, bootParams(vm).size];
+  if (typeof wanted !== "number" || typeof held !== "number" || held <= wanted) return was;
+  return was.map((old) => (Number(bootParams(old).size ?? 0) < wanted ? withValueAt(old, SIZE, wanted) : old));
+}
+
+/** An apply cannot turn an update into a replacement. A swap for an unknown image makes a disk of any size. */
+function mayShrink(now: Partial<Vm>, config: Vm): string[] {
+  const { size, image } = bootParams(now);
+  const isDecided = hides("boot_disk", config) || typeof bootParams(config).size === "number";
+  if (!isUnknown(size) || isDecided || (config.swap_boot_disk === true && isUnknown(image))) return [];
+  return [`The new template's boot disk size is not known until apply, and may be smaller. ${TEMPLATE_FIRST}`];
 }
 
 function compare(olds: readonly Properties[], next: TemplateModel, config: Vm, site: Site<Vm>) {
   const all = settingsOfAll(olds, next, site);
-  const [was, now] = [all.was.map((old) => under(config, old)), under(config, all.now)];
-  const vm = site.owner;
+  const [vm, now] = [site.owner, under(config, all.now)];
+  const was = allowingForGrowth(all.was, now, vm).map((old) => under(config, old));
   const open = unplaced(next, config);
   const hasOtherTags = olds.length > 0 && was.some(({ params }) => !equal(params, now.params));
   const reasons = [
     ...open,
+    ...mayShrink(now, config),
     ...(hides("metadata", config) ? [] : changedScripts(was, now, vm)),
     ...(open.length > 0 ? [] : changedDisks(olds, next.contents, config, vm)),
     // State holds only the tags of the config, so no update can add the template's to them.
