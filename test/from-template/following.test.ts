@@ -404,6 +404,28 @@ describe("an override", () => {
     expect(await direct.expectEmptyPlan()).toEqual([]);
   });
 
+  const SPOT = { scheduling: { provisioning_model: "SPOT", preemptible: true, automatic_restart: false } };
+  test.for([
+    [{}, { preemptible: true }, true],
+    [SPOT, { preemptible: false }, false],
+    [SPOT, { provisioning_model: "STANDARD" }, false],
+  ] as const)("of the provisioning model holds over %j: %j", async ([first, scheduling, preemptible], { direct }) => {
+    const other = first === SPOT ? {} : SPOT;
+    for (const settings of [first, other, first]) {
+      await direct.converge(pair({ machine_type: "n2-standard-2", ...settings }, { scheduling }));
+      expect(live(direct).scheduling.preemptible).toBe(preemptible);
+      await direct.expectEmptyPlan();
+    }
+  });
+
+  test("of the boot disk's size leaves the image to the template", async ({ direct }) => {
+    const own = { boot_disk: { auto_delete: true, initialize_params: { size: 30 } } };
+    expect((await change(direct, pair({}, own), pair(OLDER_IMAGE, own))).calls).toEqual(REPLACED);
+    expect(direct.state(COPY).boot_disk).toMatchObject({
+      initialize_params: { size: 30, image: expect.stringContaining("debian-11") },
+    });
+  });
+
   test("of the boot disk's settings alone keeps the template's image", async ({ direct }) => {
     await direct.converge(pair(OLDER_IMAGE, { boot_disk: { device_name: "root" } }));
     expect(direct.state(COPY).boot_disk).toMatchObject({

@@ -39,7 +39,8 @@ export function hides(name: keyof VmFromTemplate, config: Vm & Partial<VmFromTem
   if (name === "params") return !isEmpty(fieldsOf(config.params).resource_manager_tags);
   if (name === "boot_disk") {
     const { source, initialize_params } = fieldsOf(config.boot_disk);
-    return [source, initialize_params].some((value) => value && value !== SERVER_PICKS);
+    const { image, snapshot } = fieldsOf(initialize_params);
+    return [source, image, snapshot].some((value) => value && value !== SERVER_PICKS);
   }
   if (name === "service_account") {
     const { email, scopes } = fieldsOf(config.service_account);

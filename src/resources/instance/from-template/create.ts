@@ -15,6 +15,7 @@ import { insertInto } from "../../../parts/common/collection.ts";
 import type { Properties } from "../../../parts/template/preview.ts";
 import { hides, type VmFromTemplate } from "./basis.ts";
 import { DISK_ARGUMENTS, disksFor } from "./disks.ts";
+import { clearing } from "./scheduling.ts";
 import { findTemplate } from "./template.ts";
 
 /** A template holds names where a VM's request needs links. */
@@ -30,6 +31,11 @@ function placed({ index: _, source, initializeParams: params, ...disk }: Attache
   };
 }
 
+function overridden(disk: AttachedDisk, own: AttachedDisk = {}): AttachedDisk {
+  const initializeParams = disk.initializeParams && { ...disk.initializeParams, ...own.initializeParams };
+  return { ...disk, ...own, initializeParams: initializeParams ?? own.initializeParams };
+}
+
 /**
  * All disks share one list, so an override of one kind must bring the template's other kinds along. The order is
  * hashicorp/google's, as the names of new disks follow from it.
@@ -39,7 +45,7 @@ function allDisks(request: Instance, template: Properties, config: VmFromTemplat
     const own = disksFor(name, request);
     if (hides(name, config)) return own;
     const [settings] = name === "boot_disk" ? own : [];
-    return disksFor(name, template).map((disk) => ({ ...placed(disk, site), ...settings }));
+    return disksFor(name, template).map((disk) => overridden(placed(disk, site), settings));
   });
 }
 
@@ -57,6 +63,10 @@ export function createFromTemplate(work: Work<VmFromTemplate, Instance>, config:
       ...request,
       labels: isEmpty(labels) ? undefined : labels,
       disks: allDisks(request, properties, config, site),
+      scheduling: request.scheduling && {
+        ...clearing(request.scheduling, properties.scheduling ?? {}),
+        ...request.scheduling,
+      },
       // A count of zero overrides the template's GPUs with none.
       guestAccelerators: request.guestAccelerators ?? (Array.isArray(want.guest_accelerator) ? [] : undefined),
     }),

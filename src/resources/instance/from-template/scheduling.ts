@@ -1,4 +1,5 @@
 import { asText, fieldsOf, filterKeys, isUnknown } from "../../../core/declare/index.ts";
+import type { compute } from "../../../google/types.ts";
 import type { Vm } from "../fields.ts";
 
 /** What follows from an override of the provisioning model. The API takes no other values beside it. */
@@ -14,7 +15,25 @@ function impliedBy(scheduling: Vm["scheduling"]) {
 export function under(config: Vm, settings: Partial<Vm>): Partial<Vm> {
   const { scheduling } = settings;
   if (!scheduling || isUnknown(scheduling)) return settings;
-  return { ...settings, scheduling: { ...scheduling, ...impliedBy(config.scheduling) } };
+  const implied = impliedBy(config.scheduling);
+  const { provisioning_model: model, max_run_duration, termination_time } = { ...scheduling };
+  const isLimited = [max_run_duration, termination_time].some(Boolean);
+  const preemptible = implied.preemptible ?? fieldsOf(config.scheduling).preemptible;
+  const overruled =
+    preemptible === false && model === "SPOT"
+      ? { provisioning_model: "STANDARD", ...(!isLimited && { instance_termination_action: null }) }
+      : preemptible === true && model === "STANDARD" && { provisioning_model: null };
+  return { ...settings, scheduling: { ...scheduling, ...implied, ...overruled } };
+}
+
+type Scheduling = compute.Schema$Scheduling;
+
+/** The patch for the template's values that an insert's own scheduling rules out. A null removes one. */
+export function clearing(own: Scheduling, template: Scheduling): Scheduling {
+  if (own.preemptible === true && template.provisioningModel === "STANDARD") return { provisioningModel: null };
+  if (own.preemptible !== false || template.provisioningModel !== "SPOT") return {};
+  const isLimited = [own, template].some(({ maxRunDuration, terminationTime }) => maxRunDuration || terminationTime);
+  return { provisioningModel: "STANDARD", ...(!isLimited && { instanceTerminationAction: null }) };
 }
 
 /** `scheduling` with what it implies in place of what it leaves out. */
