@@ -190,6 +190,23 @@ describe("a replacement", () => {
     );
   });
 
+  test.for([
+    ["root", [{ source_image: FAMILY, disk_name: "root", auto_delete: false }]],
+    ["app-1", [{ source_image: FAMILY }, { disk_size_gb: 10, auto_delete: false }]],
+  ] as const)("says so if the new VM may find the old disk %s", async ([name, disk], { direct }) => {
+    const { said } = await change(direct, pair({ disk }), pair({ disk, metadata_startup_script: "new" }));
+    expect(said).toContain(`The disk ${name} stays and has the name of one that the template makes`);
+  });
+
+  test.for([
+    { disk: [{ source_image: `projects/${PROJECT}/global/images/typo` }] },
+    { network_interface: [{ subnetwork: "typo" }], metadata_startup_script: "new" },
+  ])("warns if a template of the same plan names what is missing: %j", async (settings, { direct }) => {
+    await direct.converge(pair());
+    const { warnings } = succeeded(await direct.write(pair(settings)).plan());
+    expect(showMessages(warnings)).toMatch(/no VM follows the old one.*typo/);
+  });
+
   test("takes the snapshot that is asked for", async ({ direct }) => {
     const careful = { snapshot_before_delete: true };
     await change(direct, pair({}, careful), pair(OLDER_IMAGE, careful));

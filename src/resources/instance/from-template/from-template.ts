@@ -6,7 +6,6 @@ import {
   type Difference,
   defer,
   defineBased,
-  fieldsOf,
   ifKnown,
   isEmpty,
   knownText,
@@ -17,32 +16,20 @@ import {
   type Site,
   when,
 } from "../../../core/declare/index.ts";
-import { image } from "../../../google/kinds/image.ts";
-import { snapshotLink } from "../../../google/kinds/link.ts";
-import { lastSegment } from "../../../google/place.ts";
 import type { InstanceWithDisk } from "../../../parts/instance/boot-disk.ts";
 import { checkVmPlan } from "../checks.ts";
-import { type Vm, virtualMachine } from "../fields.ts";
+import { virtualMachine } from "../fields.ts";
 import { instance } from "../instance.ts";
 import { checkNewVm, refusal, vmReplacement } from "../replacement.ts";
-import { hides, LAYERED, templateAsBasis, type VmFromTemplate } from "./basis.ts";
+import { adviseOnSuccessor, lackOfBootSource } from "./advice.ts";
+import { LAYERED, templateAsBasis, type VmFromTemplate } from "./basis.ts";
 import { createFromTemplate } from "./create.ts";
-import { disksFor } from "./disks.ts";
 import { effectiveLabelsField } from "./labels.ts";
 import { withImplied } from "./scheduling.ts";
 import { CARRIED } from "./settings.ts";
 import { foretoldTemplate, isSameTemplate, readTemplate, sourceTemplate, type TemplateModel } from "./template.ts";
 
 const LINK = pathsIn<VmFromTemplate>()("source_instance_template");
-
-/** Templates without auto_delete rely on the API to take the disk that is there, so that fails no plan. */
-function adviseOnBootDisk({ owner }: Site<Vm>, config: Vm): string[] {
-  const { auto_delete, source } = fieldsOf(owner.boot_disk);
-  const disk = lastSegment(asText(source));
-  const isInTheWay = auto_delete === false && disk === config.name && isEmpty(fieldsOf(config.boot_disk).source);
-  const advice = `The disk ${disk} stays and has the new VM's name, so the API may boot that from it, and make no new disk.`;
-  return isInTheWay ? [advice] : [];
-}
 
 /** What in the template would stop the new VM from being made, once the old one is gone. */
 function checkTemplate(site: Site<VmFromTemplate>): Diagnostic[] {
@@ -51,11 +38,7 @@ function checkTemplate(site: Site<VmFromTemplate>): Diagnostic[] {
   const found = readTemplate(link, site);
   const advice = "The old VM would be deleted first. If this apply is to create it, create it first, with -target.";
   if (typeof found === "string") return refusal(site, `Cannot read its template. ${found}\n${advice}`, LINK);
-  const [boot] = hides("boot_disk", site.owner) ? [] : disksFor("boot_disk", found.contents);
-  const { sourceImage, sourceSnapshot } = boot?.initializeParams ?? {};
-  const absence = sourceImage
-    ? image.absent?.(sourceImage, site)
-    : sourceSnapshot && snapshotLink.absent?.(sourceSnapshot, site);
+  const absence = lackOfBootSource(found.contents, site.owner, site);
   return absence ? refusal(site, `Its template cannot make the boot disk. ${absence}\n${advice}`, LINK) : [];
 }
 
@@ -101,7 +84,7 @@ export const instanceFromTemplate = defineBased<VmFromTemplate, InstanceWithDisk
   checkPlan: (site, prior) => checkVmPlan(site, prior, { needsSource: false }),
   replacement: {
     ...vmReplacement,
-    advise: (old, config) => [...vmReplacement.advise(old), ...adviseOnBootDisk(old, config)],
+    advise: (old, config) => [...vmReplacement.advise(old), ...adviseOnSuccessor(old, config)],
     check: (site, losses) => [...checkTemplate(site), ...(ifKnown(() => checkNewVm(site, losses, () => [])) ?? [])],
   },
 });
