@@ -194,7 +194,11 @@ describe("a replacement", () => {
     ["root", [{ source_image: FAMILY, disk_name: "root", auto_delete: false }]],
     ["app-1", [{ source_image: FAMILY }, { disk_size_gb: 10, auto_delete: false }]],
   ] as const)("says so if the new VM may find the old disk %s", async ([name, disk], { direct }) => {
-    const { said } = await change(direct, pair({ disk }), pair({ disk, metadata_startup_script: "new" }));
+    const { said } = await change(
+      direct,
+      pair({ disk }),
+      pair({ disk: [{ ...disk[0], ...OLDER_IMAGE.disk[0] }, ...disk.slice(1)] }),
+    );
     expect(said).toContain(`The disk ${name} stays and has the name of one that the template makes`);
   });
 
@@ -423,17 +427,19 @@ describe("an override", () => {
 
   const SPOT = { scheduling: { provisioning_model: "SPOT", preemptible: true, automatic_restart: false } };
   test.for([
-    [{}, { preemptible: true }, true],
-    [SPOT, { preemptible: false }, false],
-    [SPOT, { provisioning_model: "STANDARD" }, false],
-  ] as const)("of the provisioning model holds over %j: %j", async ([first, scheduling, preemptible], { direct }) => {
-    const other = first === SPOT ? {} : SPOT;
-    for (const settings of [first, other, first]) {
-      await direct.converge(pair({ machine_type: "n2-standard-2", ...settings }, { scheduling }));
-      expect(live(direct).scheduling.preemptible).toBe(preemptible);
-      await direct.expectEmptyPlan();
-    }
-  });
+    [{}, SPOT, { preemptible: false }, false],
+    [{}, SPOT, { provisioning_model: "STANDARD" }, false],
+    [SPOT, {}, { preemptible: true }, true],
+  ] as const)(
+    "of the provisioning model holds from %j to %j: %j",
+    async ([first, next, scheduling, is], { direct }) => {
+      const config = (settings: Body) => pair({ machine_type: "n2-standard-2", ...settings }, { scheduling });
+      await change(direct, config(first), config(next));
+      expect(live(direct).scheduling.preemptible).toBe(is);
+      const { warnings } = await direct.write(config({ ...next, metadata_startup_script: "new" })).plan();
+      expect(showMessages(warnings)).toContain("may refuse the new VM, once the old one is gone");
+    },
+  );
 
   test("of the boot disk's size leaves the image to the template", async ({ direct }) => {
     const own = { boot_disk: { auto_delete: true, initialize_params: { size: 30 } } };

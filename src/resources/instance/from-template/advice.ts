@@ -7,6 +7,7 @@ import type { Instance } from "../../../google/types.ts";
 import type { Properties } from "../../../parts/template/preview.ts";
 import { hides, type VmFromTemplate } from "./basis.ts";
 import { disksFor } from "./disks.ts";
+import { impliedBy } from "./scheduling.ts";
 import { foretoldTemplate, readTemplate } from "./template.ts";
 
 /** Why the template could not make the boot disk, if it is to. */
@@ -20,7 +21,10 @@ export function lackOfBootSource(template: Properties, config: VmFromTemplate, s
 /** This apply may yet create what a template of its own names, so these fail no plan. */
 function missingIn(template: Properties, config: VmFromTemplate, site: Site): string[] {
   const subnetworks = (template.networkInterfaces ?? []).flatMap(({ subnetwork }) => subnetwork ?? []);
-  return [lackOfBootSource(template, config, site), ...subnetworks.map((id) => absenceOf(addressOfLink(id), site))]
+  // The config that is planned has the template's image, if that is new.
+  const own = asText(fieldsOf(fieldsOf(config.boot_disk).initialize_params).image);
+  const boot = own ? image.absent?.(own, site) : lackOfBootSource(template, config, site);
+  return [boot, ...subnetworks.map((id) => absenceOf(addressOfLink(id), site))]
     .filter(Boolean)
     .map((lack) => `Unless this apply supplies what the new template lacks, no VM follows the old one. ${lack}`);
 }
@@ -29,7 +33,7 @@ function missingIn(template: Properties, config: VmFromTemplate, site: Site): st
 function disksInTheWay(template: Properties, config: VmFromTemplate, site: Site<VmFromTemplate>): string[] {
   const { owner } = site;
   const names = (template.disks ?? []).flatMap(({ boot, source, type, initializeParams }, index) => {
-    if (source || type === "SCRATCH" || hides(boot ? "boot_disk" : "attached_disk", config)) return [];
+    if (source || type === "SCRATCH" || (boot && fieldsOf(config.boot_disk).source)) return [];
     return [initializeParams?.diskName || (boot ? config.name : `${asText(config.name)}-${index}`)];
   });
   const { auto_delete, source } = fieldsOf(owner.boot_disk);
@@ -50,11 +54,24 @@ function disksInTheWay(template: Properties, config: VmFromTemplate, site: Site<
     );
 }
 
+/** The insert lays the override over the template's model, and cannot take that away. */
+function clashOfModels({ scheduling }: Properties, config: VmFromTemplate): string[] {
+  const { provisioning_model: own, preemptible } = { ...fieldsOf(config.scheduling), ...impliedBy(config.scheduling) };
+  const model = scheduling?.provisioningModel;
+  const clashes = model === "SPOT" ? preemptible === false : model === "STANDARD" && preemptible === true && !own;
+  const risk = "so the API may refuse the new VM, once the old one is gone.";
+  return clashes ? [`Its scheduling contradicts the template's provisioning model ${model}, ${risk}`] : [];
+}
+
 export function adviseOnSuccessor(old: Site<VmFromTemplate>, config: VmFromTemplate): string[] {
   const given = config.source_instance_template;
   const link = asText(isUnknown(given) ? old.owner.source_instance_template : given);
   const foretold = link ? foretoldTemplate(link, old) : undefined;
   const next = foretold ?? (asText(given) ? readTemplate(link, old) : "");
   const template = typeof next === "string" ? {} : next.contents;
-  return [...disksInTheWay(template, config, old), ...(foretold ? missingIn(template, config, old) : [])];
+  return [
+    ...disksInTheWay(template, config, old),
+    ...clashOfModels(template, config),
+    ...(foretold ? missingIn(template, config, old) : []),
+  ];
 }

@@ -15,7 +15,6 @@ import { insertInto } from "../../../parts/common/collection.ts";
 import type { Properties } from "../../../parts/template/preview.ts";
 import { hides, type VmFromTemplate } from "./basis.ts";
 import { DISK_ARGUMENTS, disksFor } from "./disks.ts";
-import { clearing } from "./scheduling.ts";
 import { findTemplate } from "./template.ts";
 
 /** A template holds names where a VM's request needs links. */
@@ -63,10 +62,6 @@ export function createFromTemplate(work: Work<VmFromTemplate, Instance>, config:
       ...request,
       labels: isEmpty(labels) ? undefined : labels,
       disks: allDisks(request, properties, config, site),
-      scheduling: request.scheduling && {
-        ...clearing(request.scheduling, properties.scheduling ?? {}),
-        ...request.scheduling,
-      },
       // A count of zero overrides the template's GPUs with none.
       guestAccelerators: request.guestAccelerators ?? (Array.isArray(want.guest_accelerator) ? [] : undefined),
     }),

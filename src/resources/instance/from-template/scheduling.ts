@@ -1,9 +1,8 @@
 import { asText, fieldsOf, filterKeys, isUnknown } from "../../../core/declare/index.ts";
-import type { compute } from "../../../google/types.ts";
 import type { Vm } from "../fields.ts";
 
 /** What follows from an override of the provisioning model. The API takes no other values beside it. */
-function impliedBy(scheduling: Vm["scheduling"]) {
+export function impliedBy(scheduling: Vm["scheduling"]) {
   const { provisioning_model, preemptible } = fieldsOf(scheduling);
   const model = asText(provisioning_model).toUpperCase();
   if (model === "SPOT" || preemptible === true)
@@ -24,16 +23,6 @@ export function under(config: Vm, settings: Partial<Vm>): Partial<Vm> {
       ? { provisioning_model: "STANDARD", ...(!isLimited && { instance_termination_action: null }) }
       : preemptible === true && model === "STANDARD" && { provisioning_model: null };
   return { ...settings, scheduling: { ...scheduling, ...implied, ...overruled } };
-}
-
-type Scheduling = compute.Schema$Scheduling;
-
-/** The patch for the template's values that an insert's own scheduling rules out. A null removes one. */
-export function clearing(own: Scheduling, template: Scheduling): Scheduling {
-  if (own.preemptible === true && template.provisioningModel === "STANDARD") return { provisioningModel: null };
-  if (own.preemptible !== false || template.provisioningModel !== "SPOT") return {};
-  const isLimited = [own, template].some(({ maxRunDuration, terminationTime }) => maxRunDuration || terminationTime);
-  return { provisioningModel: "STANDARD", ...(!isLimited && { instanceTerminationAction: null }) };
 }
 
 /** `scheduling` with what it implies in place of what it leaves out. */
