@@ -549,7 +549,8 @@ describe("under ignore_changes", () => {
     await direct.converge(config("web"));
     direct.emulator.edit(COPY_PATH, (vm) => vm.metadata.items.push({ key: "ssh-keys", value: "mine" }));
     expect(await direct.expectEmptyPlan()).toEqual([]);
-    expect(onVm((await direct.converge(config("db"))).calls)).toEqual(["setMetadata"]);
+    const { calls, warnings } = await direct.converge(config("db"));
+    expect([onVm(calls), warnings]).toEqual([["setMetadata"], []]);
     expect(metadataOf(direct)).toEqual({ "startup-script": "boot", role: "db", "ssh-keys": "mine" });
   });
 

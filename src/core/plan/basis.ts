@@ -267,7 +267,7 @@ class Successor {
     };
     const quiet = { ...this.world, report() {} };
     const own = changesWith(this.config, quiet);
-    const all = changesWith(overlaid(resource.fields, this.config, given), { ...quiet, released });
+    const all = changesWith(overlaid(resource.fields, this.config, this.withPinned(given)), { ...quiet, released });
     return all.filter((change) => !isAmong(own, change));
   }
 

@@ -122,8 +122,9 @@ function mayShrink(now: Partial<Vm>, config: Vm): string[] {
 
 function compare(olds: readonly Properties[], next: TemplateModel, config: Vm, site: Site<Vm>) {
   const all = settingsOfAll(olds, next, site);
-  const [vm, now] = [site.owner, under(config, all.now)];
-  const was = allowingForGrowth(all.was, now, vm).map((old) => under(config, old));
+  const vm = site.owner;
+  const now = under(config, all.now, vm);
+  const was = allowingForGrowth(all.was, now, vm).map((old) => under(config, old, vm));
   const open = unplaced(next, config);
   const hasOtherTags = olds.length > 0 && was.some(({ params }) => !equal(params, now.params));
   const reasons = [

@@ -11,17 +11,18 @@ export function impliedBy(scheduling: Vm["scheduling"]) {
 }
 
 /** A template's settings, as far as the config's `scheduling` lets them count. */
-export function under(config: Vm, settings: Partial<Vm>): Partial<Vm> {
+export function under(config: Vm, settings: Partial<Vm>, vm: Vm): Partial<Vm> {
   const { scheduling } = settings;
   if (!scheduling || isUnknown(scheduling)) return settings;
   const implied = impliedBy(config.scheduling);
   const { provisioning_model: model, max_run_duration, termination_time } = { ...scheduling };
   const isLimited = [max_run_duration, termination_time].some(Boolean);
   const preemptible = implied.preemptible ?? fieldsOf(config.scheduling).preemptible;
+  const isSpot = fieldsOf(vm.scheduling).provisioning_model === "SPOT";
   const overruled =
     preemptible === false && model === "SPOT"
       ? { provisioning_model: "STANDARD", ...(!isLimited && { instance_termination_action: null }) }
-      : preemptible === true && model === "STANDARD" && { provisioning_model: null };
+      : preemptible === true && model === "STANDARD" && { provisioning_model: isSpot ? "SPOT" : null };
   return { ...settings, scheduling: { ...scheduling, ...implied, ...overruled } };
 }
 
