@@ -84,7 +84,7 @@ describe("reported", () => {
 
 describe("a replacement", () => {
   const script = (key: string, value: string) => ({ metadata: { [key]: value } });
-  const sized = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY, disk_size_gb }] });
+  const sized = (disk_size_gb) => ({ disk: [{ source_image: FAMILY, disk_size_gb }] });
   const data = (disk_size_gb: number) => ({ disk: [{ source_image: FAMILY }, { disk_size_gb }] });
   const ssd = {
     machine_type: "n2-standard-2",
@@ -96,6 +96,7 @@ describe("a replacement", () => {
     ["a startup script", { metadata_startup_script: "a" }, { metadata_startup_script: "b" }, /startup-script differs/],
     ["cloud-init's input", script("user-data", "a"), script("user-data", "b"), /user-data differs/],
     ["a smaller boot disk", sized(30), sized(20), /No update can give it/],
+    ["a size that is not known", sized(30), sized(unknown(20)), /size is not known until apply, and may be smaller/],
     ["a data disk that is made with it", data(10), data(20), /other data disks/],
     ["a stop that discards local SSDs", ssd, { ...ssd, machine_type: "n2-standard-4" }, /local SSD data/],
     ["a script that is not known", {}, { metadata_startup_script: unknown("b") }, /not known until apply/],
@@ -120,6 +121,29 @@ describe("a replacement", () => {
       .write(pair({ ...LARGER, tags: ["a"] }, { ...strict, machine_type: "e2-small" }))
       .plan();
     expect(showMessages(errors), "an override's stop is refused, as for any VM").toContain("allow_stopping_for_update");
+  });
+
+  test.for([
+    { allow_stopping_for_update: unknown(false) },
+    { allow_stopping_for_update: null, desired_status: unknown("RUNNING") },
+  ])("stands in for a stop that may prove not to be allowed: %j", async (open, { direct }) => {
+    const { calls, said } = await change(direct, pair(), pair(LARGER, open));
+    expect([calls, said]).toEqual([REPLACED, expect.stringContaining("Whether it may be stopped is not known")]);
+  });
+
+  test.for([true, false])("does not come of a disk that was grown by hand; on record: %s", async (has, { direct }) => {
+    addTemplate(direct, "one");
+    addTemplate(direct, "two", {
+      disks: [{ boot: true, autoDelete: true, initializeParams: { sourceImage: FAMILY, diskSizeGb: "30" } }],
+    });
+    const { calls, said } = await change(direct, from("one"), from("two"), () => {
+      direct.emulator.edit(COPY_PATH.replace("instances", "disks"), (disk) => Object.assign(disk, { sizeGb: "50" }));
+      if (has) return;
+      forget(direct);
+      direct.emulator.remove(`${TEMPLATES}/one`);
+    });
+    expect([calls, said]).toEqual([[], expect.not.stringContaining("replaced")]);
+    expect(direct.state(COPY).boot_disk).toMatchObject({ initialize_params: { size: 50 } });
   });
 
   test("is planned, with the reason, if the new template cannot be known", async ({ direct }) => {
@@ -164,6 +188,27 @@ describe("a replacement", () => {
     expect((await change(direct, keeping("a"), keeping("b"))).said).toContain(
       "The disk app stays and has the new VM's name",
     );
+  });
+
+  test.for([
+    ["root", [{ source_image: FAMILY, disk_name: "root", auto_delete: false }]],
+    ["app-1", [{ source_image: FAMILY }, { disk_size_gb: 10, auto_delete: false }]],
+  ] as const)("says so if the new VM may find the old disk %s", async ([name, disk], { direct }) => {
+    const { said } = await change(
+      direct,
+      pair({ disk }),
+      pair({ disk: [{ ...disk[0], ...OLDER_IMAGE.disk[0] }, ...disk.slice(1)] }),
+    );
+    expect(said).toContain(`The disk ${name} stays and has the name of one that the template makes`);
+  });
+
+  test.for([
+    { disk: [{ source_image: `projects/${PROJECT}/global/images/typo` }] },
+    { network_interface: [{ subnetwork: "typo" }], metadata_startup_script: "new" },
+  ])("warns if a template of the same plan names what is missing: %j", async (settings, { direct }) => {
+    await direct.converge(pair());
+    const { warnings } = succeeded(await direct.write(pair(settings)).plan());
+    expect(showMessages(warnings)).toMatch(/no VM follows the old one.*typo/);
   });
 
   test("takes the snapshot that is asked for", async ({ direct }) => {
@@ -380,6 +425,30 @@ describe("an override", () => {
     expect(await direct.expectEmptyPlan()).toEqual([]);
   });
 
+  const SPOT = { scheduling: { provisioning_model: "SPOT", preemptible: true, automatic_restart: false } };
+  test.for([
+    [{}, SPOT, { preemptible: false }, false],
+    [{}, SPOT, { provisioning_model: "STANDARD" }, false],
+    [SPOT, {}, { preemptible: true }, true],
+  ] as const)(
+    "of the provisioning model holds from %j to %j: %j",
+    async ([first, next, scheduling, is], { direct }) => {
+      const config = (settings: Body) => pair({ machine_type: "n2-standard-2", ...settings }, { scheduling });
+      await change(direct, config(first), config(next));
+      expect(live(direct).scheduling.preemptible).toBe(is);
+      const { warnings } = await direct.write(config({ ...next, metadata_startup_script: "new" })).plan();
+      expect(showMessages(warnings)).toContain("may refuse the new VM, once the old one is gone");
+    },
+  );
+
+  test("of the boot disk's size leaves the image to the template", async ({ direct }) => {
+    const own = { boot_disk: { auto_delete: true, initialize_params: { size: 30 } } };
+    expect((await change(direct, pair({}, own), pair(OLDER_IMAGE, own))).calls).toEqual(REPLACED);
+    expect(direct.state(COPY).boot_disk).toMatchObject({
+      initialize_params: { size: 30, image: expect.stringContaining("debian-11") },
+    });
+  });
+
   test("of the boot disk's settings alone keeps the template's image", async ({ direct }) => {
     await direct.converge(pair(OLDER_IMAGE, { boot_disk: { device_name: "root" } }));
     expect(direct.state(COPY).boot_disk).toMatchObject({
@@ -468,5 +537,57 @@ describe("without a record of the old template", () => {
     });
     expect([onVm(calls), showMessages(warnings)]).toEqual([[], expect.stringContaining("They are in machine_type")]);
     expect(onVm((await direct.converge(pair(LARGER))).calls)).toEqual(RESTART);
+  });
+});
+
+describe("under ignore_changes", () => {
+  const ignoring = (path: string, metadata: Body, overrides: Body = {}) =>
+    pair({ metadata }, { ...overrides, lifecycle: { ignore_changes: [path] } });
+
+  test("one key of metadata leaves the others to the template", async ({ direct }) => {
+    const config = (role: string) => ignoring('metadata["ssh-keys"]', { "startup-script": "boot", role });
+    await direct.converge(config("web"));
+    direct.emulator.edit(COPY_PATH, (vm) => vm.metadata.items.push({ key: "ssh-keys", value: "mine" }));
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+    const { calls, warnings } = await direct.converge(config("db"));
+    expect([onVm(calls), warnings]).toEqual([["setMetadata"], []]);
+    expect(metadataOf(direct)).toEqual({ "startup-script": "boot", role: "db", "ssh-keys": "mine" });
+  });
+
+  test("the plan names what the VM does not get", async ({ direct }) => {
+    const config = (role: string) => ignoring("metadata", { role });
+    const { calls, said } = await change(direct, config("web"), config("db"));
+    expect([calls, said]).toEqual([[], expect.stringContaining("does not get the new template's metadata")]);
+  });
+
+  test.for([
+    [{}, REPLACED],
+    [{ metadata: { own: "x" } }, []],
+  ] as const)("a new script replaces the VM, unless an override hides it: %j", async ([own, calls], { direct }) => {
+    const config = (script: string) => ignoring("metadata", { "startup-script": script }, own);
+    expect((await change(direct, config("a"), config("b"))).calls).toEqual(calls);
+  });
+});
+
+describe("a template under a fixed name", () => {
+  const named = (more: Body, overrides?: Body) => pair({ name_prefix: null, name: "web", ...more }, overrides);
+
+  test("that was deleted, and is created only by the next apply, is followed then", async ({ direct }) => {
+    await direct.converge(named({}));
+    direct.emulator.inject({ method: "instanceTemplates.insert", effect: { failOperation: "QUOTA_EXCEEDED" } });
+    expect((await direct.write(named(LARGER)).apply()).errors).toHaveLength(1);
+    expect(onVm((await direct.converge()).calls)).toEqual(RESTART);
+    expect(await direct.expectEmptyPlan()).toEqual([]);
+  });
+
+  test("that the VM names by its name is not followed by an apply whose plan did not say so", async ({ direct }) => {
+    const regional = TEMPLATE.replace("compute_", "compute_region_");
+    const config = (more: Body, tag: string) => ({
+      [regional]: template(more),
+      [COPY]: copy({ source_instance_template: ref(regional, "name"), tags: [tag] }),
+    });
+    await direct.converge(config({}, "a"));
+    const { calls } = await direct.converge(config(LARGER, "b"));
+    expect(onVm(calls)).toEqual(["setTags"]);
   });
 });

@@ -25,6 +25,7 @@ import {
   type Path,
   SERVER_PICKS,
   showPaths,
+  UNKNOWN,
   type Value,
 } from "../value.ts";
 import { changesBetween } from "./changes.ts";
@@ -99,18 +100,38 @@ class Successor {
   /** The link in state, and the one in the config. The second is empty while it is not known. */
   private readonly old: string;
   private readonly link: string;
+  /** The config without the arguments that only `ignore_changes` has filled. A new object would be made from this. */
+  private readonly overrides: Attributes;
+  /** The maps of which it has filled only some entries. The rest of such a map stands, or follows the basis. */
+  private readonly pinned: Attributes;
+  private readonly config: Attributes;
 
   constructor(
     private readonly resource: Resource,
     private readonly basis: Basis,
     private readonly prior: Attributes,
-    private readonly config: Attributes,
+    config: Attributes,
     private readonly world: World,
     private readonly context: PlanContext,
   ) {
     this.site = rootScope(world, prior);
     this.held = world.memory.findings?.basis;
     [this.old, this.link] = [asText(prior[basis.field]), asText(config[basis.field])];
+    const { written } = context;
+    const ignored = filterKeys(
+      config,
+      (name) => written[basis.field] != null && basis.hides(name, config) && !basis.hides(name, written),
+    );
+    this.pinned = filterKeys(ignored, (name) => {
+      const [some, all] = [config[name], prior[name]];
+      return resource.fields[name]?.kind.shape === "map" && isObject(some) && !equal(some, all);
+    });
+    this.overrides = { ...config, ...mapValues(ignored, (_, name) => written[name] ?? null) };
+    this.config = { ...config, ...mapValues(this.pinned, () => null) };
+  }
+
+  private withPinned(given: Attributes): Attributes {
+    return mapValues(given, (value, name) => (isObject(value) ? { ...value, ...asObject(this.pinned[name]) } : value));
   }
 
   plan(): Succession {
@@ -118,7 +139,9 @@ class Successor {
     if (!old) return this.adopting();
     const isSame = link !== "" && basis.isSame(old, link, site);
     // An apply that makes it again under its name plans the object anew, and then only its notes tell.
-    const isRemade = isSame && context.mayBeApplying && context.hasRemoved(basis.idOf(old, site));
+    const id = basis.idOf(old, site);
+    const isMadeNow = () => context.hasRemoved(id) || context.notes.isCreated(id);
+    const isRemade = isSame && context.mayBeApplying && !basis.isKnownEarly(link) && isMadeNow();
     const isRespelt = link !== old && held?.contents !== undefined;
     if (isSame && !isRemade && !isRespelt && !held?.attempted) return this.staying();
     const next = this.model();
@@ -182,9 +205,10 @@ class Successor {
   private following(model: Model): Succession {
     const { basis, config, prior, link } = this;
     const { fields } = this.resource;
-    const { reasons, unmodelled, ...settings } = basis.compare(this.olds, model, config, this.site);
-    const now = settings.now as Attributes;
-    const { given, released, abandoned } = this.deltaBetween(settings.was as Attributes[], now);
+    const { reasons, unmodelled, ...settings } = basis.compare(this.olds, model, this.overrides, this.site);
+    const [was, now] = [settings.was as Attributes[], settings.now as Attributes];
+    const { released, abandoned, ...delta } = this.deltaBetween(was, now);
+    const given = this.withPinned(delta.given);
     const planned = basis.complete(overlaid(fields, config, given), now, prior);
     const asked = distinct([...Object.keys(given), ...released.map(([name]) => String(name))]);
     const isIdle = asked.length + abandoned.length + unmodelled.length === 0 && this.olds.length > 0;
@@ -204,8 +228,23 @@ class Successor {
       announce: (changes) => {
         const rest = [...abandoned, ...released.filter(isUnread), ...unmodelled.map((name) => [name])];
         if (!isIdle) this.warnOfRest(now, rest, changes);
+        this.warnOfIgnored(was, now);
       },
     };
+  }
+
+  private warnOfIgnored(was: Attributes[], now: Attributes): void {
+    const { resource, basis, config, overrides, prior, world } = this;
+    const isIgnored = (name: string) => name in now && basis.hides(name, config) && !basis.hides(name, overrides);
+    const { given, released } = deltaOf(filterKeys(resource.fields, isIgnored), was, now, prior, world);
+    const names = distinct([...Object.keys(given), ...released.map(([name]) => String(name))]);
+    if (names.length === 0 || this.olds.length === 0) return;
+    world.report(
+      warning(
+        `${describe(resource, prior)} does not get the new ${basis.noun}'s ${names.join(", ")}`,
+        `The config ignores changes there. To have all of the ${basis.noun}, pass -replace.`,
+      ),
+    );
   }
 
   private unhidden(settings: Attributes): Attributes {
@@ -228,7 +267,7 @@ class Successor {
     };
     const quiet = { ...this.world, report() {} };
     const own = changesWith(this.config, quiet);
-    const all = changesWith(overlaid(resource.fields, this.config, given), { ...quiet, released });
+    const all = changesWith(overlaid(resource.fields, this.config, this.withPinned(given)), { ...quiet, released });
     return all.filter((change) => !isAmong(own, change));
   }
 
@@ -267,6 +306,14 @@ export function withReasons({ basis }: Resource, { reasons }: Succession, change
   return changes.map((change) => (isLink(change) ? replacing(change, reasons.join("\n")) : change));
 }
 
+/** An apply cannot turn an update into a replacement, so leave to stop that is not known yet counts as none. */
+function doubtsAboutStop({ power }: Resource, planned: Attributes, steps: Step[]): string[] {
+  const mayPause = steps.some((step) => step.power === "pause") || planned[power?.field ?? ""] === UNKNOWN;
+  if (!power || !mayPause || steps.some(({ ofSwap }) => ofSwap)) return [];
+  const reason = power.forbidsRestart(mapValues(planned, (value) => (value === UNKNOWN ? null : value)));
+  return reason ? [`Whether it may be stopped is not known until apply. ${reason}`] : [];
+}
+
 /**
  * A new basis can always be had by a replacement, and hashicorp/google makes one. So a change that it asks for, and that
  * would fail the plan as an update, replaces the object. `update` is absent if some change is refused.
@@ -289,6 +336,7 @@ export function withLastResort(
       ? ['It discards local SSD data, which max_disruption = "replace" allows.']
       : [];
   });
+  if (update && remedies.length === 0) remedies.push(...doubtsAboutStop(resource, planned, update.steps));
   return changes.map((change) => {
     if (!isAsked(change)) return change;
     if (change.method.effect === "refuse")

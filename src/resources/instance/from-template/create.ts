@@ -30,6 +30,11 @@ function placed({ index: _, source, initializeParams: params, ...disk }: Attache
   };
 }
 
+function overridden(disk: AttachedDisk, own: AttachedDisk = {}): AttachedDisk {
+  const initializeParams = disk.initializeParams && { ...disk.initializeParams, ...own.initializeParams };
+  return { ...disk, ...own, initializeParams: initializeParams ?? own.initializeParams };
+}
+
 /**
  * All disks share one list, so an override of one kind must bring the template's other kinds along. The order is
  * hashicorp/google's, as the names of new disks follow from it.
@@ -39,7 +44,7 @@ function allDisks(request: Instance, template: Properties, config: VmFromTemplat
     const own = disksFor(name, request);
     if (hides(name, config)) return own;
     const [settings] = name === "boot_disk" ? own : [];
-    return disksFor(name, template).map((disk) => ({ ...placed(disk, site), ...settings }));
+    return disksFor(name, template).map((disk) => overridden(placed(disk, site), settings));
   });
 }
 
