@@ -2,7 +2,7 @@ import { asText, fieldsOf, filterKeys, isUnknown } from "../../../core/declare/i
 import type { Vm } from "../fields.ts";
 
 /** What follows from an override of the provisioning model. The API takes no other values beside it. */
-function impliedBy(scheduling: Vm["scheduling"]) {
+export function impliedBy(scheduling: Vm["scheduling"]) {
   const { provisioning_model, preemptible } = fieldsOf(scheduling);
   const model = asText(provisioning_model).toUpperCase();
   if (model === "SPOT" || preemptible === true)
@@ -11,10 +11,19 @@ function impliedBy(scheduling: Vm["scheduling"]) {
 }
 
 /** A template's settings, as far as the config's `scheduling` lets them count. */
-export function under(config: Vm, settings: Partial<Vm>): Partial<Vm> {
+export function under(config: Vm, settings: Partial<Vm>, vm: Vm): Partial<Vm> {
   const { scheduling } = settings;
   if (!scheduling || isUnknown(scheduling)) return settings;
-  return { ...settings, scheduling: { ...scheduling, ...impliedBy(config.scheduling) } };
+  const implied = impliedBy(config.scheduling);
+  const { provisioning_model: model, max_run_duration, termination_time } = { ...scheduling };
+  const isLimited = [max_run_duration, termination_time].some(Boolean);
+  const preemptible = implied.preemptible ?? fieldsOf(config.scheduling).preemptible;
+  const isSpot = fieldsOf(vm.scheduling).provisioning_model === "SPOT";
+  const overruled =
+    preemptible === false && model === "SPOT"
+      ? { provisioning_model: "STANDARD", ...(!isLimited && { instance_termination_action: null }) }
+      : preemptible === true && model === "STANDARD" && { provisioning_model: isSpot ? "SPOT" : null };
+  return { ...settings, scheduling: { ...scheduling, ...implied, ...overruled } };
 }
 
 /** `scheduling` with what it implies in place of what it leaves out. */
