@@ -87,8 +87,8 @@ export function declaredBy(resource: Resource, config: Attributes, planned: Attr
   return collect(resource.fields, config, planned, rootScope(world, planned), (field, raw, held, scope) => {
     const { kind } = field;
     if (kind.shape === "blocks" && kind.children) return claimsOnChildren(kind.children, raw, held, scope);
-    const { sharing, policy } = field.unset;
-    if (!sharing && policy !== "reset") return [];
+    const { sharing, policy, onRemoval } = field.unset;
+    if (!sharing && policy !== "reset" && !onRemoval) return [];
     const { value, isSet } = configured(field, raw, scope);
     if (!sharing) return isSet && held !== null ? [claim(scope)] : [];
     const heldKeys = keysOf(field, held, scope);
@@ -105,11 +105,13 @@ export function declaredBy(resource: Resource, config: Attributes, planned: Attr
 export function inheritedFrom(resource: Resource, stored: Attributes, world: World): string[] {
   return collect(resource.fields, stored, {}, rootScope(world, stored), (field, value, _, scope) => {
     const { via } = field;
-    const { sharing, policy, computed, initial } = field.unset;
+    const { sharing, policy, computed, initial, onRemoval } = field.unset;
+    // Its own default is in state whether or not a config has declared it. If that is true, false was declared.
+    const isDeclared = () =>
+      (!isEmpty(value) || (value === false && initial === true)) && value !== applyRule(initial, scope, null);
+    if (onRemoval) return !computed && isDeclared() ? [claim(scope)] : [];
     const onlyReplaces = via?.every(({ effect }) => effect !== "call" && effect !== "descend");
     if (onlyReplaces && !resource.replacement?.isHarmless) return [];
-    // Its own default is in state whether or not a config has declared it.
-    const isDeclared = () => !isEmpty(value) && value !== applyRule(initial, scope, null);
     if (!sharing) return policy === "reset" && !computed && isDeclared() ? [claim(scope)] : [];
     return keysOf(field, value, scope)
       .filter((key) => sharing.only?.(key, scope) !== false && !sharing.isGoogles?.(key))
@@ -148,6 +150,15 @@ export function withoutLapsedClaims({ fields, relations }: Resource, state: Attr
 export const isOwnershipUnknown = ({ memory }: World): boolean =>
   memory.ownership?.imported === true && !memory.ownership.declared;
 
+const UNTIL_UPDATE = "This warning ends with the object's next update, such as an edit of max_disruption.";
+
+/** Says that taking a setting out of the config has not undone it. */
+export function warnOfStanding(advice: string, scope: Scope): void {
+  const summary = `${claim(scope)} of "${asText(rootOf(scope).name)}" stays in force`;
+  const detail = `The config no longer declares it, but that does not undo it. ${advice} ${UNTIL_UPDATE}`;
+  scope.world.report(warning(summary, detail, scope.path));
+}
+
 /** Names what stays on the object only because Steady has no record of whose it is. */
 export function warnOfKept(kept: readonly string[], site: Site): void {
   const { world, path } = site;
@@ -155,6 +166,6 @@ export function warnOfKept(kept: readonly string[], site: Site): void {
   const name = asText(rootOf(site).name);
   const detail =
     `The config of "${name}" does not declare it, and Steady has no record of who set it. If it should go, remove it ` +
-    "outside of this config. This warning ends with the object's next update, such as an edit of max_disruption.";
+    `outside of this config. ${UNTIL_UPDATE}`;
   world.report(warning(`Keeping ${kept.join(", ")} of "${name}"`, detail, path));
 }

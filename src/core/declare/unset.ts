@@ -19,6 +19,13 @@ export interface Unset<V = Value, S extends Site = Site<Attributes>, Entry = unk
   sharing?: Sharing<Entry>;
   /** For the reference pages, where a rule means something else than its policy suggests. */
   says?: string;
+  /** For "keep": a config that stops declaring the field is warned that its value stands, with the advice that this gives. */
+  onRemoval?(held: unknown): string | undefined;
+  /**
+   * For "reset", on one of several alternatives of which the server picks none: whether the config has another. Then this
+   * one is reset, even if it was never declared.
+   */
+  isDisplaced?(site: S): boolean;
   /** Whether hashicorp/google's schema marks it as computed. Its state then says nothing of what a config declared. */
   computed: boolean;
   /**

@@ -18,7 +18,15 @@ import {
   setsNothing,
 } from "../equivalence.ts";
 import type { Intent } from "../memory.ts";
-import { claim, configured, isOwnershipUnknown, isReleased, warnOfKept, wasDeclared } from "../ownership.ts";
+import {
+  claim,
+  configured,
+  isOwnershipUnknown,
+  isReleased,
+  warnOfKept,
+  warnOfStanding,
+  wasDeclared,
+} from "../ownership.ts";
 import { ifKnown, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
@@ -108,19 +116,23 @@ function proposeField(field: Field, raw: Value, have: Value | undefined, sides: 
     return proposeChildren(kind.fields, kind.children, want, { field, isSet, have, sides, found });
   }
   if (!isSet) {
-    const { policy, computed, initial, reset, basis } = field.unset;
+    const { policy, computed, initial, reset, basis, onRemoval, isDisplaced } = field.unset;
     if (basis === "decides" && have === undefined) return SERVER_PICKS;
     if (basis && basis !== "none" && have !== undefined && !isReleased(scope)) return have;
     const fallback = applyRule(initial, scope, prior);
     if (have === undefined) {
-      const isServers = basis !== "none" && (computed || policy === "keep" || policy === "reset");
+      const isServers = basis !== "none" && !isDisplaced && (computed || policy === "keep" || policy === "reset");
       if (fallback === null) return isServers ? SERVER_PICKS : blankOf(field, raw);
       want = fallback;
     } else if (policy === "share") want = null;
     // Null was never recorded, so it is not known to differ from the default.
-    else if (policy === "keep" || have === null) return have;
-    else if (policy !== "reset") want = fallback;
-    else if (wasDeclared(field, isSet, scope)) want = applyRule(reset, scope, prior);
+    else if (have === null) return have;
+    else if (policy === "keep") {
+      const advice = onRemoval && wasDeclared(field, isSet, scope) && onRemoval(have);
+      if (advice && !equal(asIfReset(field, fallback, have, sides), have)) warnOfStanding(advice, scope);
+      return have;
+    } else if (policy !== "reset") want = fallback;
+    else if (wasDeclared(field, isSet, scope) || isDisplaced?.(scope)) want = applyRule(reset, scope, prior);
     else {
       if (isOwnershipUnknown(scope.world) && wouldReset(field, applyRule(reset, scope, prior), have, sides)) {
         warnOfKept([claim(scope)], scope);
@@ -210,10 +222,18 @@ function foreignEntries(kind: ListKind | BlocksKind, held: Value[], pairs: numbe
   return foreignAmong(unnamed, slot).map(([, entry]) => entry);
 }
 
-/** Whether the value would change if the config had declared it until now. */
-function wouldReset(field: Field, reset: Value, have: Value, { after, before }: Sides): boolean {
+/** For a question that is only hypothetical: nothing is remembered, and nothing is reported. */
+function inTheory({ after, before }: Sides): Sides {
   const world = { ...after.world, memory: { ownership: { declared: [] } }, report() {} };
-  const sides = { after: { ...after, world }, before: { ...before, world } };
+  return { after: { ...after, world }, before: { ...before, world } };
+}
+
+const asIfReset = (field: Field, reset: Value, have: Value, sides: Sides): Value =>
+  proposeValue(reset, { field, isSet: false, have, sides: inTheory(sides), found: { selectors: [], hidden: [] } });
+
+/** Whether the value would change if the config had declared it until now. */
+function wouldReset(field: Field, reset: Value, have: Value, actual: Sides): boolean {
+  const sides = inTheory(actual);
   const { kind } = field;
   if (have !== false && isEmpty(have)) return false;
   // What the server lends, such as an ephemeral IP, is as it would be without a config.
@@ -221,7 +241,7 @@ function wouldReset(field: Field, reset: Value, have: Value, { after, before }: 
     return kind.shape === "scalar" && typeof have === "string" && !kind.absent?.(have, sides.before);
   }
   if (isUnknown(reset)) return false;
-  const planned = proposeValue(reset, { field, isSet: false, have, sides, found: { selectors: [], hidden: [] } });
+  const planned = asIfReset(field, reset, have, sides);
   return !equal(planned, have) && !isIgnored(field, have, planned, sides);
 }
 
