@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { kmsKey } from "../properties/world.ts";
 import { showMessages } from "../support/driver.ts";
 import { REGION, succeeded, test } from "../support/index.ts";
 import {
@@ -236,4 +237,41 @@ test("the client's key and certificate are in no message and no private data", a
   );
   expect(shown).toContain("disruption: replace");
   for (const secret of [...secrets, "cm90YXRlZA=="]) expect(shown).not.toContain(secret);
+});
+
+test("an exclusion that the same apply sets only afterwards is not said to hold the nodes back", async ({ direct }) => {
+  const sale = { exclusion_name: "sale", start_time: "2030-01-01T00:00:00Z", end_time: "2030-01-09T00:00:00Z" };
+  await direct.converge(standard());
+  const { warnings, requests } = await direct.converge(
+    standard({ maintenance_policy: { maintenance_exclusion: [sale] }, enable_intranode_visibility: true }),
+  );
+  expect(namesIn(requests)).toEqual(["desiredIntraNodeVisibilityConfig", "setMaintenancePolicy"]);
+  expect(showMessages(warnings)).toContain("since the cluster has no maintenance window.");
+});
+
+test("someone else's window stands beside a declared exclusion, and yields to a declared window", async ({
+  direct,
+}) => {
+  const sale = { exclusion_name: "sale", start_time: "2030-01-01T00:00:00Z", end_time: "2030-01-09T00:00:00Z" };
+  const windows = () => Object.keys(JSON.parse(JSON.stringify(direct.emulator.get(pathOf()).maintenancePolicy.window)));
+  await direct.converge(standard());
+  direct.emulator.changeCluster(pathOf(), {
+    maintenancePolicy: { window: { dailyMaintenanceWindow: { startTime: "03:00", duration: "PT4H0M0S" } } },
+  });
+  await direct.converge(standard({ maintenance_policy: { maintenance_exclusion: [sale] } }));
+  expect(windows().sort()).toEqual(["dailyMaintenanceWindow", "maintenanceExclusions"]);
+  const recurring_window = { start_time: sale.start_time, end_time: "2030-01-01T12:00:00Z", recurrence: "FREQ=DAILY" };
+  await direct.converge(standard({ maintenance_policy: { recurring_window } }));
+  expect(windows()).toEqual(["recurringWindow"]);
+});
+
+test("what has no effect while its feature is off takes no call", async ({ direct }) => {
+  const off = (key_name?: string, rotation_config?: object) =>
+    standard({
+      database_encryption: { state: "DECRYPTED", key_name },
+      secret_manager_config: { ...OFF, rotation_config },
+    });
+  await direct.converge(off());
+  const warnings = await direct.write(off(kmsKey("a"), ON)).expectEmptyPlan();
+  expect(showMessages(warnings)).toMatch(/Rotation has no effect.*A key has no effect/s);
 });

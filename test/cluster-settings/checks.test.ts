@@ -1,7 +1,7 @@
 import { expect } from "vitest";
 import { showMessages } from "../support/driver.ts";
 import { test, ZONE } from "../support/index.ts";
-import { autopilot, limits, OFF, ON, standard } from "./parts.ts";
+import { autopilot, limits, OFF, ON, standard, V2 } from "./parts.ts";
 
 const addon = (name: string, value: object) => [`addons_config.${name}`, { addons_config: { [name]: value } }] as const;
 
@@ -55,6 +55,7 @@ test.for([
     "batch_node_count and",
     pace({ blue_green_settings: { standard_rollout_policy: { batch_node_count: 1, batch_percentage: 0.5 } } }),
   ],
+  ["collects nothing", { logging_service: "none", logging_config: { enable_components: ["SYSTEM_COMPONENTS"] } }],
   ["one at most", { addons_config: { ray_operator_config: [ON, OFF] } }],
   ["a /28 range", { private_cluster_config: { master_ipv4_cidr_block: "172.16.0.0/24" } }],
   ["a range such as", { master_authorized_networks_config: { cidr_blocks: [{ cidr_block: "/24" }] } }],
@@ -73,4 +74,23 @@ test("enforcing network policies without their add-on fails the plan", async ({ 
   await direct.converge(standard());
   const { errors } = await direct.write(standard({ network_policy: ON })).plan();
   expect(showMessages(errors)).toContain("needs addons_config.network_policy_config with disabled = false");
+});
+
+test("a move to Dataplane V2 that keeps network_policy fails the plan, before the cluster is deleted", async ({
+  direct,
+}) => {
+  const enforcing = { network_policy: ON, addons_config: { network_policy_config: { disabled: false } } };
+  await direct.converge(standard(enforcing));
+  const { errors, calls } = await direct.write(standard({ ...enforcing, ...V2 })).apply();
+  expect(showMessages(errors)).toContain("network_policy needs the legacy dataplane");
+  expect(calls).toEqual([]);
+});
+
+test("authorized networks of a new cluster without IP endpoints get a warning", async ({ direct }) => {
+  const { warnings } = await direct
+    .write(
+      standard({ control_plane_endpoints_config: { ip_endpoints_config: OFF }, master_authorized_networks_config: {} }),
+    )
+    .plan();
+  expect(showMessages(warnings)).toContain("master_authorized_networks_config has no effect");
 });

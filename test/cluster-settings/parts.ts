@@ -1,7 +1,8 @@
 import type { Level } from "../../src/core/level.ts";
+import { storeMemory } from "../../src/core/memory.ts";
 import type { Call, Emulator } from "../../src/emulator/index.ts";
 import { project, region } from "../properties/world.ts";
-import { type Body, type Direct, PROJECT, REGION, valueAt, ZONE } from "../support/index.ts";
+import { type Body, type Direct, PROJECT, REGION, succeeded, valueAt, ZONE } from "../support/index.ts";
 
 export const TYPE = "google_container_cluster";
 export const CLUSTER = `${TYPE}.it`;
@@ -16,6 +17,12 @@ export const autopilot = (settings: Body = {}) => ({ [CLUSTER]: { ...AUTOPILOT, 
 
 export const stored = (direct: Direct, path: string) => valueAt(direct.state(CLUSTER), path);
 export const updatesIn = (requests: Call[]) => requests.map(({ body }) => body?.update ?? body);
+
+/** The state as another provider hands it over: refreshed, and with nothing that Steady remembers. */
+export async function adopt(direct: Direct): Promise<void> {
+  succeeded(await direct.apply());
+  direct.stored.get(CLUSTER).memory = storeMemory({});
+}
 
 export const ON = { enabled: true };
 export const OFF = { enabled: false };

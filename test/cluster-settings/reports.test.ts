@@ -1,19 +1,12 @@
 // What users of hashicorp/google have reported about a cluster's own settings.
 
 import { expect } from "vitest";
-import { storeMemory } from "../../src/core/memory.ts";
 import { account } from "../properties/world.ts";
 import { showMessages } from "../support/driver.ts";
-import { type Direct, REGION, succeeded, test } from "../support/index.ts";
-import { autopilot, CLUSTER, ON, pathOf, standard, stored, updatesIn, V2 } from "./parts.ts";
+import { REGION, succeeded, test } from "../support/index.ts";
+import { adopt, autopilot, CLUSTER, ON, pathOf, standard, stored, updatesIn, V2 } from "./parts.ts";
 
 const CLOUD_DNS = { clusterDns: "CLOUD_DNS", clusterDnsScope: "CLUSTER_SCOPE", clusterDnsDomain: "cluster.local" };
-
-/** The state as another provider hands it over: refreshed, and with nothing that Steady remembers. */
-async function adopt(direct: Direct): Promise<void> {
-  succeeded(await direct.apply());
-  direct.stored.get(CLUSTER).memory = storeMemory({});
-}
 
 test.for(["Steady's", "adopted"])(
   "Google moves Autopilot to Cloud DNS, and %s state plans nothing",
@@ -47,6 +40,26 @@ test("GKE switches subsetting on: unset is no change, and false is an error and 
   expect(showMessages(errors)).toMatch(/Cannot change enable_l4_ilb_subsetting.*Set it to true, or leave it out/s);
   expect(actions).toEqual({});
   expect(await direct.write(standard()).expectEmptyPlan()).toEqual([]);
+});
+
+test("GKE creates the cluster with subsetting although the config says false, and nothing is replaced", async ({
+  direct,
+}) => {
+  direct.emulator.changeClusterDefaults({ networkConfig: { enableL4ilbSubsetting: true } });
+  await direct.converge(standard({ enable_l4_ilb_subsetting: false }));
+  expect(direct.emulator.get(pathOf()).networkConfig.enableL4ilbSubsetting).toBe(true);
+  expect(showMessages(await direct.expectEmptyPlan())).toMatch(/does not read back.*enable_l4_ilb_subsetting/s);
+});
+
+test("the default DNS provider that modules write out is no change, whichever GKE shows", async ({ direct }) => {
+  const dns_config = { cluster_dns: "PROVIDER_UNSPECIFIED" };
+  await direct.converge(standard({ dns_config }));
+  const change = (dnsConfig: object) => direct.emulator.changeCluster(pathOf(), { networkConfig: { dnsConfig } });
+  change({ clusterDns: "KUBE_DNS" });
+  expect(await direct.expectEmptyPlan()).toEqual([]);
+  await direct.converge(standard({ dns_config: { cluster_dns: "CLOUD_DNS" } }));
+  const { requests } = await direct.converge(standard({ dns_config }));
+  expect(updatesIn(requests)).toEqual([{ desiredDnsConfig: { clusterDns: "PROVIDER_UNSPECIFIED" } }]);
 });
 
 test("blocks that the server fills are no change, and no empty update goes out beside a real one", async ({

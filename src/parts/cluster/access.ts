@@ -16,7 +16,7 @@ import { ipRange } from "../../google/kinds/ip.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { toggle } from "../node-config/kinds.ts";
 import { subnetworkOfCluster } from "./network.ts";
-import { FIELDS_RESET, flag, KEPT, OFF_UNLESS_SET, STANDS } from "./unset.ts";
+import { FIELDS_RESET, flag, KEPT, OFF_UNLESS_SET, STANDS, standing } from "./unset.ts";
 
 type IpEndpoints = container.Schema$IPEndpointsConfig;
 type Networks = container.Schema$MasterAuthorizedNetworksConfig;
@@ -89,11 +89,15 @@ const authorizedNetworks = block({
     ),
     "The ranges that are let in. One that someone else adds is removed, since it grants access.",
   ),
-  gcp_public_cidrs_access_enabled: optional(countingZero(bool), "Let in every public IP of Google Cloud too.", KEPT),
+  gcp_public_cidrs_access_enabled: optional(
+    countingZero(bool),
+    "Let in every public IP of Google Cloud too.",
+    standing("To change it, give it the other value."),
+  ),
   private_endpoint_enforcement_enabled: optional(
     countingZero(bool),
     "Apply the list to the private endpoint too.",
-    KEPT,
+    standing("To change it, give it the other value."),
   ),
 });
 
@@ -114,11 +118,11 @@ export const accessFields = part<Cluster>()({
       ip_endpoints_config: optional(
         { ...block({ enabled: optional(bool, "Whether they are on.", OFF_UNLESS_SET) }), presenceCounts: true },
         "The endpoints that have an IP address.",
-        KEPT,
+        standing("To switch the IP endpoints on or off, set enabled."),
       ),
     }),
-    "The ways to reach the Kubernetes API.",
-    FIELDS_RESET,
+    "The ways to reach the Kubernetes API. Removing the whole block closes none.",
+    standing("To open or close an endpoint, keep the block and say so in it."),
   ),
   master_authorized_networks_config: optional(
     { ...authorizedNetworks, presenceCounts: true },
@@ -129,14 +133,21 @@ export const accessFields = part<Cluster>()({
         write: (body: Cluster, networks: Networks) =>
           writeIpEndpoints(body, { authorizedNetworksConfig: { ...networks, enabled: true } }),
       },
-      ...KEPT,
+      ...standing(
+        "Its ranges are still let in, and others are not. An empty block lets no range in, and 0.0.0.0/0 lets in all. " +
+          "To switch the list off, run `gcloud container clusters update` with --no-enable-master-authorized-networks.",
+      ),
     },
   ),
   private_cluster_config: optional(
     block({
       enable_private_nodes: flag("New nodes get no external IP, unless their pool says otherwise."),
       enable_private_endpoint: flag("Close the public endpoint."),
-      master_global_access_config: optional(toggle, "Lets other regions reach the private endpoint.", KEPT),
+      master_global_access_config: optional(
+        toggle,
+        "Lets other regions reach the private endpoint.",
+        standing("To switch it off, set enabled = false."),
+      ),
       master_ipv4_cidr_block: optional(
         fixedRange("a /28 range, such as 172.16.0.0/28", (range) => range.endsWith("/28")),
         "The control plane's range.",
@@ -148,6 +159,9 @@ export const accessFields = part<Cluster>()({
       public_endpoint: output(text, "Its external IP."),
     }),
     "Private nodes and endpoints. Removing the whole block opens nothing.",
-    { api: { read: readPrivate, write: writePrivate }, ...KEPT },
+    {
+      api: { read: readPrivate, write: writePrivate },
+      ...standing("To open the cluster, keep the block and set its flags to false."),
+    },
   ),
 }).fields;

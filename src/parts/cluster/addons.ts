@@ -16,7 +16,7 @@ import {
 } from "../../core/declare/index.ts";
 import type { container } from "../../google/types.ts";
 import { choice, toggle } from "../node-config/kinds.ts";
-import { BY_FIELD, CLEARED, FIELDS_RESET, feature, flag, KEPT, optIn } from "./unset.ts";
+import { BY_FIELD, CLEARED, extra, FIELDS_RESET, feature, flag, KEPT, optIn } from "./unset.ts";
 
 type Addons = container.Schema$AddonsConfig;
 type Ray = container.Schema$RayOperatorConfig;
@@ -97,7 +97,7 @@ export const addons = part<Addons>()({
     "The driver for Managed Lustre.",
     FIELDS_RESET,
   ),
-  gke_backup_agent_config: feature("The agent of Backup for GKE."),
+  gke_backup_agent_config: extra("The agent of Backup for GKE."),
   config_connector_config: feature("Config Connector."),
   stateful_ha_config: feature("The operator that fails stateful workloads over."),
   ray_operator_config: optional(ray, "The Ray operator. At most one block.", {

@@ -1,16 +1,6 @@
-import {
-  block,
-  bool,
-  keepLive,
-  listOf,
-  type Maybe,
-  matching,
-  optional,
-  part,
-  resetTo,
-} from "../../core/declare/index.ts";
+import { block, bool, listOf, type Maybe, matching, optional, part, resetTo } from "../../core/declare/index.ts";
 import type { Cluster } from "../../google/types.ts";
-import { FIELDS_RESET, flag, OFF_WHEN_REMOVED } from "./unset.ts";
+import { FIELDS_RESET, flag, OFF_WHEN_REMOVED, standingForGood } from "./unset.ts";
 
 /** What GKE admits unless told otherwise. */
 export const PARTNER_ALLOWLISTS = "gke://*";
@@ -18,7 +8,7 @@ export const PARTNER_ALLOWLISTS = "gke://*";
 export const autopilotFields = part<Cluster>()({
   enable_autopilot: optional(bool, "GKE manages the nodes.", {
     api: "autopilot.enabled",
-    unset: keepLive({ initial: false, computed: false }),
+    ...standingForGood(false),
   }),
   allow_net_admin: optional(bool, "Let Autopilot pods have the NET_ADMIN capability.", {
     api: "autopilot.workloadPolicyConfig.allowNetAdmin",

@@ -16,7 +16,7 @@ import {
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { choice } from "../node-config/kinds.ts";
-import { BY_FIELD, CLEARED, KEPT, KEPT_ENUM, STANDS } from "./unset.ts";
+import { BY_FIELD, CLEARED, KEPT, KEPT_ENUM, REPLACED_THERE, STANDS, standing, standingForGood } from "./unset.ts";
 
 const inMembership = (collection: string) => ({
   api: {
@@ -34,8 +34,12 @@ const fleet = block({
 });
 
 export const generalFields = part<Cluster>()({
-  description: optional(text, "What it is for. GKE cannot change it.", STANDS),
-  enable_kubernetes_alpha: optional(bool, "Switch on alpha APIs. GKE deletes such a cluster after 30 days.", STANDS),
+  description: optional(text, "What it is for. GKE cannot change it.", standingForGood()),
+  enable_kubernetes_alpha: optional(
+    bool,
+    "Switch on alpha APIs. GKE deletes such a cluster after 30 days.",
+    standingForGood(),
+  ),
   enable_k8s_beta_apis: optional(
     block({
       enabled_apis: required(
@@ -45,9 +49,9 @@ export const generalFields = part<Cluster>()({
       ),
     }),
     "Beta APIs of Kubernetes to serve.",
-    KEPT,
+    standing(`GKE cannot switch a beta API off again, so put the block back. ${REPLACED_THERE}`, { computed: false }),
   ),
-  enable_tpu: optional(bool, "The older way to use Cloud TPUs.", STANDS),
+  enable_tpu: optional(bool, "The older way to use Cloud TPUs.", standingForGood()),
   tpu_ipv4_cidr_block: output(text, "The range of those TPUs."),
   tpu_config: optional(
     block({

@@ -12,6 +12,7 @@ import {
   required,
   resetTo,
   type Scalar,
+  type Site,
   shared,
   text,
   timestamp,
@@ -82,6 +83,14 @@ const exclusions = blocks(
   { type: "set", key: ["exclusion_name"], max: 20 },
 );
 
+/** A window that someone else has set stands, until the config has one of another kind. */
+const ONE_WINDOW = {
+  unset: {
+    ...resetTo(null, { computed: false }),
+    isDisplaced: ({ owner }: Site): boolean => WINDOWS.some((name) => Reflect.get(owner as object, name) != null),
+  },
+};
+
 const windows = {
   daily_maintenance_window: optional(
     block({
@@ -89,7 +98,7 @@ const windows = {
       duration: output(text, "How long it stays open."),
     }),
     "The same hours each day.",
-    { api: "window.dailyMaintenanceWindow" },
+    { api: "window.dailyMaintenanceWindow", ...ONE_WINDOW },
   ),
   recurring_window: optional(
     block({
@@ -98,7 +107,7 @@ const windows = {
       recurrence,
     }),
     "A window that repeats, given by its first occurrence.",
-    { api: "window.recurringWindow" },
+    { api: "window.recurringWindow", ...ONE_WINDOW },
   ),
   recurring_maintenance_window: optional(
     block({
@@ -125,7 +134,7 @@ const windows = {
       ),
     }),
     "A window that repeats, given by its time of day.",
-    { api: "window.recurringMaintenanceWindow" },
+    { api: "window.recurringMaintenanceWindow", ...ONE_WINDOW },
   ),
 };
 

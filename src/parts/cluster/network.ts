@@ -3,7 +3,6 @@ import {
   block,
   bool,
   implying,
-  keepLive,
   oneOf,
   optional,
   orNewer,
@@ -28,6 +27,8 @@ import {
   KEPT_ENUM,
   OFF_WHEN_REMOVED,
   STANDS,
+  standing,
+  standingForGood,
   unlessUnspecified,
 } from "./unset.ts";
 
@@ -68,7 +69,7 @@ const dns = block({
 export const networkFields = part<Cluster>()({
   network: optional(byNameToo(link("networks", { within: ["global"], stored: "path" })), "The VPC network.", {
     api: { read: ({ networkConfig, network }: Cluster) => networkConfig?.network ?? network, write: "network" },
-    unset: keepLive({ initial: "default", computed: false }),
+    ...standingForGood("default"),
   }),
   subnetwork: optional(subnetworkOfCluster, "The nodes' subnetwork.", {
     api: {
@@ -154,7 +155,7 @@ export const networkFields = part<Cluster>()({
   ),
   service_external_ips_config: optional(toggle, "Lets Services have `externalIPs`.", {
     api: "networkConfig.serviceExternalIpsConfig",
-    ...KEPT,
+    ...standing("To switch it off, set enabled = false."),
   }),
   network_performance_config: optional(
     block({
@@ -163,7 +164,10 @@ export const networkFields = part<Cluster>()({
     "The bandwidth of nodes whose pool sets none.",
     { api: "networkConfig.networkPerformanceConfig", ...BY_FIELD },
   ),
-  dns_config: optional(dns, "The cluster's DNS.", { api: "networkConfig.dnsConfig", ...KEPT }),
+  dns_config: optional(dns, "The cluster's DNS.", {
+    api: "networkConfig.dnsConfig",
+    ...standing('To leave Cloud DNS where GKE allows it, set cluster_dns = "KUBE_DNS".'),
+  }),
   gateway_api_config: optional(
     block({
       channel: chosen(
@@ -172,6 +176,6 @@ export const networkFields = part<Cluster>()({
       ),
     }),
     "The Gateway API.",
-    { api: "networkConfig.gatewayApiConfig", ...KEPT },
+    { api: "networkConfig.gatewayApiConfig", ...standing('To switch it off, set channel = "CHANNEL_DISABLED".') },
   ),
 }).fields;

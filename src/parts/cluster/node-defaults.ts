@@ -3,11 +3,13 @@
 import { adapted, block, optional, part, resetTo } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { nodeConfig } from "../node-config/node-config.ts";
-import { BY_FIELD, CLEARED, FIELDS_RESET, KEPT } from "./unset.ts";
+import { BY_FIELD, CLEARED, FIELDS_RESET, KEPT, standing } from "./unset.ts";
 
 const node = nodeConfig.fields;
 const port = node.kubelet_config.kind.fields.insecure_kubelet_readonly_port_enabled;
 const linux = node.linux_node_config.kind.fields;
+
+const STAYS_OPEN = standing('To close the port, set it to "FALSE".', { isOff: (held) => held === "FALSE" });
 
 const defaults = block({
   containerd_config: node.containerd_config,
@@ -19,15 +21,15 @@ const defaults = block({
         nodeKubeletConfig?.insecureKubeletReadonlyPortEnabled ?? false,
       write: "nodeKubeletConfig.insecureKubeletReadonlyPortEnabled",
     },
-    ...KEPT,
+    ...STAYS_OPEN,
   }),
 });
 
 const provisioned = block({
   node_kubelet_config: optional(
-    block({ insecure_kubelet_readonly_port_enabled: adapted(port, KEPT) }),
+    block({ insecure_kubelet_readonly_port_enabled: adapted(port, STAYS_OPEN) }),
     node.kubelet_config.doc,
-    KEPT,
+    FIELDS_RESET,
   ),
   linux_node_config: optional(
     block({

@@ -17,7 +17,7 @@ import {
   text,
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
-import { CLEARED, chosen, FIELDS_RESET, feature, flag, heldAt, KEPT, STANDS, unlessUnspecified } from "./unset.ts";
+import { CLEARED, chosen, extra, FIELDS_RESET, flag, heldAt, KEPT, STANDS, unlessUnspecified } from "./unset.ts";
 
 type Components = { enable_components: Maybe<readonly Maybe<string>[]> };
 
@@ -158,7 +158,7 @@ export const observabilityFields = part<Cluster>()({
       unset: resetTo({ pubsub: { enabled: false } }),
     },
   ),
-  cost_management_config: feature("Breaks the bill down by namespace and label."),
+  cost_management_config: extra("Breaks the bill down by namespace and label."),
   resource_usage_export_config: optional(usageExport, "Exports usage to BigQuery.", {
     api: {
       read: ({ resourceUsageExportConfig: config }: Cluster) => (config?.bigqueryDestination ? config : null),

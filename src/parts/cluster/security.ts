@@ -2,7 +2,6 @@ import {
   block,
   bool,
   implying,
-  keepLive,
   oneOf,
   optional,
   orNewer,
@@ -16,7 +15,19 @@ import {
 } from "../../core/declare/index.ts";
 import type { Cluster, container } from "../../google/types.ts";
 import { seconds, toggle } from "../node-config/kinds.ts";
-import { BY_FIELD, CLEARED, chosen, flag, KEPT, KEPT_ENUM, OFF_UNLESS_SET, OFF_WHEN_REMOVED, STANDS } from "./unset.ts";
+import {
+  BY_FIELD,
+  CLEARED,
+  chosen,
+  flag,
+  KEPT,
+  KEPT_ENUM,
+  OFF_UNLESS_SET,
+  OFF_WHEN_REMOVED,
+  STANDS,
+  standing,
+  standingForGood,
+} from "./unset.ts";
 
 const ALL_OBJECTS = "ALL_OBJECTS_ENCRYPTION_ENABLED";
 
@@ -38,7 +49,7 @@ const secrets = block({
   ),
 });
 
-const authority = (what: string) => optional(text, `The CA Service authority for ${what}.`, STANDS);
+const authority = (what: string) => optional(text, `The CA Service authority for ${what}.`, standingForGood());
 
 const ownKeys = block({
   cluster_ca: authority("the cluster"),
@@ -73,7 +84,11 @@ const masterAuth = block({
 });
 
 export const securityFields = part<Cluster>()({
-  master_auth: optional(masterAuth, "Certificates for the Kubernetes API.", KEPT),
+  master_auth: optional(
+    masterAuth,
+    "Certificates for the Kubernetes API.",
+    standing("A client certificate cannot be revoked."),
+  ),
   enable_legacy_abac: optional(bool, "Grant wide permissions beside those of RBAC.", {
     api: "legacyAbac.enabled",
     unset: resetTo(false, { initial: false, computed: false }),
@@ -92,12 +107,12 @@ export const securityFields = part<Cluster>()({
       ),
     }),
     "Encrypts the memory of every node.",
-    KEPT,
+    standing("Only a new cluster can be without it, so put it back."),
   ),
   workload_identity_config: optional(
     block({ workload_pool: optional(text, "PROJECT.svc.id.goog. Empty switches it off.", CLEARED) }),
     "Lets pods act as IAM principals.",
-    KEPT,
+    standing('To switch it off on a Standard cluster, set workload_pool = "".'),
   ),
   identity_service_config: optional(block({ enabled: flag("Whether it is on.") }), "Sign-in through OIDC providers.", {
     unset: resetTo({}),
@@ -118,7 +133,7 @@ export const securityFields = part<Cluster>()({
   anonymous_authentication_config: optional(
     block({ mode: chosen(orNewer(oneOf("ENABLED", "LIMITED")), "`LIMITED` allows only health checks.") }),
     "Requests without credentials.",
-    KEPT,
+    standing("To change it, set the other mode."),
   ),
   rbac_binding_config: optional(
     {
@@ -133,7 +148,7 @@ export const securityFields = part<Cluster>()({
       presenceCounts: true,
     },
     "Whom roles may be bound to.",
-    KEPT,
+    standing("To allow or forbid a kind of binding, keep the block and say so in it."),
   ),
   node_creation_config: optional(
     block({ node_creation_mode: chosen(orNewer(oneOf("VIA_KUBELET", "VIA_CONTROL_PLANE")), "Who does it.") }),
@@ -226,13 +241,15 @@ export const securityFields = part<Cluster>()({
       key_name: optional(text, "The Cloud KMS key.", STANDS),
     }),
     "Encrypts Secrets in etcd with a key of yours.",
-    KEPT,
+    standing('The cluster needs its key until state = "DECRYPTED" has been applied.', {
+      isOff: (held) => Reflect.get(held as object, "state") === "DECRYPTED",
+    }),
   ),
   user_managed_keys_config: optional(ownKeys, "Authorities and keys of yours for the control plane.", {
     api: {
       read: ({ userManagedKeysConfig: keys }: Cluster) => (Object.keys(keys ?? {}).length > 0 ? keys : undefined),
       write: "userManagedKeysConfig",
     },
-    unset: keepLive(),
+    ...standing("The cluster still needs those authorities and keys."),
   }),
 }).fields;

@@ -28,6 +28,28 @@ export const KEPT = { unset: keepLive() };
 /** The same, where hashicorp/google does not mark the field as computed. */
 export const STANDS = { unset: keepLive({ computed: false }) };
 
+interface Standing<V> {
+  initial?: V;
+  computed?: boolean;
+  /** The value is one that says "off", so nothing stays in force. */
+  isOff?(held: unknown): boolean;
+}
+
+/** For a setting whose removal people expect to undo it. The advice says what does. */
+export const standing = <const V = never>(advice: string, { isOff, ...options }: Standing<V> = {}) => ({
+  unset: {
+    ...keepLive<V>(options),
+    onRemoval: (held: unknown) => (isOff?.(held) ? undefined : advice),
+    says: "The live value stands, with a warning if it was declared.",
+  },
+});
+
+export const REPLACED_THERE = "hashicorp/google would replace the cluster for the difference.";
+
+/** For a setting that only a create takes. */
+export const standingForGood = <const V extends string | boolean = never>(initial?: V) =>
+  standing<V>(`Only a new cluster can be without it, so put it back. ${REPLACED_THERE}`, { initial, computed: false });
+
 /** Emptied once the config stops declaring it. */
 export const CLEARED = { unset: resetTo(null, { computed: false }) };
 
@@ -65,6 +87,10 @@ export const OFF_UNLESS_AUTOPILOT = {
 export const optIn = required(bool, "Whether it is on.", OFF_UNLESS_AUTOPILOT);
 
 export const feature = (doc: string) => optional(block({ enabled: optIn }), doc, BY_FIELD);
+
+/** A feature that Autopilot does not switch on by itself either. */
+export const extra = (doc: string) =>
+  optional(block({ enabled: required(bool, "Whether it is on.", { unset: resetTo(false) }) }), doc, BY_FIELD);
 
 /** For `tidy`: Google's word for "unspecified" leaves the choice to the server, as leaving the field out does. */
 export const unlessUnspecified = (value: Maybe<string>) =>

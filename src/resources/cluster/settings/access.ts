@@ -113,6 +113,8 @@ const FOLLOW_IP_ACCESS = [
 ];
 const GOOGLES_IPS = setting("master_authorized_networks_config", "gcp_public_cidrs_access_enabled");
 
+const NO_WAY_IN = "No endpoint is left for any client: the IP endpoints are off, and the DNS endpoint is closed.";
+
 const setEndpoints = method("update(desiredControlPlaneEndpointsConfig)", "interrupt", (work: ClusterWork) => {
   const { have, want, after, declares } = work;
   const [had, gets] = [accessOf(have), accessOf(want)];
@@ -120,15 +122,19 @@ const setEndpoints = method("update(desiredControlPlaneEndpointsConfig)", "inter
   const switchesIp = had.byIp !== gets.byIp;
   const moves = switchesIp || Boolean(had.isPrivate) !== Boolean(gets.isPrivate) || isUnknown(gets.isPrivate);
   // Nothing shows that an endpoint comes or goes without a restart. A list is only a firewall's.
-  const { notes = [] } = moves ? effectsOf(CONTROL_PLANE, after) : {};
+  const { notes = [] } = moves ? effectsOf(CONTROL_PLANE, work) : {};
   const lost = `Clients of the Kubernetes API are cut off: ${clients.join("; ")}. This run is among them, if it uses that API from there.`;
+  const consequences = [
+    ...(clients.length > 0 ? [lost] : []),
+    ...(clients.length > 0 && gets.byIp === false && !gets.dns.allow_external_traffic ? [NO_WAY_IN] : []),
+  ];
   const followers = [GOOGLES_IPS, ...(switchesIp && !gets.byIp ? FOLLOW_IP_ACCESS : [])].filter(
     (one) => !declares(one),
   );
   return [
     updateCall(work, "desiredControlPlaneEndpointsConfig", (api) => endpointsOf(api, work), {
       level: clients.length > 0 || (moves && isZonal(after)) ? "interrupt" : "live",
-      notes: [...notes, ...(clients.length > 0 ? [lost] : [])],
+      notes: [...notes, ...consequences],
       rank: RANKS.late,
       unknownAfter: moves ? [...ADDRESSES, ...followers] : [],
     }),

@@ -13,6 +13,7 @@ import {
   SERVER_PICKS,
   type Site,
   showPath,
+  warning,
 } from "../../../core/declare/index.ts";
 import { isZone, lastSegment } from "../../../google/place.ts";
 import { WINDOWS } from "../../../parts/cluster/maintenance.ts";
@@ -154,12 +155,22 @@ function checkProvisioning({ cluster_autoscaling: autoscaling }: ClusterState): 
   ];
 }
 
+/** GKE keeps the service and the components in step, so each call would undo the other. */
+const checkCollection = (config: ClusterState): Diagnostic[] =>
+  (["logging", "monitoring"] as const).flatMap((kind) => {
+    const components = fieldsOf(config[`${kind}_config`]).enable_components;
+    if (config[`${kind}_service`] !== "none" || !itemsOf(components).some(isGiven)) return [];
+    const detail = `${kind}_service = "none" collects nothing, but ${kind}_config names components. Leave one of them out.`;
+    return error("Conflicting arguments", detail, setting(`${kind}_service`));
+  });
+
 export function checkSettings(config: ClusterState): Diagnostic[] {
   const rays = itemsOf(fieldsOf(config.addons_config).ray_operator_config).length;
   return [
     ...checkAutopilot(config),
     ...checkMaintenance(config),
     ...checkProvisioning(config),
+    ...checkCollection(config),
     ...(rays > 1 ? [invalid(setting("addons_config", "ray_operator_config"), `${rays} blocks`, "one at most")] : []),
   ];
 }
@@ -198,6 +209,12 @@ function checkNeeds(planned: ClusterState, prior: ClusterState | null): Diagnost
       "addons_config.network_policy_config with disabled = false",
     ],
     [
+      ({ network_policy: policy, datapath_provider: datapath }) =>
+        fieldsOf(policy).enabled === true && asText(datapath).toUpperCase() === "ADVANCED_DATAPATH",
+      setting("network_policy"),
+      "the legacy dataplane. Dataplane V2 enforces network policies by itself, so leave the block out",
+    ],
+    [
       (cluster) => prior === null && lacksProvisioning(cluster),
       setting("node_pool_auto_config", "network_tags"),
       "Autopilot or cluster_autoscaling.enabled",
@@ -210,7 +227,17 @@ function checkNeeds(planned: ClusterState, prior: ClusterState | null): Diagnost
   );
 }
 
+/** A create without IP endpoints cannot carry their list. */
+function checkAccessOfCreate(planned: ClusterState): Diagnostic[] {
+  const { enabled } = fieldsOf(fieldsOf(planned.control_plane_endpoints_config).ip_endpoints_config);
+  if (enabled !== false || !isGiven(planned.master_authorized_networks_config)) return [];
+  const detail = "The IP endpoints are off, and the list does not limit the DNS endpoint. It is sent once they go on.";
+  return [
+    warning("master_authorized_networks_config has no effect", detail, setting("master_authorized_networks_config")),
+  ];
+}
+
 export const checkSettingsPlan = ({ owner }: Site<ClusterState>, prior: ClusterState | null): Diagnostic[] => [
-  ...(prior ? [] : checkRangesOfCreate(owner)),
+  ...(prior ? [] : [...checkRangesOfCreate(owner), ...checkAccessOfCreate(owner)]),
   ...checkNeeds(owner, prior),
 ];

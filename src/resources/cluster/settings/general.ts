@@ -15,6 +15,7 @@ import { clusterCall } from "../../../google/cluster-calls.ts";
 import type { autopilotFields } from "../../../parts/cluster/autopilot.ts";
 import type { generalFields } from "../../../parts/cluster/general.ts";
 import type { clusterLabelFields } from "../../../parts/cluster/labels.ts";
+import { REPLACED_THERE } from "../../../parts/cluster/unset.ts";
 import { labelChanges } from "../../../parts/common/labels.ts";
 import type { ClusterChanges, ClusterWork } from "../fields.ts";
 import { CONTROL_PLANE, HARMLESS } from "./impact.ts";
@@ -105,7 +106,7 @@ export const generalChanges: ClusterChanges<
 
   description: advising(
     { ...ignore, name: "no change; used only at creation" },
-    "GKE cannot change a description, and no cluster is replaced for one. The cluster keeps the one that it has.",
+    `GKE cannot change a description, so the cluster keeps the one that it has. ${REPLACED_THERE}`,
   ),
   enable_kubernetes_alpha: replace,
   enable_k8s_beta_apis: {

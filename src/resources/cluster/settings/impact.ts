@@ -10,7 +10,7 @@ import {
   type Site,
 } from "../../../core/declare/index.ts";
 import { isZone, placeOf, zoneOf } from "../../../google/place.ts";
-import type { ClusterState } from "../fields.ts";
+import type { ClusterState, ClusterWork } from "../fields.ts";
 
 export interface Impact {
   /** On a zonal cluster. */
@@ -58,19 +58,24 @@ function windowOf(policy: ClusterState["maintenance_policy"]): string | undefine
   return `from ${twoDigits(fieldsOf(start).hours)}:${twoDigits(fieldsOf(start).minutes)} UTC, ${asText(recurrence)}`;
 }
 
-function whenRolled({ maintenance_policy: policy }: ClusterState): string {
+const exclusionsIn = (policy: ClusterState["maintenance_policy"]) =>
+  blocksOf(fieldsOf(policy).maintenance_exclusion).map((one) => `"${asText(one.exclusion_name)}"`);
+
+function whenRolled({ maintenance_policy: policy }: ClusterState, had: ClusterState): string {
   if (hasUnknown(policy, "config")) return "after the apply has ended, as the maintenance policy allows";
   const window = windowOf(policy);
   const time = window
     ? `after the apply has ended, in a maintenance window (${window})`
     : "at any time from the call on, since the cluster has no maintenance window";
-  const exclusions = blocksOf(fieldsOf(policy).maintenance_exclusion).map((one) => `"${asText(one.exclusion_name)}"`);
+  // Unless a new window brings the policy forward, new exclusions are set last, when the nodes may be going already.
+  const inForce = exclusionsIn(window === windowOf(had.maintenance_policy) ? had.maintenance_policy : policy);
+  const exclusions = exclusionsIn(policy).filter((name) => inForce.includes(name));
   return exclusions.length > 0 ? `${time}, unless an exclusion (${exclusions.join(", ")}) holds that back` : time;
 }
 
-export function effectsOf({ restartsControlPlane, rolls }: Impact, cluster: Site<ClusterState>): CallEffects {
+export function effectsOf({ restartsControlPlane, rolls }: Impact, { after: cluster, have }: ClusterWork): CallEffects {
   if (isBeingCreated(cluster)) return {};
-  const time = rolls?.at === "once" ? "at once, whatever the maintenance window" : whenRolled(cluster.owner);
+  const time = rolls?.at === "once" ? "at once, whatever the maintenance window" : whenRolled(cluster.owner, have);
   return {
     losses: rolls ? [loss("pods")] : [],
     notes: [

@@ -50,6 +50,15 @@ type DnsChange = Difference<string, { cluster_dns_scope: Maybe<string> }>;
 const isDecided = ({ to }: Difference) => !hasUnknown(to);
 const onAutopilot = ({ after }: Difference) => isAutopilot(after);
 
+/** Modules write this default out. On a Standard cluster it is also how they leave Cloud DNS. */
+const leftToGke = when(
+  "it leaves the choice to GKE, and a Standard cluster does not have `CLOUD_DNS`",
+  (change: Difference) =>
+    ["PROVIDER_UNSPECIFIED", "PLATFORM_DEFAULT"].some((usual) => usual === String(change.to).toUpperCase()) &&
+    (change.from !== "CLOUD_DNS" || onAutopilot(change)),
+  ignore,
+);
+
 const dnsChanges = [
   when("the cluster is Autopilot", onAutopilot, advising(ignore, "Autopilot decides on its DNS itself.")),
   refusing(
@@ -151,7 +160,7 @@ export const networkChanges: ClusterChanges<keyof typeof networkFields> = {
   ),
   dns_config: {
     fields: {
-      cluster_dns: [...dnsChanges, ...setDns],
+      cluster_dns: [leftToGke, ...dnsChanges, ...setDns],
       cluster_dns_domain: [...dnsChanges, ...setDns],
       cluster_dns_scope: [
         ...dnsChanges,

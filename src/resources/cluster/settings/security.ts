@@ -1,7 +1,17 @@
-import { type Difference, fieldsOf, replace } from "../../../core/declare/index.ts";
+import {
+  advising,
+  type Difference,
+  fieldsOf,
+  ignore,
+  isEmpty,
+  type Maybe,
+  replace,
+  when,
+} from "../../../core/declare/index.ts";
 import { clusterCall } from "../../../google/cluster-calls.ts";
 import type { container } from "../../../google/types.ts";
 import type { securityFields } from "../../../parts/cluster/security.ts";
+import { isAutopilot } from "../../../parts/cluster/unset.ts";
 import type { ClusterChanges } from "../fields.ts";
 import { CONTROL_PLANE, rollsInWindow } from "./impact.ts";
 import { setting } from "./paths.ts";
@@ -65,6 +75,25 @@ const setKeys = updating(
   },
 );
 
+const autopilotKeepsIdentity = when(
+  "it is emptied on Autopilot",
+  ({ to, after }: Difference) => isAutopilot(after) && isEmpty(to),
+  advising(ignore, "An Autopilot cluster always has Workload Identity."),
+);
+
+const staysDecrypted = when(
+  "it is `DECRYPTED`, and stays so",
+  ({ from, to }: Difference<{ state: Maybe<string> }>) =>
+    [from, to].every((one) => fieldsOf(one).state === "DECRYPTED"),
+  advising(ignore, "A key has no effect while state is DECRYPTED."),
+);
+
+const secretsStayOff = when(
+  "it is off, and stays off",
+  ({ from, to }: Difference<{ enabled: Maybe<boolean> }>) => [from, to].every((one) => fieldsOf(one).enabled === false),
+  advising(ignore, "Rotation has no effect while the feature is off."),
+);
+
 const POSTURE = [setting("security_posture_config", "mode"), setting("security_posture_config", "vulnerability_mode")];
 const PROTECTION = [
   setting("protect_config", "workload_config"),
@@ -85,16 +114,19 @@ export const securityChanges: ClusterChanges<keyof typeof securityFields> = {
   confidential_nodes: replace,
   workload_identity_config: {
     fields: {
-      workload_pool: updating(
-        "desiredWorkloadIdentityConfig",
-        CONTROL_PLANE,
-        ({ request }) => ({ workloadPool: request.workloadIdentityConfig?.workloadPool ?? "" }),
-        {
-          // Add-ons and pools build on it.
-          rank: (want) => (fieldsOf(want.workload_identity_config).workload_pool ? RANKS.first : RANKS.afterPools),
-          withdraws: whenever("Pods lose the IAM identities that they have through the pool."),
-        },
-      ),
+      workload_pool: [
+        autopilotKeepsIdentity,
+        ...updating(
+          "desiredWorkloadIdentityConfig",
+          CONTROL_PLANE,
+          ({ request }) => ({ workloadPool: request.workloadIdentityConfig?.workloadPool ?? "" }),
+          {
+            // Add-ons and pools build on it.
+            rank: (want) => (fieldsOf(want.workload_identity_config).workload_pool ? RANKS.first : RANKS.afterPools),
+            withdraws: whenever("Pods lose the IAM identities that they have through the pool."),
+          },
+        ),
+      ],
     },
   },
   identity_service_config: updating(
@@ -180,31 +212,40 @@ export const securityChanges: ClusterChanges<keyof typeof securityFields> = {
       ),
     },
   },
-  secret_manager_config: updating(
-    "desiredSecretManagerConfig",
-    CONTROL_PLANE,
-    (api) => secretsOf(edited((one) => one.secretManagerConfig)(api)),
-    {
-      withdraws: whenOff(NEED_IT),
-      follows: [setting("secret_manager_config", "rotation_config")],
-    },
-  ),
-  secret_sync_config: updating(
-    "desiredSecretSyncConfig",
-    CONTROL_PLANE,
-    (api) => secretsOf(edited((one) => one.secretSyncConfig)(api)),
-    {
-      withdraws: whenOff(NEED_IT),
-      follows: [setting("secret_sync_config", "rotation_config")],
-    },
-  ),
-  database_encryption: updating(
-    "desiredDatabaseEncryption",
-    CONTROL_PLANE,
-    ({ request: { databaseEncryption: wanted } }) =>
-      wanted?.state === "DECRYPTED" ? { state: wanted.state } : { ...wanted },
-    { follows: [setting("database_encryption", "key_name")] },
-  ),
+  secret_manager_config: [
+    secretsStayOff,
+    ...updating(
+      "desiredSecretManagerConfig",
+      CONTROL_PLANE,
+      (api) => secretsOf(edited((one) => one.secretManagerConfig)(api)),
+      {
+        withdraws: whenOff(NEED_IT),
+        follows: [setting("secret_manager_config", "rotation_config")],
+      },
+    ),
+  ],
+  secret_sync_config: [
+    secretsStayOff,
+    ...updating(
+      "desiredSecretSyncConfig",
+      CONTROL_PLANE,
+      (api) => secretsOf(edited((one) => one.secretSyncConfig)(api)),
+      {
+        withdraws: whenOff(NEED_IT),
+        follows: [setting("secret_sync_config", "rotation_config")],
+      },
+    ),
+  ],
+  database_encryption: [
+    staysDecrypted,
+    ...updating(
+      "desiredDatabaseEncryption",
+      CONTROL_PLANE,
+      ({ request: { databaseEncryption: wanted } }) =>
+        wanted?.state === "DECRYPTED" ? { state: wanted.state } : { ...wanted },
+      { follows: [setting("database_encryption", "key_name")] },
+    ),
+  ],
   user_managed_keys_config: {
     fields: {
       cluster_ca: replace,

@@ -60,7 +60,7 @@ export function changing(
 ): Methods {
   const usual = method(name, impact.level, (work: ClusterWork) =>
     build(work, {
-      ...effectsOf(impact, work.after),
+      ...effectsOf(impact, work),
       rank: rank?.(work.want) ?? RANKS.usual,
       unknownAfter: (typeof follows === "function" ? follows(work) : follows).filter((field) => !work.declares(field)),
       rewrites,
