@@ -155,7 +155,8 @@ const UNTIL_UPDATE = "This warning ends with the object's next update, such as a
 /** Says that taking a setting out of the config has not undone it. */
 export function warnOfStanding(advice: string, scope: Scope): void {
   const summary = `${claim(scope)} of "${asText(rootOf(scope).name)}" stays in force`;
-  const detail = `The config no longer declares it, but that does not undo it. ${advice} ${UNTIL_UPDATE}`;
+  const fate = "The config no longer declares it. That does not undo it, but a replacement is made without it.";
+  const detail = `${fate} ${advice} ${UNTIL_UPDATE}`;
   scope.world.report(warning(summary, detail, scope.path));
 }
 

@@ -13,7 +13,12 @@ test.for(Object.keys(JOURNEYS))("%s: each config applies in place, and settles",
       expect(plan.actions[CLUSTER], step).not.toBe("replace");
       expect(exceeds(harshnessOf(requests), plan.details[CLUSTER].cost?.level ?? "live"), step).toBe(false);
     }
-    expect(await direct.expectEmptyPlan(), step).toEqual([]);
+    const warnings = await direct.expectEmptyPlan();
+    // removal.test.ts holds these to what was removed.
+    expect(
+      warnings.filter(({ summary }) => !summary.endsWith("stays in force")),
+      step,
+    ).toEqual([]);
 
     const stranger = await direct.copy();
     stranger.stored.clear();

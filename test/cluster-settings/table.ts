@@ -187,7 +187,12 @@ const allowing = (...ranges: string[]) => ({
   cidr_blocks: ranges.map((cidr_block) => ({ cidr_block, display_name: "ours" })),
 });
 const viaDns = (name: string) =>
-  row(`control_plane_endpoints_config.dns_endpoint_config.${name}`, ["live", "interrupt", "live"], [...FLAG, ...FLAG]);
+  row(
+    `control_plane_endpoints_config.dns_endpoint_config.${name}`,
+    ["live", "interrupt", "live"],
+    [...FLAG, ...FLAG],
+    beside({ control_plane_endpoints_config: { ip_endpoints_config: ON } }),
+  );
 const AUTHORIZED = beside({ master_authorized_networks_config: allowing("10.0.0.0/8") });
 
 const accessRows = [
