@@ -3,7 +3,7 @@ import { expect } from "vitest";
 import { kmsKey } from "../properties/world.ts";
 import { type Message, showMessages } from "../support/driver.ts";
 import { test } from "../support/index.ts";
-import { adopt, autopilot, IDENTITY, IN_VPC, OFF, ON, seedNetworks, standard, updatesIn } from "./parts.ts";
+import { adopt, autopilot, IDENTITY, IN_VPC, OFF, ON, pathOf, seedNetworks, standard, updatesIn } from "./parts.ts";
 
 const standingIn = (warnings: Message[]) =>
   warnings.map(({ summary }) => summary.replace(' of "main" stays in force', "")).sort();
@@ -23,7 +23,7 @@ test("each security setting that outlives its block is named, until the next upd
   await direct.converge(standard(settings));
   const warnings = await direct.write(standard()).expectEmptyPlan();
   expect(standingIn(warnings)).toEqual(Object.keys(settings).sort());
-  expect(showMessages(warnings)).toContain("--no-enable-master-authorized-networks");
+  expect(showMessages(warnings)).toMatch(/a replacement is made without it.*--no-enable-master-authorized-networks/);
   expect((await direct.converge(standard({ max_disruption: "live" }))).calls).toEqual([]);
   expect(await direct.expectEmptyPlan()).toEqual([]);
 });
@@ -80,4 +80,10 @@ test("shielded nodes return once an adopted config stops switching them off", as
   await adopt(direct);
   await direct.expectEmptyPlan();
   expect(updatesIn((await direct.converge(standard())).requests)).toEqual([{ desiredShieldedNodes: ON }]);
+});
+
+test("a removed usage export leaves no empty one, on which hashicorp/google would crash", async ({ direct }) => {
+  await direct.converge(standard({ resource_usage_export_config: { bigquery_destination: { dataset_id: "a" } } }));
+  expect((await direct.converge(standard())).calls).toHaveLength(1);
+  expect(direct.emulator.get(pathOf()).resourceUsageExportConfig).toBeUndefined();
 });

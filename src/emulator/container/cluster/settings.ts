@@ -90,6 +90,10 @@ const SETTERS: Setters = {
   desiredDefaultEnablePrivateNodes: (enabled, { cluster }) => setPrivateNodes(cluster, enabled),
   desiredIntraNodeVisibilityConfig: ({ enabled }, { cluster }) =>
     setAt(cluster, "networkConfig.enableIntraNodeVisibility", enabled),
+  // hashicorp/google switches it off with an empty one, and could not read that back.
+  desiredResourceUsageExportConfig: (config, { cluster }) => {
+    cluster.resourceUsageExportConfig = config.bigqueryDestination ? config : undefined;
+  },
   desiredL4ilbSubsettingConfig: ({ enabled }, { cluster }) =>
     setAt(cluster, "networkConfig.enableL4ilbSubsetting", enabled),
   desiredK8sBetaApis: addBetaApis,
