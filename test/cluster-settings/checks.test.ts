@@ -55,7 +55,6 @@ test.for([
     "batch_node_count and",
     pace({ blue_green_settings: { standard_rollout_policy: { batch_node_count: 1, batch_percentage: 0.5 } } }),
   ],
-  ["collects nothing", { logging_service: "none", logging_config: { enable_components: ["SYSTEM_COMPONENTS"] } }],
   ["one at most", { addons_config: { ray_operator_config: [ON, OFF] } }],
   ["a /28 range", { private_cluster_config: { master_ipv4_cidr_block: "172.16.0.0/24" } }],
   ["a range such as", { master_authorized_networks_config: { cidr_blocks: [{ cidr_block: "/24" }] } }],

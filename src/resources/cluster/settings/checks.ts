@@ -155,22 +155,12 @@ function checkProvisioning({ cluster_autoscaling: autoscaling }: ClusterState): 
   ];
 }
 
-/** GKE keeps the service and the components in step, so each call would undo the other. */
-const checkCollection = (config: ClusterState): Diagnostic[] =>
-  (["logging", "monitoring"] as const).flatMap((kind) => {
-    const components = fieldsOf(config[`${kind}_config`]).enable_components;
-    if (config[`${kind}_service`] !== "none" || !itemsOf(components).some(isGiven)) return [];
-    const detail = `${kind}_service = "none" collects nothing, but ${kind}_config names components. Leave one of them out.`;
-    return error("Conflicting arguments", detail, setting(`${kind}_service`));
-  });
-
 export function checkSettings(config: ClusterState): Diagnostic[] {
   const rays = itemsOf(fieldsOf(config.addons_config).ray_operator_config).length;
   return [
     ...checkAutopilot(config),
     ...checkMaintenance(config),
     ...checkProvisioning(config),
-    ...checkCollection(config),
     ...(rays > 1 ? [invalid(setting("addons_config", "ray_operator_config"), `${rays} blocks`, "one at most")] : []),
   ];
 }
