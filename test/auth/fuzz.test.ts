@@ -20,6 +20,7 @@ const SAMPLES = [
   ...["regions/us-central1/addresses/db", "global/networks/default", "debian-cloud/debian-12", "web", "123"],
   ...["10.0.0.0/24", "10.0.0.1", "/24", "2001:DB8::1/96", "::ffff:10.0.0.1", "fe80::1%eth0"],
   ...["n2-standard-4", "custom-2-4096", "cloud-platform", "1h30m", "2030-01-02T15:04:05Z", "1.30.2-gke.100"],
+  ...["172.16.0.0/28", "03:00", "FREQ=WEEKLY;BYDAY=SA,SU", "86400s"],
   ...["30s", '{"entries":{"a":[1]}}'],
   `${"A".repeat(43)}=`,
 ];

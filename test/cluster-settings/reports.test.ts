@@ -85,6 +85,13 @@ test("blocks that the server fills are no change, and no empty update goes out b
   expect(updatesIn(requests)).toEqual([{ desiredCostManagementConfig: ON }]);
 });
 
+test("a fleet for a cluster that the fleet's own API registered is a warning, and no call", async ({ direct }) => {
+  await direct.converge(standard());
+  direct.emulator.changeCluster(pathOf(), { fleet: { project: "1234", preRegistered: true } });
+  const warnings = await direct.write(standard({ fleet: { project: "other" } })).expectEmptyPlan();
+  expect(showMessages(warnings)).toMatch(/fleet.project .* is not changed.*fleet's own API/s);
+});
+
 test("another dataplane is a replacement, which the plan announces", async ({ direct }) => {
   await direct.converge(standard());
   const { plan, requests, warnings } = await direct.converge(standard(V2));

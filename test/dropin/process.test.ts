@@ -76,7 +76,7 @@ test("methods that Steady lacks pass through, with their streams and their statu
   await expect(steady.call(pathOf("Unheard"), EMPTY)).rejects.toMatchObject({ status: 12 });
 
   // The stand-in keeps this stream open until its caller hangs up.
-  const typeName = "google_container_cluster";
+  const typeName = "google_compute_per_instance_config";
   const [events, hangUp] = [[], new AbortController()];
   const receive = (bytes) => events.push(unwire(decodeMessage("ListEvent", bytes).state)) === 2 && hangUp.abort();
   const listed = steady.stream(

@@ -39,7 +39,7 @@ export function unforeseenRelease(): Release {
     .block.attributes.push(attribute("serial", "number", { computed: true }));
   schema.resources.get("google_compute_attached_disk").version += 1;
   const plain = () => ({ block: { attributes: [argument("name"), attribute("id", "string", { computed: true })] } });
-  schema.resources.set("google_thing", plain()).set("google_container_cluster", plain());
+  schema.resources.set("google_thing", plain()).set("google_compute_per_instance_config", plain());
   schema.dataSources.set("google_thing", plain());
 
   const schemas = new Map([

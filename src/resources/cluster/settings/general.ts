@@ -62,7 +62,9 @@ const setFleet = changing(
 const registeredElsewhere = when(
   "it was registered through the fleet's own API",
   ({ before }: Difference<unknown, { pre_registered: Maybe<boolean> }>) => before.owner.pre_registered === true,
-  ignore,
+  advising(ignore, ({ to }: Difference) =>
+    isEmpty(to) ? undefined : "The cluster was registered through the fleet's own API. Change its membership there.",
+  ),
 );
 
 const ADMITS_LESS = "Pods and requests that relied on it are refused from now on.";
