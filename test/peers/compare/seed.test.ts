@@ -49,6 +49,20 @@ const ESTATE = `
     name                     = "worker"
     source_instance_template = google_compute_instance_template.worker.self_link_unique
   }
+  resource "google_compute_instance_group_manager" "workers" {
+    name               = "workers"
+    base_instance_name = "workers"
+    target_size        = 1
+    version { instance_template = google_compute_instance_template.worker.id }
+  }
+  resource "google_container_cluster" "main" {
+    name     = "main"
+    location = "us-central1-a"
+    node_pool {
+      name       = "inline"
+      node_count = 1
+    }
+  }
   resource "google_compute_instance_group" "web" {
     name      = "web"
     instances = [google_compute_instance.web.self_link]
@@ -87,6 +101,6 @@ test("an encrypted state gives a seed on which the plan is empty, and can be com
   const planned = await workspace.run(["plan", "-no-color", "-detailed-exitcode", `-var=${passphrase}`], second.env);
   expect(planned.code, planned.output).toBe(0);
   const compared = await steadyIn(workspace, ["compare", "--var", passphrase], second.env).done;
-  expect(compared.stdout, compared.output).toMatch(/^Compared 6 objects, 5 of .*\nBoth providers plan the same/);
+  expect(compared.stdout, compared.output).toMatch(/^Compared 8 objects, 7 of .*\nBoth providers plan the same/);
   expect(workspace.emulator.calls).toEqual([]);
 });
