@@ -2,6 +2,7 @@
 import { expect } from "vitest";
 import { COMMON, GROUPS, permissionsOf } from "../../../scripts/reference/permission-list.ts";
 import { mapValues } from "../../../src/core/value.ts";
+import { main } from "../../cluster/clusters.ts";
 import { permissionFor } from "../../permissions/needs.ts";
 import { type Config, INCUMBENT, succeeded, test } from "../../support/index.ts";
 import { AFTER, BEFORE, surroundEdits } from "./configs/edited.ts";
@@ -19,6 +20,7 @@ const COPY = {
   [`${FROM_TEMPLATE}.bare`]: { ...OVERRIDES[`${FROM_TEMPLATE}.bare`], name: "from-template" },
   "google_compute_instance_template.bare": OVERRIDES["google_compute_instance_template.bare"],
 };
+const cluster = (team: string) => main({ name: "own", initial_node_count: 1, resource_labels: { team } });
 /** The incumbent reads, updates and deletes a VM from a template with the code of a plain one. */
 const sendersFor = (group: string) => (group === FROM_TEMPLATE ? [group, "google_compute_instance"] : [group]);
 const aliasOf = (type: string) => type.replace(".", "_");
@@ -40,8 +42,8 @@ test("the marked permissions are those that none of the incumbent's requests nee
   surround(emulator);
   surroundEdits(emulator);
   workspace.writeFiles({ "aliases.tf.json": JSON.stringify({ provider: { google: PROVIDERS } }) });
-  await workspace.converge(byType({ ...EVERYTHING, ...BEFORE, ...SETTLING, ...COPY }));
-  await workspace.converge(byType({ ...UPDATED, ...AFTER, ...SETTLING }));
+  await workspace.converge(byType({ ...EVERYTHING, ...BEFORE, ...SETTLING, ...COPY, ...cluster("a") }));
+  await workspace.converge(byType({ ...UPDATED, ...AFTER, ...SETTLING, ...cluster("b") }));
   succeeded(await workspace.destroy());
 
   const needs = (group: string, permission: string) =>
