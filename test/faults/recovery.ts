@@ -13,7 +13,7 @@ export interface Recovery {
   to: Config;
   /** The names of the writes that it takes without a fault. */
   calls: string;
-  /** What a run with no journal has to import, after an interrupted create. */
+  /** What a run with no journal has to import, after an interrupted create. Without it, runs keep their folder. */
   address?: string;
   seed?(site: Site): void;
   /** Which cases to try. By default, all. */
@@ -61,7 +61,7 @@ async function strike(site: Site, change: Recovery, clean: Call[], one: Case) {
     await site.endFaults();
   }
   if (change.isSeenLate?.(one)) await site.direct.apply();
-  if (elsewhere) await resumeElsewhere(site, change);
+  if (elsewhere && change.address) await resumeElsewhere(site, change);
   await site.direct.converge(change.to);
   await site.endFaults();
   await site.direct.expectEmptyPlan();

@@ -37,7 +37,9 @@ const mustBeInInsert = ({ power }: Resource, change: Change): boolean =>
 /** Whether the insert had the say over this value. An address's labels, for one, need a call of their own. */
 export function isSetByInsert(resource: Resource, change: Change, world: World): boolean {
   if (change.method.followsCreate) return false;
-  const mayFollow = resource.createsInSteps && change.method.effect === "call" && !change.parts;
+  // In a read, a mirrored block stands beside what it mirrors, so a request built from that would not show its part.
+  const isMirrored = change.path.length > 1 && resource.mirrors?.includes(String(change.path[0]));
+  const mayFollow = resource.createsInSteps && change.method.effect === "call" && !change.parts && !isMirrored;
   if (!mayFollow && mustBeInInsert(resource, change)) return true;
   const requestWith = (value: Change["to"]) => {
     const want = put(change.after.root, change.path, value);

@@ -4,7 +4,7 @@ import { describe } from "../declare/resource.ts";
 import type { Discrepancy, Memory } from "../memory.ts";
 import { proposeOnBaseline } from "../plan/baseline.ts";
 import type { World } from "../scope.ts";
-import { type Attributes, overlap, type Path } from "../value.ts";
+import { type Attributes, overlap, type Path, put } from "../value.ts";
 import { answersToUpdate, changesAhead } from "./answers.ts";
 import type { Edit } from "./edit.ts";
 import type { Executor, Move } from "./executor.ts";
@@ -41,9 +41,11 @@ export class UpdateBaseline {
     const paths = moves.flatMap(({ step }) => step.paths);
     const stays = (known: Discrepancy) => isAmong(asked, known) || standingIn(planned, [known]).length > 0;
     const standing = standingIn(state, this.outliving(paths).filter(stays));
+    // A child that was made anew has no old values.
+    const old = moves.reduce((rest, { step }) => (step.renews ? put(rest, step.renews, null) : rest), before);
     const answersIn = (world: World) => {
       const ahead = moves.length > 0 ? changesAhead(resource, written, asDeclared(state, standing), world) : [];
-      return answersToUpdate({ before, paths, unmet: edit.discrepanciesWith(state, world) }, ahead);
+      return answersToUpdate({ before: old, paths, unmet: edit.discrepanciesWith(state, world) }, ahead);
     };
     return this.announced([...standing, ...(await this.task.compute(next, answersIn, { quiet: true }))]);
   }

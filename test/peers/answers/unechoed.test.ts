@@ -35,7 +35,7 @@ const NAMES_A_POOL = /^nodePools\.\d+\.name$/;
 /** A pool resource's table has every row. In a cluster, one of each kind is enough but for a soak. */
 const OF_A_CLUSTERS_POOL = process.env.STEADY_SOAK
   ? /(?<!\]\.name|name_prefix)$/
-  : /\.(tags|labels|taint|disk_size_gb|spot|service_account|node_count|autoscaling)$/;
+  : /\.(tags|labels|taint|disk_size_gb|spot|service_account|node_count|autoscaling|guest_accelerator|sole_tenant_config)$/;
 const someOf = (table: Table, fields: RegExp) => ({
   ...table,
   rows: table.rows.filter(({ field }) => fields.test(field)),
