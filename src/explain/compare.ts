@@ -12,9 +12,9 @@ import { withOwnership } from "../core/ownership.ts";
 import { changesBetween } from "../core/plan/changes.ts";
 import { planChange } from "../core/plan/plan.ts";
 import { propose } from "../core/plan/propose.ts";
-import { type Attributes, asList, at, type Path, put, startsWith } from "../core/value.ts";
+import { type Attributes, asList, at, type Path, put, startsWith, unknownPaths } from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
-import { changedPaths, toCore, toPlanPath, unknownPaths } from "../provider/plan-values.ts";
+import { changedPaths, toCore, toPlanPath } from "../provider/plan-values.ts";
 import type { PlannedChange } from "./change.ts";
 import { isComputedByConfig } from "./configuration.ts";
 

@@ -22,9 +22,10 @@ import {
   put,
   showPath,
   startsWith,
+  unknownPaths,
 } from "../core/value.ts";
 import { type Facts, offlineWorld } from "../provider/offline.ts";
-import { toCore, toPlanPath, unknownPaths, withoutOutputs } from "../provider/plan-values.ts";
+import { toCore, toPlanPath, withoutOutputs } from "../provider/plan-values.ts";
 import type { PlannedChange } from "./change.ts";
 import { isComputedByConfig } from "./configuration.ts";
 import { overlapping } from "./differences.ts";

@@ -94,8 +94,6 @@ export function toPlanPath(fields: Fields, [name, ...rest]: Path): Path {
   return [name, ...(single ? [0] : []), ...toPlanPath(kind.fields, rest)];
 }
 
-export { unknownPaths } from "../core/value.ts";
-
 /** Leaves out the outputs that merely follow an argument, unless nothing else changed. */
 export function withoutOutputs(fields: Fields, paths: Path[]): Path[] {
   const written = paths.filter((path) => fieldsAlong(fields, path).at(-1)?.role !== "output");

@@ -14,6 +14,7 @@ import {
   mapValues,
   type Path,
   put,
+  unknownPaths,
   type Value,
 } from "../../core/value.ts";
 import { parseReference, relativePath } from "../../google/kinds/link.ts";
@@ -22,7 +23,7 @@ import { lastSegment } from "../../google/place.ts";
 import type { Difference } from "../../parts/group/action.ts";
 import { devicesOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
 import { resources } from "../catalogue.ts";
-import { holdsOnlyZeros, unknownPaths } from "../plan-values.ts";
+import { holdsOnlyZeros } from "../plan-values.ts";
 import { TEMPLATES } from "./neighbours.ts";
 import { under } from "./rule.ts";
 
