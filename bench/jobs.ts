@@ -1,4 +1,6 @@
+import { CHANGE_JOBS } from "./changes.ts";
 import type { Contender, ContenderName } from "./contenders.ts";
+import { ESTATE_JOBS } from "./estate.ts";
 import { addNetwork, configOf, createFleet, type Fleet } from "./fleet.ts";
 import { type Command, PROJECT, type Site } from "./site.ts";
 
@@ -54,6 +56,8 @@ export const JOBS: Record<string, Job> = {
     contenders: ["incumbent", "steady", "floor"],
     prepare: planOf({ size: 1000, zones: ["us-central1-a", "us-central1-b", "us-central1-c"], dataDisks: true }),
   },
+  ...ESTATE_JOBS,
+  ...CHANGE_JOBS,
   create: {
     title: "Create 100 VMs",
     contenders: ["incumbent", "steady"],
