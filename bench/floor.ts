@@ -1,15 +1,14 @@
 // A provider with Steady's schema and transport that does no work. Its time is the engine's own.
-import { dataSources, resources } from "../src/provider/catalogue.ts";
-import { provider } from "../src/provider/settings.ts";
+import { fileURLToPath } from "node:url";
 import { openLog, toStderr } from "../src/terraform/log.ts";
 import { serve } from "../src/terraform/plugin/serve.ts";
-import { schemaReply } from "../src/terraform/schema.ts";
-import { SERVICE } from "../src/terraform/wire/layout.ts";
+import { schemaIn } from "../src/terraform/prebuilt.ts";
+import { pathOf } from "../src/terraform/wire/layout.ts";
 import { decodeMessage, encodeMessage } from "../src/terraform/wire/protobuf.ts";
 
 const nothing = () => new Uint8Array();
 const methods: Record<string, (request: Uint8Array) => Uint8Array> = {
-  GetSchema: () => encodeMessage("SchemaReply", schemaReply({ provider, resources, dataSources })),
+  GetSchema: () => schemaIn(fileURLToPath(new URL(".", import.meta.url))),
   PrepareProviderConfig: nothing,
   ValidateResourceTypeConfig: nothing,
   Configure: nothing,
@@ -22,9 +21,6 @@ const methods: Record<string, (request: Uint8Array) => Uint8Array> = {
 };
 
 const service = new Map(
-  Object.entries(methods).map(([name, method]) => [
-    `/${SERVICE}/${name}`,
-    async (request: Uint8Array) => method(request),
-  ]),
+  Object.entries(methods).map(([name, method]) => [pathOf(name), async (request: Uint8Array) => method(request)]),
 );
 void serve({ service, cancel() {}, log: openLog(process.env, toStderr) }, process.env);

@@ -1,7 +1,6 @@
 // Builds both providers, the Pulumi SDK and the command line. The output depends only on the sources and the lock file.
 import { createHash } from "node:crypto";
 import { chmodSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
@@ -16,7 +15,7 @@ const COMMON_JS = '{ "type": "commonjs" }\n';
 /** Writes `provider/`, `pulumi/` and `cli.js` into `outDir`. */
 export async function build(outDir = join(ROOT, "dist")) {
   const [provider, cli, plugin, sdk] = await Promise.all([
-    bundleProvider("src/terraform/main.ts"),
+    bundleServing("src/terraform/main.ts"),
     bundleCli(),
     bundlePlugin(),
     bundleSdk(),
@@ -36,6 +35,12 @@ export async function bundleProvider(entry) {
   return files;
 }
 
+/** The same with the schema of Steady's types. */
+export async function bundleServing(entry) {
+  const [files, prebuilt] = await Promise.all([bundleProvider(entry), evaluate("src/terraform/prebuild.ts")]);
+  return new Map([...files, ...Object.entries(prebuilt.files)]);
+}
+
 /** Pulumi's plugin, which needs nothing but Node. */
 async function bundlePlugin() {
   const entryPoints = { main: "src/pulumi/main.ts" };
@@ -52,14 +57,12 @@ async function bundlePlugin() {
 
 /** `steady-gcp/pulumi`: a fixed runtime, and what a generator that runs here takes from the declarations. */
 async function bundleSdk() {
-  const common = { format: "cjs", banner: {}, packages: "external" };
+  const entryPoints = { runtime: "src/pulumi/sdk/runtime.ts" };
   const [runtime, generator] = await Promise.all([
-    bundle({ ...common, entryPoints: { runtime: "src/pulumi/sdk/runtime.ts" } }),
-    bundle({ ...common, entryPoints: { generate: "src/pulumi/sdk/generate.ts" } }),
+    bundle({ entryPoints, format: "cjs", banner: {}, packages: "external" }),
+    evaluate("src/pulumi/sdk/generate.ts"),
   ]);
-  const module = { exports: {} };
-  new Function("module", "require", generator.get("generate.js"))(module, createRequire(import.meta.url));
-  const generated = Object.entries(module.exports.sdkFiles());
+  const generated = Object.entries(generator.sdkFiles());
   return new Map([["runtime.js", runtime.get("runtime.js")], ["package.json", COMMON_JS], ...generated]);
 }
 
@@ -68,6 +71,12 @@ async function bundleCli() {
   files.set("cli.js", files.get("cli.js").replace(/^(#!.*\n)?/, "#!/usr/bin/env node\n"));
   // So that cli.js is an ES module wherever the folder is.
   return files.set("package.json", '{ "type": "module" }\n');
+}
+
+/** The exports of a source file that runs as part of the build. */
+async function evaluate(entry) {
+  const files = await bundle({ entryPoints: { entry }, banner: {} });
+  return import(`data:text/javascript;base64,${Buffer.from(files.get("entry.js")).toString("base64")}`);
 }
 
 async function bundle(options) {
@@ -108,9 +117,9 @@ function licencesOf(inputs) {
 
 export function writeFiles(folder, files) {
   mkdirSync(folder, { recursive: true });
-  for (const [name, text] of files) {
-    writeFileSync(join(folder, name), text);
-    chmodSync(join(folder, name), text.startsWith("#!") ? 0o755 : 0o644);
+  for (const [name, content] of files) {
+    writeFileSync(join(folder, name), content);
+    chmodSync(join(folder, name), typeof content === "string" && content.startsWith("#!") ? 0o755 : 0o644);
   }
 }
 

@@ -1,30 +1,6 @@
-import type { DataSource, Resource } from "../core/declare/resource.ts";
-import { address } from "../resources/address/address.ts";
-import { addressSource } from "../resources/address/source.ts";
-import { attachedDisk } from "../resources/attached-disk/attached-disk.ts";
-import { cluster } from "../resources/cluster/cluster.ts";
-import { disk } from "../resources/disk/disk.ts";
-import { imageSource } from "../resources/image/source.ts";
-import { instanceFromTemplate } from "../resources/instance/from-template/from-template.ts";
-import { instance } from "../resources/instance/instance.ts";
-import { instanceSource } from "../resources/instance/source.ts";
-import { groupManager, regionGroupManager } from "../resources/instance-group-manager/instance-group-manager.ts";
-import { instanceTemplate, regionInstanceTemplate } from "../resources/instance-template/instance-template.ts";
-import { nodePool } from "../resources/node-pool/node-pool.ts";
-import { regionDisk } from "../resources/region-disk/region-disk.ts";
+// Every type at once. What a provider needs at each start must not import this.
+import { dataSourceLoaders, type Loaders, resourceLoaders } from "./loaders.ts";
 
-export const resources: Resource[] = [
-  instance,
-  instanceFromTemplate,
-  instanceTemplate,
-  regionInstanceTemplate,
-  groupManager,
-  regionGroupManager,
-  disk,
-  regionDisk,
-  attachedDisk,
-  address,
-  cluster,
-  nodePool,
-];
-export const dataSources: DataSource[] = [imageSource, addressSource, instanceSource];
+const loadAll = <T>(loaders: Loaders<T>): Promise<T[]> => Promise.all(Object.values(loaders).map((load) => load()));
+
+export const [resources, dataSources] = await Promise.all([loadAll(resourceLoaders), loadAll(dataSourceLoaders)]);

@@ -81,6 +81,7 @@ export const defaultSettings = {
 
 /** The arguments that hashicorp/google's resources lack. The provider block has each too, as a default. */
 export const OWN_ARGUMENTS = ["max_disruption", "rollout", "swap_boot_disk", "snapshot_before_delete"] as const;
+export const isOwnArgument = (name: string): boolean => OWN_ARGUMENTS.some((own) => own === name);
 
 /** The settings that hashicorp/google's provider block lacks. */
 export const OWN_SETTINGS = [...OWN_ARGUMENTS, "cap_deletes", "allow", "exclusive_ssh_keys"] as const;

@@ -1,12 +1,14 @@
 // One function for each method of the protocol. They may throw: service.ts turns that into a diagnostic.
 import type { Declaration, Resource } from "../core/declare/resource.ts";
 import { type Diagnostic, error, hasErrors, InputError, warning } from "../core/diagnostic.ts";
-import { acknowledge, apply, importObject, plan, read, readData, validate } from "../core/lifecycle.ts";
+import { once } from "../core/once.ts";
+import { validate } from "../core/validate.ts";
 import { type Attributes, showPath } from "../core/value.ts";
 import { encodeIdentity, identityFor, identitySchemasReply, importIdOf, movedIdentity } from "./identity.ts";
 import { encodeDiagnostics, replacementPath } from "./paths.ts";
 import { decodePrivate, encodePrivate } from "./private.ts";
-import { type Catalogue, hasImplicitId, schemaReply } from "./schema.ts";
+import { hasImplicitId } from "./schema.ts";
+import type { Served } from "./served.ts";
 import type { Session } from "./session.ts";
 import { asOwnType, checkMove, openStored } from "./stored.ts";
 import { decodeValue, encodeValue, type WireValue } from "./values.ts";
@@ -15,63 +17,70 @@ import type { Message } from "./wire/protobuf.ts";
 import { checkWriteOnly } from "./write-only.ts";
 
 export type MethodName = keyof typeof METHODS;
+/** The schema needs no handler, as it is stored in its encoded form. */
+export type Handled = Exclude<MethodName, "GetSchema">;
 export type Request<M extends MethodName> = Message<(typeof METHODS)[M][0]>;
 export type Reply<M extends MethodName> = Message<(typeof METHODS)[M][1]>;
-export type Handlers = { [M in MethodName]: (request: Request<M>) => Reply<M> | Promise<Reply<M>> };
+export type Handlers = { [M in Handled]: (request: Request<M>) => Reply<M> | Promise<Reply<M>> };
 
-export function createHandlers(catalogue: Catalogue, session: Session): Handlers {
-  const { provider } = catalogue;
-  const resourceOf = (type = "") => named(catalogue.resources, type, "resource");
-  const dataSourceOf = (type = "") => named(catalogue.dataSources, type, "data source");
+/** The planner and the executor, which a start that only validates never loads. */
+const lifecycle = once(() => import("../core/lifecycle.ts"));
 
-  const upgrade = (resource: Resource, version = 0, stored?: Message<"Stored">, identity?: Message<"Identity">) => {
+export function createHandlers({ provider, resources, dataSources, identities }: Served, session: Session): Handlers {
+  const upgrade = async (
+    resource: Resource,
+    version = 0,
+    stored?: Message<"Stored">,
+    identity?: Message<"Identity">,
+  ) => {
     const opened = openStored(resource, version, stored);
-    acknowledge(opened.state, session.journal);
+    (await lifecycle()).acknowledge(opened.state, session.journal);
     return objectReply(resource, opened, identity);
   };
 
   return {
-    GetSchema: () => schemaReply(catalogue),
     GetResourceIdentitySchemas: () =>
-      identitySchemasReply(catalogue.resources.filter((resource) => session.declaresIdentity(resource))),
+      identitySchemasReply(identities().filter((resource) => session.declaresIdentity(resource))),
     PrepareProviderConfig: ({ config }) => check(provider, configOf(provider, config)),
 
-    ValidateResourceTypeConfig({ typeName, config: wire, abilities }) {
-      const resource = resourceOf(typeName);
+    async ValidateResourceTypeConfig({ typeName, config: wire, abilities }) {
+      const resource = await resources.get(typeName);
       const config = configOf(resource, wire);
       session.noteValidated(resource, config);
       return check(resource, config, checkWriteOnly(resource.fields, config, abilities));
     },
 
-    ValidateDataSourceConfig({ typeName, config }) {
-      const source = dataSourceOf(typeName);
+    async ValidateDataSourceConfig({ typeName, config }) {
+      const source = await dataSources.get(typeName);
       return check(source, configOf(source, config));
     },
 
-    Configure({ config, cliVersion = "" }) {
-      const diagnostics = session.configure(configOf(provider, config), cliVersion);
+    async Configure({ config, cliVersion = "" }) {
+      const diagnostics = await session.configure(configOf(provider, config), cliVersion);
       return { diagnostics: encodeDiagnostics(provider.fields, diagnostics) };
     },
 
-    UpgradeResourceState: ({ typeName, version, stored }) => upgrade(resourceOf(typeName), version, stored),
+    UpgradeResourceState: async ({ typeName, version, stored }) =>
+      upgrade(await resources.get(typeName), version, stored),
 
     // Only state without an identity has an older version, so there is nothing to convert.
     UpgradeResourceIdentity: () => ({}),
 
-    MoveResourceState(request) {
+    async MoveResourceState(request) {
       const { sourceProvider = "", sourceType = "" } = request;
-      const resource = resourceOf(request.targetType);
+      const resource = await resources.get(request.targetType);
       checkMove(resource, sourceProvider, sourceType);
       const identity = session.declaresIdentity(resource) ? movedIdentity(request) : undefined;
       const { version, stored } = asOwnType(resource, request);
-      return { ...upgrade(resource, version, stored, identity), private: request.private };
+      return { ...(await upgrade(resource, version, stored, identity)), private: request.private };
     },
 
     async ReadResource(request) {
-      const resource = resourceOf(request.typeName);
+      const resource = await resources.get(request.typeName);
       const state = decodeValue(resource.fields, request.state, "the state");
       if (!state) return stateReply(resource, { state, diagnostics: [] });
       const { memory, foreign } = decodePrivate(request.private);
+      const { read } = await lifecycle();
       const outcome = await read(resource, state, memory, session.runtime);
       return {
         ...objectReply(resource, outcome, request.identity),
@@ -79,10 +88,10 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
       };
     },
 
-    PlanResourceChange: (request) => planOf(resourceOf(request.typeName), request, session),
+    PlanResourceChange: async (request) => planOf(await resources.get(request.typeName), request, session),
 
     async ApplyResourceChange(request) {
-      const resource = resourceOf(request.typeName);
+      const resource = await resources.get(request.typeName);
       const prior = decodeValue(resource.fields, request.prior, "the state");
       const planned = decodeValue(resource.fields, request.planned, "the plan");
       const config = decodeValue(resource.fields, request.config, "the config");
@@ -91,6 +100,7 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
         throw new InputError("Cannot read the plan", "The request to apply a change holds no plan.");
       }
       const { memory, foreign } = decodePrivate(request.private);
+      const { apply } = await lifecycle();
       const outcome = await apply(resource, { prior, planned, config, memory }, session.runtime);
       return {
         // An error would taint a healthy new object.
@@ -101,8 +111,9 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
     },
 
     async ImportResourceState({ typeName, ...request }) {
-      const resource = resourceOf(typeName);
+      const resource = await resources.get(typeName);
       const id = request.id || importIdOf(resource, request.identity, session.runtime.defaults);
+      const { importObject } = await lifecycle();
       const outcome = await importObject(resource, id, session.runtime);
       if (!outcome.state && !hasErrors(outcome.diagnostics)) {
         throw new InputError(
@@ -118,7 +129,8 @@ export function createHandlers(catalogue: Catalogue, session: Session): Handlers
     },
 
     async ReadDataSource({ typeName, config }) {
-      const source = dataSourceOf(typeName);
+      const source = await dataSources.get(typeName);
+      const { readData } = await lifecycle();
       return stateReply(source, await readData(source, configOf(source, config), session.runtime));
     },
 
@@ -133,6 +145,7 @@ async function planOf(resource: Resource, request: Message<"PlanRequest">, sessi
   const prior = decodeValue(resource.fields, request.prior, "the state");
   const config = decodeValue(resource.fields, request.config, "the config");
   const { memory, foreign } = decodePrivate(request.private);
+  const { plan } = await lifecycle();
   const written = config ? session.takeValidated(resource, config) : undefined;
   const { planned, replace, ...result } = await plan(resource, { prior, config, written, memory }, session.runtime);
   const unchanged = prior !== null && planned === prior;
@@ -148,13 +161,6 @@ async function planOf(resource: Resource, request: Message<"PlanRequest">, sessi
     diagnostics,
     legacyTypeSystem: true,
   };
-}
-
-function named<T extends Declaration>(declarations: readonly T[], type: string, noun: string): T {
-  const found = declarations.find((declaration) => declaration.type === type);
-  if (found) return found;
-  const served = declarations.map((declaration) => declaration.type).join(", ");
-  throw new InputError(`Steady has no ${noun} ${JSON.stringify(type.slice(0, 100))}`, `It serves ${served}.`);
 }
 
 const configOf = ({ fields }: Declaration, wire: WireValue | undefined): Attributes =>

@@ -9,15 +9,18 @@ import { decodeValue } from "./values.ts";
 import { pack } from "./wire/msgpack.ts";
 import type { Message } from "./wire/protobuf.ts";
 
+/** What it takes to declare a type's identity. */
+export type Identified = Pick<Resource, "type" | "importIds" | "identityVersion" | "identitySince">;
+
 const PART = /\{(\w+)\}/g;
 const partsOf = (form = ""): string[] => [...form.matchAll(PART)].map(([, name = ""]) => name);
 
 /** An identity has the parts of the full import id. */
-export const identityNames = ({ importIds }: Resource) => partsOf(importIds[0]);
-const isRequired = ({ importIds }: Resource, name: string) => importIds.every((form) => partsOf(form).includes(name));
+export const identityNames = ({ importIds }: Identified) => partsOf(importIds[0]);
+const isRequired = ({ importIds }: Identified, name: string) => importIds.every((form) => partsOf(form).includes(name));
 
-export function identitySchemasReply(resources: readonly Resource[]): Message<"IdentitySchemasReply"> {
-  const schemaOf = (resource: Resource): Message<"IdentitySchema"> => ({
+export function identitySchemasReply(resources: readonly Identified[]): Message<"IdentitySchemasReply"> {
+  const schemaOf = (resource: Identified): Message<"IdentitySchema"> => ({
     version: resource.identityVersion,
     attributes: identityNames(resource).map((name) => ({
       name,

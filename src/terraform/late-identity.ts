@@ -3,15 +3,18 @@
 // So declaring it locks the older releases out, and not declaring it locks out the state of the newer ones.
 // The CLI asks before it shows any state or provider block. Only what every machine shares may decide, or one of them
 // would write state, or a saved plan, that the next cannot read.
-import type { Resource } from "../core/declare/resource.ts";
 import { InputError } from "../core/diagnostic.ts";
 import { asList, at, type Json, textAt } from "../core/value.ts";
 import { localResources, lockedProviders } from "./folder.ts";
+import type { Identified } from "./identity.ts";
 import { INCUMBENT_SOURCE } from "./source.ts";
 
 const SWITCH = "STEADY_VM_IDENTITY";
 
-export function declaresIdentity({ type, identityVersion, identitySince }: Resource, env: NodeJS.ProcessEnv): boolean {
+export function declaresIdentity(
+  { type, identityVersion, identitySince }: Identified,
+  env: NodeJS.ProcessEnv,
+): boolean {
   if (identityVersion === undefined || identitySince === undefined) return identityVersion !== undefined;
   const chosen = env[SWITCH];
   if (chosen === "true" || chosen === "false") return chosen === "true";

@@ -1,23 +1,32 @@
 // The provider as a function from request bytes to reply bytes, with no transport.
 import type { Fields } from "../core/declare/field.ts";
 import { diagnose, InputError } from "../core/diagnostic.ts";
-import { createHandlers, type Handlers, type MethodName, type Reply, type Request } from "./handlers.ts";
+import { createHandlers, type Handled, type Handlers, type MethodName, type Reply, type Request } from "./handlers.ts";
 import { encodeDiagnostics } from "./paths.ts";
-import type { Service } from "./plugin/grpc.ts";
-import type { Catalogue } from "./schema.ts";
+import type { Method } from "./plugin/grpc.ts";
+import type { Served } from "./served.ts";
 import type { Session } from "./session.ts";
-import { METHODS, SERVICE } from "./wire/layout.ts";
+import { METHODS, pathOf } from "./wire/layout.ts";
 import { Malformed } from "./wire/limits.ts";
 import { decodeMessage, encodeMessage, type Message } from "./wire/protobuf.ts";
 
 /** No method of the result rejects: each failure is a diagnostic in an ordinary reply. */
-export function createService(catalogue: Catalogue, session: Session): Service {
-  const handlers = createHandlers(catalogue, session);
-  const names = Object.keys(METHODS) as MethodName[];
-  return new Map(names.map((name) => [`/${SERVICE}/${name}`, (bytes) => answer(catalogue, handlers, name, bytes)]));
+export function createService(served: Served, session: Session, schema: () => Uint8Array): Map<string, Method> {
+  const handlers = createHandlers(served, session);
+  return serviceOf(schema, (method, bytes) => answer(served, handlers, method, bytes));
 }
 
-async function answer<M extends MethodName>(catalogue: Catalogue, handlers: Handlers, method: M, bytes: Uint8Array) {
+/** `schema` gives the encoded reply to GetSchema, and `answer` every other. */
+export function serviceOf(
+  schema: () => Uint8Array,
+  answer: (method: Handled, bytes: Uint8Array) => Promise<Uint8Array>,
+): Map<string, Method> {
+  const methodOf = (name: MethodName): Method =>
+    name === "GetSchema" ? async () => schema() : (bytes) => answer(name, bytes);
+  return new Map((Object.keys(METHODS) as MethodName[]).map((name) => [pathOf(name), methodOf(name)]));
+}
+
+async function answer<M extends Handled>(served: Served, handlers: Handlers, method: M, bytes: Uint8Array) {
   const requestType: (typeof METHODS)[M][0] = METHODS[method][0];
   const replyType: (typeof METHODS)[M][1] = METHODS[method][1];
   let request: Request<M> | undefined;
@@ -25,12 +34,12 @@ async function answer<M extends MethodName>(catalogue: Catalogue, handlers: Hand
     request = decodeMessage(requestType, bytes);
     return encodeMessage(replyType, await handlers[method](request));
   } catch (cause) {
-    return encodeMessage(replyType, failure(catalogue, method, request ?? {}, cause) as Reply<M>);
+    return encodeMessage(replyType, (await failure(served, method, request ?? {}, cause)) as Reply<M>);
   }
 }
 
 /** Fits every reply, as each takes only its own fields from it. */
-export function failure(catalogue: Catalogue, method: MethodName, request: Message<"ApplyRequest">, cause: unknown) {
+export async function failure(served: Served, method: Handled, request: Message<"ApplyRequest">, cause: unknown) {
   const known =
     cause instanceof Malformed
       ? new InputError("Cannot read the CLI's request", `Steady cannot read it, because ${cause.message}.`)
@@ -38,15 +47,20 @@ export function failure(catalogue: Catalogue, method: MethodName, request: Messa
   const { identity } = request;
   const problem = diagnose(`Steady failed in ${method}`, known);
   return {
-    diagnostics: encodeDiagnostics(fieldsOf(catalogue, method, request.typeName), [problem]),
+    diagnostics: encodeDiagnostics(await fieldsOf(served, method, request.typeName), [problem]),
     error: problem.detail,
     // The CLI saves what a failed apply returns, so it gets back what it had.
     ...(method === "ApplyResourceChange" && { state: request.prior, private: request.private, identity }),
   };
 }
 
-function fieldsOf({ provider, resources, dataSources }: Catalogue, method: MethodName, typeName?: string): Fields {
+async function fieldsOf(
+  { provider, resources, dataSources }: Served,
+  method: Handled,
+  typeName?: string,
+): Promise<Fields> {
   if (typeName === undefined) return provider.fields;
-  const declarations = method.includes("DataSource") ? dataSources : resources;
-  return declarations.find(({ type }) => type === typeName)?.fields ?? {};
+  const types = method.includes("DataSource") ? dataSources : resources;
+  // The failure may be that the type cannot be loaded.
+  return (await types.find(typeName).catch(() => undefined))?.fields ?? {};
 }

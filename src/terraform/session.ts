@@ -5,9 +5,12 @@ import { type Diagnostic, hasErrors, InputError } from "../core/diagnostic.ts";
 import type { Connection, Journal, Runtime } from "../core/run/ports.ts";
 import { type Attributes, asText } from "../core/value.ts";
 import { dataFolderOf, workspaceOf } from "./folder.ts";
+import type { Identified } from "./identity.ts";
 import { declaresIdentity } from "./late-identity.ts";
 import { configDeletesFirst, configHasTriggers } from "./lifecycles.ts";
 import type { Log } from "./log.ts";
+
+type Connected = Connection & { diagnostics: Diagnostic[] };
 
 /** How a session reaches the world outside. */
 export interface Backend {
@@ -23,7 +26,7 @@ export interface Backend {
       hasTriggers?(): boolean;
       deletesFirst?(type: string): boolean;
     },
-  ): Connection & { diagnostics: Diagnostic[] };
+  ): Connected | Promise<Connected>;
   openJournal(env: NodeJS.ProcessEnv, workspace: string): Journal;
   version: string;
 }
@@ -45,11 +48,11 @@ export class Session {
     setMaxListeners(0, this.cancellation.signal);
   }
 
-  configure(config: Attributes, cliVersion: string): Diagnostic[] {
+  async configure(config: Attributes, cliVersion: string): Promise<Diagnostic[]> {
     const { backend, env } = this;
     const log = (line: string) => this.log("debug", line);
     const userAgent = `steady-gcp/${backend.version} Terraform/${cliVersion.replace(/[^\w.+-]/g, "") || "unknown"}`;
-    const { diagnostics, ...connection } = backend.connect(config, {
+    const { diagnostics, ...connection } = await backend.connect(config, {
       env,
       workspace: workspaceOf(env),
       userAgent,
@@ -75,7 +78,7 @@ export class Session {
     return this.earlyJournal;
   }
 
-  declaresIdentity(resource: Resource): boolean {
+  declaresIdentity(resource: Identified): boolean {
     return declaresIdentity(resource, this.env);
   }
 

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startEmulator } from "../../src/emulator/index.ts";
 import { openClient } from "../../src/provider/client.ts";
-import { pathOf, Upstream } from "../../src/terraform/dropin/upstream.ts";
+import { Upstream } from "../../src/terraform/dropin/upstream.ts";
+import { pathOf } from "../../src/terraform/wire/layout.ts";
 import { openEngine } from "../dropin/engine.ts";
 import { buildStandIn, installInto, packageIn, scratch } from "../dropin/mirror.ts";
 

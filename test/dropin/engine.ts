@@ -8,11 +8,11 @@ import { openJournal } from "../../src/provider/journal.ts";
 import { provider } from "../../src/provider/settings.ts";
 import { dropIn } from "../../src/terraform/dropin/plugin.ts";
 import { shapeOf } from "../../src/terraform/dropin/shape.ts";
-import { pathOf } from "../../src/terraform/dropin/upstream.ts";
-import { METHODS } from "../../src/terraform/wire/layout.ts";
+import { METHODS, pathOf } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
 import { LOCATION_ENV } from "../support/driver.ts";
+import { servedFrom } from "../terraform/served.ts";
 import { callsIn } from "./mirror.ts";
 
 export const wire = (value) => ({ msgpack: pack(value) });
@@ -49,7 +49,7 @@ export async function openEngine(folder: string, root: string, { settings = {}, 
   const log = `${data}.log`;
   const variables = { ...emulator.env, ...LOCATION_ENV, TF_DATA_DIR: data, TMPDIR: root, STAND_IN_LOG: log, ...env };
   const backend = { connect, openJournal, version: "0.0.0" };
-  const plugin = dropIn(folder, { provider, resources, dataSources }, backend, variables, () => {});
+  const plugin = dropIn(folder, servedFrom({ provider, resources, dataSources }), backend, variables, () => {});
   const call = async (method, request = {}) =>
     decodeMessage(
       METHODS[method][1],

@@ -22,7 +22,7 @@ import { expandScope } from "../../google/kinds/scopes.ts";
 import { lastSegment } from "../../google/place.ts";
 import type { Difference } from "../../parts/group/action.ts";
 import { devicesOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
-import { resources } from "../catalogue.ts";
+import { resourceLoaders } from "../loaders.ts";
 import { holdsOnlyZeros } from "../plan-values.ts";
 import { TEMPLATES } from "./neighbours.ts";
 import { under } from "./rule.ts";
@@ -34,7 +34,7 @@ const ITS_OWN = under(
    metadata_fingerprint tags_fingerprint terraform_labels deletion_policy max_disruption filter most_recent`,
 );
 const OUTPUTS_OF_NIC = under("", "name parent_nic_name ipv6_access_type subnetwork_project");
-const DECLARED = resources.find(({ type }) => type === TEMPLATES[0])?.fields ?? {};
+const DECLARED = (await resourceLoaders[TEMPLATES[0] ?? ""]?.())?.fields ?? {};
 
 /** Whether a config may leave it to the server. An unknown value elsewhere can only come from the config. */
 function isLeftToServer(path: Path): boolean {

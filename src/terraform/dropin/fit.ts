@@ -15,8 +15,8 @@ import {
   UNKNOWN,
   type Value,
 } from "../../core/value.ts";
+import { isOwnArgument } from "../../provider/settings.ts";
 import { schemaOf } from "../schema.ts";
-import { isOwnArgument } from "./own-arguments.ts";
 import { type Member, type Shape, shapeOf } from "./shape.ts";
 
 /** How one object of the upstream's differs from ours. An attribute of another type is both extra and missing. */

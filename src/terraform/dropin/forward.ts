@@ -3,26 +3,17 @@ import { hasErrors } from "../../core/diagnostic.ts";
 import { propose } from "../../core/plan/propose.ts";
 import { validate } from "../../core/validate.ts";
 import { type Attributes, equal, hasUnknown } from "../../core/value.ts";
-import type { GroupLookups } from "../../provider/incumbent/group-lookups.ts";
+import { GroupLookups } from "../../provider/incumbent/group-lookups.ts";
+import type { GroupNotes } from "../../provider/incumbent/group-notes.ts";
 import { offlineWorld } from "../../provider/offline.ts";
 import { toCore } from "../../provider/plan-values.ts";
-import type { Handlers } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import type { Session } from "../session.ts";
 import { decodePath, Guard, putHandover, takeHandover } from "./guard.ts";
-import { open, ownFieldsOf, putOwn, takeOwn, takeStoredOwn } from "./own-arguments.ts";
+import { ownFieldsOf, putOwn, takeOwn, takeStoredOwn } from "./own-arguments.ts";
+import { open } from "./packed.ts";
+import type { ResourceHandlers } from "./resource-handlers.ts";
 import { isError, type Upstream } from "./upstream.ts";
-
-export const RESOURCE_METHODS = [
-  "ValidateResourceTypeConfig",
-  "UpgradeResourceState",
-  "MoveResourceState",
-  "ReadResource",
-  "PlanResourceChange",
-  "ApplyResourceChange",
-  "ImportResourceState",
-] as const;
-export type ResourceHandlers = Pick<Handlers, (typeof RESOURCE_METHODS)[number]>;
 
 /** Steady stores a block with its defaults filled in. The config's shorter form of the same is no change. */
 function keepingSpelling(type: string, given: Attributes, stored: Attributes): Attributes {
@@ -37,8 +28,10 @@ export function forwarding(
   upstream: Upstream,
   session: Session,
   capped: readonly string[],
-  lookups: GroupLookups,
+  notes: GroupNotes,
+  mayLookUp: () => boolean,
 ): ResourceHandlers {
+  const lookups = new GroupLookups(notes, () => session.runtime, mayLookUp);
   const guard = () => new Guard(upstream.label, session.runtime);
   return {
     async ValidateResourceTypeConfig(request) {

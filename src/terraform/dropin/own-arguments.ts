@@ -2,46 +2,22 @@
 // are taken out of each value that goes there and put back into each that returns. No other byte of the value is touched.
 import { controls } from "../../core/declare/controls.ts";
 import type { Fields } from "../../core/declare/field.ts";
-import { InputError } from "../../core/diagnostic.ts";
-import { type Attributes, filterKeys, isObject } from "../../core/value.ts";
+import { type Attributes, filterKeys } from "../../core/value.ts";
 import { declarationOf } from "../../provider/incumbent/cost.ts";
-import { OWN_ARGUMENTS, OWN_SETTINGS } from "../../provider/settings.ts";
+import { isOwnArgument } from "../../provider/settings.ts";
 import type { WireValue } from "../values.ts";
 import { parseJson } from "../wire/json.ts";
-import { addAttribute, pack, takeAttribute, unpack } from "../wire/msgpack.ts";
+import { addAttribute } from "../wire/msgpack.ts";
 import type { Message } from "../wire/protobuf.ts";
-
-export const isOwnArgument = (name: string): boolean => OWN_ARGUMENTS.some((own) => own === name);
+import { packed, take } from "./packed.ts";
 
 /** A type that Steady only judges gets the cap alone. */
 export const ownFieldsOf = (type = ""): Fields =>
   filterKeys(declarationOf(type)?.fields ?? controls({}), isOwnArgument);
 
-const packed = (wire: WireValue | undefined): Uint8Array | undefined =>
-  wire?.msgpack?.length ? wire.msgpack : wire?.json?.length ? pack(parseJson(wire.json)) : undefined;
-
-/** A whole object, in the shape in which it travels. */
-export function open(wire: WireValue | undefined): Attributes | null {
-  const bytes = packed(wire);
-  const value = bytes ? unpack(bytes, true) : null;
-  if (value === null || isObject(value)) return value;
-  throw new InputError("Cannot read the CLI's request", "Steady cannot read it, because a value is not an object.");
-}
-
-function take(wire: WireValue | undefined, names: readonly string[]): { rest: WireValue | undefined; own: Attributes } {
-  let bytes = packed(wire);
-  const own: Attributes = {};
-  if (!bytes) return { rest: wire, own };
-  for (const name of names) ({ rest: bytes, value: own[name] } = takeAttribute(bytes, name));
-  return { rest: { msgpack: bytes }, own };
-}
-
 /** `own` has them in the shape in which they travel. */
 export const takeOwn = (type: string | undefined, wire: WireValue | undefined) =>
   take(wire, Object.keys(ownFieldsOf(type)));
-
-/** A provider block without the settings that only Steady has. */
-export const withoutOwnSettings = (wire: WireValue | undefined): WireValue | undefined => take(wire, OWN_SETTINGS).rest;
 
 export function putOwn(
   type: string | undefined,

@@ -2,11 +2,12 @@
 import type { Declaration } from "../../core/declare/resource.ts";
 import { warning } from "../../core/diagnostic.ts";
 import { showPath } from "../../core/value.ts";
+import { OWN_SETTINGS } from "../../provider/settings.ts";
 import type { Handlers } from "../handlers.ts";
 import { encodeDiagnostics } from "../paths.ts";
 import type { WireValue } from "../values.ts";
 import { argumentsIn, fitOf } from "./fit.ts";
-import { open, withoutOwnSettings } from "./own-arguments.ts";
+import { open, take } from "./packed.ts";
 import { narrowed } from "./serve-own.ts";
 import type { Shape } from "./shape.ts";
 import type { Upstream } from "./upstream.ts";
@@ -15,6 +16,8 @@ export interface ProviderBlock extends Pick<Handlers, "PrepareProviderConfig" | 
   /** Whether it asks for something that only the upstream can do for Steady's types. */
   needsUpstream(): boolean;
 }
+
+const withoutOwnSettings = (wire: WireValue | undefined) => take(wire, OWN_SETTINGS).rest;
 
 export function providerBlock(
   declaration: Declaration,

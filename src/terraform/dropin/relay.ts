@@ -1,18 +1,22 @@
 // The methods that Steady knows nothing of: functions, ephemeral resources, lists, actions and whatever comes next.
 import type { Fallback } from "../plugin/grpc.ts";
+import { pathOf } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage } from "../wire/protobuf.ts";
-import { putOwn, takeOwn } from "./own-arguments.ts";
-import { pathOf, type Upstream } from "./upstream.ts";
+import type { Upstream } from "./upstream.ts";
 
 /** The request as the upstream needs it, and what to do with each reply. */
 type Edit = [request: Uint8Array, editReply: (reply: Uint8Array) => Uint8Array];
 
+/** It needs every type's declaration. */
+const ownArguments = () => import("./own-arguments.ts");
+
 export function relay(upstream: Upstream, capped: readonly string[]): Fallback {
   const unedited = (request: Uint8Array): Edit => [request, (reply) => reply];
 
-  function list(request: Uint8Array): Edit {
+  async function list(request: Uint8Array): Promise<Edit> {
     const { typeName = "" } = decodeMessage("ListRequest", request);
     if (!capped.includes(typeName)) return unedited(request);
+    const { putOwn } = await ownArguments();
     const editEvent = (bytes: Uint8Array) => {
       const event = decodeMessage("ListEvent", bytes, true);
       return encodeMessage("ListEvent", { ...event, state: putOwn(typeName, event.state) });
@@ -20,9 +24,10 @@ export function relay(upstream: Upstream, capped: readonly string[]): Fallback {
     return [request, editEvent];
   }
 
-  function generateConfig(bytes: Uint8Array): Edit {
+  async function generateConfig(bytes: Uint8Array): Promise<Edit> {
     const request = decodeMessage("GenerateConfigRequest", bytes, true);
     if (!capped.includes(request.typeName ?? "")) return unedited(bytes);
+    const { putOwn, takeOwn } = await ownArguments();
     const { rest: state, own } = takeOwn(request.typeName, request.state);
     const editReply = (encoded: Uint8Array) => {
       const reply = decodeMessage("GenerateConfigReply", encoded, true);
@@ -38,7 +43,7 @@ export function relay(upstream: Upstream, capped: readonly string[]): Fallback {
   return (path) => {
     if (!path.startsWith(pathOf(""))) return undefined;
     return async (bytes, send, signal) => {
-      const [request, editReply] = (edits.get(path) ?? unedited)(bytes);
+      const [request, editReply] = await (edits.get(path) ?? unedited)(bytes);
       let failure: unknown;
       const receive = (reply: Uint8Array) => {
         try {

@@ -1,7 +1,9 @@
 // Decides, call by call, whether Steady or the upstream has an object of one of Steady's types.
+
+import { describe } from "../../core/declare/resource.ts";
 import { InputError, messageOf, warning } from "../../core/diagnostic.ts";
 import { type Attributes, at, isUnknown, showPath } from "../../core/value.ts";
-import { differs, holdsOnlyZeros } from "../../provider/plan-values.ts";
+import { differs, holdsOnlyZeros, toCore } from "../../provider/plan-values.ts";
 import type { Reply, Request } from "../handlers.ts";
 import { movedIdentity } from "../identity.ts";
 import { encodeDiagnostics } from "../paths.ts";
@@ -9,9 +11,8 @@ import { asOwnType, checkMove, takesOver } from "../stored.ts";
 import type { Message } from "../wire/protobuf.ts";
 import { afterTheirChange, type Custody, decodeCustody, encodeCustody, isOurs, theirBytes } from "./custody.ts";
 import { argumentsIn, type Extra, extrasIn, hasExtras } from "./fit.ts";
-import type { ResourceHandlers } from "./forward.ts";
-import { nameOf } from "./guard.ts";
-import { open } from "./own-arguments.ts";
+import { open } from "./packed.ts";
+import type { ResourceHandlers } from "./resource-handlers.ts";
 import { narrowed, type Own, widened } from "./serve-own.ts";
 import { isError } from "./upstream.ts";
 
@@ -160,6 +161,10 @@ export class Router implements ResourceHandlers {
     return isNew ? this.complete(request, reply) : reply;
   }
 
+  private nameOf(value: Attributes): string {
+    return describe(this.own.resource, toCore(this.own.resource.fields, value));
+  }
+
   private argumentsOf({ config }: { config?: Message<"Value"> }): Extra[] {
     return this.hasExtras ? argumentsIn(this.own.fit, open(config)) : [];
   }
@@ -194,7 +199,7 @@ export class Router implements ResourceHandlers {
       problem = messageOf(cause);
     }
     // An error would taint a healthy object.
-    const summary = `${nameOf(this.own.resource.type, open(made.state) ?? {})} lacks some attributes in the state`;
+    const summary = `${this.nameOf(open(made.state) ?? {})} lacks some attributes in the state`;
     const detail = `Those that only ${this.circumstances.upstream} knows are null, as it could not read the object`;
     return warned(made, summary, `${detail}: ${problem}`);
   }
@@ -213,10 +218,7 @@ export class Router implements ResourceHandlers {
     why: string,
     detail: string,
   ) {
-    const name = nameOf(
-      this.own.resource.type,
-      open(request.prior) ?? open(reply.planned) ?? open(request.config) ?? {},
-    );
+    const name = this.nameOf(open(request.prior) ?? open(reply.planned) ?? open(request.config) ?? {});
     const terms = "Meanwhile Steady only announces the disruption that it recognises, and enforces max_disruption.";
     return warned(reply, `${name} is left to ${this.circumstances.upstream}, because ${why}`, `${detail} ${terms}`);
   }

@@ -9,7 +9,7 @@ import { pack } from "../wire/msgpack.ts";
 import type { Message } from "../wire/protobuf.ts";
 import type { Survey } from "./files.ts";
 import { type Extra, extrasIn, type Fill, type Fit, fitOf, isExact, narrow, toBeComputed, widen } from "./fit.ts";
-import { open } from "./own-arguments.ts";
+import { open } from "./packed.ts";
 
 type Identity = Message<"Identity"> | undefined;
 

@@ -6,12 +6,13 @@ import { JUDGED_TYPES } from "../../provider/incumbent/cost.ts";
 import { OWN_SETTINGS } from "../../provider/settings.ts";
 import { STATUS, StatusError } from "../plugin/grpc.ts";
 import { type Catalogue, schemaOf } from "../schema.ts";
+import { pathOf } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
 import { Child } from "./child.ts";
 import type { Survey } from "./files.ts";
 import { ownFieldsOf } from "./own-arguments.ts";
 import { shapeOf } from "./shape.ts";
-import { isError, pathOf } from "./upstream.ts";
+import { isError } from "./upstream.ts";
 
 const ANSWER_LIMIT_MS = 120_000;
 

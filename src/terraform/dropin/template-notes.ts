@@ -6,8 +6,8 @@ import { hostOf } from "../../provider/incumbent/groups.ts";
 import { groupKey, keyOfTemplate } from "../../provider/incumbent/neighbours.ts";
 import { differenceOfTemplates } from "../../provider/incumbent/template-values.ts";
 import { parseJson } from "../wire/json.ts";
-import type { ResourceHandlers } from "./forward.ts";
-import { open } from "./own-arguments.ts";
+import { open } from "./packed.ts";
+import { delegating, type ResourceHandlers } from "./resource-handlers.ts";
 
 const KEY = "steady_template";
 
@@ -21,19 +21,9 @@ function putMark(bytes: Uint8Array | undefined, key: string): Uint8Array {
   return Buffer.from(JSON.stringify({ ...asObject(bytes?.length ? (parseJson(bytes) as Json) : null), [KEY]: key }));
 }
 
-const passing = (inner: ResourceHandlers): ResourceHandlers => ({
-  ValidateResourceTypeConfig: (request) => inner.ValidateResourceTypeConfig(request),
-  UpgradeResourceState: (request) => inner.UpgradeResourceState(request),
-  MoveResourceState: (request) => inner.MoveResourceState(request),
-  ImportResourceState: (request) => inner.ImportResourceState(request),
-  ReadResource: (request) => inner.ReadResource(request),
-  PlanResourceChange: (request) => inner.PlanResourceChange(request),
-  ApplyResourceChange: (request) => inner.ApplyResourceChange(request),
-});
-
 /** Notes each update of a group for its per-instance configs, whoever plans it. */
 export const notingGroups = (inner: ResourceHandlers, notes: GroupNotes): ResourceHandlers => ({
-  ...passing(inner),
+  ...delegating(() => inner),
   async PlanResourceChange(request) {
     const reply = await inner.PlanResourceChange(request);
     const [prior, planned] = [open(request.prior), open(reply.planned)];
@@ -54,7 +44,7 @@ export const notingGroups = (inner: ResourceHandlers, notes: GroupNotes): Resour
 export function notingTemplates(inner: ResourceHandlers, notes: GroupNotes): ResourceHandlers {
   const olds = new Map<Json | undefined, Attributes>();
   return {
-    ...passing(inner),
+    ...delegating(() => inner),
     ReadResource: (request) => inner.ReadResource({ ...request, private: takeMark(request.private).rest }),
     ApplyResourceChange: (request) =>
       inner.ApplyResourceChange({ ...request, private: takeMark(request.private).rest }),

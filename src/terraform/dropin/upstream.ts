@@ -3,13 +3,12 @@ import { InputError } from "../../core/diagnostic.ts";
 import { isReadOnly, WHY_READ_ONLY } from "../../provider/read-only.ts";
 import type { MethodName, Reply, Request } from "../handlers.ts";
 import { ERROR } from "../paths.ts";
-import { METHODS, SERVICE } from "../wire/layout.ts";
+import { METHODS, pathOf } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
 import { type Child, Gone } from "./child.ts";
 
 type SetUp = "PrepareProviderConfig" | "Configure";
 
-export const pathOf = (method: string) => `/${SERVICE}/${method}`;
 export const isError = ({ severity }: Message<"Diagnostic">) => severity === ERROR;
 
 const WRITING = ["ApplyResourceChange", "InvokeAction"].map(pathOf);
