@@ -1,14 +1,14 @@
 // A provider with Steady's schema and transport that does no work. Its time is the engine's own.
-import { fileURLToPath } from "node:url";
+import { readFileSync } from "node:fs";
+import { SCHEMA_FILE } from "../src/terraform/dropin/files.ts";
 import { openLog, toStderr } from "../src/terraform/log.ts";
 import { serve } from "../src/terraform/plugin/serve.ts";
-import { schemaIn } from "../src/terraform/prebuilt.ts";
-import { pathOf } from "../src/terraform/wire/layout.ts";
 import { decodeMessage, encodeMessage } from "../src/terraform/wire/protobuf.ts";
+import { pathOf } from "../src/terraform/wire/service.ts";
 
 const nothing = () => new Uint8Array();
 const methods: Record<string, (request: Uint8Array) => Uint8Array> = {
-  GetSchema: () => schemaIn(fileURLToPath(new URL(".", import.meta.url))),
+  GetSchema: () => readFileSync(new URL(SCHEMA_FILE, import.meta.url)),
   PrepareProviderConfig: nothing,
   ValidateResourceTypeConfig: nothing,
   Configure: nothing,

@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readdirSync, readFileSync, realpathSync, rmSync, 
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import * as esbuild from "esbuild";
+import { fewChunks } from "./few-chunks.mjs";
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const LAUNCHER = join(ROOT, "src/terraform/launcher");
@@ -15,7 +16,7 @@ const COMMON_JS = '{ "type": "commonjs" }\n';
 /** Writes `provider/`, `pulumi/` and `cli.js` into `outDir`. */
 export async function build(outDir = join(ROOT, "dist")) {
   const [provider, cli, plugin, sdk] = await Promise.all([
-    bundleServing("src/terraform/main.ts"),
+    bundleServing("src/terraform/main.ts", [fewChunks(ROOT)]),
     bundleCli(),
     bundlePlugin(),
     bundleSdk(),
@@ -29,15 +30,20 @@ export async function build(outDir = join(ROOT, "dist")) {
 }
 
 /** The files of a self-contained provider, by name. What is imported dynamically goes into chunks of its own. */
-export async function bundleProvider(entry) {
-  const files = await bundle({ entryPoints: { main: entry }, splitting: true, outExtension: { ".js": ".mjs" } });
+export async function bundleProvider(entry, plugins = []) {
+  const files = await bundle({
+    entryPoints: { main: entry },
+    splitting: true,
+    outExtension: { ".js": ".mjs" },
+    plugins,
+  });
   for (const name of readdirSync(LAUNCHER)) files.set(name, readFileSync(join(LAUNCHER, name), "utf8"));
   return files;
 }
 
 /** The same with the schema of Steady's types. */
-export async function bundleServing(entry) {
-  const [files, prebuilt] = await Promise.all([bundleProvider(entry), evaluate("src/terraform/prebuild.ts")]);
+export async function bundleServing(entry, plugins) {
+  const [files, prebuilt] = await Promise.all([bundleProvider(entry, plugins), evaluate("src/terraform/prebuild.ts")]);
   return new Map([...files, ...Object.entries(prebuilt.files)]);
 }
 
@@ -59,7 +65,7 @@ async function bundlePlugin() {
 async function bundleSdk() {
   const entryPoints = { runtime: "src/pulumi/sdk/runtime.ts" };
   const [runtime, generator] = await Promise.all([
-    bundle({ entryPoints, format: "cjs", banner: {}, packages: "external" }),
+    bundle({ entryPoints, format: "cjs", packages: "external" }),
     evaluate("src/pulumi/sdk/generate.ts"),
   ]);
   const generated = Object.entries(generator.sdkFiles());
@@ -75,7 +81,7 @@ async function bundleCli() {
 
 /** The exports of a source file that runs as part of the build. */
 async function evaluate(entry) {
-  const files = await bundle({ entryPoints: { entry }, banner: {} });
+  const files = await bundle({ entryPoints: { entry } });
   return import(`data:text/javascript;base64,${Buffer.from(files.get("entry.js")).toString("base64")}`);
 }
 
@@ -89,7 +95,6 @@ async function bundle(options) {
     platform: "node",
     target: "node20",
     format: "esm",
-    banner: { js: REQUIRE },
     // Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
@@ -100,9 +105,12 @@ async function bundle(options) {
     logLevel: "warning",
     ...options,
   });
-  const files = new Map(outputFiles.map(({ path, text }) => [basename(path), text]));
+  const files = new Map(outputFiles.map(({ path, text }) => [basename(path), withRequire(text)]));
   return files.set("THIRD-PARTY-LICENSES.txt", licencesOf(Object.keys(metafile.inputs)));
 }
+
+/** Only the file that holds esbuild's stand-in for `require` gets it, as it costs time in each. */
+const withRequire = (code) => (code.includes("typeof require") ? code.replace(/^(#!.*\n)?/, `$1${REQUIRE}\n`) : code);
 
 function licencesOf(inputs) {
   const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []));

@@ -1,5 +1,7 @@
 // Terraform stores an identity beside some objects, and refuses one whose version is above the provider's.
 // So we have one exactly where hashicorp/google does: otherwise state could move in one direction only.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Fields, fieldOf } from "../core/declare/field.ts";
 import type { Resource } from "../core/declare/resource.ts";
 import { text } from "../core/declare/scalars.ts";
@@ -11,6 +13,11 @@ import type { Message } from "./wire/protobuf.ts";
 
 /** What it takes to declare a type's identity. */
 export type Identified = Pick<Resource, "type" | "importIds" | "identityVersion" | "identitySince">;
+
+/** The build lists them in this file of the package, so that no type has to be loaded for its identity. */
+export const IDENTIFIED_FILE = "identities.json";
+export const identitiesIn = (folder: string): Identified[] =>
+  JSON.parse(readFileSync(join(folder, IDENTIFIED_FILE), "utf8"));
 
 const PART = /\{(\w+)\}/g;
 const partsOf = (form = ""): string[] => [...form.matchAll(PART)].map(([, name = ""]) => name);

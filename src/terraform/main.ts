@@ -1,40 +1,29 @@
-import { existsSync } from "node:fs";
+// The least that it takes to shake hands and give the schema. All else is loaded when a call needs it.
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { openJournal } from "../provider/journal.ts";
-import { dataSourceLoaders, resourceLoaders } from "../provider/loaders.ts";
-import { provider } from "../provider/settings.ts";
-import { VERSION } from "../provider/version.ts";
-import { TARGET_FILE } from "./dropin/files.ts";
+import { IDENTITIES_FILE, SCHEMA_FILE, TARGET_FILE } from "./dropin/files.ts";
+import { openInstallation } from "./dropin/installation.ts";
 import { openLog, toStderr } from "./log.ts";
+import { onDemand } from "./plugin/on-demand.ts";
 import { type Plugin, serve } from "./plugin/serve.ts";
-import { identitiesIn, schemaIn } from "./prebuilt.ts";
-import { type Served, Types } from "./served.ts";
-import { createService } from "./service.ts";
-import { type Backend, Session } from "./session.ts";
+import { pathOf } from "./wire/service.ts";
 
 const { env } = process;
 const here = dirname(fileURLToPath(import.meta.url));
 const log = openLog(env, toStderr);
-const served: Served = {
-  provider,
-  resources: new Types("resource", resourceLoaders),
-  dataSources: new Types("data source", dataSourceLoaders),
-  identities: () => identitiesIn(here),
-};
-const backend: Backend = {
-  // Most starts only give the schema or validate, and need no API client.
-  connect: async (config, options) => (await import("../provider/connect.ts")).connect(config, options),
-  openJournal,
-  version: VERSION,
-};
 
-function alone(): Plugin {
-  const session = new Session(backend, env, log);
-  return { service: createService(served, session, () => schemaIn(here)), cancel: () => session.cancel(), log };
+const stored = (method: string, file: string) => [pathOf(method), async () => readFileSync(file)] as const;
+
+async function open(): Promise<Plugin> {
+  const installation = existsSync(join(here, TARGET_FILE)) ? openInstallation(here) : undefined;
+  const folder = installation?.folder ?? here;
+  const replies = new Map([
+    stored("GetSchema", join(folder, SCHEMA_FILE)),
+    ...(installation ? [stored("GetResourceIdentitySchemas", join(folder, IDENTITIES_FILE))] : []),
+  ]);
+  const load = async () => (await import("./open.ts")).openPlugin(here, installation, env, log);
+  return onDemand(replies, pathOf(""), load, log);
 }
 
-// A chunk of its own, which the plain provider never loads.
-const dropIn = async () => (await import("./dropin/plugin.ts")).dropIn(here, served, backend, env, log);
-
-void serve(existsSync(join(here, TARGET_FILE)) ? dropIn : alone(), env);
+void serve(open, env);

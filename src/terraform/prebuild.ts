@@ -1,8 +1,8 @@
-// Runs at build time, and writes the files that prebuilt.ts reads.
+// Runs at build time. It works out what the engine asks of all types at once, so that no start has to load them.
 import { dataSources, resources } from "../provider/catalogue.ts";
 import { provider } from "../provider/settings.ts";
-import type { Identified } from "./identity.ts";
-import { IDENTITIES_FILE, SCHEMA_FILE } from "./prebuilt.ts";
+import { SCHEMA_FILE } from "./dropin/files.ts";
+import { IDENTIFIED_FILE, type Identified } from "./identity.ts";
 import { schemaReply } from "./schema.ts";
 import { encodeMessage } from "./wire/protobuf.ts";
 
@@ -17,5 +17,5 @@ const identities = resources.map(
 
 export const files: Record<string, string | Uint8Array> = {
   [SCHEMA_FILE]: encodeMessage("SchemaReply", schemaReply({ provider, resources, dataSources })),
-  [IDENTITIES_FILE]: JSON.stringify(identities),
+  [IDENTIFIED_FILE]: JSON.stringify(identities),
 };

@@ -1,29 +1,25 @@
 // The provider as a function from request bytes to reply bytes, with no transport.
 import type { Fields } from "../core/declare/field.ts";
 import { diagnose, InputError } from "../core/diagnostic.ts";
-import { createHandlers, type Handled, type Handlers, type MethodName, type Reply, type Request } from "./handlers.ts";
+import { createHandlers, type Handled, type Handlers, type Reply, type Request } from "./handlers.ts";
 import { encodeDiagnostics } from "./paths.ts";
-import type { Method } from "./plugin/grpc.ts";
+import type { Service } from "./plugin/grpc.ts";
 import type { Served } from "./served.ts";
 import type { Session } from "./session.ts";
-import { METHODS, pathOf } from "./wire/layout.ts";
+import { METHODS } from "./wire/layout.ts";
 import { Malformed } from "./wire/limits.ts";
 import { decodeMessage, encodeMessage, type Message } from "./wire/protobuf.ts";
+import { pathOf } from "./wire/service.ts";
 
 /** No method of the result rejects: each failure is a diagnostic in an ordinary reply. */
-export function createService(served: Served, session: Session, schema: () => Uint8Array): Map<string, Method> {
+export function createService(served: Served, session: Session): Service {
   const handlers = createHandlers(served, session);
-  return serviceOf(schema, (method, bytes) => answer(served, handlers, method, bytes));
+  return serviceOf((method, bytes) => answer(served, handlers, method, bytes));
 }
 
-/** `schema` gives the encoded reply to GetSchema, and `answer` every other. */
-export function serviceOf(
-  schema: () => Uint8Array,
-  answer: (method: Handled, bytes: Uint8Array) => Promise<Uint8Array>,
-): Map<string, Method> {
-  const methodOf = (name: MethodName): Method =>
-    name === "GetSchema" ? async () => schema() : (bytes) => answer(name, bytes);
-  return new Map((Object.keys(METHODS) as MethodName[]).map((name) => [pathOf(name), methodOf(name)]));
+export function serviceOf(answer: (method: Handled, bytes: Uint8Array) => Promise<Uint8Array>): Service {
+  const names = Object.keys(METHODS).filter((name): name is Handled => name !== "GetSchema");
+  return new Map(names.map((name) => [pathOf(name), (bytes) => answer(name, bytes)]));
 }
 
 async function answer<M extends Handled>(served: Served, handlers: Handlers, method: M, bytes: Uint8Array) {

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { startEmulator } from "../../src/emulator/index.ts";
 import { openClient } from "../../src/provider/client.ts";
 import { Upstream } from "../../src/terraform/dropin/upstream.ts";
-import { pathOf } from "../../src/terraform/wire/layout.ts";
+import { pathOf } from "../../src/terraform/wire/service.ts";
 import { openEngine } from "../dropin/engine.ts";
 import { buildStandIn, installInto, packageIn, scratch } from "../dropin/mirror.ts";
 

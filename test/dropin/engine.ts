@@ -1,4 +1,5 @@
 // The CLI's part, for one object at a time, against drop-in mode in this process and the stand-in in another.
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { isObject, mapValues } from "../../src/core/value.ts";
 import { startEmulator } from "../../src/emulator/index.ts";
@@ -6,11 +7,14 @@ import { dataSources, resources } from "../../src/provider/catalogue.ts";
 import { connect } from "../../src/provider/connect.ts";
 import { openJournal } from "../../src/provider/journal.ts";
 import { provider } from "../../src/provider/settings.ts";
+import { SCHEMA_FILE } from "../../src/terraform/dropin/files.ts";
+import { openInstallation } from "../../src/terraform/dropin/installation.ts";
 import { dropIn } from "../../src/terraform/dropin/plugin.ts";
 import { shapeOf } from "../../src/terraform/dropin/shape.ts";
-import { METHODS, pathOf } from "../../src/terraform/wire/layout.ts";
+import { METHODS } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
+import { pathOf } from "../../src/terraform/wire/service.ts";
 import { LOCATION_ENV } from "../support/driver.ts";
 import { servedFrom } from "../terraform/served.ts";
 import { callsIn } from "./mirror.ts";
@@ -49,13 +53,14 @@ export async function openEngine(folder: string, root: string, { settings = {}, 
   const log = `${data}.log`;
   const variables = { ...emulator.env, ...LOCATION_ENV, TF_DATA_DIR: data, TMPDIR: root, STAND_IN_LOG: log, ...env };
   const backend = { connect, openJournal, version: "0.0.0" };
-  const plugin = dropIn(folder, servedFrom({ provider, resources, dataSources }), backend, variables, () => {});
+  const installation = openInstallation(folder);
+  const plugin = dropIn(installation, servedFrom({ provider, resources, dataSources }), backend, variables, () => {});
   const call = async (method, request = {}) =>
     decodeMessage(
       METHODS[method][1],
       await plugin.service.get(pathOf(method))(encodeMessage(METHODS[method][0], request)),
     );
-  const schema = await call("GetSchema");
+  const schema = decodeMessage("SchemaReply", readFileSync(join(installation.folder, SCHEMA_FILE)));
   const config = wire(whole(shapeOf(schema.provider.block), settings));
   await call("PrepareProviderConfig", { config });
   const configured = await call("Configure", { config });

@@ -4,8 +4,8 @@ import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { Child } from "../../src/terraform/dropin/child.ts";
-import { pathOf } from "../../src/terraform/wire/layout.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
+import { pathOf } from "../../src/terraform/wire/service.ts";
 import { unwire, wire } from "./engine.ts";
 import { buildStandIn, callsIn, installInto, packageIn, scratch } from "./mirror.ts";
 

@@ -7,9 +7,10 @@ import { equal, isObject, isUnknown, mapValues, UNKNOWN } from "../../src/core/v
 import { shapeOf } from "../../src/terraform/dropin/shape.ts";
 import { StatusError } from "../../src/terraform/plugin/grpc.ts";
 import { serve } from "../../src/terraform/plugin/serve.ts";
-import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
+import { METHODS } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
+import { SERVICE } from "../../src/terraform/wire/service.ts";
 import { openRelease } from "./release-file.ts";
 
 const { env } = process;

@@ -11,9 +11,10 @@ import { Notes } from "../../src/core/relations/notes.ts";
 import { schemaReply } from "../../src/terraform/schema.ts";
 import { createService } from "../../src/terraform/service.ts";
 import { Session } from "../../src/terraform/session.ts";
-import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
+import { METHODS } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
+import { SERVICE } from "../../src/terraform/wire/service.ts";
 import { servedFrom } from "./served.ts";
 
 const put = method("put", "live", ({ address, later }) => [
@@ -100,9 +101,8 @@ export function sampleProvider({ wait = async (_signal) => {}, env = {} } = {}) 
     return { cloud, journal, notes: new Notes(), activity: new Activity(), defaults: {}, diagnostics: [] };
   };
   const session = new Session({ connect, openJournal: () => journal, version: "1.2.3" }, env, () => {});
-  const service = createService(servedFrom(catalogue), session, () =>
-    encodeMessage("SchemaReply", schemaReply(catalogue)),
-  );
+  const schema = async () => encodeMessage("SchemaReply", schemaReply(catalogue));
+  const service = new Map([[`/${SERVICE}/GetSchema`, schema], ...createService(servedFrom(catalogue), session)]);
   const raw = async (name, bytes) => decodeMessage(METHODS[name][1], await service.get(`/${SERVICE}/${name}`)(bytes));
   const call = (name, request = {}) =>
     raw(name, encodeMessage(METHODS[name][0], { typeName: widget.type, ...request }));

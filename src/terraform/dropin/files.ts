@@ -8,7 +8,7 @@ import type { Shape } from "./shape.ts";
 export const TARGET_FILE = "drop-in.json";
 export const UPSTREAMS = "steady-upstreams";
 export const EXECUTABLE_FILE = "provider";
-/** The encoded replies to GetSchema and GetResourceIdentitySchemas. */
+/** The encoded replies to GetSchema and GetResourceIdentitySchemas. A package has its own schema under this name. */
 export const SCHEMA_FILE = "schema.bin";
 export const IDENTITIES_FILE = "identities.bin";
 /** Holds a `Survey`. */

@@ -1,5 +1,4 @@
 // Steady in the place of the whole of hashicorp/google.
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { once, oncePer } from "../../core/once.ts";
 import type { Cloud } from "../../core/run/ports.ts";
@@ -10,12 +9,12 @@ import type { Plugin } from "../plugin/serve.ts";
 import type { Served } from "../served.ts";
 import { failure, serviceOf } from "../service.ts";
 import { type Backend, Session } from "../session.ts";
-import { METHODS, pathOf } from "../wire/layout.ts";
+import { METHODS } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
 import { Child } from "./child.ts";
-import { EXECUTABLE_FILE, IDENTITIES_FILE, labelOf, SCHEMA_FILE } from "./files.ts";
+import { EXECUTABLE_FILE, labelOf } from "./files.ts";
 import { fitOf, hasExtras } from "./fit.ts";
-import { openInstallation } from "./installation.ts";
+import type { Installation } from "./installation.ts";
 import { open } from "./packed.ts";
 import { providerBlock } from "./provider-block.ts";
 import { relay } from "./relay.ts";
@@ -27,8 +26,14 @@ import { Upstream } from "./upstream.ts";
 /** The methods that Steady has a hand in. The upstream gets the others byte for byte. */
 type Part = Partial<Handlers>;
 
-export function dropIn(here: string, declared: Served, backend: Backend, env: NodeJS.ProcessEnv, log: Log): Plugin {
-  const { target, folder, survey } = openInstallation(here);
+export function dropIn(
+  installation: Installation,
+  declared: Served,
+  backend: Backend,
+  env: NodeJS.ProcessEnv,
+  log: Log,
+): Plugin {
+  const { target, folder, survey } = installation;
   const served = { ...declared, resources: declared.resources.map((one) => underRelease(target.version, one)) };
   const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"), env);
   const connect: Backend["connect"] = async (config, options) => {
@@ -102,10 +107,8 @@ export function dropIn(here: string, declared: Served, backend: Backend, env: No
     }
   }
 
-  const service = serviceOf(() => readFileSync(join(folder, SCHEMA_FILE)), answer);
-  service.set(pathOf("GetResourceIdentitySchemas"), async () => readFileSync(join(folder, IDENTITIES_FILE)));
   return {
-    service,
+    service: serviceOf(answer),
     fallback: relay(upstream, survey.capped),
     cancel: () => void stop(),
     close: () => upstream.close(),

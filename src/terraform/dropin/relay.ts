@@ -1,7 +1,7 @@
 // The methods that Steady knows nothing of: functions, ephemeral resources, lists, actions and whatever comes next.
 import type { Fallback } from "../plugin/grpc.ts";
-import { pathOf } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage } from "../wire/protobuf.ts";
+import { pathOf } from "../wire/service.ts";
 import type { Upstream } from "./upstream.ts";
 
 /** The request as the upstream needs it, and what to do with each reply. */

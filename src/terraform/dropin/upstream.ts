@@ -3,8 +3,9 @@ import { InputError } from "../../core/diagnostic.ts";
 import { isReadOnly, WHY_READ_ONLY } from "../../provider/read-only.ts";
 import type { MethodName, Reply, Request } from "../handlers.ts";
 import { ERROR } from "../paths.ts";
-import { METHODS, pathOf } from "../wire/layout.ts";
+import { METHODS } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
+import { pathOf } from "../wire/service.ts";
 import { type Child, Gone } from "./child.ts";
 
 type SetUp = "PrepareProviderConfig" | "Configure";

@@ -28,6 +28,7 @@ export class StatusError extends Error {
 }
 
 export const STATUS = { ok: 0, resourceExhausted: 8, unimplemented: 12, internal: 13 };
+export const NO_SUCH_METHOD = "Steady does not have this method.";
 const HEADERS = { ":status": 200, "content-type": "application/grpc" };
 /** A flag for compression, and the length. */
 export const PREFIX_BYTES = 5;
@@ -89,7 +90,7 @@ export class GrpcServer {
       : this.fallback?.(path);
     if (!method) {
       // At once, since some of these requests are streams that never end.
-      refuse(stream, STATUS.unimplemented, "Steady does not have this method.");
+      refuse(stream, STATUS.unimplemented, NO_SUCH_METHOD);
       return;
     }
     const chunks: Buffer[] = [];

@@ -1,6 +1,4 @@
 // Generated from plugin.proto by scripts/messages.mjs. Do not edit.
-export const SERVICE = "tfplugin5.Provider";
-export const pathOf = (method: string) => `/${SERVICE}/${method}`;
 
 export const METHODS = {
   GetSchema: ["Empty", "SchemaReply"],

@@ -1,0 +1,2 @@
+export const SERVICE = "tfplugin5.Provider";
+export const pathOf = (method: string) => `/${SERVICE}/${method}`;
