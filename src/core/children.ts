@@ -5,6 +5,7 @@ import type { Fields } from "./declare/field.ts";
 import type { BlocksKind } from "./declare/kind.ts";
 import type { Resource } from "./declare/resource.ts";
 import type { Memory } from "./memory.ts";
+import { oncePerObject } from "./once.ts";
 import type { Scope } from "./scope.ts";
 import {
   type Attributes,
@@ -36,10 +37,11 @@ export function stepToChild(entry: Value | undefined, index: number): string | n
 export const stepTo = ({ children }: BlocksKind, entry: Value | undefined, index: number): string | number =>
   children ? stepToChild(entry, index) : index;
 
-const listsOfChildren = (fields: Fields): [string, Children][] =>
+const listsOfChildren = oncePerObject((fields: Fields): [string, Children][] =>
   Object.entries(fields).flatMap(([name, { kind }]): [string, Children][] =>
     kind.shape === "blocks" && kind.children ? [[name, kind.children]] : [],
-  );
+  ),
+);
 
 /** Undefined if no apply of Steady's has recorded that. What another provider stored never counts. */
 export const isDeclaredChild = ({ ownership }: Memory, path: Path): boolean | undefined =>

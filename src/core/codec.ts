@@ -13,12 +13,14 @@ import {
 import type { AnyScalar, BlocksKind, Kind, ListKind } from "./declare/kind.ts";
 import { applyRule } from "./declare/unset.ts";
 import { itemsOf, pair } from "./equivalence.ts";
+import { oncePerObject } from "./once.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "./scope.ts";
 import {
   type Attributes,
   asList,
   asObject,
   at,
+  atPath,
   distinct,
   isEmpty,
   isNamed,
@@ -37,16 +39,13 @@ interface Access {
   write?(body: JsonObject, json: Json, scope: Scope): void;
 }
 
-const accessCache = new WeakMap<Fields, [string, Field, Access][]>();
-
-function accessOf(fields: Fields): [string, Field, Access][] {
-  let access = accessCache.get(fields);
-  if (!access) {
-    access = Object.entries(fields).map(([name, field]) => [name, field, compile(mappingOf(name, field))]);
-    accessCache.set(fields, access);
-  }
-  return access;
-}
+const accessOf = oncePerObject((fields: Fields) =>
+  Object.entries(fields).map(([name, field]): [string, Field, Access] => [
+    name,
+    field,
+    compile(mappingOf(name, field)),
+  ]),
+);
 
 export function mappingOf(name: string, { api = camelCase(name), role, via }: Field): Mapping {
   if (typeof api !== "string") return api;
@@ -57,7 +56,7 @@ const stepsOf = (path: string) => path.split(".").filter(Boolean);
 
 function compile({ read, write, mayBeOmitted }: Mapping): Access {
   const applied = ({ owner, path }: Scope) => (mayBeOmitted ? textAt(owner, ...path.slice(-1)) : undefined);
-  const reader = (steps: string[]) => (source: JsonObject, scope: Scope) => at(source, ...steps) ?? applied(scope);
+  const reader = (steps: string[]) => (source: JsonObject, scope: Scope) => atPath(source, steps) ?? applied(scope);
   return {
     read: typeof read === "string" ? reader(stepsOf(read)) : read,
     write: typeof write === "string" ? (body, json) => writeAt(body, stepsOf(write), json) : write,

@@ -1,4 +1,4 @@
-import { countsZero, type Field } from "./declare/field.ts";
+import { countsZero, type Field, fieldEntries } from "./declare/field.ts";
 import type { AnyScalar, BlockKind, BlocksKind, ListKind } from "./declare/kind.ts";
 import { warning } from "./diagnostic.ts";
 import { enter, knownText, type Scope } from "./scope.ts";
@@ -135,7 +135,7 @@ export function sameSequence(kind: ListKind, wanted: Value[], held: Value[], sid
 /** Whether a block sets nothing. In a config, a zero that counts is a setting. */
 export function setsNothing(kind: BlockKind, value: Value, scope: Scope, isConfig = false): boolean {
   if (kind.presenceCounts && value !== null) return false;
-  return Object.entries(kind.fields).every(([name, field]) => {
+  return fieldEntries(kind.fields).every(([name, field]) => {
     const inner = at(value, name) ?? null;
     if (field.role === "output" || inner === SERVER_PICKS || inner === null) return true;
     const place = enter(scope, name, asObject(value), field);

@@ -15,3 +15,16 @@ export function oncePer<K, T>(make: (key: K) => T): (key: K) => T {
     return made.get(key) as T;
   };
 }
+
+/** The same for each object, such as a declaration, for as long as it lives. */
+export function oncePerObject<K extends object, T extends object>(make: (key: K) => T): (key: K) => T {
+  const made = new WeakMap<K, T>();
+  return (key) => {
+    let value = made.get(key);
+    if (!value) {
+      value = make(key);
+      made.set(key, value);
+    }
+    return value;
+  };
+}

@@ -1,6 +1,6 @@
 import { stepTo } from "./children.ts";
 import type { Children } from "./declare/children.ts";
-import { type Field, type Fields, isUnset } from "./declare/field.ts";
+import { type Field, type Fields, fieldEntries, isUnset } from "./declare/field.ts";
 import type { Resource } from "./declare/resource.ts";
 import { applyRule } from "./declare/unset.ts";
 import { warning } from "./diagnostic.ts";
@@ -56,11 +56,12 @@ type Visit = (field: Field, value: Value, other: Value, scope: Scope) => string[
 
 /** Visits the fields of `owner` beside those of `other`. Entries that have keys are owned whole, unless they are children. */
 function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Scope, visit: Visit): string[] {
-  return Object.entries(fields).flatMap(([name, field]) => {
+  const claims: string[] = [];
+  for (const [name, field] of fieldEntries(fields)) {
     const { kind } = field;
-    const [value = null, beside = null] = [owner[name], other[name]];
+    const [value, beside] = [owner[name] ?? null, other[name] ?? null];
     const inner = enter(scope, name, owner, field);
-    const claims = field.role === "output" ? [] : visit(field, value, beside, inner);
+    if (field.role !== "output") claims.push(...visit(field, value, beside, inner));
     if (kind.shape === "block" && value !== null) {
       claims.push(...collect(kind.fields, asObject(value), asObject(beside), inner, visit));
     } else if (kind.shape === "blocks" && (!kind.key || kind.children)) {
@@ -69,8 +70,8 @@ function collect(fields: Fields, owner: Attributes, other: Attributes, scope: Sc
         claims.push(...collect(kind.fields, asObject(entry), asObject(at(beside, step)), enter(inner, step), visit));
       }
     }
-    return claims;
-  });
+  }
+  return claims;
 }
 
 /** A claim is recorded whatever the provider's settings, which may change before it is needed. */

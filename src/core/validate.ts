@@ -1,4 +1,4 @@
-import { type Field, type Fields, isUnset } from "./declare/field.ts";
+import { type Field, type Fields, fieldEntries, isUnset } from "./declare/field.ts";
 import type { AnyScalar, Kind } from "./declare/kind.ts";
 import type { Declaration } from "./declare/resource.ts";
 import { type Diagnostic, error, hasErrors, warning } from "./diagnostic.ts";
@@ -26,10 +26,11 @@ function show(value: Value, field: Field): string {
 }
 
 function checkFields(fields: Fields, config: Attributes, parent: Path): Diagnostic[] {
-  return Object.entries(fields).flatMap(([name, field]) => {
-    const value = config[name] ?? null;
-    if (field.role === "output" || (field.role === "optional" && isUnset(field, value))) return [];
-    const path = [...parent, name];
+  const checked = fieldEntries(fields).filter(
+    ([name, field]) => field.role === "required" || (field.role === "optional" && !isUnset(field, config[name])),
+  );
+  return checked.flatMap(([name, field]) => {
+    const [value, path] = [config[name] ?? null, [...parent, name]];
     if (value === null || (field.kind.shape === "blocks" && isUnset(field, value))) {
       return [error(`Missing ${showPath(path)}`, `${showPath(path)} is required. ${field.doc}`, path)];
     }

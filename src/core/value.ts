@@ -51,8 +51,9 @@ export function isEmpty(value: unknown): boolean {
 
 /** Exact equality. A missing attribute equals null, and an unknown equals nothing. */
 export function equal(a: unknown, b: unknown): boolean {
+  if (typeof a !== "object" || a === null) return (a ?? null) === (b ?? null);
   if (isUnknown(a) || isUnknown(b)) return false;
-  if ((a ?? null) === (b ?? null)) return true;
+  if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, index) => equal(item, b[index]));
   }
@@ -83,7 +84,16 @@ function child(parent: Tree, step: string | number): Tree {
 export function at(root: Value | undefined, ...path: Path): Value | undefined;
 export function at(root: Json | undefined, ...path: Path): Json | undefined;
 export function at(root: Tree, ...path: Path): Tree {
-  return path.reduce<Tree>(child, root);
+  return atPath(root, path);
+}
+
+/** The same for a path that is at hand, without a copy of it. */
+export function atPath(root: Json | undefined, path: Path): Json | undefined;
+export function atPath(root: Tree, path: Path): Tree;
+export function atPath(root: Tree, path: Path): Tree {
+  let found = root;
+  for (const step of path) found = child(found, step);
+  return found;
 }
 
 /** A copy of `root` that holds `value` at `path`. A named entry that is put whole is added, or removed by null. */
@@ -116,7 +126,7 @@ export function putOrRemove(root: Attributes, path: Path, value: Value | undefin
 }
 
 export const asText = (value: unknown): string => (typeof value === "string" ? value : "");
-export const textAt = (root: Tree, ...path: Path): string => asText(path.reduce<Tree>(child, root));
+export const textAt = (root: Tree, ...path: Path): string => asText(atPath(root, path));
 
 export function asObject(value: Value | undefined): Attributes;
 export function asObject(value: Json | undefined): JsonObject;

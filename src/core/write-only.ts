@@ -1,16 +1,20 @@
 // A write-only value comes from the config and goes into a request. While a plan or an apply runs, it stands among the
 // planned values, where methods can see it. lifecycle.ts takes it out of all that it hands to an engine.
 import type { Fields } from "./declare/field.ts";
-import { type Attributes, at, isObject, type Path, put, type Value } from "./value.ts";
+import { oncePerObject } from "./once.ts";
+import { type Attributes, at, isObject, type Path, put } from "./value.ts";
 
-/** The write-only fields of the blocks that `value` has. None may stand in a list, whose entries can change places. */
-function pathsIn(fields: Fields, value: Value | undefined): Path[] {
-  if (!isObject(value)) return [];
-  return Object.entries(fields).flatMap(([name, { kind, writeOnly }]) => {
+/** None may stand in a list, whose entries can change places. */
+const declaredPaths: (fields: Fields) => Path[] = oncePerObject((fields: Fields): Path[] =>
+  Object.entries(fields).flatMap(([name, { kind, writeOnly }]) => {
     if (writeOnly) return [[name]];
-    return kind.shape === "block" ? pathsIn(kind.fields, value[name]).map((path) => [name, ...path]) : [];
-  });
-}
+    return kind.shape === "block" ? declaredPaths(kind.fields).map((path) => [name, ...path]) : [];
+  }),
+);
+
+/** The write-only fields of the blocks that `value` has. */
+const pathsIn = (fields: Fields, value: Attributes): Path[] =>
+  declaredPaths(fields).filter((path) => isObject(at(value, ...path.slice(0, -1))));
 
 /** Those that are not null. */
 export const writeOnlyIn = (fields: Fields, value: Attributes): Path[] =>

@@ -1,3 +1,4 @@
+import { oncePerObject } from "../once.ts";
 import type { Scope, Site } from "../scope.ts";
 import { isEmpty, isNamed, type Json, type JsonObject, type Path, type Value } from "../value.ts";
 import type { Kind, Scalar } from "./kind.ts";
@@ -66,6 +67,9 @@ export const fieldOf = (role: Role, kind: Kind, doc: string, options: FieldOptio
   role,
   doc,
 });
+
+/** For the walks that every object of a plan gets. Listing the fields anew would cost as much as the walk. */
+export const fieldEntries = oncePerObject((fields: Fields): readonly [string, Field][] => Object.entries(fields));
 
 export const camelCase = (name: string): string => name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
 

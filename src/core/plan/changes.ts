@@ -1,6 +1,6 @@
 import { stepToChild } from "../children.ts";
 import type { Children } from "../declare/children.ts";
-import { countsZero, type Field, type Fields } from "../declare/field.ts";
+import { countsZero, type Field, type Fields, fieldEntries } from "../declare/field.ts";
 import { byField, type Change, defer, type FieldDifference, type Method, record, replace } from "../declare/method.ts";
 import { enterBoth, type Sides, setsNothing } from "../equivalence.ts";
 import { exceeds } from "../level.ts";
@@ -39,7 +39,7 @@ export function changesBetween(
 }
 
 function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forced: readonly string[]): Change[] {
-  return Object.entries(fields).flatMap(([name, field]) => {
+  return fieldEntries(fields).flatMap(([name, field]) => {
     if (field.writeOnly || (field.role === "output" && !field.via)) return [];
     const from = asObject(have)[name] ?? null;
     const to = isUnknown(want) ? want : (asObject(want)[name] ?? null);
@@ -82,7 +82,7 @@ function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forc
 function addsOnlyDefaults({ kind }: Field, from: Value, to: Value, sides: Sides): boolean {
   const holdsIn = (fields: Fields, held: Value, wanted: Value, parent: Sides) =>
     isObject(wanted) &&
-    Object.entries(fields).every(([name, field]) => {
+    fieldEntries(fields).every(([name, field]) => {
       const [old = null, next = null] = [asObject(held)[name], wanted[name]];
       return (
         !differs(field, old, next) || addsOnlyDefaults(field, old, next, enterBoth(parent, name, wanted, held, field))

@@ -4,7 +4,7 @@
 import { stepToChild } from "../children.ts";
 import { withoutUnknowns } from "../codec.ts";
 import type { Obstacle } from "../cost/cost.ts";
-import type { Fields } from "../declare/field.ts";
+import { type Fields, fieldEntries } from "../declare/field.ts";
 import type { Change } from "../declare/method.ts";
 import type { Overwritten } from "../memory.ts";
 import type { World } from "../scope.ts";
@@ -38,7 +38,7 @@ export function rememberDrift(fields: Fields, was: Attributes, now: Attributes, 
 }
 
 function overwrittenIn(fields: Fields, was: Attributes, now: Attributes, parent: Path): Overwritten[] {
-  return Object.entries(fields).flatMap(([name, { kind, via, role, sensitive }]): Overwritten[] => {
+  return fieldEntries(fields).flatMap(([name, { kind, via, role, sensitive }]): Overwritten[] => {
     const [old = null, held = null] = [was[name], now[name]];
     if (role === "output" || sensitive || equal(old, held) || (isEmpty(old) && isEmpty(held))) return [];
     const path = [...parent, name];

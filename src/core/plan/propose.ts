@@ -1,6 +1,6 @@
 import { isDeclaredChild, stepToChild } from "../children.ts";
 import type { Children } from "../declare/children.ts";
-import { countsZero, type Field, type Fields } from "../declare/field.ts";
+import { countsZero, type Field, type Fields, fieldEntries } from "../declare/field.ts";
 import type { AnyScalar, BlockKind, BlocksKind, ListKind, MapKind } from "../declare/kind.ts";
 import { type FieldDifference, isOnlyRecorded } from "../declare/method.ts";
 import { applyRule } from "../declare/unset.ts";
@@ -88,7 +88,7 @@ function proposeFields(
   sides: Sides,
   found: Slot["found"],
 ) {
-  for (const [name, field] of Object.entries(fields)) {
+  for (const [name, field] of fieldEntries(fields)) {
     const have = prior && (prior[name] ?? null);
     const inner = enterBoth(sides, name, owner, prior ?? null, field);
     const value = ifKnown(() => proposeField(field, owner[name] ?? null, have, inner, found));

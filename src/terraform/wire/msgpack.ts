@@ -164,15 +164,32 @@ class Reader {
   }
 }
 
+/** The most that Node takes from its pool of buffers. */
+const FIRST_BYTES = Buffer.poolSize / 2 - 1;
+
 export function pack(value: Value): Uint8Array {
   const writer = new Writer();
   writer.value(value);
-  return writer.bytes.subarray(0, writer.length);
+  return writer.finish();
 }
 
-class Writer {
-  bytes = Buffer.allocUnsafe(2048);
-  length = 0;
+export class Writer {
+  private bytes = Buffer.allocUnsafe(FIRST_BYTES);
+  private length = 0;
+
+  finish(): Uint8Array {
+    return this.bytes.subarray(0, this.length);
+  }
+
+  /** The items must follow. */
+  beginList(length: number): void {
+    this.sized(length, 0x90, 16, 0xdd);
+  }
+
+  /** Each key and its value must follow. */
+  beginMap(size: number): void {
+    this.sized(size, 0x80, 16, 0xdf);
+  }
 
   value(value: Value): void {
     if (value === null) this.head(0xc0);
@@ -181,11 +198,11 @@ class Writer {
     else if (typeof value === "number") this.number(value);
     else if (isUnknown(value)) this.head(0xd4, 2, 0);
     else if (Array.isArray(value)) {
-      this.sized(value.length, 0x90, 16, 0xdd);
+      this.beginList(value.length);
       for (const item of value) this.value(item);
     } else {
       const keys = Object.keys(value);
-      this.sized(keys.length, 0x80, 16, 0xdf);
+      this.beginMap(keys.length);
       for (const key of keys) {
         this.text(key);
         this.value(value[key] ?? null);
@@ -211,11 +228,26 @@ class Writer {
     else this.head(longTag, 4, size);
   }
 
-  private text(text: string): void {
+  text(text: string): void {
+    if (text.length < 32 && this.shortAscii(text)) return;
     const size = Buffer.byteLength(text);
     this.sized(size, 0xa0, 32, 0xdb);
     this.reserve(size);
     this.length += this.bytes.write(text, this.length);
+  }
+
+  /** Most texts are such, and to copy one here is quicker than to call Node's encoder. False if it is not. */
+  private shortAscii(text: string): boolean {
+    this.reserve(1 + text.length);
+    const { bytes, length: start } = this;
+    for (let index = 0; index < text.length; index++) {
+      const code = text.charCodeAt(index);
+      if (code >= 0x80) return false;
+      bytes[start + 1 + index] = code;
+    }
+    bytes[start] = 0xa0 + text.length;
+    this.length += 1 + text.length;
+    return true;
   }
 
   private number(number: number): void {

@@ -1,5 +1,6 @@
 import { BinaryReader, BinaryWriter, WireType } from "@bufbuild/protobuf/wire";
 import { messageOf } from "../../core/diagnostic.ts";
+import { oncePer, oncePerObject } from "../../core/once.ts";
 import { MESSAGES } from "./layout.ts";
 import { MAX_DEPTH, Malformed } from "./limits.ts";
 
@@ -28,14 +29,19 @@ const wireTypeOf = (type: TypeName) =>
   type === "bool" || type === "int32" || type === "int64" ? WireType.Varint : WireType.LengthDelimited;
 
 /** A map travels as repeated messages of this layout. */
-const entryOf = (type: TypeName): Layout => ({ key: [1, "string", "one"], value: [2, type, "one"] });
+const entryOf = oncePer((type: TypeName): Layout => ({ key: [1, "string", "one"], value: [2, type, "one"] }));
+
+/** A layout's fields, by their number on the wire. */
+const fieldsOf = oncePerObject(
+  (layout: Layout) => new Map(Object.entries(layout).map((field) => [field[1][0], field])),
+);
 
 export function encodeMessage<N extends MessageName>(name: N, message: Message<N>): Uint8Array {
   return writeFields(new BinaryWriter(), MESSAGES[name], message).finish();
 }
 
 function writeFields(writer: BinaryWriter, layout: Layout, message: Loose): BinaryWriter {
-  for (const [name, [number, type, count]] of Object.entries(layout)) {
+  for (const [name, [number, type, count]] of fieldsOf(layout).values()) {
     const member = message[name];
     if (member === undefined) continue;
     if (count === "map") {
@@ -80,12 +86,12 @@ export function decodeMessage<N extends MessageName>(name: N, bytes: Uint8Array,
 function readFields(bytes: Uint8Array, layout: Layout, depth: number, keep: boolean): Loose {
   if (depth > MAX_DEPTH) throw new Error("nested too deeply");
   const reader = new BinaryReader(bytes);
-  const fields = Object.entries(layout);
+  const fields = fieldsOf(layout);
   const message: Loose = {};
   while (reader.pos < reader.len) {
     const start = reader.pos;
     const [number, wireType] = reader.tag();
-    const field = fields.find(([, [known]]) => known === number);
+    const field = fields.get(number);
     if (!field) {
       reader.skip(wireType, number, MAX_DEPTH);
       if (keep) {
