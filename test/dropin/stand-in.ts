@@ -7,10 +7,9 @@ import { equal, isObject, isUnknown, mapValues, UNKNOWN } from "../../src/core/v
 import { shapeOf } from "../../src/terraform/dropin/shape.ts";
 import { StatusError } from "../../src/terraform/plugin/grpc.ts";
 import { serve } from "../../src/terraform/plugin/serve.ts";
-import { METHODS } from "../../src/terraform/wire/layout.ts";
+import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
-import { SERVICE } from "../../src/terraform/wire/service.ts";
 import { openRelease } from "./release-file.ts";
 
 const { env } = process;
@@ -112,7 +111,7 @@ async function answer(method, bytes) {
 }
 
 const streams = {
-  async ListResource(bytes, send, signal) {
+  async ListResource(bytes, send, { signal }) {
     const shape = shapeFor("", decodeMessage("ListRequest", bytes).typeName);
     for (const name of ["a", "b"]) send(encodeMessage("ListEvent", { state: wire(conformed(shape, { name })) }));
     await new Promise((done) => signal.addEventListener("abort", done));

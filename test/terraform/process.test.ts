@@ -8,10 +8,9 @@ import { bundleProvider, writeFiles } from "../../scripts/build.mjs";
 import { createIdentity } from "../../src/terraform/plugin/certificate.ts";
 import { frame } from "../../src/terraform/plugin/grpc.ts";
 import { MAGIC_COOKIE, SHUTDOWN } from "../../src/terraform/plugin/serve.ts";
-import { METHODS } from "../../src/terraform/wire/layout.ts";
+import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
 import { MAX_MESSAGE_BYTES } from "../../src/terraform/wire/limits.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
-import { SERVICE } from "../../src/terraform/wire/service.ts";
 import { start } from "../support/process.ts";
 import { unwire, widget, widgetConfig, wire } from "./sample.ts";
 

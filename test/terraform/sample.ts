@@ -11,10 +11,9 @@ import { Notes } from "../../src/core/relations/notes.ts";
 import { schemaReply } from "../../src/terraform/schema.ts";
 import { createService } from "../../src/terraform/service.ts";
 import { Session } from "../../src/terraform/session.ts";
-import { METHODS } from "../../src/terraform/wire/layout.ts";
+import { METHODS, SERVICE } from "../../src/terraform/wire/layout.ts";
 import { pack, unpack } from "../../src/terraform/wire/msgpack.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
-import { SERVICE } from "../../src/terraform/wire/service.ts";
 import { servedFrom } from "./served.ts";
 
 const put = method("put", "live", ({ address, later }) => [

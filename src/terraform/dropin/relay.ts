@@ -42,7 +42,7 @@ export function relay(upstream: Upstream, capped: readonly string[]): Fallback {
   ]);
   return (path) => {
     if (!path.startsWith(pathOf(""))) return undefined;
-    return async (bytes, send, signal) => {
+    return async (bytes, send, { signal }) => {
       const [request, editReply] = await (edits.get(path) ?? unedited)(bytes);
       let failure: unknown;
       const receive = (reply: Uint8Array) => {

@@ -12,8 +12,10 @@ export type Method = (request: Uint8Array) => Promise<Uint8Array>;
 /** Methods by path: `/package.Service/Method`. */
 export type Service = ReadonlyMap<string, Method>;
 
-/** A method that may send any number of replies. `signal` tells it that the caller has hung up. */
-export type Streamer = (request: Uint8Array, send: (reply: Uint8Array) => void, signal: AbortSignal) => Promise<void>;
+/** Its signal tells that the caller has hung up. Node makes one only when it is read, which is slow. */
+type HangUp = Pick<AbortController, "signal">;
+/** A method that may send any number of replies. */
+export type Streamer = (request: Uint8Array, send: (reply: Uint8Array) => void, hangUp: HangUp) => Promise<void>;
 /** Finds a method that the service lacks. */
 export type Fallback = (path: string) => Streamer | undefined;
 
@@ -129,7 +131,7 @@ async function answer(stream: ServerHttp2Stream, method: Streamer, body: Buffer)
     if (body.length < PREFIX_BYTES || body[0] !== 0 || body.readUInt32BE(1) !== body.length - PREFIX_BYTES) {
       throw new Error("The request is not one whole, uncompressed message.");
     }
-    await method(body.subarray(PREFIX_BYTES), send, hangUp.signal);
+    await method(body.subarray(PREFIX_BYTES), send, hangUp);
   } catch (cause) {
     trailers = trailersOf(cause instanceof StatusError ? cause.status : STATUS.internal, messageOf(cause));
   }

@@ -15,13 +15,13 @@ export function onDemand(ready: Service, prefix: string, load: () => Promise<Plu
   });
   const methodAt =
     (path: string): Streamer =>
-    async (request, send, signal) => {
+    async (request, send, hangUp) => {
       const { service, fallback } = await plugin();
       const unary = service.get(path);
       if (unary) return send(await unary(request));
       const streamer = fallback?.(path);
       if (!streamer) throw new StatusError(STATUS.unimplemented, NO_SUCH_METHOD);
-      return streamer(request, send, signal);
+      return streamer(request, send, hangUp);
     };
   return {
     service: ready,

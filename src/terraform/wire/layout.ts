@@ -1,4 +1,5 @@
 // Generated from plugin.proto by scripts/messages.mjs. Do not edit.
+export const SERVICE = "tfplugin5.Provider";
 
 export const METHODS = {
   GetSchema: ["Empty", "SchemaReply"],

@@ -1,2 +1,3 @@
-export const SERVICE = "tfplugin5.Provider";
+import { SERVICE } from "./layout.ts";
+
 export const pathOf = (method: string) => `/${SERVICE}/${method}`;
