@@ -36,18 +36,23 @@ async function answer<M extends Handled>(served: Served, handlers: Handlers, met
 
 /** Fits every reply, as each takes only its own fields from it. */
 export async function failure(served: Served, method: Handled, request: Message<"ApplyRequest">, cause: unknown) {
-  const known =
-    cause instanceof Malformed
-      ? new InputError("Cannot read the CLI's request", `Steady cannot read it, because ${cause.message}.`)
-      : cause;
   const { identity } = request;
-  const problem = diagnose(`Steady failed in ${method}`, known);
+  const problem = diagnose(`Steady failed in ${method}`, explained(cause));
   return {
     diagnostics: encodeDiagnostics(await fieldsOf(served, method, request.typeName), [problem]),
     error: problem.detail,
     // The CLI saves what a failed apply returns, so it gets back what it had.
     ...(method === "ApplyResourceChange" && { state: request.prior, private: request.private, identity }),
   };
+}
+
+function explained(cause: unknown): unknown {
+  if (cause instanceof Malformed) {
+    return new InputError("Cannot read the CLI's request", `Steady cannot read it, because ${cause.message}.`);
+  }
+  if (!(cause instanceof Error && "code" in cause && cause.code === "ERR_MODULE_NOT_FOUND")) return cause;
+  const advice = "If Steady was installed anew while this command ran, run the command again. If not, install it anew.";
+  return new InputError("A file of Steady's is missing", `${advice}\n\n${cause.message}`);
 }
 
 async function fieldsOf(

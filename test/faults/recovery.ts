@@ -26,9 +26,6 @@ export interface Recovery {
   expecting(site: Site, one: Case, clean: Call[]): () => void;
 }
 
-const sites = new Sites({ bare: true });
-afterAll(() => sites.close());
-
 async function prepare(site: Site, { from, seed }: Recovery, lag?: number) {
   seed?.(site);
   await site.direct.converge(from);

@@ -125,6 +125,7 @@ describe("an object", () => {
 
 test("Stop reaches every call under way, however many", async () => {
   const warn = vi.spyOn(process, "emitWarning");
+  onTestFinished(() => warn.mockRestore());
   const names = Array.from({ length: 30 }, (_, index) => `w${index}`);
   let waiting = 0;
   const provider = await configured({
