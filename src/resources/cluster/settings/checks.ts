@@ -227,7 +227,16 @@ function checkAccessOfCreate(planned: ClusterState): Diagnostic[] {
   ];
 }
 
+/** A cluster shows both forms, and an update takes either. GKE refuses a create that mixes them. */
+function checkCollectionOfCreate(planned: ClusterState): Diagnostic[] {
+  const service = (["logging_service", "monitoring_service"] as const).find((name) => isGiven(planned[name]));
+  const config = (["logging_config", "monitoring_config"] as const).find((name) => isGiven(planned[name]));
+  if (!service || !config) return [];
+  const detail = `GKE creates no cluster with both ${service} and ${config}. Leave logging_service and monitoring_service out. In place of "none", set enable_components = [].`;
+  return [error("Conflicting arguments", detail, setting(service))];
+}
+
 export const checkSettingsPlan = ({ owner }: Site<ClusterState>, prior: ClusterState | null): Diagnostic[] => [
-  ...(prior ? [] : [...checkRangesOfCreate(owner), ...checkAccessOfCreate(owner)]),
+  ...(prior ? [] : [...checkRangesOfCreate(owner), ...checkAccessOfCreate(owner), ...checkCollectionOfCreate(owner)]),
   ...checkNeeds(owner, prior),
 ];
