@@ -9,9 +9,21 @@ export { withPermissions } from "./permissions.ts";
 
 const NOTICE = "<!-- Generated from the declarations by `npm run reference`. -->";
 
+/** The pages that explain a type, by a part of its name. */
+const GUIDES: [type: RegExp, link: string][] = [
+  [/_instance(_from_template)?$|(compute|region)_disk$/, "[Rolling changes](../rollouts.md)"],
+  [/_(instance|disk|address)$/, "[Relations](../relations.md)"],
+  [/_from_template$/, "[VMs from templates](../vms-from-templates.md)"],
+  [/_instance_template$/, "[Templates](../templates.md)"],
+  [/_group_manager$/, "[Groups](../groups.md)"],
+  [/_container_/, "[Clusters](../clusters.md)"],
+  [/_cluster$/, "[Cluster settings](../cluster-settings.md)"],
+];
+
 /** By file name. */
 export function referencePages(): Record<string, string> {
   return Object.fromEntries([
+    ["README.md", indexPage()],
     ...resources.map((resource) => [`${resource.type}.md`, resourcePage(resource)]),
     ["data-sources.md", page("Data sources", dataSources.flatMap(dataSourceSection))],
   ]);
@@ -22,6 +34,20 @@ const page = (title: string, parts: string[]) => `${[NOTICE, `# ${title}`, ...pa
 function table(head: string[], rows: string[][]): string {
   const line = (cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`;
   return [head, head.map(() => "---"), ...rows].map(line).join("\n");
+}
+
+function indexPage(): string {
+  const guidesOf = (type: string) => GUIDES.flatMap(([pattern, link]) => (pattern.test(type) ? link : []));
+  return page("Reference", [
+    table(
+      ["Resource", "What it is", "See also"],
+      resources.map(({ type, doc }) => [`[\`${type}\`](${type}.md)`, doc, guidesOf(type).join(", ")]),
+    ),
+    table(
+      ["Data source", "What it does"],
+      dataSources.map(({ type, doc }) => [`[\`${type}\`](data-sources.md#${type})`, doc]),
+    ),
+  ]);
 }
 
 interface Entry {

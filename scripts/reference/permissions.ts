@@ -14,13 +14,24 @@ function bullet([first = "", ...words]: string[]): string {
   return lines.join("\n");
 }
 
+/** An earlier type whose whole list this one has too. */
+function baseOf(group: string): string | undefined {
+  const own = permissionsOf(group);
+  const isOwn = (one: (typeof own)[number]) =>
+    own.some(({ name, isExtra }) => name === one.name && isExtra === one.isExtra);
+  return GROUPS.slice(1, GROUPS.indexOf(group)).find((earlier) => permissionsOf(earlier).every(isOwn));
+}
+
 function listOf(group: string): string {
-  const permissions = permissionsOf(group);
+  const base = baseOf(group);
+  const inherited = new Set(base && permissionsOf(base).map(({ name }) => name));
+  const permissions = permissionsOf(group).filter(({ name }) => !inherited.has(name));
   const bullets = [...new Set(permissions.map(({ collection }) => collection))].map((collection) => {
     const own = permissions.filter((permission) => permission.collection === collection);
     const verbs = own.map(({ verb, isExtra }) => `\`${verb}\`${isExtra ? "†" : ""}`);
     return bullet(`\`${collection}\`: ${verbs.join(", ")}`.split(" "));
   });
+  if (base) bullets.unshift(`- All that \`${base}\` needs`);
   return `### ${group === COMMON ? group : `\`${group}\``}\n\n${bullets.join("\n")}`;
 }
 

@@ -35,7 +35,7 @@ test("every relative link in the README and docs/ leads to a file, and to a head
 });
 
 test("the README's table lists every page of docs/", () => {
-  const listed = linksIn(section("README.md", "Documentation")).map((link) => link.replace(/\/$/, ""));
+  const listed = linksIn(section("README.md", "Documentation")).map((link) => link.replace(/\/README.md$/, ""));
   const pages = readdirSync(join(CHECKOUT, "docs")).map((name) => `docs/${name}`);
   expect(listed).toEqual(expect.arrayContaining(pages));
 });

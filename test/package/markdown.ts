@@ -36,7 +36,6 @@ export function readme() {
   const of = (heading: string, languages: string) => blocks("README.md", heading, languages.split(" "));
   const [tryOut, install] = of("Steady", "sh sh");
   const [config, create, resize, plan, shown, explain] = of("A plan that warns", "hcl sh diff sh text sh");
-  const [rolling] = of("One at a time", "hcl");
-  const [line, move] = of("Move one resource over, and back", "diff sh");
-  return { tryOut, install, config, create, resize, plan, shown, explain, rolling, line, move };
+  const [cap, refusal, approve] = of("A plan that refuses", "diff text sh");
+  return { tryOut, install, config, create, resize, plan, shown, explain, cap, refusal, approve };
 }

@@ -1,10 +1,10 @@
-// The README's install commands and its move from hashicorp/google are run in test/peers/package.
+// The README's install commands are run in test/peers/package.
 import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { built } from "../support/programs.ts";
 import { newMachine } from "./machine.ts";
-import { edit, FENCED, page, readme, section } from "./markdown.ts";
+import { blocks, edit, FENCED, page, readme, section } from "./markdown.ts";
 
 async function machineWithSteady() {
   const machine = await newMachine();
@@ -20,7 +20,7 @@ function patternOf(excerpt: string): RegExp {
 }
 
 test("following the README gives the plan that it shows", async () => {
-  const { install, config, create, resize, plan, shown, explain, rolling } = readme();
+  const { install, config, create, resize, plan, shown, explain, cap, refusal, approve } = readme();
   const { work, run, spawn, refused } = await machineWithSteady();
   const save = (text: string) => writeFileSync(join(work, "main.tf"), text);
   const emulator = spawn("steady emulator");
@@ -39,15 +39,19 @@ test("following the README gives the plan that it shows", async () => {
     stdout: expect.stringMatching(/^restart +google_compute_instance\.web/),
   });
 
+  const [rolling] = blocks("docs/rollouts.md", "Rolling changes", ["hcl"]);
   const labelled = resized.replace("allow_stopping_for_update", 'labels = { service = "web" }\n$&');
   for (const block of ['provider "steady" {', 'resource "google_compute_instance" "web" {']) {
     save(labelled.replace(block, `$&\n${rolling}`));
     expect(await run(exports + plan)).toContain("Rollout: group service=web");
   }
 
-  const [cap] = /max_disruption = "\w+"/.exec(section("README.md", "A plan that warns")) ?? [];
-  save(resized.replace('provider "steady" {', `$&\n${cap}`));
-  expect(await spawn(exports + plan).done).toMatchObject({ code: 1, stderr: expect.stringContaining(`above ${cap}`) });
+  save(edit(resized, cap));
+  expect(await spawn(exports + plan).done).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(patternOf(refusal)),
+  });
+  expect(await run(exports + approve)).toContain("Apply complete! Resources: 0 added, 1 changed");
   expect(refused).toEqual([]);
 });
 
@@ -61,9 +65,9 @@ test("the README lists the commands that there are, with flags that they have", 
   }
 });
 
-test("the npm scripts and the tarball that the README names exist", () => {
+test("the npm scripts and the tarball that the docs name exist", () => {
   const { name, version, scripts } = JSON.parse(page("package.json"));
-  const named = page("README.md").match(/(?<=npm run )[\w:]+|(?<=npm )(start|test)/g);
+  const named = (page("README.md") + page("docs/development.md")).match(/(?<=npm run )[\w:]+|(?<=npm )(start|test)/g);
   expect(Object.keys(scripts)).toEqual(expect.arrayContaining(named ?? ["none"]));
   expect(readme().install).toContain(`./${name}-${version}.tgz`);
 });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startEmulator } from "../../../src/emulator/index.ts";
 import { newMachine } from "../../package/machine.ts";
-import { edit, readme } from "../../package/markdown.ts";
+import { blocks, edit, readme } from "../../package/markdown.ts";
 import { readState } from "../../support/engine-output.ts";
 import { built } from "../../support/programs.ts";
 import { incumbentPackage, inTofuRegistry } from "../../support/providers.ts";
@@ -16,8 +16,9 @@ provider "google" {
 }
 `;
 
-test("the README's steps move a VM from hashicorp/google and back, with no change", async () => {
-  const { config, create, line, move } = readme();
+test("the manual's steps move a VM from hashicorp/google and back, with no change", async () => {
+  const { config, create } = readme();
+  const [line, move] = blocks("docs/migration.md", "Move one resource", ["diff", "sh"]);
   const emulator = await startEmulator();
   onTestFinished(() => emulator.close());
   const { home, work, bin, run, close } = await newMachine(emulator.url);
