@@ -1,6 +1,5 @@
 // A change that meets one fault, is applied again, and must then be complete.
 import assert from "node:assert/strict";
-import { afterAll } from "vitest";
 import type { Call } from "../../src/emulator/index.ts";
 import { showMessages } from "../support/driver.ts";
 import type { Config } from "../support/index.ts";
@@ -65,8 +64,9 @@ async function strike(site: Site, change: Recovery, clean: Call[], one: Case) {
   check();
 }
 
-export const sweepRecovery = (title: string, change: Recovery, show = (call: Call): string => call.name) =>
-  sweep(
+export function sweepRecovery(title: string, change: Recovery, show = (call: Call): string => call.name) {
+  const sites = new Sites({ bare: true });
+  return sweep(
     title,
     (lag) =>
       sites.with(async (site) => {
@@ -77,4 +77,5 @@ export const sweepRecovery = (title: string, change: Recovery, show = (call: Cal
       }),
     (clean, one) => sites.with((site) => strike(site, change, clean, one)),
     change.tries,
-  );
+  ).finally(() => sites.close());
+}
