@@ -2,11 +2,12 @@ import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { findProgram } from "../src/cli/programs/index.ts";
 import { type Builds, type ContenderName, findContenders } from "./contenders.ts";
+import { benchExplain } from "./explain.ts";
 import { JOBS } from "./jobs.ts";
 import { benchRollout } from "./rollout.ts";
 import { type Sample, Site } from "./site.ts";
 
-const NAMES = [...Object.keys(JOBS), "rollout"];
+const NAMES = [...Object.keys(JOBS), "rollout", "explain"];
 const USAGE = `Usage: npm run bench -- [--runs N] [--only PROVIDER,…] [--profile DIR] [JOB…]\nJobs: ${NAMES.join(", ")}`;
 
 function median(values: number[]): number {
@@ -51,10 +52,18 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
     report(job.title, samples);
   }
 
-  if (!isAsked("rollout") || values.only?.split(",").includes("steady") === false) return;
-  if (compared.length > 0) console.log();
-  const site = await Site.open(tofu, builds.scratch, values.profile);
-  await benchRollout(site, contenders.steady).finally(() => site.close());
+  if (values.only?.split(",").includes("steady") === false) return;
+  const alone = {
+    rollout: (site: Site) => benchRollout(site, contenders.steady),
+    explain: (site: Site) => benchExplain(site, contenders.steady, builds),
+  };
+  for (const [index, [, job]] of Object.entries(alone)
+    .filter(([name]) => isAsked(name))
+    .entries()) {
+    if (compared.length + index > 0) console.log();
+    const site = await Site.open(tofu, builds.scratch, values.profile);
+    await job(site).finally(() => site.close());
+  }
 }
 
 function report(title: string, samples: Map<ContenderName, Sample[]>): void {

@@ -1,5 +1,5 @@
 // An emulator, and one folder per run in which the real tofu is timed.
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -69,6 +69,16 @@ export class Site {
     return sample;
   }
 
+  /** What `show -json` prints for a plan of this config. */
+  async planJson(contender: Contender, config: string, state: State): Promise<string> {
+    const { folder } = await this.run(contender, { config, state, args: ["plan", "-out=tfplan"] });
+    return execFileSync(this.tofu, ["show", "-json", "tfplan"], {
+      cwd: folder,
+      env: this.sealed.env,
+      encoding: "utf8",
+    });
+  }
+
   private async run(contender: Contender, { config, state, args }: Command) {
     const folder = mkdtempSync(join(this.root, "run-"));
     const [usage, stateFile] = [join(folder, "usage"), join(folder, "terraform.tfstate")];
@@ -108,7 +118,7 @@ export class Site {
       peakMegabytes: Math.max(...launches.map(([, , kilobytes = 0]) => kilobytes / 1024)),
       requests: this.emulator.calls.length,
     };
-    return { sample, state: (): State => JSON.parse(readFileSync(stateFile, "utf8")) };
+    return { sample, folder, state: (): State => JSON.parse(readFileSync(stateFile, "utf8")) };
   }
 
   async close(): Promise<void> {
