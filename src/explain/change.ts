@@ -44,7 +44,7 @@ export interface Display {
   before: Value;
   after: Value;
   /** Trees that hold `true` where a value is sensitive. What is sensitive on one side is on the other too. */
-  marks: Json[];
+  marks(): Json[];
   /** False if the plan is too old to say what is sensitive. */
   isMarked: boolean;
   /** The display's path for one of the change's. */

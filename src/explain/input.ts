@@ -1,7 +1,9 @@
 // From bytes to the JSON of a plan or a preview. No message quotes the input, which holds secrets.
 import { InputError } from "../core/diagnostic.ts";
 import { asText, isObject, type Json, type JsonObject } from "../core/value.ts";
+import type { Bytes } from "./bytes.ts";
 import { isPreview } from "./preview/read.ts";
+import { takeJsonText } from "./text.ts";
 
 export const SIZE_LIMIT = 256 * 2 ** 20;
 /** Lists and objects within each other. A module takes three levels. */
@@ -19,17 +21,19 @@ export const tooLarge = (name: string) =>
     "That is the most that `steady explain` reads. Plan a part of the config, with -target.",
   );
 
-/** `name` is what messages call the input. */
-export function parsePlan(bytes: Uint8Array, name: string): JsonObject {
+/** `name` is what messages call the input. It releases the bytes. */
+export function parsePlan(bytes: Bytes, name: string, mayBeEmpty = false): JsonObject {
   const refuse = (what: string, advice = HOW) => new InputError(`${name} ${what}`, advice);
   if (bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3) {
     throw refuse("is a binary plan file", "Give its JSON: `tofu show -json FILE | steady explain` (or `terraform`).");
   }
-  const text = decode(bytes);
+  const text = takeJsonText(bytes);
+  if (text === "" && mayBeEmpty) return {};
   if (text === "") throw refuse("is empty", `If a command before this one failed, see its error. ${HOW}`);
 
   const document = parseJson(text, name);
-  const first = document ?? parseJson(text.split(/[\r\n]/, 1)[0] ?? "", name);
+  const lineEnd = document === undefined ? text.search(/[\r\n]/) : -1;
+  const first = lineEnd < 0 ? document : parseJson(text.slice(0, lineEnd), name);
   if (isObject(first) && "@level" in first) throw refuse("is the log that `plan -json` prints, not a plan");
   if (isObject(first) && "sequence" in first) throw refuse("is a stream of Pulumi's events, not a preview", PULUMI_HOW);
   if (document === undefined) throw refuse(...whyUnreadable(text, first !== undefined));
@@ -49,14 +53,6 @@ export function parsePlan(bytes: Uint8Array, name: string): JsonObject {
     throw refuse(`is a plan of format ${version}`, "This release reads format 1. Upgrade Steady.");
   }
   return document;
-}
-
-export const decode = (bytes: Uint8Array): string => new TextDecoder(encodingOf(bytes)).decode(bytes).trim();
-
-/** JSON starts with an ASCII character, so UTF-16 shows even without a byte-order mark. */
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? "utf-16be" : "utf-8";
 }
 
 /** Undefined unless it is JSON. */

@@ -124,7 +124,7 @@ function readChange(entry: JsonObject, place: string, config: Configuration): Pl
         type,
         before,
         after,
-        marks: [...given, declaredMarks(fields, before), declaredMarks(fields, after)],
+        marks: () => [...given, declaredMarks(fields, before), declaredMarks(fields, after)],
         isMarked: given.length > 0,
         locate: (path) => path,
         name: showPath,

@@ -19,7 +19,7 @@ const below = (marks: Json[], step: string | number): Json[] =>
 
 /** `everywhere` holds the secrets of the plan's other objects. */
 export function redact(display: Display, everywhere: Secrets): Redactor {
-  const { before, after, marks } = display;
+  const [{ before, after }, marks] = [display, display.marks()];
   const marked = markedIn(marks.flatMap((mark) => [before, after].map((side): [Value, Json] => [side, mark])));
   const secrets = new Secrets(marked.texts.flatMap(piecesOf), everywhere);
   const secretKeys = new Set(marked.keys);

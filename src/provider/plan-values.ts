@@ -15,9 +15,10 @@ import {
   type Value,
 } from "../core/value.ts";
 
-/** Joins a plan's `after` and `after_unknown`. */
+/** Joins a plan's `after` and `after_unknown`. What has no marks is shared with `value`, as a plan can be very large. */
 export function withUnknowns(value: Json | undefined, marks: Json | undefined): Value {
   if (marks === true) return UNKNOWN;
+  if (marks === undefined) return (value ?? null) as Value;
   if (Array.isArray(value)) return value.map((item, index) => withUnknowns(item, at(marks, index)));
   if (!isObject(value)) return value ?? null;
   return mapValues({ ...asObject(marks), ...value }, (_, key) => withUnknowns(at(value, key), at(marks, key)));

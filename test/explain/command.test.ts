@@ -13,7 +13,7 @@ const PLAN = JSON.stringify(planOf(RESIZE));
 writeFileSync(join(dir, "plan.json"), PLAN);
 
 /** With an empty environment, so with no credentials. */
-function explain(args, input = "") {
+function explain(args, input: string | Buffer = "") {
   const command = [join(built().dist, "cli.js"), "explain", ...args];
   const { status, stdout, stderr } = spawnSync(process.execPath, command, {
     cwd: dir,
@@ -45,6 +45,12 @@ test("exits with 1 on an error, and prints no report", () => {
   ]) {
     expect(explain(args)).toEqual({ status: 1, stdout: "", stderr: expect.stringContaining(message) });
   }
+});
+
+test("a large plan gets the report of a small one, up to the size limit on standard input too", () => {
+  const padded = (size) => Buffer.alloc(size, " ").fill(PLAN, 0, PLAN.length);
+  expect(explain([], padded(SIZE_LIMIT / 8 + 1))).toEqual(explain(["plan.json"]));
+  expect(explain([], padded(SIZE_LIMIT + 1)).stderr).toContain("Standard input is larger than 256 MiB");
 });
 
 test("--allow takes an address with = in its key", () => {

@@ -16,6 +16,11 @@ test.each([
   ["big-endian UTF-16 with no mark", utf16(json).swap16()],
 ])("reads %s", (_, bytes) => expect(parsePlan(bytes, "It")).toEqual(plan));
 
+test("takes an empty input for no plan where that is expected, as after an error in the config", () => {
+  expect(parsePlan(utf16("\ufeff\r\n"), "It", true)).toEqual({});
+  expect(parsePlan(Buffer.from(json), "It", true)).toEqual(plan);
+});
+
 function refusal(text) {
   try {
     reportOn(parsePlan(Buffer.from(typeof text === "string" ? text : JSON.stringify(text)), "It"));

@@ -1,8 +1,10 @@
 import { createReadStream, statSync } from "node:fs";
 import { InputError } from "../../core/diagnostic.ts";
+import { append, type Bytes, growableTo } from "../../explain/bytes.ts";
 import { asMarkdown } from "../../explain/format/markdown.ts";
 import { asPlainText } from "../../explain/format/text.ts";
-import { decode, parsePlan, SIZE_LIMIT, tooLarge } from "../../explain/input.ts";
+import { collectEagerly } from "../../explain/garbage.ts";
+import { parsePlan, SIZE_LIMIT, tooLarge } from "../../explain/input.ts";
 import type { Gate } from "../../explain/limit.ts";
 import { errorsInLog } from "../../explain/log.ts";
 import { explain, type Report } from "../../explain/report.ts";
@@ -33,9 +35,14 @@ export async function run(file = "-", { format, log, ...gate }: Options): Promis
   }
   if (file === "-" && log === "-") throw new InputError("--log needs a file", "Standard input holds the plan.");
   const bytes = await read(file);
+  const isLarge = bytes.length > SIZE_LIMIT / 8;
   const errors = log === undefined ? [] : errorsInLog(await read(log), nameOf(log));
   // An error in the config ends the run before it saves a plan.
-  const plan = errors.length > 0 && decode(bytes) === "" ? {} : parsePlan(bytes, nameOf(file));
+  const plan = parsePlan(bytes, nameOf(file), errors.length > 0);
+  // It only repeats the changes.
+  delete plan.planned_values;
+  // The text is garbage now, and would stay while the changes are judged.
+  if (isLarge) collectEagerly();
   const report = explain(plan, { ...gate, steadySource: PROVIDER_SOURCE, errors });
   if (log !== undefined && report.engine === "pulumi") {
     throw new InputError("--log does not go with a preview", "A preview holds its own errors.");
@@ -54,17 +61,14 @@ const read = (file: string) =>
     throw trouble ? new InputError(`Cannot read ${nameOf(file)}`, trouble) : cause;
   });
 
-async function readWithinLimit(file: string, name: string): Promise<Buffer> {
+async function readWithinLimit(file: string, name: string): Promise<Bytes> {
   if (file === "-" && process.stdin.isTTY) {
     throw new InputError("No plan was given", "Name a file, or run `tofu show -json PLAN | steady explain`.");
   }
   if (file !== "-" && statSync(file).size > SIZE_LIMIT) throw tooLarge(name);
-  const chunks: Buffer[] = [];
-  let size = 0;
+  const bytes = growableTo(SIZE_LIMIT);
   for await (const chunk of file === "-" ? process.stdin : createReadStream(file)) {
-    size += chunk.length;
-    if (size > SIZE_LIMIT) throw tooLarge(name);
-    chunks.push(chunk);
+    if (!append(bytes, chunk)) throw tooLarge(name);
   }
-  return Buffer.concat(chunks);
+  return bytes;
 }

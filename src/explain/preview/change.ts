@@ -95,7 +95,7 @@ function asProgrammed({ type, oldState, newState, diff }: Step, action: Action) 
       type,
       before,
       after,
-      marks: [olds, news, asObject(oldState.outputs)].map(marksOf),
+      marks: () => [olds, news, asObject(oldState.outputs)].map(marksOf),
       isMarked: true,
       locate: (path: Path) => path,
       name: showPropertyPath,

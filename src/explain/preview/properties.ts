@@ -11,8 +11,12 @@ function mapLeaves(json: Json | undefined, map: (leaf: Json) => Json): Json {
   return isObject(json) ? mapValues(json, (item) => mapLeaves(item, map)) : map(json ?? null);
 }
 
-/** With the placeholder also for a secret that is still in its wrapping. */
-export const sealed = (properties: Json | undefined): JsonObject => asObject(mapLeaves(properties, (leaf) => leaf));
+const holdsWrapped = (json: Json | undefined): boolean =>
+  typeof json === "object" && json !== null && (isSecret(json) || Object.values(json).some(holdsWrapped));
+
+/** With the placeholder also for a secret that is still in its wrapping. Without such a one, it is no copy. */
+export const sealed = (properties: Json | undefined): JsonObject =>
+  asObject(holdsWrapped(properties) ? mapLeaves(properties, (leaf) => leaf) : properties);
 
 export const marksOf = (properties: JsonObject): Json => mapLeaves(properties, (leaf) => leaf === SECRET);
 
