@@ -69,16 +69,6 @@ export class Site {
     return sample;
   }
 
-  /** What `show -json` prints for a plan of this config. */
-  async planJson(contender: Contender, config: string, state: State): Promise<string> {
-    const { folder } = await this.run(contender, { config, state, args: ["plan", "-out=tfplan"] });
-    return execFileSync(this.tofu, ["show", "-json", "tfplan"], {
-      cwd: folder,
-      env: this.sealed.env,
-      encoding: "utf8",
-    });
-  }
-
   private async run(contender: Contender, { config, state, args }: Command) {
     const folder = mkdtempSync(join(this.root, "run-"));
     const [usage, stateFile] = [join(folder, "usage"), join(folder, "terraform.tfstate")];
@@ -119,6 +109,16 @@ export class Site {
       requests: this.emulator.calls.length,
     };
     return { sample, folder, state: (): State => JSON.parse(readFileSync(stateFile, "utf8")) };
+  }
+
+  /** What `show -json` prints for a plan of this config. */
+  async planJson(contender: Contender, config: string, state: State): Promise<string> {
+    const { folder } = await this.run(contender, { config, state, args: ["plan", "-out=tfplan"] });
+    return execFileSync(this.tofu, ["show", "-json", "tfplan"], {
+      cwd: folder,
+      env: this.sealed.env,
+      encoding: "utf8",
+    });
   }
 
   async close(): Promise<void> {
