@@ -48,17 +48,21 @@ export async function findContenders({ dist, floor, scratch }: Builds): Promise<
   };
 }
 
+export function gnuTime(): string {
+  const [time] = [...onPath("gtime", process.env), ...onPath("time", process.env)];
+  if (!time) throw new Error("The benchmark needs GNU time. Install the package time, or gnu-time on macOS.");
+  return time;
+}
+
 /** Does what `init` would. The lock file has no hashes, which spares the incumbent the hashing of its large binary. */
 export function installTimed(contender: Contender, folder: string, usageFile: string): void {
   const { source, version, executable } = contender;
-  const [time] = [...onPath("gtime", process.env), ...onPath("time", process.env)];
-  if (!time) throw new Error("The benchmark needs GNU time. Install the package time, or gnu-time on macOS.");
   const place = join(folder, ".terraform/providers", placeOf(contender));
   const wrapper = join(place, `terraform-provider-${source.split("/").at(-1)}`);
   mkdirSync(place, { recursive: true });
   writeFileSync(
     wrapper,
-    `#!/bin/sh\nexec '${time}' --quiet --append --output '${usageFile}' --format '%U %S %M' '${executable}'\n`,
+    `#!/bin/sh\nexec '${gnuTime()}' --quiet --append --output '${usageFile}' --format '%U %S %M' '${executable}'\n`,
   );
   chmodSync(wrapper, 0o755);
   writeFileSync(join(folder, ".terraform.lock.hcl"), `provider "${source}" {\n  version = "${version}"\n}\n`);

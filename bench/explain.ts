@@ -2,10 +2,9 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { onPath } from "../src/cli/programs/path.ts";
 import { LEVELS } from "../src/core/level.ts";
 import type { Report } from "../src/explain/report.ts";
-import type { Builds, Contender } from "./contenders.ts";
+import { type Builds, type Contender, gnuTime } from "./contenders.ts";
 import { addNetwork } from "./fleet.ts";
 import type { Site } from "./site.ts";
 
@@ -13,6 +12,13 @@ const PLAN_BYTES = 250 * 2 ** 20;
 /** In each name of the engine's plan. A copy has its own number there. */
 const MODEL = "-00000";
 const SECRET = "hunter2hunter2";
+
+/** One character beyond Latin-1 makes V8 hold the whole text in two bytes a character. */
+const INPUTS = [
+  { title: "Explain a file", isPiped: false, team: "db" },
+  { title: "Explain standard input", isPiped: true, team: "db" },
+  { title: "Explain a file with one character beyond Latin-1", isPiped: false, team: "\u8a08" },
+];
 
 const USUAL = { machineType: "e2-small", image: "debian-12", token: "old" };
 /** By the level that each must get. */
@@ -88,16 +94,15 @@ export async function benchExplain(site: Site, steady: Contender, { dist, scratc
   const model: unknown = JSON.parse(await smallPlan(site, steady));
   const [plan, usage] = [join(scratch, "plan.json"), join(scratch, "explain-usage")];
   const times = Math.floor(PLAN_BYTES / (multiplied(model, 2).length - multiplied(model, 1).length));
-  writeFileSync(plan, multiplied(model, times));
+  const text = multiplied(model, times);
 
-  // The site has failed already if there is none.
-  const [time = ""] = [...onPath("gtime", process.env), ...onPath("time", process.env)];
   const command = [process.execPath, join(dist, "cli.js"), "explain", "--format", "json"];
   console.log("| Job | Plan | Changes | Wall time | CPU | Peak memory |");
   console.log("| --- | ---: | ---: | ---: | ---: | ---: |");
-  for (const isPiped of [false, true]) {
+  for (const { title, isPiped, team } of INPUTS) {
+    writeFileSync(plan, text.replace('"db"', JSON.stringify(team)));
     const { status, stdout, stderr } = spawnSync(
-      time,
+      gnuTime(),
       ["--output", usage, "--format", "%e %U %S %M", ...command, isPiped ? "-" : plan],
       { env: {}, input: isPiped ? readFileSync(plan) : "", encoding: "utf8", maxBuffer: PLAN_BYTES },
     );
@@ -105,7 +110,7 @@ export async function benchExplain(site: Site, steady: Contender, { dist, scratc
     assertJudged(stdout, times);
     const [wall = 0, user = 0, system = 0, kilobytes = 0] = readFileSync(usage, "utf8").split(" ").map(Number);
     const cells = [
-      `Explain ${isPiped ? "standard input" : "a file"}`,
+      title,
       `${Math.round(statSync(plan).size / 2 ** 20)} MB`,
       times * Object.keys(EDITS).length,
       `${wall.toFixed(1)} s`,

@@ -1,9 +1,8 @@
 // From bytes to the JSON of a plan or a preview. No message quotes the input, which holds secrets.
 import { InputError } from "../core/diagnostic.ts";
 import { asText, isObject, type Json, type JsonObject } from "../core/value.ts";
-import type { Bytes } from "./bytes.ts";
+import { type Bytes, release } from "./bytes.ts";
 import { isPreview } from "./preview/read.ts";
-import { takeJsonText } from "./text.ts";
 
 export const SIZE_LIMIT = 256 * 2 ** 20;
 /** Lists and objects within each other. A module takes three levels. */
@@ -27,7 +26,8 @@ export function parsePlan(bytes: Bytes, name: string, mayBeEmpty = false): JsonO
   if (bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] === 3) {
     throw refuse("is a binary plan file", "Give its JSON: `tofu show -json FILE | steady explain` (or `terraform`).");
   }
-  const text = takeJsonText(bytes);
+  const text = decode(bytes);
+  release(bytes);
   if (text === "" && mayBeEmpty) return {};
   if (text === "") throw refuse("is empty", `If a command before this one failed, see its error. ${HOW}`);
 
@@ -53,6 +53,14 @@ export function parsePlan(bytes: Bytes, name: string, mayBeEmpty = false): JsonO
     throw refuse(`is a plan of format ${version}`, "This release reads format 1. Upgrade Steady.");
   }
   return document;
+}
+
+export const decode = (bytes: Uint8Array): string => new TextDecoder(encodingOf(bytes)).decode(bytes).trim();
+
+/** JSON starts with an ASCII character, so UTF-16 shows even without a byte-order mark. */
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
+  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? "utf-16be" : "utf-8";
 }
 
 /** Undefined unless it is JSON. */

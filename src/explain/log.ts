@@ -2,8 +2,7 @@
 import { InputError } from "../core/diagnostic.ts";
 import { asText, at, isObject, type JsonObject, textAt } from "../core/value.ts";
 import type { PlanError } from "./change.ts";
-import { parseJson } from "./input.ts";
-import { decode } from "./text.ts";
+import { decode, parseJson } from "./input.ts";
 
 /** The errors in what `plan -json` printed. Their details are left out, since those quote values. */
 export function errorsInLog(bytes: Uint8Array, name: string): PlanError[] {
