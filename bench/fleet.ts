@@ -82,7 +82,7 @@ export async function createFleet(site: Site, incumbent: Contender, fleet: Fleet
 }
 
 /** The ids, addresses and times in which a copy differs from its model, so that its state shows no drift. */
-function differences(model: unknown, copy: unknown): [unknown, unknown][] {
+export function differences(model: unknown, copy: unknown): [unknown, unknown][] {
   if (typeof model !== "object" || model === null) return model === copy ? [] : [[model, copy]];
   return Object.entries(model).flatMap(([key, value]) => differences(value, Object(copy)[key]));
 }

@@ -11,7 +11,12 @@ export const PROJECT = "bench";
 const TIMING = { latencyMs: 50, operationMs: 1000 };
 
 export interface State {
-  resources: { type: string; provider: string; instances: { index_key?: number; attributes: object }[] }[];
+  resources: {
+    type: string;
+    name: string;
+    provider: string;
+    instances: { index_key?: number; attributes: object }[];
+  }[];
 }
 
 export interface Sample {
@@ -49,18 +54,21 @@ export class Site {
   /** Applies a config with no latency, to set a job up, and returns the refreshed state. */
   async prepare(contender: Contender, config: string): Promise<State> {
     const { state } = await this.run(contender, { config, args: ["apply", "-auto-approve"] });
-    const writes = this.emulator.mutations();
+    this.writes = this.emulator.mutations();
     const refreshed = await this.run(contender, {
       config,
       state: state(),
       args: ["apply", "-refresh-only", "-auto-approve"],
     });
-    this.inserts = writes.filter(({ name }) => name === "insert");
     return refreshed.state();
   }
 
-  /** The insert calls of the last `prepare`. */
-  inserts: ReturnType<Emulator["mutations"]> = [];
+  /** The writes of the last `prepare`. */
+  writes: ReturnType<Emulator["mutations"]> = [];
+
+  get inserts() {
+    return this.writes.filter(({ name }) => name === "insert");
+  }
 
   async measure(contender: Contender, command: Command, operationMs = TIMING.operationMs): Promise<Sample> {
     this.emulator.configure({ ...TIMING, operationMs });
