@@ -96,28 +96,39 @@ const cluster: Unit = {
 
 const UNITS = [service, cluster];
 
+const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 const nameOf = ({ prefix }: Unit, index: number) => `${prefix}-${String(index).padStart(4, "0")}`;
 
 const configOf = (countOf: (unit: Unit) => number) =>
   UNITS.flatMap((unit) =>
-    Array.from({ length: countOf(unit) }, (_, index) => unit.config(nameOf(unit, index), index % unit.sorts)),
+    range(countOf(unit)).map((index) => unit.config(nameOf(unit, index), index % unit.sorts)),
   ).join("");
 
-/** Sends the writes that made the unit `model` again for `name`, and gives its resources as the state would hold them. */
-async function copy({ emulator, writes }: Site, state: State, model: string, name: string) {
-  const renamed = <T>(value: T): T => JSON.parse(JSON.stringify(value).replaceAll(model, name));
-  const made: string[] = [];
-  for (const call of writes.filter(({ path, target }) => `${path}/${target}`.includes(model))) {
-    await send(emulator, renamed(call));
-    if (call.name === "insert" || call.name === "create") made.push(`${call.path.split("/v1/")[1]}/${call.target}`);
-  }
-  const own = new Map(made.flatMap((path) => differences(renamed(emulator.get(path)), emulator.get(renamed(path)))));
+interface Copy {
+  /** The name of the unit that it is a copy of. */
+  model: string;
+  name: string;
+}
+
+const renamed = <T>(value: T, { model, name }: Copy): T => JSON.parse(JSON.stringify(value).replaceAll(model, name));
+const objectOf = ({ path, target }: Call) => `${path.split("/v1/")[1]}/${target}`;
+const writesOf = ({ writes }: Site, { model }: Copy) => writes.filter((call) => objectOf(call).includes(model));
+const makesGroup = ({ path }: Call) => path.endsWith("/instanceGroupManagers");
+
+/** A copy's resources as the state would hold them, so that it shows no drift. */
+function resourcesOf(copy: Copy, site: Site, models: State): State["resources"] {
+  const made = writesOf(site, copy).filter(({ name }) => name === "insert" || name === "create");
+  const own = new Map(
+    made
+      .map(objectOf)
+      .flatMap((path) => differences(renamed(site.emulator.get(path), copy), site.emulator.get(renamed(path, copy)))),
+  );
   // A state also holds links that the provider has derived, such as those of a pool's instance groups.
   const ends = new Map([...own].map(([from, to]) => [endOf(from), endOf(to)]));
   const asCopied = (_: string, value: unknown) =>
     own.get(value) ?? (typeof value === "string" ? value.replace(END, (end) => ends.get(end) ?? end) : value);
-  const resources = renamed(state.resources.filter((resource) => resource.name === model));
-  return JSON.parse(JSON.stringify(resources, asCopied)) as State["resources"];
+  const resources = models.resources.filter(({ name }) => name === copy.model);
+  return JSON.parse(JSON.stringify(renamed(resources, copy), asCopied));
 }
 
 /** The name or the unique id at the end of a link. */
@@ -141,12 +152,19 @@ async function createEstate(site: Site, incumbent: Contender, scale: number): Pr
     incumbent,
     configOf(({ sorts }) => sorts),
   );
-  const resources = [...models.resources];
-  for (const unit of UNITS) {
-    for (let index = unit.sorts; index < unit.count * scale; index++)
-      resources.push(...(await copy(site, models, nameOf(unit, index % unit.sorts), nameOf(unit, index))));
-  }
-  return { ...models, resources };
+  const copies = UNITS.flatMap((unit) =>
+    range(unit.count * scale)
+      .slice(unit.sorts)
+      .map((index): Copy => ({ model: nameOf(unit, index % unit.sorts), name: nameOf(unit, index) })),
+  );
+  const writes = copies.flatMap((copy) =>
+    writesOf(site, copy).map((call) => renamed({ ...call, reply: undefined }, copy)),
+  );
+  for (const call of writes.filter((call) => !makesGroup(call))) await send(site.emulator, call);
+  // Last, and all at once, as the emulator goes through every group after each change.
+  for (const call of writes.filter(makesGroup)) site.emulator.add(objectOf(call), call.body);
+  await site.emulator.idle();
+  return { ...models, resources: [...models.resources, ...copies.flatMap((copy) => resourcesOf(copy, site, models))] };
 }
 
 const planOf =
