@@ -37,7 +37,7 @@ export class GoogleCloud implements Cloud {
     this.reads = new Reads(client);
     this.apis = {
       compute: withRequestIds(client, computeOperations(client)),
-      container: new ContainerOperations(client),
+      container: new ContainerOperations(client, this.reads),
     };
   }
 

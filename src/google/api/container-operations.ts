@@ -1,5 +1,5 @@
 import type { Call } from "../../core/declare/method.ts";
-import { Failure } from "../../core/diagnostic.ts";
+import { Failure, failedAs } from "../../core/diagnostic.ts";
 import type { Trace, Watch } from "../../core/run/ports.ts";
 import { asList, asObject, at, type JsonObject, textAt } from "../../core/value.ts";
 import { path } from "../address.ts";
@@ -8,6 +8,7 @@ import { lastSegment } from "../place.ts";
 import type { Client } from "./client.ts";
 import { containerFailure, progressOf, troubleOf } from "./container-status.ts";
 import { describeReply, gapsIn, type Reply } from "./errors.ts";
+import type { Reads } from "./reads.ts";
 
 const FIRST_POLL_MS = 100;
 const LONGEST_POLL_MS = 10_000;
@@ -26,6 +27,18 @@ const creates = ({ verb, body }: Call) => verb === "POST" && (at(body, "nodePool
 const askedBy = ({ body }: Call) => asObject(at(body, "nodePool") ?? at(body, "cluster"));
 const targetOf = (call: Call) =>
   creates(call) ? call.address + path`/${textAt(askedBy(call), "name")}` : call.address;
+
+const operationsAt = (address: string) => `${locationOf(address)}/operations`;
+
+/** An object's operations, oldest first. */
+function historyIn(list: JsonObject, address: string, { withPools = false } = {}): JsonObject[] {
+  const own = objectIn(address);
+  const isAbout = (target?: string) => target === own || (withPools && target?.startsWith(`${own}/`));
+  return asList(list.operations)
+    .map((operation) => asObject(operation))
+    .filter(({ targetLink }) => isAbout(objectIn(textAt(targetLink))))
+    .sort((a, b) => Date.parse(textAt(a.startTime)) - Date.parse(textAt(b.startTime)));
+}
 
 const couldStart = (call: Call, operation: JsonObject): boolean =>
   (call.verb === "DELETE" ? isDelete : creates(call) ? isCreate : isUpdate)(operation);
@@ -66,7 +79,10 @@ export class ContainerOperations {
   /** By request id. Undefined while nothing can be told: the call is unsent, or listing is forbidden. */
   private readonly earlier = new Map<string, Set<string> | undefined>();
 
-  constructor(private readonly client: Client) {}
+  constructor(
+    private readonly client: Client,
+    private readonly reads: Reads,
+  ) {}
 
   async send(call: Call, requestId: string, { signal }: Watch): Promise<Reply> {
     this.earlier.set(requestId, undefined);
@@ -111,10 +127,17 @@ export class ContainerOperations {
     return { operation: this.addressOf(call, operation), made: (live) => resembles(live, asked) };
   }
 
-  async unfinishedUpdate(address: string, { signal }: Watch): Promise<string | undefined> {
+  /** The objects of a location share one list, until a later reply shows one of them. */
+  async unfinishedUpdate(address: string, watch: Watch): Promise<string | undefined> {
+    const list = await this.reads.get(operationsAt(address), { ...watch, fresh: false }).catch((cause) => {
+      if (!failedAs(cause, "refused")) throw cause;
+    });
+    if (list?.status !== "found") {
+      const denied = "GKE's operations cannot be listed. That needs container.operations.list.";
+      throw new Failure("lost", list?.partial ? list.message : denied);
+    }
     // A cluster's resource also updates the pools that it declares.
-    const history = await this.history(address, signal, { withPools: true });
-    if (!history) throw new Failure("lost", "GKE's operations cannot be listed. That needs container.operations.list.");
+    const history = historyIn(list.body, address, { withPools: true });
     const latest = history.findLast((operation) => !isGkes(operation));
     const hasSucceeded = latest?.status === "DONE" && !containerFailure(latest);
     return latest && isUpdate(latest) && !hasSucceeded ? this.addressOf({ address }, latest) : undefined;
@@ -134,22 +157,13 @@ export class ContainerOperations {
     return last && isCreate(last) ? last : undefined;
   }
 
-  /** An object's operations, oldest first. Undefined if they cannot be listed, which need not stop any work. */
-  private async history(
-    address: string,
-    signal: AbortSignal,
-    { withPools = false } = {},
-  ): Promise<JsonObject[] | undefined> {
-    const reply = await this.client.list({ verb: "GET", address: `${locationOf(address)}/operations` }, signal);
+  /** Undefined if operations cannot be listed, which need not stop any work. */
+  private async history(address: string, signal: AbortSignal): Promise<JsonObject[] | undefined> {
+    const reply = await this.client.list({ verb: "GET", address: operationsAt(address) }, signal);
     if (reply.status !== 200) return undefined;
     const gaps = gapsIn(reply);
     if (gaps) throw new PartialList("lost", gaps);
-    const own = objectIn(address);
-    const isAbout = (target?: string) => target === own || (withPools && target?.startsWith(`${own}/`));
-    return asList(reply.body.operations)
-      .map((operation) => asObject(operation))
-      .filter(({ targetLink }) => isAbout(objectIn(textAt(targetLink))))
-      .sort((a, b) => Date.parse(textAt(a.startTime)) - Date.parse(textAt(b.startTime)));
+    return historyIn(reply.body, address);
   }
 
   /** The operation of a create may end well and leave an object that is broken, or not yet ready. */

@@ -2,10 +2,20 @@ import type { Answer } from "../../core/scope.ts";
 import { asList, type JsonObject, textAt } from "../../core/value.ts";
 import { withQuery } from "../address.ts";
 
-/** This many reads of a collection pay for its first page. */
+/** Reads of this many objects pay for the first page of a list. */
 const READS_FOR_FIRST_PAGE = 8;
 /** Each further page must be paid for too, so that a few reads never list a large project. */
 const READS_PER_PAGE = 4;
+/** A list of a place with one wanted object would save nothing. */
+const FEWEST_READS = 2;
+
+const pays = ({ reads, pages }: Demand) => reads >= READS_FOR_FIRST_PAGE + pages * READS_PER_PAGE;
+
+/** How many objects were asked for, and how many pages were fetched for them. */
+export interface Demand {
+  reads: number;
+  pages: number;
+}
 
 /** The objects of one collection, listed page by page as the demand for them grows. */
 export class Listing {
@@ -13,21 +23,34 @@ export class Listing {
   private readonly items = new Map<string, string>();
   /** The names of reserved addresses, by their IP. */
   private readonly byAddress = new Map<string, string[]>();
+  private readonly wanted = new Set<string>();
+  private readonly own: Demand = { reads: 0, pages: 0 };
   private isWhole = false;
-  private reads = 0;
-  private pages = 0;
   /** Undefined once the list has ended, or has failed. */
   private nextPage: string | undefined;
   private loading: Promise<void> | undefined;
 
-  constructor(private readonly address: string) {
+  /** `common` is the demand for this kind of object in all places of the project. It may pay for the first page. */
+  constructor(
+    private readonly address: string,
+    private readonly common: Demand,
+  ) {
     this.nextPage = address;
   }
 
-  /** Counts a read, or one that is sure to come, and fetches ahead what the reads so far have paid for. */
+  /** Counts the first read of an object. Returns how many objects have been asked for. */
+  want(key: string): number {
+    return this.wanted.add(key).size;
+  }
+
+  /** Takes note of reads, or of ones that are sure to come, and fetches ahead what they have paid for. */
   expect(reads: number, fetch: (address: string) => Promise<Answer>): void {
-    this.reads = Math.max(this.reads, reads);
-    if (this.loading || !this.nextPage || this.reads < READS_FOR_FIRST_PAGE + this.pages * READS_PER_PAGE) return;
+    const { own, common } = this;
+    const more = Math.max(reads - own.reads, 0);
+    for (const demand of [own, common]) demand.reads += more;
+    const isPaid = pays(own) || (own.pages === 0 && own.reads >= FEWEST_READS && pays(common));
+    if (this.loading || !this.nextPage || !isPaid) return;
+    for (const demand of [own, common]) demand.pages++;
     const page = fetch(this.nextPage);
     this.nextPage = undefined;
     // If listing is forbidden or fails, each object is read by itself, and that read reports any real trouble.
@@ -42,6 +65,8 @@ export class Listing {
 
   /** Undefined if no page shows it. That proves nothing, as a list is no snapshot. */
   async find(name: string): Promise<JsonObject | undefined> {
+    // Reads that are made together, such as those of a cluster's groups, are all counted before the first goes out.
+    await Promise.resolve();
     while (!this.items.has(name) && this.loading) await this.loading;
     const item = this.items.get(name);
     return item === undefined ? undefined : JSON.parse(item);
@@ -56,7 +81,6 @@ export class Listing {
   }
 
   private take(page: JsonObject): void {
-    this.pages++;
     for (const item of asList(page.items)) {
       const [name, address] = [textAt(item, "name"), textAt(item, "address")];
       this.items.set(name, JSON.stringify(item));

@@ -4,14 +4,11 @@ import type { Answer } from "../../core/scope.ts";
 import { asList, asObject, type JsonObject } from "../../core/value.ts";
 import { filtered } from "../address.ts";
 import { unlessAborted } from "./abort.ts";
+import { Bulk } from "./bulk.ts";
 import { type ApiRequest, type Client, NoBeta } from "./client.ts";
 import { describeReply, gapsIn, isAbout, isPayerRefused } from "./errors.ts";
-import { Listing } from "./listing.ts";
 
-const LISTABLE =
-  /^(compute(?:@beta)?\/projects\/[^/]+\/(?:global|(?:zones|regions)\/[^/]+))\/(instances|disks|addresses|instanceGroupManagers|instanceTemplates)\/([^/?]+)$/;
-
-const BY_IP = /^(compute\/projects\/[^/]+\/regions\/[^/]+\/addresses)\?filter=address\+%3D\+%22([\d.]+)%22$/;
+const IN_CLUSTER = /^container(?:@beta)?(\/projects\/[^/]+\/locations\/[^/]+)\/clusters\//;
 const GROUP = /^(.+\/instanceGroupManagers)\/([^/?]+)$/;
 /** The beta shows partner metadata only on request. */
 const FULL_VIEW = /^compute@beta\/projects\/[^/]+\/(global|(zones|regions)\/[^/]+)\/(instances|instanceTemplates)\b/;
@@ -20,18 +17,24 @@ const POSTED = /\/instanceGroupManagers\/[^/]+\/list(ManagedInstances|PerInstanc
 /** No write of ours changes these. */
 const CATALOGUE = /\/(machineTypes|diskTypes|acceleratorTypes)\/[^/]+$/;
 
-/** Reads. Until something is written, identical ones are made once, and many of one collection come from its list. */
+/** `partial` marks a list with gaps. */
+type Read = (Answer & { partial?: never }) | { status: "forbidden"; message: string; partial: true };
+
+/** Reads. Until something is written, identical ones are made once, and many come from one reply. */
 export class Reads {
-  private readonly cache = new Map<string, Promise<Answer>>();
-  private readonly collections = new Map<string, { listing: Listing; reads: number }>();
+  private readonly cache = new Map<string, Promise<Read>>();
+  private bulk = this.newBulk();
 
   constructor(private readonly client: Client) {}
 
-  async get(address: string, options: Watch & { fresh: boolean }): Promise<Answer> {
+  async get(address: string, options: Watch & { fresh: boolean }): Promise<Read> {
     const { signal, fresh, project } = options;
     if (POSTED.test(address)) return this.query(address, undefined, options);
     if (fresh) return this.fetch({ address, project }, signal);
-    const listed = this.cache.has(address) ? undefined : await unlessAborted(this.listed(address, options), signal);
+    const fetchMany = (many: string) => this.fetch({ address: many, project, optional: true }, signal);
+    const listed = this.cache.has(address)
+      ? undefined
+      : await unlessAborted(this.bulk.find(address, fetchMany), signal);
     if (listed) return { status: "found", body: listed };
     const shared = this.cache.get(address);
     if (shared) {
@@ -44,7 +47,7 @@ export class Reads {
     const answer = this.fetch({ address, project }, signal);
     this.cache.set(address, answer);
     const forget = () => this.cache.delete(address);
-    answer.then((given) => "partial" in given && forget(), forget);
+    answer.then((given) => given.partial && forget(), forget);
     return answer;
   }
 
@@ -55,47 +58,26 @@ export class Reads {
   invalidatedBy<T>(write: Promise<T>): Promise<T> {
     const forget = () => {
       for (const address of this.cache.keys()) if (!CATALOGUE.test(address)) this.cache.delete(address);
-      this.collections.clear();
+      this.bulk = this.newBulk();
     };
     forget();
     return write.finally(forget);
   }
 
-  private async listed(address: string, { signal, project }: Watch): Promise<JsonObject | undefined> {
-    const fetch = (page: string) => this.fetch({ address: page, project, optional: true }, signal);
-    const [, addresses, ip] = BY_IP.exec(address) ?? [];
-    if (addresses && ip) {
-      const all = this.collection(addresses);
-      all.listing.expect(++all.reads, fetch);
-      const items = await all.listing.withAddress(ip);
-      return items && { items };
-    }
-    const [, place, kind, name] = LISTABLE.exec(address) ?? [];
-    if (!name) return undefined;
-    const own = this.collection(`${place}/${kind}`);
-    own.listing.expect(++own.reads, fetch);
-    // Every VM's boot disk is read next.
-    if (kind === "instances") this.collection(`${place?.replace("@beta", "")}/disks`).listing.expect(own.reads, fetch);
-    return own.listing.find(name);
+  private newBulk(): Bulk {
+    return new Bulk((address) => this.cache.get(address));
   }
 
-  private collection(address: string) {
-    const collection = this.collections.get(address) ?? { listing: new Listing(address), reads: 0 };
-    this.collections.set(address, collection);
-    return collection;
-  }
-
-  private async fetch(
-    request: Omit<ApiRequest, "verb">,
-    signal: AbortSignal,
-    verb = "GET",
-  ): Promise<Answer & { partial?: true }> {
+  private async fetch(request: Omit<ApiRequest, "verb">, signal: AbortSignal, verb = "GET"): Promise<Read> {
     const { address } = request;
     const query = FULL_VIEW.test(address) ? { view: "FULL" } : undefined;
     const reply = await this.client.list({ ...request, query, verb }, signal).catch((cause) => {
       if (cause instanceof NoBeta) return cause;
       throw cause;
     });
+    // Operations explain what a cluster or a pool shows, so a list of them must not be older than that reply.
+    const [, location] = IN_CLUSTER.exec(address) ?? [];
+    if (location) this.cache.delete(`container${location}/operations`);
     if (reply instanceof NoBeta) return { status: "forbidden", message: reply.message, unserved: true };
     const gaps = gapsIn(reply);
     // Like a 403, it leaves open what there is.
