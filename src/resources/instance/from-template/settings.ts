@@ -116,14 +116,17 @@ export function settingsOfAll(
 ): Pick<Settings<Vm>, "was" | "now"> {
   const vm = site.owner;
   const open = unknown.flatMap(({ path }) => [placeOfUnknown(path, contents)].filter((place) => place !== undefined));
-  let now = open.reduce((all, path) => withValueAt(all, path, UNKNOWN), settingsOf(contents, site));
+  const given = settingsOf(contents, site);
+  let now = open.reduce((all, path) => withValueAt(all, path, UNKNOWN), given);
   // The note has the default network for an interface whose subnetwork it lacks.
   for (const [name, index, field] of open) {
     if (name === "network_interface" && (field === "subnetwork" || field === "network_attachment"))
       now = withValueAt(now, vmField(name, Number(index), "network"), null);
   }
+  // Each plan of a VM whose template stays compares that with itself.
+  const settingsOfOld = (old: Properties) => (old === contents ? given : settingsOf(old, site));
   // Scheduling settings are valid only together, so without an old template they all follow the new one.
-  let was = olds.length > 0 ? olds.map((old) => settingsOf(old, site)) : [{ scheduling: vm.scheduling }];
+  let was = olds.length > 0 ? olds.map(settingsOfOld) : [{ scheduling: vm.scheduling }];
 
   const read = properties && settingsOf(properties, site);
   const held = wholeMetadata(vm);
