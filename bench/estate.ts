@@ -115,7 +115,7 @@ const objectOf = ({ path, target }: Call) => `${path.split("/v1/")[1]}/${target}
 const writesOf = ({ writes }: Site, { model }: Copy) => writes.filter((call) => objectOf(call).includes(model));
 const makesGroup = ({ path }: Call) => path.endsWith("/instanceGroupManagers");
 
-/** A copy's resources as the state would hold them, so that it shows no drift. */
+/** A copy's resources as the state would hold them. Only a group's numeric id drifts, as a double cannot hold it. */
 function resourcesOf(copy: Copy, site: Site, models: State): State["resources"] {
   const made = writesOf(site, copy).filter(({ name }) => name === "insert" || name === "create");
   const own = new Map(
