@@ -27,6 +27,8 @@ export interface Command {
   config: string;
   state?: State;
   args: string[];
+  /** What the engine must print, which proves that it did the job. */
+  prints?: string;
 }
 
 export class Site {
@@ -69,7 +71,7 @@ export class Site {
     return sample;
   }
 
-  private async run(contender: Contender, { config, state, args }: Command) {
+  private async run(contender: Contender, { config, state, args, prints = "" }: Command) {
     const folder = mkdtempSync(join(this.root, "run-"));
     const [usage, stateFile] = [join(folder, "usage"), join(folder, "terraform.tfstate")];
     installTimed(contender, folder, usage);
@@ -90,13 +92,14 @@ export class Site {
       env,
       stdio: ["ignore", "pipe", "pipe"],
     });
-    let tail = "";
-    for (const stream of [child.stdout, child.stderr])
-      stream.on("data", (chunk) => (tail = (tail + chunk).slice(-4000)));
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
     const [code] = await once(child, "close");
     const wallSeconds = (performance.now() - started) / 1000;
+    const tail = output.slice(-4000);
     // With -detailed-exitcode, this also proves that a plan was empty.
     if (code !== 0) throw new Error(`tofu ${args.join(" ")} ended with ${code} for ${contender.executable}:\n${tail}`);
+    if (!output.includes(prints)) throw new Error(`tofu ${args.join(" ")} did not print "${prints}":\n${tail}`);
 
     const launches = readFileSync(usage, "utf8")
       .trim()
