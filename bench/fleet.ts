@@ -8,6 +8,7 @@ export interface Fleet {
   zones?: string[];
   dataDisks?: boolean;
   machineType?: string;
+  image?: string;
   /** Further arguments of each VM. */
   more?: string;
 }
@@ -25,6 +26,7 @@ export function configOf({
   zones = ["us-central1-a"],
   dataDisks,
   machineType = "e2-small",
+  image = "debian-cloud/debian-12",
   more = "",
 }: Fleet): string {
   const common = (kind: string) => `
@@ -45,7 +47,7 @@ export function configOf({
     metadata     = { enable-oslogin = "TRUE" }
     boot_disk {
       initialize_params {
-        image = "debian-cloud/debian-12"
+        image = "${image}"
       }
     }
     network_interface {
