@@ -113,27 +113,49 @@ export function ifKnown<T>(decide: () => T): T | undefined {
 /**
  * Runs a pure computation that may need look-ups. When it asks for something new, it is
  * abandoned, the answer is fetched, and it runs again. So only what a decision needs is fetched.
+ * `recall` gives the answers that need no fetch.
  */
 export async function resolve<T>(
   given: Pick<World, "defaults" | "memory">,
   fetch: (question: string) => Promise<Answer>,
   compute: (world: World) => T,
+  recall?: (question: string) => Answer | undefined,
 ): Promise<{ result: T; diagnostics: Diagnostic[] }> {
   const answers = new Map<string, Answer>();
   const ask = (question: string) => {
-    const answer = answers.get(question);
+    const answer = answers.get(question) ?? recall?.(question);
     if (!answer) throw new Pending(async () => answers.set(question, await fetch(question)));
+    answers.set(question, answer);
     return answer;
   };
-  for (;;) {
+  return untilSettled(() => {
     const reported = new Map<string, Diagnostic>();
     const report = (diagnostic: Diagnostic) => reported.set(diagnostic.summary + diagnostic.detail, diagnostic);
+    const result = compute({ defaults: given.defaults, memory: given.memory, ask, report });
+    return { result, diagnostics: [...reported.values()] };
+  });
+}
+
+async function untilSettled<T>(compute: () => T): Promise<T> {
+  for (;;) {
     try {
-      const result = compute({ defaults: given.defaults, memory: given.memory, ask, report });
-      return { result, diagnostics: [...reported.values()] };
+      return compute();
     } catch (signal) {
       if (!(signal instanceof Pending)) throw signal;
       await signal.settle();
     }
+  }
+}
+
+/**
+ * For a late stage that has several look-ups and no effects. If it is abandoned, it gathers all its answers by itself,
+ * so the stages before it run once more, and not once for each answer. Only the result of that whole run counts.
+ */
+export function gathering<T>(stage: () => T): T {
+  try {
+    return stage();
+  } catch (signal) {
+    if (!(signal instanceof Pending)) throw signal;
+    throw new Pending(() => signal.settle().then(() => untilSettled(stage)));
   }
 }

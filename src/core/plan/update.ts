@@ -20,7 +20,7 @@ import {
   withoutLinks,
 } from "../relations/uses.ts";
 import { describeGroup, groupsOfUpdate } from "../rollout/budget.ts";
-import { enter, rootScope, type World } from "../scope.ts";
+import { enter, gathering, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
   asObject,
@@ -172,11 +172,8 @@ class UpdatePlanner {
     const { resource, prior, config, world, context } = this;
     const { planned, changes, replacing } = draft;
     const successor = { id: idIfKnown(resource, planned) ?? "", cap: planned.max_disruption ?? null, config, planned };
-    const { steps, cost, removal, announce } = planRemoval(
-      resource,
-      { state: prior, successor, cause },
-      world,
-      context,
+    const { steps, cost, removal, announce } = gathering(() =>
+      planRemoval(resource, { state: prior, successor, cause }, world, context),
     );
     const shown = hide(planned, draft.hidden);
     return {
