@@ -1,4 +1,4 @@
-import { asText, defineResource, loss, UNKNOWN, warning } from "../../core/declare/index.ts";
+import { asText, defineResource, itemsOf, loss, UNKNOWN, warning } from "../../core/declare/index.ts";
 import { present } from "../../google/address.ts";
 import { troubleOf } from "../../google/api/container-status.ts";
 import { deleteCall, poolCreate } from "../../google/calls.ts";
@@ -8,7 +8,7 @@ import { nodesOf } from "../../parts/node-config/roll.ts";
 import { clusterId } from "../../parts/node-pool/address.ts";
 import { checkPoolConfig, checkPoolPlan } from "../../parts/node-pool/checks.ts";
 import { poolNames } from "../../parts/node-pool/fields.ts";
-import { readGroups } from "../../parts/node-pool/groups.ts";
+import { beginGroupReads, readGroups } from "../../parts/node-pool/groups.ts";
 import { poolChanges } from "../../parts/node-pool/methods.ts";
 import { adviseOnSize } from "../../parts/node-pool/size-methods.ts";
 import { checkAgainstControlPlane, overruledPlace } from "./checks.ts";
@@ -43,15 +43,17 @@ export const nodePool = defineResource(poolFields, {
   replacement: { advise: adviseOnSize },
 
   async observe(value, reader) {
-    const pool = present<NodePool>(await reader.get(poolAddress(value)));
+    const isCounted = value.ignore_node_count_changes !== true;
+    const answer = reader.get(poolAddress(value));
+    const begun = beginGroupReads(isCounted ? itemsOf(value.instance_group_urls).map(asText) : [], reader);
+    const pool = present<NodePool>(await answer);
     if (!pool) return undefined;
     const trouble = troubleOf(pool);
     if (trouble) {
       const detail = `${trouble}\nIf it does not recover, have it replaced.`;
       reader.warn(warning(`Node pool ${labelOfPool(value)} is not healthy`, detail));
     }
-    if (value.ignore_node_count_changes === true) return pool;
-    return { ...pool, $groups: await readGroups(pool, reader) };
+    return isCounted ? { ...pool, $groups: await readGroups(pool, reader, begun) } : pool;
   },
   create: ({ want, later }) =>
     poolCreate(`container/${clusterId(want)}/nodePools`, "create", {
