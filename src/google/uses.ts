@@ -107,21 +107,38 @@ export function ipUse(
     const stillHas = (user: string) => !user.includes("/instances/") || hasIp(lookUp(user, site), ip, within);
     const users = reservation
       ? (reservation.users ?? []).filter(stillHas)
-      : (thorough && within ? vmsOfZone(site) : []).flatMap((vm) => (hasIp(vm, ip, within) && vm.selfLink) || []);
+      : (thorough && within ? vmsOfZoneWith(ip, site) : []).flatMap(
+          (vm) => (hasIp(vm, ip, within) && vm.selfLink) || [],
+        );
     return users.map((user) => ({ ...neighbourAt(user), key: ipKey(ip, site) }));
   };
   return { key, title: `the IP ${lastSegment(value)}`, path: where, exclusive: true, holders };
 }
 
+/** The plans of a run share each page, and would otherwise each search all of it. */
+const indexedPages = new WeakMap<compute.Schema$InstanceList, Map<string, Instance[]>>();
+
+function vmsByIp(page: compute.Schema$InstanceList): Map<string, Instance[]> {
+  const known = indexedPages.get(page);
+  if (known) return known;
+  const index = new Map<string, Instance[]>();
+  for (const vm of page.items ?? []) {
+    const ips = (vm.networkInterfaces ?? []).flatMap((nic) => [nic.networkIP, nic.accessConfigs?.[0]?.natIP]);
+    for (const ip of new Set(ips)) if (ip) index.set(ip, [...(index.get(ip) ?? []), vm]);
+  }
+  indexedPages.set(page, index);
+  return index;
+}
+
 /** Nothing but a VM's own interface shows an IP that is not reserved. */
-function vmsOfZone(site: Site): Instance[] {
+function vmsOfZoneWith(ip: string, site: Site): Instance[] {
   const list = path`compute/projects/${projectOf(placeOf(site))}/zones/${zoneOf(placeOf(site))}/instances`;
   const vms: Instance[] = [];
   for (let page = list; ; ) {
     const answer = askAt<compute.Schema$InstanceList>(page, site);
     if (answer.status !== "found") return vms;
-    const { items = [], nextPageToken: pageToken } = answer.body;
-    vms.push(...items);
+    const { nextPageToken: pageToken } = answer.body;
+    vms.push(...(vmsByIp(answer.body).get(ip) ?? []));
     if (!pageToken) return vms;
     page = withQuery(list, { pageToken });
   }

@@ -2,6 +2,7 @@
 import type { Step } from "../plan/steps.ts";
 import type { Turn } from "../rollout/turn.ts";
 import { RecentAnswers } from "../run/recent-answers.ts";
+import { addTo } from "./multimap.ts";
 
 const POLL_MS = 50;
 /** However busy the engine stays, a plan waits no longer than this for another. */
@@ -66,7 +67,7 @@ export class Activity {
 
   async whileApplying<T>(id: string, givesUp: readonly string[], work: () => Promise<T>): Promise<T> {
     this.working.set(id, (this.working.get(id) ?? 0) + 1);
-    for (const key of givesUp) this.givers.set(key, (this.givers.get(key) ?? new Set<string>()).add(id));
+    for (const key of givesUp) addTo(this.givers, key, id);
     try {
       return await work();
     } finally {

@@ -1,5 +1,6 @@
 // The rollout groups that a plan keeps, and what its deletes take from each at once.
 import type { Group } from "../declare/rollout.ts";
+import { addTo } from "./multimap.ts";
 import type { Removal } from "./notes.ts";
 import type { Neighbour } from "./relation.ts";
 
@@ -23,22 +24,52 @@ export interface Overdraft extends Pick<Keeper, "group" | "advice"> {
 interface Kept {
   /** The one whose budget is the smallest. */
   keeper: Keeper;
-  members: Set<string>;
   disrupted: Map<string, string>;
   /** The object whose plan has said that it is over its budget. */
   reportedBy?: string;
 }
 
+/** The removals that stand. */
+interface Removals {
+  of(id: string): Removal | undefined;
+  affecting(id: string): Removal[];
+}
+
+/** Each plan asks for the overdrafts, so it must not cost a look at every removal or every group. */
 export class KeptGroups {
   private readonly groups = new Map<string, Kept>();
+  /** By member, the keys of its groups. */
+  private readonly memberships = new Map<string, Set<string>>();
+  /** By group, the objects that a removal has named. That removal may have been withdrawn since. */
+  private readonly named = new Map<string, Set<string>>();
+  /** The keys of the groups that have had news since they were last judged. */
+  private readonly unjudged = new Set<string>();
+  /** By asker, the keys of the groups that its plan has said to be over their budget. */
+  private readonly reported = new Map<string, Set<string>>();
+
+  constructor(private readonly removals: Removals) {}
 
   add(keeper: Keeper): void {
     const { group, member } = keeper;
-    const kept = this.groups.get(group.key) ?? { keeper, members: new Set(), disrupted: new Map() };
+    const kept = this.groups.get(group.key) ?? { keeper, disrupted: new Map() };
     if (group.budget < kept.keeper.group.budget) kept.keeper = keeper;
-    if (member) kept.members.add(member.id);
+    if (member) addTo(this.memberships, member.id, group.key);
+    if (member && this.removals.affecting(member.id).length > 0) addTo(this.named, group.key, member.id);
     if (member?.isDisrupted) kept.disrupted.set(member.id, member.title);
     this.groups.set(group.key, kept);
+    this.unjudged.add(group.key);
+  }
+
+  /** For a removal that is new, or withdrawn. */
+  reconsider({ id, groups = [], effects }: Removal): void {
+    const name = (member: string, keys: Iterable<string>) => {
+      for (const key of keys) {
+        addTo(this.named, key, member);
+        this.unjudged.add(key);
+      }
+    };
+    name(id, groups);
+    for (const { on } of effects) name(on.id, this.memberships.get(on.id) ?? []);
   }
 
   get(key: string): Keeper | undefined {
@@ -46,29 +77,39 @@ export class KeptGroups {
   }
 
   /** Each is given to one `asker` only. */
-  overdrafts(removals: Iterable<Removal>, asker: string): Overdraft[] {
-    if (this.groups.size === 0) return [];
-    const losses = new Map<Kept, Map<string, { title: string; holdsPlace: boolean }>>();
-    const count = (kept: Kept | undefined, { id, title }: Neighbour, holdsPlace: boolean) => {
-      if (kept) losses.set(kept, (losses.get(kept) ?? new Map()).set(id, { title, holdsPlace }));
-    };
-    for (const removal of removals) {
-      // A plain delete takes its turn and is done. The rest keep their place for as long as the engine likes.
-      for (const key of removal.groups ?? []) count(this.groups.get(key), removal, removal.successor !== undefined);
-      for (const { on } of removal.effects.filter(({ level }) => level !== "live")) {
-        for (const kept of this.groups.values())
-          if (kept.members.has(on.id) && !losses.get(kept)?.has(on.id)) count(kept, on, true);
-      }
-    }
-    return [...losses].flatMap(([kept, lost]) => {
-      const { group, advice } = kept.keeper;
-      const isFull = [...lost.values()].filter(({ holdsPlace }) => holdsPlace).length === group.budget;
-      const updated = isFull ? [...kept.disrupted].find(([id]) => !lost.has(id))?.[1] : undefined;
-      const isOver = lost.size > group.budget;
-      if ((!isOver && !updated) || (kept.reportedBy ?? asker) !== asker) return [];
+  overdrafts(asker: string): Overdraft[] {
+    const keys = new Set([...(this.reported.get(asker) ?? []), ...this.unjudged]);
+    this.unjudged.clear();
+    return [...keys].flatMap((key) => {
+      const kept = this.groups.get(key);
+      const overdraft = kept && (kept.reportedBy ?? asker) === asker && this.overdraftOf(kept);
+      if (!overdraft) return [];
       kept.reportedBy = asker;
-      const titles = [...lost.values()].map(({ title }) => title).sort();
-      return [{ group, advice, titles, updated: isOver ? undefined : updated }];
+      addTo(this.reported, asker, key);
+      return [overdraft];
     });
+  }
+
+  private overdraftOf({ keeper: { group, advice }, disrupted }: Kept): Overdraft | undefined {
+    const named = this.named.get(group.key);
+    if (!named || named.size < group.budget) return undefined;
+    const lost = [...named].flatMap((id) => this.lossOf(id, group.key) ?? []);
+    const titles = lost.map(({ title }) => title).sort();
+    if (lost.length > group.budget) return { group, advice, titles };
+    if (lost.filter(({ holdsPlace }) => holdsPlace).length < group.budget) return undefined;
+    const updated = [...disrupted].find(([id]) => !this.lossOf(id, group.key))?.[1];
+    return updated ? { group, advice, titles, updated } : undefined;
+  }
+
+  /** A plain delete takes its turn and is done. The rest keep their place for as long as the engine likes. */
+  private lossOf(id: string, key: string): { title: string; holdsPlace: boolean } | undefined {
+    const own = this.removals.of(id);
+    if (own?.groups?.includes(key)) return { title: own.title, holdsPlace: own.successor !== undefined };
+    if (!this.memberships.get(id)?.has(key)) return undefined;
+    const effect = this.removals
+      .affecting(id)
+      .flatMap(({ effects }) => effects)
+      .find(({ on, level }) => on.id === id && level !== "live");
+    return effect && { title: effect.on.title, holdsPlace: true };
   }
 }

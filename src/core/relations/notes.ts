@@ -5,6 +5,7 @@ import type { Outgoing } from "../memory.ts";
 import type { Preview } from "../scope.ts";
 import type { Json } from "../value.ts";
 import { type Keeper, KeptGroups, type Overdraft } from "./kept-groups.ts";
+import { addTo } from "./multimap.ts";
 import type { Blocker, Effect } from "./relation.ts";
 
 /** An object whose deletion is planned, or done. */
@@ -67,7 +68,10 @@ export class Notes {
   /** The ids of the removals that affect each neighbour. */
   private readonly affecting = new Map<string, Set<string>>();
   private readonly previews = new Map<string, Preview>();
-  private readonly kept = new KeptGroups();
+  private readonly kept = new KeptGroups({
+    of: (id) => this.removals.get(id),
+    affecting: (id) => this.knownToAffect(id),
+  });
   private readonly discarded = new Map<string, string>();
   private readonly children = new Map<string, string>();
   private casualty: string | undefined;
@@ -126,7 +130,7 @@ export class Notes {
   /** The groups that lose more members at once than their budget allows. */
   overdrafts(asker: string): Overdraft[] {
     this.catchUp();
-    return this.kept.overdrafts(this.removals.values(), asker);
+    return this.kept.overdrafts(asker);
   }
 
   /** A swap deletes the object `id`, which its plan took to have no resource. */
@@ -186,13 +190,23 @@ export class Notes {
 
   removalsAffecting(id: string): Removal[] {
     this.catchUp();
-    return [...(this.affecting.get(id) ?? [])].flatMap((other) => this.removals.get(other) ?? []);
+    return this.knownToAffect(id);
   }
 
   /** The object that this run stopped and could not start again. */
   firstCasualty(): string | undefined {
     this.catchUp();
     return this.casualty;
+  }
+
+  private knownToAffect(id: string): Removal[] {
+    return [...(this.affecting.get(id) ?? [])].flatMap((other) => this.removals.get(other) ?? []);
+  }
+
+  private withdraw(id: string): void {
+    const removal = this.removals.get(id);
+    if (removal) this.kept.reconsider(removal);
+    this.removals.delete(id);
   }
 
   /** One engine process may plan several times, as `tofu test` does, so an earlier plan's removal is withdrawn. */
@@ -217,15 +231,17 @@ export class Notes {
     else if ("discards" in bulletin) this.discarded.set(bulletin.discards.id, bulletin.discards.by);
     else if ("preview" in bulletin) this.previews.set(bulletin.preview.key, bulletin.preview);
     else if ("stays" in bulletin) {
-      this.removals.delete(bulletin.stays);
+      this.withdraw(bulletin.stays);
       this.previews.delete(bulletin.stays);
     } else {
       const { id, effects, blockers } = bulletin.removal;
+      this.withdraw(id);
       this.removals.set(id, bulletin.removal);
+      this.kept.reconsider(bulletin.removal);
       this.staying.delete(id);
       if (this.refreshed.has(id)) this.refreshed.set(id, undefined);
       for (const other of [...effects.map(({ on }) => on.id), ...blockers.map(({ by }) => by.id)]) {
-        this.affecting.set(other, (this.affecting.get(other) ?? new Set<string>()).add(id));
+        addTo(this.affecting, other, id);
       }
     }
   }
