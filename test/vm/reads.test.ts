@@ -4,19 +4,12 @@ import { connect } from "../../src/provider/connect.ts";
 import { zone } from "../properties/world.ts";
 import { vm } from "../scenarios/parts.ts";
 import { type Direct, test } from "../support/index.ts";
+import { tally } from "./parts.ts";
 
 const nameOf = (index: number) => `vm-${String(index).padStart(4, "0")}`;
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 const fleet = (count: number) =>
   Object.fromEntries(range(count).map((index) => [`google_compute_instance.vm${index}`, vm(nameOf(index))]));
-
-function tally({ emulator }: Direct) {
-  const counts: Record<string, number> = {};
-  for (const { id } of emulator.calls)
-    counts[id.replace("compute.", "")] = (counts[id.replace("compute.", "")] ?? 0) + 1;
-  emulator.clearCalls();
-  return counts;
-}
 
 /** A run's reads of a zone that holds `count` disks. */
 function disks(direct: Direct, count: number) {

@@ -1,0 +1,84 @@
+// What a plan asks of the API when it changes every VM of a fleet.
+import { expect } from "vitest";
+import { apply } from "../../src/core/lifecycle.ts";
+import { READ_LIMIT, Task } from "../../src/core/run/task.ts";
+import { gathering, resolve } from "../../src/core/scope.ts";
+import { connect } from "../../src/provider/connect.ts";
+import { disk } from "../../src/resources/disk/disk.ts";
+import { bootFrom, vm } from "../scenarios/parts.ts";
+import { type Body, succeeded, test } from "../support/index.ts";
+import { tally } from "./parts.ts";
+
+const SIZE = 20;
+const fleet = (changes: Body = {}) =>
+  Object.fromEntries(
+    Array.from({ length: SIZE }, (_, index) => [
+      `google_compute_instance.vm${index}`,
+      vm(`vm-${index}`, { network_interface: [{ subnetwork: "default", access_config: [{}] }], ...changes }),
+    ]),
+  );
+
+const REFRESH = { "instances.get": 7, "instances.list": 1, "disks.get": 7, "disks.list": 1 };
+/** Whether an IP is reserved: seven are asked about singly, and the list answers for the rest. */
+const RESERVATIONS = { "addresses.list": 8 };
+const NEW_IMAGE = bootFrom("debian-cloud/debian-11");
+
+test("the checks of a plan that restarts, replaces or deletes a fleet make no request for each VM", async ({
+  direct,
+}) => {
+  await direct.converge(fleet());
+  for (const [action, config, checks] of [
+    ["update", fleet({ machine_type: "e2-medium", allow_stopping_for_update: true }), { "machineTypes.get": 2 }],
+    [
+      "replace",
+      fleet(NEW_IMAGE),
+      { "images.get": 3, "images.getFromFamily": 2, "machineTypes.get": 1, "subnetworks.get": 1 },
+    ],
+    ["delete", {}, {}],
+  ] as const) {
+    tally(direct);
+    const { actions, warnings } = succeeded(await direct.write(config).plan());
+    expect(Object.values(actions)).toEqual(Array(SIZE).fill(action));
+    expect(warnings).toHaveLength(SIZE);
+    expect(tally(direct)).toEqual({ ...REFRESH, ...RESERVATIONS, ...checks });
+  }
+});
+
+test("a look-up that another plan has made costs no second run, unless it must be fresh or follows an apply", async ({
+  direct,
+}) => {
+  await direct.converge({ "google_compute_disk.data": { name: "data", size: 10 } });
+  const prior = direct.state("google_compute_disk.data") ?? {};
+  const options = { env: direct.env, workspace: "default", userAgent: "test", log() {} };
+  const runtime = { ...connect({}, options), log() {}, signal: new AbortController().signal, importHint: () => "" };
+  async function look({ fresh = false } = {}) {
+    let runs = 0;
+    const { status } = await Task.run(runtime, READ_LIMIT, fresh, (task) =>
+      task.compute({}, (world) => {
+        runs++;
+        return world.ask(disk.address(prior));
+      }),
+    );
+    return `${status} in run ${runs}`;
+  }
+  expect([await look(), await look(), await look({ fresh: true })]).toEqual([
+    "found in run 2",
+    "found in run 1",
+    "found in run 2",
+  ]);
+  await apply(disk, { prior, planned: null, config: null, memory: {} }, runtime);
+  expect(await look()).toBe("missing in run 2");
+});
+
+test("a stage that gathers its answers has the earlier ones run twice, and their last result counts", async () => {
+  let drafts = 0;
+  const { result } = await resolve(
+    { defaults: {}, memory: {} },
+    async (message) => ({ status: "missing", message }),
+    (world) => {
+      const draft = ++drafts;
+      return gathering(() => [draft, ...["a", "b", "c"].map((question) => world.ask(question))]);
+    },
+  );
+  expect(result).toMatchObject([2, { message: "a" }, { message: "b" }, { message: "c" }]);
+});
