@@ -39,40 +39,48 @@ export function changesBetween(
 }
 
 function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forced: readonly string[]): Change[] {
-  return Object.entries(fields).flatMap(([name, field]) => {
-    if (field.writeOnly || (field.role === "output" && !field.via)) return [];
-    const from = asObject(have)[name] ?? null;
-    const to = isUnknown(want) ? want : (asObject(want)[name] ?? null);
-    const isResent = isForced(forced, [...parent.after.path, name]);
-    if (!differs(field, from, to) && !isResent) return [];
-
+  const [held, wanted] = [asObject(have), asObject(want)];
+  const changes: Change[] = [];
+  for (const name in fields) {
+    const field = fields[name];
+    if (!field || field.writeOnly || (field.role === "output" && !field.via)) continue;
+    const from = held[name] ?? null;
+    const to = isUnknown(want) ? want : (wanted[name] ?? null);
+    const isResent = forced.length > 0 && isForced(forced, [...parent.after.path, name]);
+    if (!differs(field, from, to) && !isResent) continue;
     const sides = enterBoth(parent, name, want, have, field);
-    const difference = { path: sides.after.path, field, from, to, ...sides };
-    const { kind } = field;
-    if (kind.shape === "blocks" && kind.children && !isUnknown(to)) {
-      return changesOfChildren(difference, kind.fields, kind.children, forced);
-    }
-    const stored = [{ ...difference, method: sides.after.world.memory.ownership?.declared ? record : defer }];
-    if (from === null && addsOnlyDefaults(field, from, to, sides)) return stored;
-    const atEnd = changesAtEnd(difference);
-    const method = atEnd.length > 0 ? byField : methodFor(difference);
-    if (method.effect === "ignore") return [{ ...difference, method: record, isIgnored: true }];
-    if (method.effect !== "descend") {
-      return !isResent && addsOnlyDefaults(field, from, to, sides) ? stored : [{ ...difference, method }];
-    }
-    if (kind.shape === "block") {
-      const inside = changesIn(kind.fields, from, to, sides, forced);
-      return kind.remake ? changesOfChild(difference, inside, kind.remake) : inside;
-    }
-    if (kind.shape !== "blocks") throw new Error(`${showPath(difference.path)} declares no method`);
-    const staying = asList(to).slice(0, asList(from).length);
-    return [
-      ...staying.flatMap((entry, index) =>
-        changesIn(kind.fields, asList(from)[index] ?? null, entry, enterBoth(sides, index), forced),
-      ),
-      ...atEnd,
-    ];
-  });
+    changes.push(...changesOfField({ path: sides.after.path, field, from, to, ...sides }, isResent, forced));
+  }
+  return changes;
+}
+
+function changesOfField(difference: FieldDifference, isResent: boolean, forced: readonly string[]): Change[] {
+  const { field, from, to, before, after } = difference;
+  const sides = { before, after };
+  const { kind } = field;
+  if (kind.shape === "blocks" && kind.children && !isUnknown(to)) {
+    return changesOfChildren(difference, kind.fields, kind.children, forced);
+  }
+  const stored = [{ ...difference, method: after.world.memory.ownership?.declared ? record : defer }];
+  if (from === null && addsOnlyDefaults(field, from, to, sides)) return stored;
+  const atEnd = changesAtEnd(difference);
+  const method = atEnd.length > 0 ? byField : methodFor(difference);
+  if (method.effect === "ignore") return [{ ...difference, method: record, isIgnored: true }];
+  if (method.effect !== "descend") {
+    return !isResent && addsOnlyDefaults(field, from, to, sides) ? stored : [{ ...difference, method }];
+  }
+  if (kind.shape === "block") {
+    const inside = changesIn(kind.fields, from, to, sides, forced);
+    return kind.remake ? changesOfChild(difference, inside, kind.remake) : inside;
+  }
+  if (kind.shape !== "blocks") throw new Error(`${showPath(difference.path)} declares no method`);
+  const staying = asList(to).slice(0, asList(from).length);
+  return [
+    ...staying.flatMap((entry, index) =>
+      changesIn(kind.fields, asList(from)[index] ?? null, entry, enterBoth(sides, index), forced),
+    ),
+    ...atEnd,
+  ];
 }
 
 /**
@@ -162,7 +170,6 @@ function changesOfChild(child: FieldDifference, inside: Change[], remake: Method
 }
 
 function isForced(forced: readonly string[], path: Path): boolean {
-  if (forced.length === 0) return false;
   const shown = showPath(path);
   return forced.some((field) => field === shown || field.startsWith(`${shown}.`) || field.startsWith(`${shown}[`));
 }

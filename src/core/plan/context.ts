@@ -1,6 +1,8 @@
+import type { Diagnostic } from "../diagnostic.ts";
 import type { Outgoing } from "../memory.ts";
 import { Notes } from "../relations/notes.ts";
 import type { Attributes } from "../value.ts";
+import type { ProposalOnBaseline } from "./baseline.ts";
 
 /** What a plan knows beyond its own object. As with a look-up, a call may abandon the computation: see `resolve`. */
 export interface PlanContext {
@@ -21,6 +23,8 @@ export interface PlanContext {
   isJournalled(id: string): boolean;
   /** Whether this run deletes an object that this one depends on. */
   hasRemoved(id: string): boolean;
+  /** What a run of this plan has proposed for the prior state, before it was abandoned. */
+  proposed?: { config: Attributes; proposal: ProposalOnBaseline; remarks: Diagnostic[] };
 }
 
 /** For a plan that can ask nobody. */

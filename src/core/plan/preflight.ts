@@ -15,7 +15,17 @@ import type { Memory, Outgoing } from "../memory.ts";
 import type { Removal } from "../relations/notes.ts";
 import { usesOf } from "../relations/uses.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
-import { type Attributes, asList, asObject, at, filterKeys, isEmpty, showPath, type Value } from "../value.ts";
+import {
+  type Attributes,
+  asList,
+  asObject,
+  at,
+  filterKeys,
+  isEmpty,
+  isUnknown,
+  showPath,
+  type Value,
+} from "../value.ts";
 import { changesBetween } from "./changes.ts";
 import type { PlanContext } from "./context.ts";
 
@@ -51,8 +61,10 @@ type Visit = (kind: AnyScalar, value: string, scope: Scope) => Diagnostic | unde
 function inTexts(kind: Kind, value: Value | undefined, scope: Scope, visit: Visit): Diagnostic[] {
   if (isEmpty(value)) return [];
   switch (kind.shape) {
-    case "scalar":
-      return typeof value === "string" ? [ifKnown(() => visit(kind, value, scope)) ?? []].flat() : [];
+    case "scalar": {
+      const problem = typeof value === "string" && ifKnown(() => visit(kind, value, scope));
+      return problem ? [problem] : [];
+    }
     case "map":
       return [];
     case "list":
@@ -61,12 +73,15 @@ function inTexts(kind: Kind, value: Value | undefined, scope: Scope, visit: Visi
       return asList(value).flatMap((entry, index) =>
         inTexts({ ...kind, shape: "block" }, entry, enter(scope, stepTo(kind, entry, index)), visit),
       );
-    case "block":
-      return Object.entries(kind.fields).flatMap(([name, field]) =>
-        field.role === "output"
-          ? []
-          : inTexts(field.kind, asObject(value)[name], enter(scope, name, asObject(value), field), visit),
-      );
+    case "block": {
+      const [block, found]: [Attributes, Diagnostic[]] = [asObject(value), []];
+      for (const name in kind.fields) {
+        const field = kind.fields[name];
+        if (!field || field.role === "output" || isEmpty(block[name]) || isUnknown(block[name])) continue;
+        found.push(...inTexts(field.kind, block[name], enter(scope, name, block, field), visit));
+      }
+      return found;
+    }
   }
 }
 

@@ -12,17 +12,7 @@ import { objectionsOfNeighbours, warnOfFollowers, warnOfRename } from "../relati
 import type { Blocker } from "../relations/relation.ts";
 import { groupsLosing, turnOfDelete } from "../rollout/budget.ts";
 import { rootScope, type World } from "../scope.ts";
-import {
-  type Attributes,
-  asText,
-  at,
-  distinct,
-  filterKeys,
-  isEmpty,
-  isUnknown,
-  mapValues,
-  type Value,
-} from "../value.ts";
+import { type Attributes, asText, at, distinct, isEmpty, isUnknown, type Value } from "../value.ts";
 import type { PlanContext } from "./context.ts";
 import { levelOf, type Step } from "./steps.ts";
 
@@ -103,11 +93,11 @@ export const isBrief = ({ outcome, level }: Cost, notes: Notes): boolean =>
 export function addedPrecautions({ deletion, fields }: Resource, state: Attributes, config: Attributes): Attributes {
   // The delete is not planned again, so a switch that may prove to be on counts as on.
   const isSwitch = (name: string) => fields[name] !== undefined && countsZero(fields[name]);
-  const given = mapValues(config, (value, name) => (isUnknown(value) ? isSwitch(name) : value));
-  return filterKeys(
-    given,
-    (name) => deletion?.precautions?.includes(name) === true && isEmpty(state[name]) && !isEmpty(given[name]),
-  );
+  const added = (deletion?.precautions ?? []).flatMap((name) => {
+    const value = isUnknown(config[name]) ? isSwitch(name) : config[name];
+    return isEmpty(state[name]) && !isEmpty(value) ? [[name, value]] : [];
+  });
+  return Object.fromEntries(added);
 }
 
 export function planRemoval(

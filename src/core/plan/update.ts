@@ -96,8 +96,7 @@ class UpdatePlanner {
 
   draft(from: Attributes, config: Attributes): Draft {
     const { resource, world, succession } = this;
-    const remarks: Diagnostic[] = [];
-    const proposal = proposeOnBaseline(resource.fields, config, from, { ...world, report: (one) => remarks.push(one) });
+    const { proposal, remarks } = this.propose(from, config);
     const unfinished = world.memory.unfinished?.fields ?? [];
     const editsWith = (forced: string[]) => {
       const found = changesBetween(resource.fields, from, proposal.planned, world, forced);
@@ -140,6 +139,24 @@ class UpdatePlanner {
     const isIdle = steps.length === 0 && changes.every(({ method }) => method.effect === "defer");
     const remade = withRemadeChildren({ planned, hidden: proposal.hidden }, changes, config);
     return { ...proposal, ...remade, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
+  }
+
+  /** This is the costliest stage. Unless it rests on the run's notes, a later run of the plan would find the same. */
+  private propose(from: Attributes, config: Attributes) {
+    const { resource, world, context } = this;
+    let stands = from === this.prior && !resource.basis;
+    if (stands && context.proposed?.config === config) return context.proposed;
+    const remarks: Diagnostic[] = [];
+    const proposal = proposeOnBaseline(resource.fields, config, from, {
+      ...world,
+      report: (one) => remarks.push(one),
+      previewOf(id) {
+        stands = false;
+        return world.previewOf?.(id);
+      },
+    });
+    if (stands) context.proposed = { config, proposal, remarks };
+    return { proposal, remarks };
   }
 
   causeOfReplacement({ replacing }: Draft): RemovalRequest["cause"] | undefined {
