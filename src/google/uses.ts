@@ -2,6 +2,7 @@
 import { BlockList, isIP } from "node:net";
 import { inBeta } from "../core/beta.ts";
 import type { Level } from "../core/level.ts";
+import { oncePerObject } from "../core/once.ts";
 import type { Holder, Neighbour, Use } from "../core/relations/relation.ts";
 import { ifKnown, type Site } from "../core/scope.ts";
 import { asText, type FieldPath, isUnknown } from "../core/value.ts";
@@ -116,19 +117,14 @@ export function ipUse(
 }
 
 /** The plans of a run share each page, and would otherwise each search all of it. */
-const indexedPages = new WeakMap<compute.Schema$InstanceList, Map<string, Instance[]>>();
-
-function vmsByIp(page: compute.Schema$InstanceList): Map<string, Instance[]> {
-  const known = indexedPages.get(page);
-  if (known) return known;
+const vmsByIp = oncePerObject(({ items = [] }: compute.Schema$InstanceList) => {
   const index = new Map<string, Instance[]>();
-  for (const vm of page.items ?? []) {
+  for (const vm of items) {
     const ips = (vm.networkInterfaces ?? []).flatMap((nic) => [nic.networkIP, nic.accessConfigs?.[0]?.natIP]);
     for (const ip of new Set(ips)) if (ip) index.set(ip, [...(index.get(ip) ?? []), vm]);
   }
-  indexedPages.set(page, index);
   return index;
-}
+});
 
 /** Nothing but a VM's own interface shows an IP that is not reserved. */
 function vmsOfZoneWith(ip: string, site: Site): Instance[] {

@@ -1,29 +1,29 @@
-import { existsSync } from "node:fs";
+// The least that it takes to shake hands and give the schema. All else is loaded when a call needs it.
+import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { dataSources, resources } from "../provider/catalogue.ts";
-import { connect } from "../provider/connect.ts";
-import { openJournal } from "../provider/journal.ts";
-import { provider } from "../provider/settings.ts";
-import { VERSION } from "../provider/version.ts";
-import { TARGET_FILE } from "./dropin/files.ts";
+import { IDENTITIES_FILE, SCHEMA_FILE, TARGET_FILE } from "./dropin/files.ts";
+import { openInstallation } from "./dropin/installation.ts";
 import { openLog, toStderr } from "./log.ts";
+import { onDemand } from "./plugin/on-demand.ts";
 import { type Plugin, serve } from "./plugin/serve.ts";
-import { createService } from "./service.ts";
-import { Session } from "./session.ts";
+import { pathOf } from "./wire/service.ts";
 
 const { env } = process;
 const here = dirname(fileURLToPath(import.meta.url));
 const log = openLog(env, toStderr);
-const catalogue = { provider, resources, dataSources };
-const backend = { connect, openJournal, version: VERSION };
 
-function alone(): Plugin {
-  const session = new Session(backend, env, log);
-  return { service: createService(catalogue, session), cancel: () => session.cancel(), log };
+const stored = (method: string, file: string) => [pathOf(method), async () => readFileSync(file)] as const;
+
+async function open(): Promise<Plugin> {
+  const installation = existsSync(join(here, TARGET_FILE)) ? openInstallation(here) : undefined;
+  const folder = installation?.folder ?? here;
+  const replies = new Map([
+    stored("GetSchema", join(folder, SCHEMA_FILE)),
+    ...(installation ? [stored("GetResourceIdentitySchemas", join(folder, IDENTITIES_FILE))] : []),
+  ]);
+  const load = async () => (await import("./open.ts")).openPlugin(here, installation, env, log);
+  return onDemand(replies, pathOf(""), load, log);
 }
 
-// A chunk of its own, which the plain provider never loads.
-const dropIn = async () => (await import("./dropin/plugin.ts")).dropIn(here, catalogue, backend, env, log);
-
-void serve(existsSync(join(here, TARGET_FILE)) ? dropIn : alone(), env);
+void serve(open, env);

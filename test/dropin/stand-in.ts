@@ -111,7 +111,7 @@ async function answer(method, bytes) {
 }
 
 const streams = {
-  async ListResource(bytes, send, signal) {
+  async ListResource(bytes, send, { signal }) {
     const shape = shapeFor("", decodeMessage("ListRequest", bytes).typeName);
     for (const name of ["a", "b"]) send(encodeMessage("ListEvent", { state: wire(conformed(shape, { name })) }));
     await new Promise((done) => signal.addEventListener("abort", done));

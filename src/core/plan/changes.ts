@@ -1,6 +1,6 @@
 import { stepToChild } from "../children.ts";
 import type { Children } from "../declare/children.ts";
-import { countsZero, type Field, type Fields } from "../declare/field.ts";
+import { countsZero, type Field, type Fields, fieldEntries } from "../declare/field.ts";
 import { byField, type Change, defer, type FieldDifference, type Method, record, replace } from "../declare/method.ts";
 import { enterBoth, type Sides, setsNothing } from "../equivalence.ts";
 import { exceeds } from "../level.ts";
@@ -41,9 +41,8 @@ export function changesBetween(
 function changesIn(fields: Fields, have: Value, want: Value, parent: Sides, forced: readonly string[]): Change[] {
   const [held, wanted] = [asObject(have), asObject(want)];
   const changes: Change[] = [];
-  for (const name in fields) {
-    const field = fields[name];
-    if (!field || field.writeOnly || (field.role === "output" && !field.via)) continue;
+  for (const [name, field] of fieldEntries(fields)) {
+    if (field.writeOnly || (field.role === "output" && !field.via)) continue;
     const from = held[name] ?? null;
     const to = isUnknown(want) ? want : (wanted[name] ?? null);
     const isResent = forced.length > 0 && isForced(forced, [...parent.after.path, name]);
@@ -90,7 +89,7 @@ function changesOfField(difference: FieldDifference, isResent: boolean, forced: 
 function addsOnlyDefaults({ kind }: Field, from: Value, to: Value, sides: Sides): boolean {
   const holdsIn = (fields: Fields, held: Value, wanted: Value, parent: Sides) =>
     isObject(wanted) &&
-    Object.entries(fields).every(([name, field]) => {
+    fieldEntries(fields).every(([name, field]) => {
       const [old = null, next = null] = [asObject(held)[name], wanted[name]];
       return (
         !differs(field, old, next) || addsOnlyDefaults(field, old, next, enterBoth(parent, name, wanted, held, field))

@@ -5,7 +5,7 @@ import { allowedFor, approval } from "../cost/allow.ts";
 import type { Loss } from "../cost/loss.ts";
 import { namesOf } from "../cost/verdict.ts";
 import { isAbandoned } from "../declare/controls.ts";
-import { countsZero, type Field } from "../declare/field.ts";
+import { countsZero, type Field, fieldEntries } from "../declare/field.ts";
 import type { AnyScalar, Kind } from "../declare/kind.ts";
 import { type Change, isOnlyRecorded } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
@@ -75,9 +75,8 @@ function inTexts(kind: Kind, value: Value | undefined, scope: Scope, visit: Visi
       );
     case "block": {
       const [block, found]: [Attributes, Diagnostic[]] = [asObject(value), []];
-      for (const name in kind.fields) {
-        const field = kind.fields[name];
-        if (!field || field.role === "output" || isEmpty(block[name]) || isUnknown(block[name])) continue;
+      for (const [name, field] of fieldEntries(kind.fields)) {
+        if (field.role === "output" || isEmpty(block[name]) || isUnknown(block[name])) continue;
         found.push(...inTexts(field.kind, block[name], enter(scope, name, block, field), visit));
       }
       return found;

@@ -1,0 +1,3 @@
+import { SERVICE } from "./layout.ts";
+
+export const pathOf = (method: string) => `/${SERVICE}/${method}`;
