@@ -20,7 +20,7 @@ import {
   withoutLinks,
 } from "../relations/uses.ts";
 import { describeGroup, groupsOfUpdate } from "../rollout/budget.ts";
-import { enter, rootScope, type World } from "../scope.ts";
+import { enter, gathering, rootScope, type World } from "../scope.ts";
 import {
   type Attributes,
   asObject,
@@ -96,8 +96,7 @@ class UpdatePlanner {
 
   draft(from: Attributes, config: Attributes): Draft {
     const { resource, world, succession } = this;
-    const remarks: Diagnostic[] = [];
-    const proposal = proposeOnBaseline(resource.fields, config, from, { ...world, report: (one) => remarks.push(one) });
+    const { proposal, remarks } = this.propose(from, config);
     const unfinished = world.memory.unfinished?.fields ?? [];
     const editsWith = (forced: string[]) => {
       const found = changesBetween(resource.fields, from, proposal.planned, world, forced);
@@ -142,6 +141,24 @@ class UpdatePlanner {
     return { ...proposal, ...remade, from, changes, replacing, refused, steps, resent, isEmpty: isIdle };
   }
 
+  /** This is the costliest stage. Unless it rests on the run's notes, a later run of the plan would find the same. */
+  private propose(from: Attributes, config: Attributes) {
+    const { resource, world, context } = this;
+    let stands = from === this.prior && !resource.basis;
+    if (stands && context.proposed?.config === config) return context.proposed;
+    const remarks: Diagnostic[] = [];
+    const proposal = proposeOnBaseline(resource.fields, config, from, {
+      ...world,
+      report: (one) => remarks.push(one),
+      previewOf(id) {
+        stands = false;
+        return world.previewOf?.(id);
+      },
+    });
+    if (stands) context.proposed = { config, proposal, remarks };
+    return { proposal, remarks };
+  }
+
   causeOfReplacement({ replacing }: Draft): RemovalRequest["cause"] | undefined {
     const { resource, prior, config, world } = this;
     if (replacing.length === 0) return this.parentIsReplaced();
@@ -172,11 +189,8 @@ class UpdatePlanner {
     const { resource, prior, config, world, context } = this;
     const { planned, changes, replacing } = draft;
     const successor = { id: idIfKnown(resource, planned) ?? "", cap: planned.max_disruption ?? null, config, planned };
-    const { steps, cost, removal, announce } = planRemoval(
-      resource,
-      { state: prior, successor, cause },
-      world,
-      context,
+    const { steps, cost, removal, announce } = gathering(() =>
+      planRemoval(resource, { state: prior, successor, cause }, world, context),
     );
     const shown = hide(planned, draft.hidden);
     return {
