@@ -3,8 +3,7 @@
 import { createHash } from "node:crypto";
 import {
   appendFileSync,
-  existsSync,
-  fstatSync,
+  closeSync,
   mkdirSync,
   openSync,
   readdirSync,
@@ -51,15 +50,14 @@ export function openLines<T>(folder: string, topic: string) {
       if (Date.now() - statSync(join(folder, name)).mtimeMs > STALE_MS) rmSync(join(folder, name), { force: true });
     }
   };
-  // It stays open, as the plan of one delete asks for news a dozen times.
-  let descriptor: number | undefined;
-  const opened = () => (descriptor ??= openSync(file, "a+", 0o600));
-  const probe = Buffer.alloc(1);
-  const readOn = (): Line<T>[] => {
-    if (descriptor === undefined && !existsSync(file)) return [];
-    if (readSync(opened(), probe, 0, 1, offset) === 0) return [];
-    const bytes = Buffer.alloc(fstatSync(opened()).size - offset);
-    readSync(opened(), bytes, 0, bytes.length, offset);
+  const readOn = (size: number): Line<T>[] => {
+    const bytes = Buffer.alloc(size - offset);
+    const descriptor = openSync(file, "r");
+    try {
+      readSync(descriptor, bytes, 0, bytes.length, offset);
+    } finally {
+      closeSync(descriptor);
+    }
     const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
     offset += whole.length;
     const lines = whole.toString().split("\n").filter(Boolean);
@@ -71,12 +69,15 @@ export function openLines<T>(folder: string, topic: string) {
       isSwept = true;
       const line: Line<T> = { from: process.pid, at: Date.now(), body };
       const write = () => {
-        appendFileSync(opened(), `${JSON.stringify(line)}\n`);
+        appendFileSync(file, `${JSON.stringify(line)}\n`, { mode: 0o600 });
         return true;
       };
       return attempt(write) ?? false;
     },
-    news: (): Line<T>[] => attempt(readOn) ?? [],
+    news(): Line<T>[] {
+      const size = attempt(() => statSync(file, { throwIfNoEntry: false })?.size) ?? 0;
+      return (size > offset && attempt(() => readOn(size))) || [];
+    },
   };
 }
 

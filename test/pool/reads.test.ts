@@ -1,6 +1,6 @@
 import { expect } from "vitest";
+import { tally } from "../reads/parts.ts";
 import { succeeded, test } from "../support/index.ts";
-import { tally } from "../vm/parts.ts";
 import { nodes, POOL, stored, taint, web } from "./parts.ts";
 
 test("an update reads the pool and its group once before each call, and once after the last", async ({ direct }) => {

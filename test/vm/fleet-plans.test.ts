@@ -5,9 +5,9 @@ import { READ_LIMIT, Task } from "../../src/core/run/task.ts";
 import { gathering, resolve } from "../../src/core/scope.ts";
 import { connect } from "../../src/provider/connect.ts";
 import { disk } from "../../src/resources/disk/disk.ts";
+import { tally } from "../reads/parts.ts";
 import { bootFrom, vm } from "../scenarios/parts.ts";
 import { type Body, succeeded, test } from "../support/index.ts";
-import { tally } from "./parts.ts";
 
 const SIZE = 20;
 const fleet = (changes: Body = {}) =>

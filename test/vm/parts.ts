@@ -12,12 +12,3 @@ export async function expectRefusal(direct: Direct, config: Config, text: string
   expect(errors.map(({ summary, detail }) => `${summary}\n${detail}`).join()).toContain(text);
   expect(calls).toEqual([]);
 }
-
-/** The requests since the last tally, by method. */
-export function tally({ emulator }: Direct) {
-  const counts: Record<string, number> = {};
-  for (const { id } of emulator.calls)
-    counts[id.replace("compute.", "")] = (counts[id.replace("compute.", "")] ?? 0) + 1;
-  emulator.clearCalls();
-  return counts;
-}

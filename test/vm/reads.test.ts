@@ -2,9 +2,9 @@ import { setMaxListeners } from "node:events";
 import { expect } from "vitest";
 import { connect } from "../../src/provider/connect.ts";
 import { zone } from "../properties/world.ts";
+import { tally } from "../reads/parts.ts";
 import { vm } from "../scenarios/parts.ts";
 import { type Direct, test } from "../support/index.ts";
-import { tally } from "./parts.ts";
 
 const nameOf = (index: number) => `vm-${String(index).padStart(4, "0")}`;
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
@@ -65,7 +65,7 @@ test("a few reads of a large project do not list it, and more list only what the
 test("every page is read once", async ({ direct }) => {
   const answers = await disks(direct, 1200).getAll(range(1200));
   expect(answers.map((answer) => answer.status === "found" && answer.body.name)).toEqual(range(1200).map(nameOf));
-  expect(tally(direct)).toEqual({ "disks.get": 7, "disks.list": 3 });
+  expect(tally(direct)).toEqual({ "disks.list": 3 });
 });
 
 test("an object that the list lacks is gone only if a get says so", async ({ direct }) => {
