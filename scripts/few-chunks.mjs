@@ -5,7 +5,9 @@ import { readdirSync } from "node:fs";
 import { join, relative } from "node:path";
 
 const MAIN = "src/terraform/main.ts";
-/** What main.ts loads for any call but the first. All later imports follow it. */
+/** It must not wait for the common files. */
+const EARLY = "src/terraform/dropin/early-start.ts";
+/** What main.ts loads for any call but that for the schema. All later imports follow it. */
 const OPEN = "src/terraform/open.ts";
 const COMMON_FOLDERS = ["src/google", "src/google/kinds", "src/parts/common"];
 const NAMESPACE = "with-common";
@@ -24,7 +26,10 @@ export function fewChunks(root) {
         kind === "dynamic-import" ? { path: relative(root, join(resolveDir, path)), namespace: NAMESPACE } : undefined,
       );
       build.onLoad({ filter: /./, namespace: NAMESPACE }, ({ path }) => ({
-        contents: [...common.map((file) => `import "./${file}";`), `export * from "./${path}";`].join("\n"),
+        contents: [
+          ...(path === EARLY ? [MAIN] : common).map((file) => `import "./${file}";`),
+          `export * from "./${path}";`,
+        ].join("\n"),
         resolveDir: root,
       }));
     },

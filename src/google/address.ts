@@ -3,14 +3,18 @@ import { Failure, InputError } from "../core/diagnostic.ts";
 import type { Answer, Site } from "../core/scope.ts";
 import { asList, asObject, at, type JsonObject, textAt } from "../core/value.ts";
 
+/** Nearly every value is such, and needs no escape. */
+const PLAIN = /^[\w-]+$/;
+
 /** Builds part of an API address. Each value stays within its segment, whatever it holds. */
 export function path(parts: TemplateStringsArray, ...values: string[]): string {
-  const escaped = values.map((value) => {
-    if (/^\.{0,2}$/.test(value))
+  let built = parts[0] ?? "";
+  for (const [index, value] of values.entries()) {
+    if (value === "" || value === "." || value === "..")
       throw new InputError("Incomplete reference", `"${value}" cannot be part of ${parts.join("…")}.`);
-    return encodeURIComponent(value).replaceAll("%3A", ":");
-  });
-  return String.raw({ raw: parts }, ...escaped);
+    built += (PLAIN.test(value) ? value : encodeURIComponent(value).replaceAll("%3A", ":")) + parts[index + 1];
+  }
+  return built;
 }
 
 export const withQuery = (address: string, query: Record<string, string>): string =>

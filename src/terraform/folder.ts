@@ -28,6 +28,13 @@ export const configMentions = (module: string, pattern: RegExp): boolean =>
     (name) => CONFIG_FILE.test(name) && pattern.test(textIn(join(module, name))),
   );
 
+/** Whether the root module, or one that `init` has installed, has this text. */
+export function anyModuleMentions(dataFolder: string, pattern: RegExp): boolean {
+  const manifest = jsonIn(join(dataFolder, "modules", "modules.json"));
+  const folders = [".", ...asList(at(manifest, "Modules")).map((module) => textAt(module, "Dir"))];
+  return folders.some((folder) => configMentions(folder, pattern));
+}
+
 /** The providers in the lock file, which the CLI writes in one fixed layout. */
 export const lockedProviders = (): { source: string; version: string }[] =>
   [...textIn(".terraform.lock.hcl").matchAll(LOCK_ENTRY)].map(([, source = "", version = ""]) => ({ source, version }));

@@ -1,15 +1,6 @@
 // What the config's `lifecycle` blocks may say. The protocol shows `replace_triggered_by` only in a second plan call,
 // which an error in the first one prevents, and `create_before_destroy` never.
-import { join } from "node:path";
-import { asList, at, textAt } from "../core/value.ts";
-import { configMentions, jsonIn } from "./folder.ts";
-
-/** Whether the root module, or one that `init` has installed, has this text. */
-function anyModuleMentions(dataFolder: string, pattern: RegExp): boolean {
-  const manifest = jsonIn(join(dataFolder, "modules", "modules.json"));
-  const folders = [".", ...asList(at(manifest, "Modules")).map((module) => textAt(module, "Dir"))];
-  return folders.some((folder) => configMentions(folder, pattern));
-}
+import { anyModuleMentions } from "./folder.ts";
 
 export const configHasTriggers = (dataFolder: string): boolean => anyModuleMentions(dataFolder, /replace_triggered_by/);
 

@@ -22,7 +22,10 @@ async function open(): Promise<Plugin> {
     stored("GetSchema", join(folder, SCHEMA_FILE)),
     ...(installation ? [stored("GetResourceIdentitySchemas", join(folder, IDENTITIES_FILE))] : []),
   ]);
-  const load = async () => (await import("./open.ts")).openPlugin(here, installation, env, log);
+  const load = async () => {
+    const child = installation && (await import("./dropin/early-start.ts")).launchIfNeeded(installation, env);
+    return (await import("./open.ts")).openPlugin(here, installation && { ...installation, child }, env, log);
+  };
   return onDemand(replies, pathOf(""), load, log);
 }
 

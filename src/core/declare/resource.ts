@@ -26,6 +26,8 @@ export interface Declaration<S = Attributes> {
 
 export interface Reader {
   defaults: Attributes;
+  /** False where a read may come from a cache, as in a refresh. Then the order of reads proves nothing. */
+  readonly fresh?: boolean;
   get(address: string): Promise<Answer>;
   warn(diagnostic: Diagnostic): void;
 }

@@ -50,7 +50,7 @@ export class Task implements Prober {
   private constructor(
     readonly runtime: Runtime,
     signal: AbortSignal,
-    private readonly fresh: boolean,
+    readonly fresh: boolean,
     private readonly limit: Limit,
     private readonly clock: Clock,
   ) {

@@ -27,6 +27,7 @@ import { RANKS } from "./ranks.ts";
 import { autoDeletedBootDisk, removeVm } from "./removal.ts";
 import { vmReplacement } from "./replacement.ts";
 import { rollout } from "./rollout/groups.ts";
+import { bootDiskIn } from "./swap/disks.ts";
 import { asBeforeSwap, swap } from "./swap/swap.ts";
 import { bindTags, updateLive, updateStopped } from "./update.ts";
 import { usesOfVm } from "./uses.ts";
@@ -58,16 +59,27 @@ const setServiceAccount = method("setServiceAccount", "restart", ({ address, lat
   }),
 ]);
 
+const DISK_PATH = /^projects\/[^/]+\/(zones|regions)\/[^/]+\/disks\/[^/]+$/;
+
+/** A refresh reads it alongside the VM, as it is nearly always the boot disk still. A later read reports any trouble. */
+async function lastBootDisk(stored: Vm, reader: Reader): Promise<Disk | undefined> {
+  const disk = bootDiskIn(stored);
+  if (reader.fresh !== false || !DISK_PATH.test(disk)) return undefined;
+  const answer = await reader.get(addressOfLink(disk)).catch(() => undefined);
+  return answer?.status === "found" ? mustExist<Disk>(answer) : undefined;
+}
+
 /**
  * If the boot disk cannot be seen, as while it is detached for a rescue, the state keeps what it had: that must not
  * look like a change that replaces the VM. An import has no state to keep.
  */
 async function observeVm(stored: Vm, reader: Reader): Promise<InstanceWithDisk | undefined> {
-  const vm = await instances.members.observe(stored, reader);
+  const [vm, known] = await Promise.all([instances.members.observe(stored, reader), lastBootDisk(stored, reader)]);
   if (!vm) return undefined;
   const swapping = await asBeforeSwap(vm, stored, reader);
   if (swapping) return swapping;
   const source = bootDiskOf(vm)?.source;
+  if (known && known.selfLink === source) return { ...vm, $bootDisk: known };
   const answer = source ? await reader.get(addressOfLink(source)) : undefined;
   if (answer?.status === "found") return { ...vm, $bootDisk: mustExist<Disk>(answer) };
   const reason = answer?.message ?? "It has no boot disk attached.";

@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { messageOf } from "../../core/diagnostic.ts";
+import type { Child } from "./child.ts";
 import {
   digestOf,
   EXECUTABLE_FILE,
@@ -22,6 +23,8 @@ export interface Installation {
   /** Holds the real provider. */
   folder: string;
   survey: Survey;
+  /** The real provider, if it has been started ahead of need. */
+  child?: Child;
 }
 
 function readStored<T>(file: string): T {

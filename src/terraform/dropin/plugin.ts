@@ -1,5 +1,4 @@
 // Steady in the place of the whole of hashicorp/google.
-import { join } from "node:path";
 import { once, oncePer } from "../../core/once.ts";
 import type { Cloud } from "../../core/run/ports.ts";
 import { underRelease } from "../../provider/incumbent/releases.ts";
@@ -11,8 +10,8 @@ import { failure, serviceOf } from "../service.ts";
 import { type Backend, Session } from "../session.ts";
 import { METHODS } from "../wire/layout.ts";
 import { decodeMessage, encodeMessage, type Message } from "../wire/protobuf.ts";
-import { Child } from "./child.ts";
-import { EXECUTABLE_FILE, labelOf } from "./files.ts";
+import { launch } from "./early-start.ts";
+import { labelOf } from "./files.ts";
 import { fitOf, hasExtras } from "./fit.ts";
 import type { Installation } from "./installation.ts";
 import { open } from "./packed.ts";
@@ -33,9 +32,9 @@ export function dropIn(
   env: NodeJS.ProcessEnv,
   log: Log,
 ): Plugin {
-  const { target, folder, survey } = installation;
+  const { target, survey, child } = installation;
   const served = { ...declared, resources: declared.resources.map((one) => underRelease(target.version, one)) };
-  const upstream = new Upstream(labelOf(target), () => new Child(join(folder, EXECUTABLE_FILE), env, "inherit"), env);
+  const upstream = new Upstream(labelOf(target), () => launch(installation, env), env, child);
   const connect: Backend["connect"] = async (config, options) => {
     const connection = await backend.connect(config, { ...options, sharedConfig: true });
     // The schema of google-beta has outputs that only the beta API shows.

@@ -19,7 +19,6 @@ const AFTER_APPLY =
   "the object if it exists.";
 
 export class Upstream {
-  private child?: Child;
   /** The calls about the provider block that it has yet to get. */
   private readonly owed: [SetUp, Uint8Array][] = [];
   private caughtUp: Promise<void> = Promise.resolve();
@@ -29,11 +28,12 @@ export class Upstream {
   /** What it said of the provider block, for the next reply to carry. */
   readonly warnings: Message<"Diagnostic">[] = [];
 
-  /** `label` names it in messages: "hashicorp/google 7.33.0". */
+  /** `label` names it in messages: "hashicorp/google 7.33.0". `child` is one that has been started already. */
   constructor(
     readonly label: string,
     private readonly launch: () => Child,
     private readonly env: NodeJS.ProcessEnv,
+    private child?: Child,
   ) {}
 
   /** Keeps a call about the provider block until there is work that depends on it. */
