@@ -1,6 +1,7 @@
 import type { Resource } from "./declare/resource.ts";
 import { applyRule } from "./declare/unset.ts";
 import { InputError } from "./diagnostic.ts";
+import { oncePerObject } from "./once.ts";
 import { enter, rootScope, type World } from "./scope.ts";
 import type { Attributes } from "./value.ts";
 
@@ -8,8 +9,9 @@ import type { Attributes } from "./value.ts";
 const fieldIn = (segment: string) => /^\{(\w+)\}$/.exec(segment)?.[1];
 
 /** The fields that say which object this is. */
-export const locatingFields = ({ importIds }: Resource): string[] =>
-  (importIds[0] ?? "").split("/").flatMap((part) => fieldIn(part) ?? []);
+export const locatingFields = oncePerObject(({ importIds }: Resource): readonly string[] =>
+  (importIds[0] ?? "").split("/").flatMap((part) => fieldIn(part) ?? []),
+);
 
 function match(form: string, segments: string[]): Attributes | undefined {
   const pattern = form.split("/");
