@@ -1,4 +1,4 @@
-import { expect } from "vitest";
+import { afterAll, expect } from "vitest";
 import {
   block,
   defineResource,
@@ -36,6 +36,8 @@ function inlinePool(name) {
   return required(block({ node_config }), "A pool.");
 }
 
+// Later test files share the catalogue.
+afterAll(() => void resources.pop());
 resources.push(
   defineResource(
     part()({

@@ -8,14 +8,13 @@ test("an update reads the pool and its group once before each call, and once aft
   await direct.converge(marked("a"));
   tally(direct);
   await direct.converge(marked("b"));
-  const gke = "container.projects.locations";
   // One more of each is the refresh.
   expect(tally(direct)).toEqual({
-    [`${gke}.clusters.nodePools.get`]: 5,
+    "nodePools.get": 5,
     "instanceGroupManagers.get": 5,
-    [`${gke}.operations.list`]: 3,
-    [`${gke}.clusters.nodePools.update`]: 3,
-    [`${gke}.operations.get`]: 3,
+    "operations.list": 3,
+    "nodePools.update": 3,
+    "operations.get": 3,
   });
 });
 
