@@ -1,9 +1,11 @@
 // The installed package as a process, with the stand-in as its child.
 import { execFileSync } from "node:child_process";
-import { cpSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { Child } from "../../src/terraform/dropin/child.ts";
+import { launchIfNeeded } from "../../src/terraform/dropin/early-start.ts";
+import { openInstallation } from "../../src/terraform/dropin/installation.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
 import { pathOf } from "../../src/terraform/wire/service.ts";
 import { unwire, wire } from "./engine.ts";
@@ -102,4 +104,21 @@ test("a mirror can be moved whole, and a package that is copied alone says what 
   await expect(launch(packageIn(join(root, "alone"))).steady.call(pathOf("GetSchema"), EMPTY)).rejects.toThrow(
     "stands in for hashicorp/google 7.99.0, and cannot find the real one",
   );
+});
+
+test.each([
+  ['resource "google_compute_network" "a" {}', true],
+  ['data "google_project" "a" {}', true],
+  ['resource "google_compute_instance_iam_member" "a" {}', true],
+  ['resource "google_compute_instance" "a" {}\ndata "google_compute_image" "b" {}', false],
+  ['# resource "google_compute_network" "a" {}\nresource "random_id" "b" {}', false],
+])("for a module with %j, the upstream starts ahead of need: %s", async (config, starts) => {
+  const data = join(root, `data-${++launches}`);
+  mkdirSync(join(data, "modules"), { recursive: true });
+  writeFileSync(join(data, "modules/modules.json"), JSON.stringify({ Modules: [{ Dir: data }] }));
+  writeFileSync(join(data, "main.tf"), config);
+  const env = { TMPDIR: root, TF_DATA_DIR: data, STAND_IN_LOG: join(data, "log") };
+  const child = launchIfNeeded(openInstallation(packageIn(mirror)), env);
+  await child?.close();
+  expect(child !== undefined).toBe(starts);
 });

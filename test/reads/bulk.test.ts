@@ -21,7 +21,7 @@ const spread = (count: number) => range(count).map((index) => `${"abc"[index % 3
 test.for([
   ["seven objects list nothing", spread(7), { "disks.get": 7 }],
   ["the eighth pays for one zone, and no more", spread(10), { "disks.get": 9, "disks.list": 1 }],
-  ["four more pay for each further zone", spread(40), { "disks.get": 10, "disks.list": 3 }],
+  ["three more pay for each further zone", spread(40), { "disks.get": 10, "disks.list": 3 }],
   ["a zone with one object is not listed", [...disksIn("a", 30), "b0"], { "disks.get": 8, "disks.list": 1 }],
 ] as const)("over several zones, %s", async ([, names, requests], { direct }) => {
   expect(await readDisks(direct, [...names])).toEqual(requests);

@@ -52,7 +52,7 @@ test("the requests of an estate's empty plan do not grow with it", async ({ dire
     "instanceGroupManagers.get": 8,
     "instanceGroupManagers.list": 3,
     // Through v1 for their own resources, and through the beta for the VMs.
-    "instanceTemplates.get": 9,
+    "instanceTemplates.get": 8,
     "instanceTemplates.list": 2,
     "instances.get": 10,
     "instances.list": 3,

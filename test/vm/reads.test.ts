@@ -62,6 +62,32 @@ test("a few reads of a large project do not list it, and more list only what the
   expect(tally(direct)).toEqual({ "disks.get": 9, "disks.list": 2 });
 });
 
+test("reads that come one by one, all from the second page, are single only until that page is paid for", async ({
+  direct,
+}) => {
+  const { get } = disks(direct, 1000);
+  for (const index of range(20)) await get(900 + index);
+  expect(tally(direct)).toEqual({ "disks.get": 10, "disks.list": 2 });
+});
+
+test("a VM's boot disk is read while the VM is, and counts only if the VM still has it", async ({ direct }) => {
+  await direct.converge(fleet(1));
+  tally(direct);
+  const held = direct.emulator.inject({ method: "instances.get", effect: "holdBefore" });
+  const planning = direct.expectEmptyPlan();
+  await expect.poll(() => direct.emulator.calls.map(({ id }) => id)).toContain("compute.disks.get");
+  held.release();
+  await planning;
+  expect(tally(direct)).toEqual({ "instances.get": 1, "disks.get": 1 });
+
+  const other = `${zone}/disks/other`;
+  direct.emulator.add(other, { sizeGb: "77" });
+  const editRead = (object) => Object.assign(object.disks[0], { source: direct.emulator.get(other).selfLink });
+  direct.emulator.inject({ method: "instances.get", effect: { editRead }, times: Infinity });
+  await direct.apply();
+  expect(direct.state("google_compute_instance.vm0").boot_disk.initialize_params.size).toBe(77);
+});
+
 test("every page is read once", async ({ direct }) => {
   const answers = await disks(direct, 1200).getAll(range(1200));
   expect(answers.map((answer) => answer.status === "found" && answer.body.name)).toEqual(range(1200).map(nameOf));

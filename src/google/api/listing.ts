@@ -5,7 +5,7 @@ import { withQuery } from "../address.ts";
 /** Reads of this many objects pay for the first page of a list. */
 const READS_FOR_FIRST_PAGE = 8;
 /** Each further page must be paid for too, so that a few reads never list a large project. */
-const READS_PER_PAGE = 4;
+const READS_PER_PAGE = 3;
 /** A list of a place with one wanted object would save nothing. */
 const FEWEST_READS = 2;
 
