@@ -26,7 +26,15 @@ export type Handlers = { [M in Handled]: (request: Request<M>) => Reply<M> | Pro
 /** The planner and the executor, which a start that only validates never loads. */
 const lifecycle = once(() => import("../core/lifecycle.ts"));
 
-export function createHandlers({ provider, resources, dataSources, identities }: Served, session: Session): Handlers {
+/**
+ * Comes before any delete, which may be the first half of a replacement. An install of another build takes this one's
+ * files away, and must not keep the run from making the new object, or one that it needs.
+ */
+export const loadAll = ({ resources, dataSources }: Served) =>
+  Promise.all([resources.all(), dataSources.all(), lifecycle()]);
+
+export function createHandlers(served: Served, session: Session): Handlers {
+  const { provider, resources, dataSources, identities } = served;
   const upgrade = async (
     resource: Resource,
     version = 0,
@@ -99,6 +107,7 @@ export function createHandlers({ provider, resources, dataSources, identities }:
       if (!request.planned?.msgpack?.length && !request.planned?.json?.length) {
         throw new InputError("Cannot read the plan", "The request to apply a change holds no plan.");
       }
+      if (!planned) await loadAll(served);
       const { memory, foreign } = decodePrivate(request.private);
       const { apply } = await lifecycle();
       const outcome = await apply(resource, { prior, planned, config, memory }, session.runtime);

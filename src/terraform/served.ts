@@ -35,6 +35,10 @@ export class Types<T extends Declaration> {
     throw new InputError(`Steady has no ${this.noun} ${JSON.stringify(type.slice(0, 100))}`, `It serves ${served}.`);
   }
 
+  all(): Promise<T[]> {
+    return Promise.all([...this.loaders.values()].map((load) => load()));
+  }
+
   map(change: (declaration: T) => T): Types<T> {
     const changed = mapValues(Object.fromEntries(this.loaders), (load) => () => load().then(change));
     return new Types(this.noun, changed);

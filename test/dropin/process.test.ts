@@ -1,12 +1,12 @@
 // The installed package as a process, with the stand-in as its child.
 import { execFileSync } from "node:child_process";
-import { cpSync } from "node:fs";
+import { cpSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { Child } from "../../src/terraform/dropin/child.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
 import { pathOf } from "../../src/terraform/wire/service.ts";
-import { unwire, wire } from "./engine.ts";
+import { summaries, unwire, wire } from "./engine.ts";
 import { buildStandIn, callsIn, installInto, packageIn, scratch } from "./mirror.ts";
 
 const root = scratch();
@@ -102,4 +102,20 @@ test("a mirror can be moved whole, and a package that is copied alone says what 
   await expect(launch(packageIn(join(root, "alone"))).steady.call(pathOf("GetSchema"), EMPTY)).rejects.toThrow(
     "stands in for hashicorp/google 7.99.0, and cannot find the real one",
   );
+});
+
+test("once a delete has begun, the run needs no file that an install of another build would remove", async () => {
+  cpSync(mirror, join(root, "reinstalled"), { recursive: true });
+  const folder = packageIn(join(root, "reinstalled"));
+  const { steady } = launch(folder);
+  const deletion = { typeName: "google_thing", prior: wire({ name: "old", id: "a" }), planned: wire(null) };
+  await steady.call(pathOf("ApplyResourceChange"), encodeMessage("ApplyRequest", deletion));
+  for (const name of readdirSync(folder)) if (name.endsWith(".mjs")) rmSync(join(folder, name));
+
+  const types = ["address", "instance_template", "per_instance_config"].map((name) => `google_compute_${name}`);
+  for (const typeName of types) {
+    const request = encodeMessage("CheckRequest", { typeName, config: wire({ name: "new" }) });
+    const reply = decodeMessage("DiagnosticsReply", await steady.call(pathOf("ValidateResourceTypeConfig"), request));
+    expect(summaries(reply), typeName).not.toContain("A file of Steady's is missing");
+  }
 });

@@ -87,6 +87,14 @@ test("a type whose code has gone is refused, and keeps its state", async () => {
   expect(unwire(reply.state)).toEqual({ name: "prod" });
 });
 
+test("nothing is deleted while the code of another type, which the rest of the run may need, has gone", async () => {
+  const call = launchWithout(CODE.cluster);
+  await call("Configure", { config: wire({}) });
+  const reply = await call("ApplyResourceChange", { typeName: VM, prior: wire({ name: "web" }), planned: wire(null) });
+  expect(summaries(reply)).toEqual(["A file of Steady's is missing"]);
+  expect(unwire(reply.state)).toEqual({ name: "web" });
+});
+
 test("a cancellation that comes before the plugin has loaded reaches it before any call", async () => {
   const events = [];
   const service = new Map([["/p/Work", async () => void events.push("work")]]);

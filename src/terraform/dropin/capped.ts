@@ -1,6 +1,6 @@
 // The handlers of the types that have `max_disruption`: those that Steady serves, and those that it only guards.
 import { resolve } from "node:path";
-import { oncePer } from "../../core/once.ts";
+import { once, oncePer } from "../../core/once.ts";
 import { GroupNotes } from "../../provider/incumbent/group-notes.ts";
 import { GROUPS, TEMPLATES } from "../../provider/incumbent/neighbours.ts";
 import { dataFolderOf } from "../folder.ts";
@@ -24,11 +24,17 @@ interface DropIn {
   env: NodeJS.ProcessEnv;
 }
 
+const forwardCode = once(() => import("./forward.ts"));
+const notingCode = once(() => import("./template-notes.ts"));
+
+/** What `cappedTypes` would load when a call needs it. */
+export const loadAhead = () => Promise.all([forwardCode(), notingCode()]);
+
 export function cappedTypes({ served, survey, own, upstream, block, session, env }: DropIn) {
   const notes = new GroupNotes(resolve(dataFolderOf(env), "steady-runs"));
   // The guard needs every type's declaration, and most runs forward none of these types.
   const forward = delegating(async () => {
-    const { forwarding } = await import("./forward.ts");
+    const { forwarding } = await forwardCode();
     return forwarding(upstream, session, survey.capped, notes, () => !block.needsUpstream());
   });
 
@@ -45,7 +51,7 @@ export function cappedTypes({ served, survey, own, upstream, block, session, env
   return oncePer(async (type: string): Promise<ResourceHandlers> => {
     const handlers = await routerFor(type);
     if (!GROUPS.includes(type) && !TEMPLATES.includes(type)) return handlers;
-    const { notingGroups, notingTemplates } = await import("./template-notes.ts");
+    const { notingGroups, notingTemplates } = await notingCode();
     return GROUPS.includes(type) ? notingGroups(handlers, notes) : notingTemplates(handlers, notes);
   });
 }

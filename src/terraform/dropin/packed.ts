@@ -8,6 +8,9 @@ import { pack, takeAttribute, unpack } from "../wire/msgpack.ts";
 export const packed = (wire: WireValue | undefined): Uint8Array | undefined =>
   wire?.msgpack?.length ? wire.msgpack : wire?.json?.length ? pack(parseJson(wire.json)) : undefined;
 
+const NIL = 0xc0;
+export const isNull = (wire: WireValue | undefined): boolean => packed(wire)?.[0] === NIL;
+
 /** A whole object, in the shape in which it travels. */
 export function open(wire: WireValue | undefined): Attributes | null {
   const bytes = packed(wire);

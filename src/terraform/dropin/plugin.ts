@@ -2,7 +2,7 @@
 import { once, oncePer } from "../../core/once.ts";
 import type { Cloud } from "../../core/run/ports.ts";
 import { underRelease } from "../../provider/incumbent/releases.ts";
-import { createHandlers, type Handled, type Handlers, type Reply, type Request } from "../handlers.ts";
+import { createHandlers, type Handled, type Handlers, loadAll, type Reply, type Request } from "../handlers.ts";
 import type { Log } from "../log.ts";
 import type { Plugin } from "../plugin/serve.ts";
 import type { Served } from "../served.ts";
@@ -14,7 +14,7 @@ import { launch } from "./early-start.ts";
 import { labelOf } from "./files.ts";
 import { fitOf, hasExtras } from "./fit.ts";
 import type { Installation } from "./installation.ts";
-import { open } from "./packed.ts";
+import { isNull, open } from "./packed.ts";
 import { providerBlock } from "./provider-block.ts";
 import { relay } from "./relay.ts";
 import { RESOURCE_METHODS } from "./resource-handlers.ts";
@@ -52,10 +52,14 @@ export function dropIn(
   };
   const provider: Part = { PrepareProviderConfig: block.PrepareProviderConfig, Configure: block.Configure, Stop: stop };
 
-  // A run that has only forwarded types never loads this.
+  // A run that has only forwarded types loads this only to delete.
+  const cappedCode = once(() => import("./capped.ts"));
   const cappedTypes = once(async () =>
-    (await import("./capped.ts")).cappedTypes({ served, survey, own, upstream, block, session, env }),
+    (await cappedCode()).cappedTypes({ served, survey, own, upstream, block, session, env }),
   );
+
+  // The upstream's delete, too, may be followed by work of any type.
+  const loadRest = once(() => Promise.all([loadAll(served), cappedCode().then(({ loadAhead }) => loadAhead())]));
 
   const dataSourcePart = oncePer(async (type: string): Promise<Part> => {
     const [source, theirs] = [await served.dataSources.find(type), survey.dataSources[type]];
@@ -95,6 +99,7 @@ export function dropIn(
       const work = async () =>
         handler ? encodeMessage(replyType, await handler.call(part, request)) : upstream.pass(method, bytes);
       const { typeName = "", prior, planned } = known;
+      if (method === "ApplyResourceChange" && isNull(planned)) await loadRest();
       const waits = method === "ApplyResourceChange" && TAKES_TURNS.has(typeName);
       const reply = await (waits ? turns.take(typeName, open(prior) ?? open(planned) ?? {}, work) : work());
       if (method === "Stop" || upstream.warnings.length === 0) return reply;
