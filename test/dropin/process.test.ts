@@ -1,6 +1,6 @@
 // The installed package as a process, with the stand-in as its child.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { Child } from "../../src/terraform/dropin/child.ts";
@@ -8,7 +8,7 @@ import { launchIfNeeded } from "../../src/terraform/dropin/early-start.ts";
 import { openInstallation } from "../../src/terraform/dropin/installation.ts";
 import { decodeMessage, encodeMessage } from "../../src/terraform/wire/protobuf.ts";
 import { pathOf } from "../../src/terraform/wire/service.ts";
-import { unwire, wire } from "./engine.ts";
+import { summaries, unwire, wire } from "./engine.ts";
 import { buildStandIn, callsIn, installInto, packageIn, scratch } from "./mirror.ts";
 
 const root = scratch();
@@ -121,4 +121,20 @@ test.each([
   const child = launchIfNeeded(openInstallation(packageIn(mirror)), env);
   await child?.close();
   expect(child !== undefined).toBe(starts);
+});
+
+test("once a delete has begun, the run needs no file that an install of another build would remove", async () => {
+  cpSync(mirror, join(root, "reinstalled"), { recursive: true });
+  const folder = packageIn(join(root, "reinstalled"));
+  const { steady } = launch(folder);
+  const deletion = { typeName: "google_thing", prior: wire({ name: "old", id: "a" }), planned: wire(null) };
+  await steady.call(pathOf("ApplyResourceChange"), encodeMessage("ApplyRequest", deletion));
+  for (const name of readdirSync(folder)) if (name.endsWith(".mjs")) rmSync(join(folder, name));
+
+  const types = ["address", "instance_template", "per_instance_config"].map((name) => `google_compute_${name}`);
+  for (const typeName of types) {
+    const request = encodeMessage("CheckRequest", { typeName, config: wire({ name: "new" }) });
+    const reply = decodeMessage("DiagnosticsReply", await steady.call(pathOf("ValidateResourceTypeConfig"), request));
+    expect(summaries(reply), typeName).not.toContain("A file of Steady's is missing");
+  }
 });
