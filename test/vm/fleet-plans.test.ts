@@ -44,26 +44,27 @@ test("the checks of a plan that restarts, replaces or deletes a fleet make no re
   }
 });
 
-test("replacements that keep unreserved IPs share one search of the zone, which finds an IP that another VM has", async ({
-  direct,
-}) => {
-  const pinned = (hosts: number[], changes: Body = {}) =>
-    Object.fromEntries(
-      hosts.map((host, index) => [
-        `google_compute_instance.vm${index}`,
-        vm(`vm-${index}`, {
-          network_interface: [{ subnetwork: "default", network_ip: `10.128.0.${host}` }],
-          ...changes,
-        }),
-      ]),
-    );
-  await direct.converge(pinned([10, 11, 12]));
-  tally(direct);
-  succeeded(await direct.write(pinned([10, 11, 12], NEW_IMAGE)).plan());
-  expect(tally(direct)["instances.list"]).toBe(1);
-  const { errors } = await direct.write({ ...pinned([10, 11, 12]), ...pinned([12], NEW_IMAGE) }).plan();
-  expect(errors).toMatchObject([{ detail: expect.stringMatching(/"vm-2".* has the IP 10.128.0.12/) }]);
-});
+test.for(["subnetwork", "network"])(
+  "replacements on a %s share one search of the zone for unreserved IPs, which finds one that another VM has",
+  async (joined, { direct }) => {
+    const pinned = (hosts: number[], changes: Body = {}) =>
+      Object.fromEntries(
+        hosts.map((host, index) => [
+          `google_compute_instance.vm${index}`,
+          vm(`vm-${index}`, {
+            network_interface: [{ [joined]: "default", network_ip: `10.128.0.${host}` }],
+            ...changes,
+          }),
+        ]),
+      );
+    await direct.converge(pinned([10, 11, 12]));
+    tally(direct);
+    succeeded(await direct.write(pinned([10, 11, 12], NEW_IMAGE)).plan());
+    expect(tally(direct)["instances.list"]).toBe(1);
+    const { errors } = await direct.write({ ...pinned([10, 11, 12]), ...pinned([12], NEW_IMAGE) }).plan();
+    expect(errors).toMatchObject([{ detail: expect.stringMatching(/"vm-2".* has the IP 10.128.0.12/) }]);
+  },
+);
 
 test("a look-up that another plan has made costs no second run, unless it must be fresh or follows an apply", async ({
   direct,

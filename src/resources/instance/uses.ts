@@ -1,5 +1,15 @@
-import { asText, blocksOf, fieldsOf, firstOf, ifKnown, type Site, type Use } from "../../core/declare/index.ts";
-import { diskLink, lookUp } from "../../google/kinds/link.ts";
+import {
+  asText,
+  blocksOf,
+  fieldsOf,
+  firstOf,
+  ifKnown,
+  type Site,
+  UNKNOWN,
+  type Use,
+} from "../../core/declare/index.ts";
+import { diskLink, lookUp, parseReference } from "../../google/kinds/link.ts";
+import { lastSegment } from "../../google/place.ts";
 import type { Disk } from "../../google/types.ts";
 import { diskUse, ipUse } from "../../google/uses.ts";
 import { type Joined, subnetworkOfInterface } from "../../parts/instance/network.ts";
@@ -9,6 +19,13 @@ import { type Vm, vmField } from "./fields.ts";
 export function subnetworkIdOf(nic: Joined, site: Site): string | undefined {
   const name = asText(nic.subnetwork);
   return name ? String(subnetworkOfInterface.canonical?.(name, { ...site, owner: nic })) : undefined;
+}
+
+/** An interface that names only its network joins the subnetwork that an auto mode network has under its own name. */
+function withAutomaticSubnetwork(nic: Joined): Joined {
+  const network = asText(nic.network);
+  if (asText(nic.subnetwork) || nic.subnetwork === UNKNOWN || !network) return nic;
+  return { ...nic, subnetwork: lastSegment(network), subnetwork_project: parseReference(network)?.project ?? null };
 }
 
 function disksOfVm(vm: Vm) {
@@ -40,7 +57,12 @@ export function usesOfVm(site: Site<Vm>): Use[] {
       diskUse(source, { mode, forced }, where, site),
     ),
     ...blocksOf(vm.network_interface).flatMap((nic, index) => [
-      ipUse(nic.network_ip, () => subnetworkIdOf(nic, site), vmField("network_interface", index, "network_ip"), site),
+      ipUse(
+        nic.network_ip,
+        () => subnetworkIdOf(withAutomaticSubnetwork(nic), site),
+        vmField("network_interface", index, "network_ip"),
+        site,
+      ),
       ipUse(
         firstOf(nic.access_config).nat_ip,
         () => "",
