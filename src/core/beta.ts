@@ -1,7 +1,9 @@
 // Some fields exist only in an API's beta version. An object goes through that version only while it needs to.
+
 import { camelCase, type Field, type Fields } from "./declare/field.ts";
 import type { Reader, Resource } from "./declare/resource.ts";
 import { Failure } from "./diagnostic.ts";
+import { oncePerObject } from "./once.ts";
 import {
   type Attributes,
   asList,
@@ -26,20 +28,13 @@ interface BetaField {
   field: Field;
 }
 
-const cache = new WeakMap<Fields, BetaField[]>();
-
-function betaFieldsOf(fields: Fields): BetaField[] {
-  let found = cache.get(fields);
-  if (!found) {
-    found = Object.entries(fields).flatMap(([name, field]): BetaField[] => {
-      if (field.beta) return [{ names: [name], field }];
-      const inner = "fields" in field.kind ? betaFieldsOf(field.kind.fields) : [];
-      return inner.map((one) => ({ ...one, names: [name, ...one.names] }));
-    });
-    cache.set(fields, found);
-  }
-  return found;
-}
+const betaFieldsOf: (fields: Fields) => BetaField[] = oncePerObject((fields: Fields) =>
+  Object.entries(fields).flatMap(([name, field]): BetaField[] => {
+    if (field.beta) return [{ names: [name], field }];
+    const inner = "fields" in field.kind ? betaFieldsOf(field.kind.fields) : [];
+    return inner.map((one) => ({ ...one, names: [name, ...one.names] }));
+  }),
+);
 
 /** The places where a field holds something, in each entry of the lists on the way. */
 function pathsSet(value: Value | undefined, names: string[], within: Path = []): Path[] {

@@ -2,6 +2,7 @@ import type { Fields } from "../core/declare/field.ts";
 import type { FieldDifference, Method } from "../core/declare/method.ts";
 import type { Claims, Resource } from "../core/declare/resource.ts";
 import { failedAs } from "../core/diagnostic.ts";
+import { oncePerObject } from "../core/once.ts";
 import { NO_CLAIMS } from "../core/plan/removal.ts";
 import { asText, type JsonObject, mapValues } from "../core/value.ts";
 import { filtered } from "../google/address.ts";
@@ -32,14 +33,10 @@ export function surroundingsOf(objects: readonly PriorObject[]): Surroundings {
   return { facts, claims: { ...NO_CLAIMS, isManaged: (id) => managed.has(id) } };
 }
 
-const offlineResources = new WeakMap<Resource, Resource>();
-
 /** A few conditions fail a plan if they may not look. Here they hold, and `unanswered` shows that this was a guess. */
-export function offlineResource(resource: Resource): Resource {
-  const offline = offlineResources.get(resource) ?? { ...resource, fields: withOfflineConditions(resource.fields) };
-  offlineResources.set(resource, offline);
-  return offline;
-}
+export const offlineResource = oncePerObject(
+  (resource: Resource): Resource => ({ ...resource, fields: withOfflineConditions(resource.fields) }),
+);
 
 const withOfflineConditions = (fields: Fields): Fields =>
   mapValues(fields, (field) => ({

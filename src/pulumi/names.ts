@@ -1,7 +1,9 @@
 // Pulumi's names for types and fields, by the rules that give @pulumi/gcp its own.
+
 import { camelCase, type Field, type Fields } from "../core/declare/field.ts";
 import type { Kind } from "../core/declare/kind.ts";
 import type { DataSource, Declaration, Resource } from "../core/declare/resource.ts";
+import { oncePerObject } from "../core/once.ts";
 import type { Path } from "../core/value.ts";
 
 export const PACKAGE = "steady";
@@ -54,18 +56,11 @@ export interface Member {
   field: Field;
 }
 
-const membersCache = new WeakMap<Fields, Map<string, Member>>();
-
 /** The fields by their Pulumi names. */
-export function membersOf(fields: Fields): ReadonlyMap<string, Member> {
-  let members = membersCache.get(fields);
-  if (!members) {
-    const all = Object.entries(fields).map(([name, field]) => ({ name, property: propertyName(name, field), field }));
-    members = new Map(all.map((member) => [member.property, member]));
-    membersCache.set(fields, members);
-  }
-  return members;
-}
+export const membersOf = oncePerObject((fields: Fields): ReadonlyMap<string, Member> => {
+  const all = Object.entries(fields).map(([name, field]) => ({ name, property: propertyName(name, field), field }));
+  return new Map(all.map((member) => [member.property, member]));
+});
 
 /** The engine keeps a resource's id beside its properties, and reserves the name. */
 export const ENGINE_ID = "id";

@@ -65,7 +65,7 @@ export function putHandover(bytes: Uint8Array | undefined, handover: Handover | 
   return Buffer.from(JSON.stringify({ ...theirs, [KEY]: handover }));
 }
 
-export function nameOf(type: string, value: Attributes): string {
+function nameOf(type: string, value: Attributes): string {
   const resource = declarationOf(type);
   if (resource) return describe(resource, toCore(resource.fields, value));
   return `${type} ${JSON.stringify(asText(value.name))}`;
