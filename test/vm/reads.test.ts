@@ -1,13 +1,10 @@
-import { setMaxListeners } from "node:events";
 import { expect } from "vitest";
-import { connect } from "../../src/provider/connect.ts";
 import { zone } from "../properties/world.ts";
-import { tally } from "../reads/parts.ts";
+import { range, runOn, tally } from "../reads/parts.ts";
 import { vm } from "../scenarios/parts.ts";
 import { type Direct, test } from "../support/index.ts";
 
 const nameOf = (index: number) => `vm-${String(index).padStart(4, "0")}`;
-const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 const fleet = (count: number) =>
   Object.fromEntries(range(count).map((index) => [`google_compute_instance.vm${index}`, vm(nameOf(index))]));
 
@@ -21,11 +18,9 @@ function disks(direct: Direct, count: number) {
       selfLink: `https://www.googleapis.com/compute/v1/${zone}/disks/${nameOf(index)}`,
     })),
   );
-  const { cloud } = connect({}, { env: direct.env, workspace: "default", userAgent: "test", log() {} });
-  const watch = { signal: new AbortController().signal };
-  setMaxListeners(0, watch.signal);
+  const { cloud, watch, read } = runOn(direct);
   const address = (index: number) => `compute/${zone}/disks/${nameOf(index)}`;
-  const get = (index: number, fresh = false) => cloud.get(address(index), { ...watch, fresh });
+  const get = (index: number, fresh = false) => read(address(index), fresh);
   return { cloud, watch, address, get, getAll: (indexes: number[]) => Promise.all(indexes.map((index) => get(index))) };
 }
 
