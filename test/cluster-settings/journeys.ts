@@ -2,7 +2,7 @@
 // setting that is only switched by itself has its row in table.ts.
 import { account, kmsKey, project, region } from "../properties/world.ts";
 import { type Body, PROJECT, REGION } from "../support/index.ts";
-import { AUTOPILOT, IDENTITY, IN_VPC, limits, OFF, ON, PROVISIONING, STANDARD, V2 } from "./parts.ts";
+import { AUTOPILOT, IDENTITY, IN_VPC, limits, OFF, ON, ownRange, PROVISIONING, STANDARD, V2 } from "./parts.ts";
 
 const onStandard = (...steps: Body[]) => steps.map((settings) => ({ ...STANDARD, ...settings }));
 const onAutopilot = (...steps: Body[]) => steps.map((settings) => ({ ...AUTOPILOT, ...settings }));
@@ -108,8 +108,8 @@ export const JOURNEYS: Record<string, Body[]> = {
     { network_policy: OFF, addons_config: { network_policy_config: { disabled: true } } },
   ),
   routes: onStandard(
-    { networking_mode: "ROUTES", cluster_ipv4_cidr: "10.96.0.0/14" },
-    { cluster_ipv4_cidr: "10.96.0.0/14" },
+    { networking_mode: "ROUTES", cluster_ipv4_cidr: ownRange(0, 14) },
+    { cluster_ipv4_cidr: ownRange(0, 14) },
   ),
   "ranges by size": onStandard({
     ...IN_VPC,

@@ -29,6 +29,8 @@ export const OFF = { enabled: false };
 export const V2 = { datapath_provider: "ADVANCED_DATAPATH" };
 export const IDENTITY = { workload_identity_config: { workload_pool: `${PROJECT}.svc.id.goog` } };
 export const IN_VPC = { network: "gke", subnetwork: "nodes" };
+/** A range to ask for in full. It lies outside those that the emulator hands out, so no other cluster gets it first. */
+export const ownRange = (nth: 0 | 1 | 2, prefix: number) => `172.${20 + 4 * nth}.0.0/${prefix}`;
 export const limits = (cpus = 8, memory = 64) => [
   { resource_type: "cpu", minimum: 1, maximum: cpus },
   { resource_type: "memory", maximum: memory },
