@@ -91,9 +91,23 @@ export function openBoard(folder: string): Board {
   // A destroy begins with an ordinary plan, in which every group stays.
   const counts = (line: Line<Bulletin>) =>
     line.from !== process.pid && !(("keeps" in line.body || "discards" in line.body) && isOfEarlierWalk(line));
+  // A plan asks many times over, and no new call of the engine comes in between. After a post the file is read again
+  // all the same, so that of two processes that post at once, at least one sees the other.
+  let isCurrent = false;
+  const outdate = () => {
+    isCurrent = false;
+  };
   return {
-    post: lines.append,
-    news: () => lines.news().flatMap((line) => (counts(line) ? [line.body] : [])),
+    post(bulletin) {
+      lines.append(bulletin);
+      outdate();
+    },
+    news() {
+      if (isCurrent) return [];
+      isCurrent = true;
+      process.nextTick(outdate);
+      return lines.news().flatMap((line) => (counts(line) ? [line.body] : []));
+    },
     keep(key, value) {
       attempt(() => mkdirSync(folder, { recursive: true }));
       attempt(() => writeFileSync(fileOf(key), JSON.stringify(value), { mode: 0o600 }));

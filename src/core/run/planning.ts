@@ -101,13 +101,20 @@ function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanC
     if (isDone() || (mayBeApplying && !config)) return;
     once(topic, () => activity.awaitOthers(isDone, quietMs, (ms) => task.sleep(ms)).then(() => null));
   };
+  // Then the prior state is this process's own read. While an operation runs, it shows what is claimed instead.
+  const isRefreshed = (state: Attributes) =>
+    state === request.prior &&
+    !interleaved &&
+    !activity.hasApplied &&
+    !request.memory.unfinished?.operation &&
+    notes.unplanned(resource.id(state)) !== undefined;
   let tainted: Outgoing | undefined;
   const doubts = () => interleaved?.dependencyGoes ?? activity.mayCheckLinks();
   return {
     notes,
     written,
     mayBeApplying,
-    reread: (state) => once("reread", () => read(state, false)),
+    reread: (state) => (isRefreshed(state) ? state : once("reread", () => read(state, false))),
     recheck: (state) => once("recheck", async () => (doubts() ? read(state, true) : state)),
     waitUntil: (topic, isDone) => waitUntil(topic, isDone, QUIET_MS),
     taintedAs(id) {
