@@ -12,7 +12,7 @@ import type { Use } from "./relations/relation.ts";
 import { usesInConfig, usesOf } from "./relations/uses.ts";
 import { actionOf, applyChange } from "./run/apply.ts";
 import { reopenJournalEntry } from "./run/evidence.ts";
-import { type PlanRequest, planOnCloud } from "./run/planning.ts";
+import { lookAhead, type PlanRequest, planOnCloud } from "./run/planning.ts";
 import type { Journal, Outcome, Runtime } from "./run/ports.ts";
 import { refresh, withManaged } from "./run/read.ts";
 import type { ApplyRequest } from "./run/record.ts";
@@ -51,7 +51,10 @@ export async function read(resource: Resource, state: Attributes, stored: Memory
     const fresh = memory.unfinished?.operation !== undefined || memory.unfinished?.creating === true;
     const limit = timeoutOf(resource, state, "read");
     const work = () =>
-      Task.run(onBehalfOf(state, runtime), limit, fresh, (task) => refresh(resource, state, memory, task));
+      Task.run(onBehalfOf(state, runtime), limit, fresh, (task) => {
+        lookAhead(resource, state, memory, task);
+        return refresh(resource, state, memory, task);
+      });
     const outcome = withManaged(resource, storable(resource, await runtime.activity.whilePlanning(work)), runtime);
     runtime.notes.noteRefresh(outcome.state ? outgoingOf(resource, outcome.state, outcome.memory) : undefined);
     return outcome;

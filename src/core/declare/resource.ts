@@ -101,6 +101,8 @@ export interface Capabilities<S, Api> {
   mirrors?: readonly (keyof S & string)[];
   /** The address of a create that another provider left running, if its state names one. */
   pendingCreate?: (stored: S) => string | undefined;
+  /** The addresses that its plan is likely to look up, if another provider has stored it. Anyone may read them. */
+  likelyLookUps?: (stored: S) => string[];
   deletion?: Deletion<S>;
   replacement?: Replacement<S>;
   relations?: Relations<S>;

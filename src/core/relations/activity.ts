@@ -9,6 +9,8 @@ const POLL_MS = 50;
 const LONGEST_WAIT_MS = 15_000;
 /** See `mayCheckLinks`. */
 const FRUITLESS_CHECKS = 20;
+/** What the engine refreshes at once, by default. The plans of later objects mostly find their answers there. */
+const FIRST_REFRESHES = 10;
 
 export class Activity {
   hasApplied = false;
@@ -19,6 +21,7 @@ export class Activity {
   /** Counts each read or plan that begins or ends, so that a waiter can tell when the engine has gone quiet. */
   private ticks = 0;
   private fruitlessChecks = 0;
+  private guesses = 0;
   private readonly working = new Map<string, number>();
   /** By key, the objects that this apply takes it from. */
   private readonly givers = new Map<string, Set<string>>();
@@ -63,6 +66,11 @@ export class Activity {
    */
   mayCheckLinks(): boolean {
     return this.hasApplied || this.fruitlessChecks++ < FRUITLESS_CHECKS;
+  }
+
+  /** A look-up that is begun ahead of its plan may prove needless, so only a few objects get one. */
+  mayLookAhead(): boolean {
+    return this.guesses++ < FIRST_REFRESHES;
   }
 
   async whileApplying<T>(id: string, givesUp: readonly string[], work: () => Promise<T>): Promise<T> {

@@ -34,6 +34,12 @@ const QUIET_MS = 1000;
 const BRIEF_QUIET_MS = 100;
 const CATALOGUE_LIMIT: Limit = { ms: 10_000, text: "10s" };
 
+/** Saves the plan that follows a refresh one wait. That plan shares the read, and reports any trouble. */
+export function lookAhead({ likelyLookUps }: Resource, stored: Attributes, memory: Memory, task: Task): void {
+  if (!likelyLookUps || memory.ownership?.declared || !task.runtime.activity.mayLookAhead()) return;
+  for (const address of likelyLookUps(stored)) task.get(address).catch(() => {});
+}
+
 export async function planOnCloud(resource: Resource, request: PlanRequest, task: Task): Promise<Plan> {
   const { prior, config: given, memory } = await withBetaFields(resource, request, task);
   const isPlannedTwice = prior && given && !request.interleaved;

@@ -70,6 +70,13 @@ export function findImage(spelling: string, site: Site): Image | undefined {
   return "image" in found ? (found.image as Image) : undefined;
 }
 
+/** What `matches` asks about this image if the config names a family. A private image might be forbidden to us. */
+export function publicImageLookUps(live: Maybe<string>): string[] {
+  const [, project, family, name] = FULL.exec(relativePath(asText(live))) ?? [];
+  const isPublic = project && PUBLIC_PROJECTS.some(([, known]) => known === project);
+  return isPublic && name && !family ? [addressOfLink(pathOf({ project, family: false, name }))] : [];
+}
+
 const notFound = (spelling: string, message: string, { path }: Site) =>
   new InputError(`Cannot find the image or image family "${spelling}"`, message, path);
 

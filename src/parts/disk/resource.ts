@@ -10,7 +10,7 @@ import {
   type Site,
   unlessUnrecorded,
 } from "../../core/declare/index.ts";
-import { imageMethods } from "../../google/kinds/image.ts";
+import { imageMethods, publicImageLookUps } from "../../google/kinds/image.ts";
 import type { Disk } from "../../google/types.ts";
 import { SUPPLIED_KEY_ADVICE } from "../common/keys.ts";
 import { labelChanges } from "../common/labels.ts";
@@ -59,6 +59,7 @@ export const diskMembers = {
   identityVersion: 1,
   timeouts: { create: "20m", update: "20m", delete: "20m" },
   remove: removeDisk,
+  likelyLookUps: ({ image }: DiskState) => publicImageLookUps(image),
   deletion: {
     birthField: "creation_timestamp",
     protection: whyNoLastSnapshot,

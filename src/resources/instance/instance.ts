@@ -3,6 +3,7 @@ import {
   type Difference,
   defineResource,
   Failure,
+  fieldsOf,
   method,
   type Reader,
   record,
@@ -12,6 +13,7 @@ import {
 } from "../../core/declare/index.ts";
 import { mustExist } from "../../google/address.ts";
 import { vmCall } from "../../google/calls.ts";
+import { publicImageLookUps } from "../../google/kinds/image.ts";
 import { addressOfLink } from "../../google/kinds/link.ts";
 import type { Disk } from "../../google/types.ts";
 import { labelChanges } from "../../parts/common/labels.ts";
@@ -124,6 +126,7 @@ export const instance = defineResource(virtualMachine, {
     snapshot_before_delete: record,
   },
   observe: observeVm,
+  likelyLookUps: ({ boot_disk }) => publicImageLookUps(fieldsOf(fieldsOf(boot_disk).initialize_params).image),
   remove: removeVm,
   check: checkVmConfig,
   checkPlan: checkVmPlan,
