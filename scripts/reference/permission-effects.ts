@@ -95,6 +95,7 @@ export const EFFECTS = [
   ["compute.zoneOperations.list", "A rollout's member was stopped on purpose", "stops"],
   ["container.clusters.get", "Reading a pool", "stops"],
   ["container.clusters.list", "A version that GKE does not offer", "unchecked"],
+  ["container.clusters.list", "Reading several clusters that changed outside of an apply", "same"],
   ["container.operations.get", "Waiting for a change", "fails"],
   ["container.operations.list", "Changing a pool", "same"],
   ["container.operations.list", "Reading a pool that changed outside of an apply", "warns"],

@@ -28,7 +28,7 @@ const VERBS = {
 /** A pool has no permissions of its own: its cluster's govern it. */
 function inGke({ id, name, mutating }: Call): string {
   if (id.includes(".operations.")) return `container.operations.${name}`;
-  if (name === "getServerConfig") return "container.clusters.list";
+  if (name === "getServerConfig" || id.endsWith(".clusters.list")) return "container.clusters.list";
   if (/\.clusters\.(create|delete)$/.test(id)) return `container.clusters.${name}`;
   return `container.clusters.${mutating ? "update" : "get"}`;
 }

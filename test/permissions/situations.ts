@@ -280,7 +280,17 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
     "A rollout's member was stopped on purpose": besideStopped,
   },
   "container.clusters.get": { "Reading a pool": change(tagged("a"), tagged("b")) },
-  "container.clusters.list": { "A version that GKE does not offer": create(pool({ version: "1.2" })) },
+  "container.clusters.list": {
+    "A version that GKE does not offer": create(pool({ version: "1.2" })),
+    "Reading several clusters that changed outside of an apply": then(
+      many({ "google_container_cluster.main": { location: ZONE, initial_node_count: 1 } }),
+      ({ emulator }) => {
+        const clusters = `${project}/locations/${ZONE}/clusters`;
+        for (const { name } of emulator.list(clusters))
+          emulator.edit(`${clusters}/${name}`, (cluster) => Object.assign(cluster, { resourceLabels: LABELS.labels }));
+      },
+    ),
+  },
   "container.operations.get": { "Waiting for a change": change(tagged("a"), tagged("b")) },
   "container.operations.list": {
     "Changing a pool": change(tagged("a"), tagged("b")),

@@ -1,5 +1,6 @@
 import type { Call } from "../../core/declare/method.ts";
 import { Failure, failedAs } from "../../core/diagnostic.ts";
+import { oncePerObject } from "../../core/once.ts";
 import type { Trace, Watch } from "../../core/run/ports.ts";
 import { asList, asObject, at, type JsonObject, textAt } from "../../core/value.ts";
 import { path } from "../address.ts";
@@ -30,12 +31,25 @@ const targetOf = (call: Call) =>
 
 const operationsAt = (address: string) => `${locationOf(address)}/operations`;
 
+const clusterIn = (link: string) => /\/clusters\/[^/:]+/.exec(link)?.[0];
+
+/** Many objects share one list, so it is gone through once. */
+const byCluster = oncePerObject((list: JsonObject) => {
+  const groups = new Map<string | undefined, JsonObject[]>();
+  for (const operation of asList(list.operations)) {
+    const cluster = clusterIn(textAt(operation, "targetLink"));
+    const group = groups.get(cluster) ?? [];
+    groups.set(cluster, group);
+    group.push(asObject(operation));
+  }
+  return groups;
+});
+
 /** An object's operations, oldest first. */
 function historyIn(list: JsonObject, address: string, { withPools = false } = {}): JsonObject[] {
   const own = objectIn(address);
   const isAbout = (target?: string) => target === own || (withPools && target?.startsWith(`${own}/`));
-  return asList(list.operations)
-    .map((operation) => asObject(operation))
+  return (byCluster(list).get(clusterIn(address)) ?? [])
     .filter(({ targetLink }) => isAbout(objectIn(textAt(targetLink))))
     .sort((a, b) => Date.parse(textAt(a.startTime)) - Date.parse(textAt(b.startTime)));
 }
@@ -127,7 +141,7 @@ export class ContainerOperations {
     return { operation: this.addressOf(call, operation), made: (live) => resembles(live, asked) };
   }
 
-  /** The objects of a location share one list, until a later reply shows one of them. */
+  /** The objects of a location share one list, until a later reply shows something new of one of them. */
   async unfinishedUpdate(address: string, watch: Watch): Promise<string | undefined> {
     const list = await this.reads.get(operationsAt(address), { ...watch, fresh: false }).catch((cause) => {
       if (!failedAs(cause, "refused")) throw cause;

@@ -6,9 +6,11 @@ import { filtered } from "../address.ts";
 import { unlessAborted } from "./abort.ts";
 import { Bulk } from "./bulk.ts";
 import { type ApiRequest, type Client, NoBeta } from "./client.ts";
+import { ClusterLists } from "./cluster-lists.ts";
 import { describeReply, gapsIn, isAbout, isPayerRefused } from "./errors.ts";
 
-const IN_CLUSTER = /^container(?:@beta)?(\/projects\/[^/]+\/locations\/[^/]+)\/clusters\//;
+const IN_CLUSTER = /^container(?:@beta)?(\/projects\/[^/]+\/locations\/[^/]+)\/clusters(\/|$)/;
+const OPERATIONS = /^container(\/projects\/[^/]+\/locations\/[^/]+)\/operations$/;
 const GROUP = /^(.+\/instanceGroupManagers)\/([^/?]+)$/;
 /** The beta shows partner metadata only on request. */
 const FULL_VIEW = /^compute@beta\/projects\/[^/]+\/(global|(zones|regions)\/[^/]+)\/(instances|instanceTemplates)\b/;
@@ -24,14 +26,17 @@ type Read = (Answer & { partial?: never }) | { status: "forbidden"; message: str
 export class Reads {
   private readonly cache = new Map<string, Promise<Read>>();
   private bulk = this.newBulk();
+  private clusterLists = new ClusterLists();
 
   constructor(private readonly client: Client) {}
 
   async get(address: string, options: Watch & { fresh: boolean }): Promise<Read> {
     const { signal, fresh, project } = options;
     if (POSTED.test(address)) return this.query(address, undefined, options);
-    if (fresh) return this.fetch({ address, project }, signal);
+    if (fresh) return this.fetch({ address, project }, signal, { fresh });
     const fetchMany = (many: string) => this.fetch({ address: many, project, optional: true }, signal);
+    const [, location] = OPERATIONS.exec(address) ?? [];
+    if (location) await unlessAborted(this.clusterLists.load(location, fetchMany), signal);
     const listed = this.cache.has(address)
       ? undefined
       : await unlessAborted(this.bulk.find(address, fetchMany), signal);
@@ -52,13 +57,14 @@ export class Reads {
   }
 
   query(address: string, body: JsonObject | undefined, { signal, project }: Watch): Promise<Answer> {
-    return this.fetch({ address, project, body, holdsMs: 0 }, signal, "POST");
+    return this.fetch({ address, project, body, holdsMs: 0 }, signal, { verb: "POST" });
   }
 
   invalidatedBy<T>(write: Promise<T>): Promise<T> {
     const forget = () => {
       for (const address of this.cache.keys()) if (!CATALOGUE.test(address)) this.cache.delete(address);
       this.bulk = this.newBulk();
+      this.clusterLists = new ClusterLists();
     };
     forget();
     return write.finally(forget);
@@ -68,16 +74,18 @@ export class Reads {
     return new Bulk((address) => this.cache.get(address));
   }
 
-  private async fetch(request: Omit<ApiRequest, "verb">, signal: AbortSignal, verb = "GET"): Promise<Read> {
+  private async fetch(
+    request: Omit<ApiRequest, "verb">,
+    signal: AbortSignal,
+    { verb = "GET", fresh = false } = {},
+  ): Promise<Read> {
     const { address } = request;
     const query = FULL_VIEW.test(address) ? { view: "FULL" } : undefined;
     const reply = await this.client.list({ ...request, query, verb }, signal).catch((cause) => {
       if (cause instanceof NoBeta) return cause;
       throw cause;
     });
-    // Operations explain what a cluster or a pool shows, so a list of them must not be older than that reply.
-    const [, location] = IN_CLUSTER.exec(address) ?? [];
-    if (location) this.cache.delete(`container${location}/operations`);
+    this.outdateOperations(address, fresh || reply instanceof NoBeta ? undefined : reply.body);
     if (reply instanceof NoBeta) return { status: "forbidden", message: reply.message, unserved: true };
     const gaps = gapsIn(reply);
     // Like a 403, it leaves open what there is.
@@ -93,6 +101,13 @@ export class Reads {
     if (reply.status === 403 && isPayerRefused(reply)) return { status: "forbidden", message, barsWrites: true };
     if (reply.status === 403) return (await this.listedGroup(request, signal)) ?? { status: "forbidden", message };
     throw new Failure("refused", `${verb} ${address}: ${message}`);
+  }
+
+  /** Operations explain what a cluster or a pool shows, so a list of them must not be older than the first reply to show it. */
+  private outdateOperations(address: string, reply: JsonObject | undefined): void {
+    const [, location] = IN_CLUSTER.exec(address) ?? [];
+    if (!location || (reply && this.clusterLists.hasShown(address, reply))) return;
+    if (this.cache.delete(`container${location}/operations`)) this.clusterLists.noteOutdated(address);
   }
 
   /** hashicorp/google lists a pool's instance groups, so a role that was made for it may not get one. */
