@@ -5,6 +5,8 @@ export interface Diagnostic {
   summary: string;
   detail: string;
   path?: Path;
+  /** What is said instead if the plan replaces the object. */
+  ifReplaced?: Diagnostic[];
 }
 
 const diagnostic =
@@ -12,6 +14,12 @@ const diagnostic =
   (summary: string, detail: string, path?: Path): Diagnostic => ({ severity, summary, detail, ...(path && { path }) });
 export const error = diagnostic("error");
 export const warning = diagnostic("warning");
+
+/** For a warning that something stays as it is. It is given before the plan knows whether the object itself stays. */
+export const unlessReplaced = (given: Diagnostic, ...instead: Diagnostic[]): Diagnostic => ({
+  ...given,
+  ifReplaced: instead,
+});
 
 export const hasErrors = (diagnostics: readonly Diagnostic[]): boolean =>
   diagnostics.some(({ severity }) => severity === "error");

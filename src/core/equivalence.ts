@@ -1,6 +1,6 @@
 import { countsZero, type Field, fieldEntries } from "./declare/field.ts";
 import type { AnyScalar, BlockKind, BlocksKind, ListKind } from "./declare/kind.ts";
-import { warning } from "./diagnostic.ts";
+import { unlessReplaced, warning } from "./diagnostic.ts";
 import { enter, knownText, type Scope } from "./scope.ts";
 import {
   asList,
@@ -61,13 +61,9 @@ export function compare(kind: AnyScalar, want: Value, have: Value, sides: Sides)
   const verdict = selector.matches(want, live, scope);
   if (typeof verdict === "boolean") return verdict ? "same" : "different";
   if (last) return "different";
-  scope.world.report(
-    warning(
-      `Cannot check ${field} of "${asText(scope.root.name)}"`,
-      `Steady cannot tell whether the live value fits "${want}": ${verdict.unsure}. It plans no change.`,
-      scope.path,
-    ),
-  );
+  const summary = `Cannot check ${field} of "${asText(scope.root.name)}"`;
+  const detail = `Steady cannot tell whether the live value fits "${want}": ${verdict.unsure}. It plans no change.`;
+  scope.world.report(unlessReplaced(warning(summary, detail, scope.path)));
   return "unchecked";
 }
 

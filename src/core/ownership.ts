@@ -3,7 +3,7 @@ import type { Children } from "./declare/children.ts";
 import { type Field, type Fields, fieldEntries, isUnset } from "./declare/field.ts";
 import type { Resource } from "./declare/resource.ts";
 import { applyRule } from "./declare/unset.ts";
-import { warning } from "./diagnostic.ts";
+import { unlessReplaced, warning } from "./diagnostic.ts";
 import { itemsOf, keyOf } from "./equivalence.ts";
 import type { Memory } from "./memory.ts";
 import { enter, ifKnown, rootOf, rootScope, type Scope, type Site, type World } from "./scope.ts";
@@ -155,10 +155,11 @@ const UNTIL_UPDATE = "This warning ends with the object's next update, such as a
 
 /** Says that taking a setting out of the config has not undone it. */
 export function warnOfStanding(advice: string, scope: Scope): void {
-  const summary = `${claim(scope)} of "${asText(rootOf(scope).name)}" stays in force`;
+  const setting = `${claim(scope)} of "${asText(rootOf(scope).name)}"`;
   const fate = "The config no longer declares it. That does not undo it, but a replacement is made without it.";
-  const detail = `${fate} ${advice} ${UNTIL_UPDATE}`;
-  scope.world.report(warning(summary, detail, scope.path));
+  const stays = warning(`${setting} stays in force`, `${fate} ${advice} ${UNTIL_UPDATE}`, scope.path);
+  const lost = "The config no longer declares it, so the new object is made without it.";
+  scope.world.report(unlessReplaced(stays, warning(`${setting} ends with this replacement`, lost, scope.path)));
 }
 
 /** Names what stays on the object only because Steady has no record of whose it is. */
@@ -169,5 +170,5 @@ export function warnOfKept(kept: readonly string[], site: Site): void {
   const detail =
     `The config of "${name}" does not declare it, and Steady has no record of who set it. If it should go, remove it ` +
     `outside of this config. ${UNTIL_UPDATE}`;
-  world.report(warning(`Keeping ${kept.join(", ")} of "${name}"`, detail, path));
+  world.report(unlessReplaced(warning(`Keeping ${kept.join(", ")} of "${name}"`, detail, path)));
 }

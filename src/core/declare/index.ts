@@ -10,7 +10,7 @@ import type { Difference, FieldDifference } from "./method.ts";
 
 export { inBeta, observe } from "../beta.ts";
 export { countOf, type Loss, loss } from "../cost/loss.ts";
-export { type Diagnostic, Failure, failedAs, messageOf } from "../diagnostic.ts";
+export { type Diagnostic, Failure, failedAs, messageOf, unlessReplaced } from "../diagnostic.ts";
 export { type Level, worstOf } from "../level.ts";
 export { isOwnershipUnknown, warnOfKept } from "../ownership.ts";
 export type { Blocker, Holder, Neighbour, Use } from "../relations/relation.ts";

@@ -5,7 +5,7 @@ import type { Basis, Model } from "../declare/basis.ts";
 import { type Fields, isUnset } from "../declare/field.ts";
 import { advising, type Change, replace } from "../declare/method.ts";
 import { describe, type Resource } from "../declare/resource.ts";
-import { warning } from "../diagnostic.ts";
+import { unlessReplaced, warning } from "../diagnostic.ts";
 import type { MadeFrom, NextBasis } from "../memory.ts";
 import { rootScope, type Scope, type World } from "../scope.ts";
 import {
@@ -196,7 +196,7 @@ class Successor {
       const detail =
         `It now differs${paths.length > 0 ? ` in ${showPaths(paths)}` : ""}, and nothing is planned for that, as ` +
         `${basis.field} is unchanged. To follow it, spell that link another way, such as self_link_unique.`;
-      if (paths.length + reasons.length > 0) this.world.report(warning(summary, detail, [basis.field]));
+      if (paths.length + reasons.length > 0) this.world.report(unlessReplaced(warning(summary, detail, [basis.field])));
     }
     const next = held?.contents && !held.attempted ? { link, contents: held.contents } : undefined;
     return { ...this.keeping(held?.contents && this.settingsOf(held.contents)), next };

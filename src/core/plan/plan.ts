@@ -37,7 +37,9 @@ export function planChange(
   given: World,
   context: PlanContext = isolatedContext(),
 ): Plan {
-  const world = { ...given, previewOf: (id: string) => context.notes.previewOf(id) };
+  const reported: Diagnostic[] = [];
+  const report = (diagnostic: Diagnostic) => void reported.push(diagnostic);
+  const world = { ...given, report, previewOf: (id: string) => context.notes.previewOf(id) };
   const config = unnamed && withNamedChildren(resource.fields, unnamed, prior, world.memory, context.written);
   const plan = !config
     ? planDestroy(resource, prior, world, context)
@@ -45,7 +47,10 @@ export function planChange(
       ? planUpdate(resource, prior, config, withOwnership(resource, prior, world), context)
       : planCreate(resource, config, world, context);
   if (plan.planned && plan.replace.length === 0) noteOutlook(resource, plan.planned, context.notes);
-  plan.objections.forEach(world.report);
+  const said = reported.flatMap(({ ifReplaced, ...plain }) =>
+    ifReplaced && plan.replace.length > 0 ? ifReplaced : plain,
+  );
+  [...said, ...plan.objections].forEach(given.report);
   return plan;
 }
 

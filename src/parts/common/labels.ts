@@ -17,6 +17,7 @@ import {
   type Site,
   text,
   UNKNOWN,
+  unlessReplaced,
   type Work,
   warning,
   warnOfKept,
@@ -100,7 +101,7 @@ function labelsAsCreated(site: Site<Labelled>, prior: Labelled | null) {
     const detail =
       `Its labels cannot change, so these wait for its next replacement: ${waiting.join(", ")}. To have them now, ` +
       "pass -replace. hashicorp/google would replace it for them, and still will if you move back.";
-    site.world.report(warning(summary, detail));
+    site.world.report(unlessReplaced(warning(summary, detail)));
   }
   return { ...kept, ...filterKeys(recordOf(managed), (key) => !differs(managed)(key)) };
 }

@@ -13,6 +13,7 @@ import {
   mountChildren,
   optional,
   type Site,
+  unlessReplaced,
   warning,
 } from "../../../core/declare/index.ts";
 import { troubleOf } from "../../../google/api/container-status.ts";
@@ -85,7 +86,7 @@ function warnOfKept(kept: readonly Pool[], site: Site<Switches>): void {
     `${why} If a pool should go, delete it outside of this config. This warning ends with the cluster's next update, ` +
     "such as an edit of max_disruption.";
   const summary = `Keeping the pool${names.length > 1 ? "s" : ""} ${names.join(", ")} of cluster ${labelOf(placeOf(site))}`;
-  site.world.report(warning(summary, detail, site.path));
+  site.world.report(unlessReplaced(warning(summary, detail, site.path)));
 }
 
 function readPools(cluster: ClusterWithGroups, { owner, world }: Site<Switches>): PoolWithGroups[] {
