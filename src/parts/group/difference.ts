@@ -1,10 +1,9 @@
 // What a group must do to a VM for a new template. Google's table for this is far coarser than that of
 // `instances.update`, so the levels of a VM's own fields do not apply.
 import { isDeepStrictEqual } from "node:util";
-import type { AttachedDisk, compute } from "../../google/types.ts";
+import type { AttachedDisk } from "../../google/types.ts";
+import type { Properties } from "../template/preview.ts";
 import { type Action, type Difference, harshest } from "./action.ts";
-
-export type Properties = compute.Schema$InstanceProperties;
 
 /** The API leaves out what is empty or zero. Kinds, fingerprints and positions follow from the rest. */
 function essence(value: unknown): unknown {

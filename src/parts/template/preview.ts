@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { asText, type FieldPath, mapValues, previewAt, type Site } from "../../core/declare/index.ts";
 import { parseReference, relativePath } from "../../google/kinds/link.ts";
 import type { AttachedDisk, compute, NetworkInterface } from "../../google/types.ts";
+import { DEFAULT_NETWORK, DEFAULT_TIER, diskDefaults, schedulingDefaults } from "./defaults.ts";
 
 export type Properties = compute.Schema$InstanceProperties;
 
@@ -30,12 +31,12 @@ const pathOf = (link: string | null | undefined) => (link ? relativePath(link) :
 
 function comparableDisk(disk: AttachedDisk, index: number, disks: AttachedDisk[]): AttachedDisk {
   const { sourceImageEncryptionKey: _, sourceSnapshotEncryptionKey: __, ...params } = disk.initializeParams ?? {};
-  const scratch = disks.filter(({ type }) => type === "SCRATCH").indexOf(disk);
+  const usual = diskDefaults(index, disks.filter(({ type }) => type === "SCRATCH").indexOf(disk));
   return {
     ...disk,
-    type: disk.type || "PERSISTENT",
-    mode: disk.mode || "READ_WRITE",
-    deviceName: disk.deviceName || (scratch >= 0 ? `local-ssd-${scratch}` : `persistent-disk-${index}`),
+    type: disk.type || usual.type,
+    mode: disk.mode || usual.mode,
+    deviceName: disk.deviceName || usual.deviceName,
     source: pathOf(disk.source),
     initializeParams: disk.initializeParams && {
       ...params,
@@ -47,8 +48,11 @@ function comparableDisk(disk: AttachedDisk, index: number, disks: AttachedDisk[]
 
 function comparableInterface({ name: _, ...nic }: NetworkInterface, project: string): NetworkInterface {
   const access = (configs: NetworkInterface["accessConfigs"]) =>
-    configs?.map(({ name: _, type: __, ...config }) => ({ ...config, networkTier: config.networkTier || "PREMIUM" }));
-  const network = parseReference(nic.network || "default");
+    configs?.map(({ name: _, type: __, ...config }) => ({
+      ...config,
+      networkTier: config.networkTier || DEFAULT_TIER,
+    }));
+  const network = parseReference(nic.network || DEFAULT_NETWORK);
   return {
     ...nic,
     // A subnetwork or an attachment says which network it is in.
@@ -64,14 +68,13 @@ function comparableInterface({ name: _, ...nic }: NetworkInterface, project: str
 }
 
 function comparableScheduling(given: compute.Schema$Scheduling): compute.Schema$Scheduling {
-  const isSpot = given.provisioningModel === "SPOT";
-  const isEvictable = isSpot || given.preemptible === true;
+  const usual = schedulingDefaults(given.provisioningModel, given.preemptible === true);
   return {
     ...given,
-    automaticRestart: given.automaticRestart ?? !isEvictable,
-    onHostMaintenance: given.onHostMaintenance || (isEvictable ? "TERMINATE" : "MIGRATE"),
-    provisioningModel: given.provisioningModel || "STANDARD",
-    instanceTerminationAction: given.instanceTerminationAction || (isSpot ? "STOP" : undefined),
+    automaticRestart: given.automaticRestart ?? usual.automaticRestart,
+    onHostMaintenance: given.onHostMaintenance || usual.onHostMaintenance,
+    provisioningModel: given.provisioningModel || usual.provisioningModel,
+    instanceTerminationAction: given.instanceTerminationAction || usual.instanceTerminationAction,
   };
 }
 

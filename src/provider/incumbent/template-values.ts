@@ -21,7 +21,9 @@ import { parseReference, relativePath } from "../../google/kinds/link.ts";
 import { expandScope } from "../../google/kinds/scopes.ts";
 import { lastSegment } from "../../google/place.ts";
 import type { Difference } from "../../parts/group/action.ts";
-import { devicesOf, differenceBetween, type Properties } from "../../parts/group/difference.ts";
+import { devicesOf, differenceBetween } from "../../parts/group/difference.ts";
+import { DEFAULT_NETWORK, DEFAULT_TIER, diskDefaults, schedulingDefaults } from "../../parts/template/defaults.ts";
+import type { Properties } from "../../parts/template/preview.ts";
 import { resourceLoaders } from "../loaders.ts";
 import { holdsOnlyZeros } from "../plan-values.ts";
 import { TEMPLATES } from "./neighbours.ts";
@@ -57,13 +59,14 @@ const pairsOf = (value: Value | undefined) => sorted(Object.entries(mapOf(value)
 
 function diskOf(disk: Attributes, index: number, scratchIndex: number): Attributes {
   const isScratch = disk.type === "SCRATCH";
+  const usual = diskDefaults(index, scratchIndex);
   const { device_name, disk_type, disk_size_gb, labels, resource_policies, ...rest } = disk;
   return {
     ...rest,
     boot: index === 0 || disk.boot === true,
-    deviceName: device_name || (isScratch ? `local-ssd-${scratchIndex}` : `persistent-disk-${index}`),
-    type: disk.type || "PERSISTENT",
-    mode: disk.mode || "READ_WRITE",
+    deviceName: device_name || usual.deviceName,
+    type: disk.type || usual.type,
+    mode: disk.mode || usual.mode,
     interface: disk.interface || "SCSI",
     disk_type: named(disk_type) || (isScratch ? "local-ssd" : "pd-standard"),
     disk_size_gb: disk_size_gb || (isScratch ? 375 : 0),
@@ -85,12 +88,12 @@ function nicOf(nic: Attributes, { project, region }: Attributes): Attributes {
   const access = (configs: Value | undefined) =>
     entriesOf(configs).map((config) => ({
       ...without(config, ["name", "public_ptr_domain_name", "external_ipv6", "external_ipv6_prefix_length"]),
-      network_tier: at(config, "network_tier") || "PREMIUM",
+      network_tier: at(config, "network_tier") || DEFAULT_TIER,
     }));
   return {
     ...without(nic, OUTPUTS_OF_NIC),
     // A subnetwork says which network it is in.
-    network: nic.subnetwork || nic.network_attachment ? null : placed(nic.network || "default", project, ""),
+    network: nic.subnetwork || nic.network_attachment ? null : placed(nic.network || DEFAULT_NETWORK, project, ""),
     subnetwork: placed(nic.subnetwork, nic.subnetwork_project || project, region),
     stack_type: nic.stack_type || "IPV4_ONLY",
     access_config: access(nic.access_config),
@@ -99,17 +102,18 @@ function nicOf(nic: Attributes, { project, region }: Attributes): Attributes {
 }
 
 function schedulingOf(given: Attributes): Attributes {
-  const isSpot = given.provisioning_model === "SPOT";
+  const usual = schedulingDefaults(given.provisioning_model, Boolean(given.preemptible));
   const affinities = entriesOf(given.node_affinities).map((one) => ({
     ...asObject(one),
     values: sorted(entriesOf(at(one, "values"))),
   }));
   return {
     ...given,
+    // The default of hashicorp/google's schema, and not the server's.
     automatic_restart: given.automatic_restart ?? true,
-    on_host_maintenance: given.on_host_maintenance || (isSpot || given.preemptible ? "TERMINATE" : "MIGRATE"),
-    provisioning_model: given.provisioning_model || "STANDARD",
-    instance_termination_action: given.instance_termination_action || (isSpot ? "STOP" : null),
+    on_host_maintenance: given.on_host_maintenance || usual.onHostMaintenance,
+    provisioning_model: given.provisioning_model || usual.provisioningModel,
+    instance_termination_action: given.instance_termination_action || (usual.instanceTerminationAction ?? null),
     node_affinities: sorted(affinities),
   };
 }
