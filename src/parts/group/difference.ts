@@ -1,9 +1,18 @@
 // What a group must do to a VM for a new template. Google's table for this is far coarser than that of
 // `instances.update`, so the levels of a VM's own fields do not apply.
 import { isDeepStrictEqual } from "node:util";
+import { filterKeys } from "../../core/declare/index.ts";
 import type { AttachedDisk } from "../../google/types.ts";
 import type { Properties } from "../template/preview.ts";
 import { type Action, type Difference, harshest } from "./action.ts";
+
+/** The properties that never need a new VM, with what they do need. */
+export const GENTLE: ReadonlyMap<string, Action> = new Map([
+  ["metadata", "REFRESH"],
+  ["labels", "REFRESH"],
+  ["tags", "REFRESH"],
+  ["machineType", "RESTART"],
+]);
 
 /** The API leaves out what is empty or zero. Kinds, fingerprints and positions follow from the rest. */
 function essence(value: unknown): unknown {
@@ -23,24 +32,25 @@ const lacksAny = (held: readonly unknown[], wanted: readonly unknown[]) => {
 const pairs = (entries: [unknown, unknown][]) => entries.map((entry) => JSON.stringify(entry)).sort();
 const isFixed = ({ boot, type }: AttachedDisk) => boot === true || type === "SCRATCH";
 
-function partsOf({ machineType, metadata, labels, tags, disks = [], networkInterfaces = [], ...rest }: Properties) {
+function partsOf({ metadata, labels, tags, disks = [], networkInterfaces = [], ...rest }: Properties) {
   const removable = {
     disks: disks.filter((disk) => !isFixed(disk)),
     networkInterfaces: networkInterfaces.filter(({ vlan }) => vlan),
   };
+  const others = {
+    ...rest,
+    metadata: pairs((metadata?.items ?? []).map(({ key, value }) => [key, value ?? ""])),
+    labels: pairs(Object.entries(labels ?? {})),
+    tags: tags?.items?.toSorted(),
+    disks: disks.filter(isFixed),
+    networkInterfaces: networkInterfaces.filter(({ vlan }) => !vlan),
+  };
+  const thoseFor = (action: Action) =>
+    filterKeys<unknown>(others, (name) => (GENTLE.get(name) ?? "REPLACE") === action);
   const parts: Record<Exclude<Action, "NONE">, Record<string, unknown>> = {
-    REFRESH: {
-      ...removable,
-      metadata: pairs((metadata?.items ?? []).map(({ key, value }) => [key, value ?? ""])),
-      labels: pairs(Object.entries(labels ?? {})),
-      tags: tags?.items?.toSorted(),
-    },
-    RESTART: { machineType },
-    REPLACE: {
-      ...rest,
-      disks: disks.filter(isFixed),
-      networkInterfaces: networkInterfaces.filter(({ vlan }) => !vlan),
-    },
+    REFRESH: { ...removable, ...thoseFor("REFRESH") },
+    RESTART: thoseFor("RESTART"),
+    REPLACE: thoseFor("REPLACE"),
   };
   return { parts, removable: Object.values(removable).flat() };
 }

@@ -3,8 +3,8 @@ import type { Site } from "../../core/declare/index.ts";
 import { lookUp, parseReference } from "../../google/kinds/link.ts";
 import type { InstanceTemplate } from "../../google/types.ts";
 import { comparable, type Properties, previewOf, type TemplatePreview } from "../template/preview.ts";
-import { type Action, combined, type Difference, eitherOf, NOT_KNOWN, needing } from "./action.ts";
-import { differenceBetween } from "./difference.ts";
+import { combined, type Difference, eitherOf, NOT_KNOWN, needing } from "./action.ts";
+import { differenceBetween, GENTLE } from "./difference.ts";
 import { withoutUniqueId } from "./template-key.ts";
 
 /** Undefined if it is missing, may not be read, or is a later template than the key means. */
@@ -16,13 +16,6 @@ function contentsOf(key: string, site: Site): Properties | undefined {
   const properties = meantBy(key, lookUp<InstanceTemplate>(withoutUniqueId(key), site));
   return properties && comparable(properties, parseReference(withoutUniqueId(key))?.project ?? "");
 }
-
-const GENTLE = new Map<string, Action>([
-  ["metadata", "REFRESH"],
-  ["labels", "REFRESH"],
-  ["tags", "REFRESH"],
-  ["machineType", "RESTART"],
-]);
 
 /** A property with an unknown value is compared as if it stayed, and may need the most that it can. */
 function differenceTo(before: Properties, { properties, unknown }: TemplatePreview): Difference {
