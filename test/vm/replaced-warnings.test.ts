@@ -1,9 +1,10 @@
 // A warning that a value stays as it is would be false of an object that the plan replaces.
 import { expect } from "vitest";
-import { inline, MAIN, main, withPools } from "../cluster/clusters.ts";
+import { inline, MAIN, main, poolResource, WITHOUT_DEFAULT, withPools } from "../cluster/clusters.ts";
 import { IDENTITY } from "../cluster-settings/parts.ts";
 import { addTemplate, from } from "../from-template/following.ts";
 import { COPY, TEMPLATES } from "../from-template/parts.ts";
+import { NEWEST, nodes, OLDER, POOL, WEB } from "../pool/parts.ts";
 import { project, region, seedCompute } from "../properties/world.ts";
 import { bootFrom, VM } from "../scenarios/parts.ts";
 import { type Config, type Direct, succeeded, test } from "../support/index.ts";
@@ -88,4 +89,20 @@ test("a warning about the config itself is given for a replacement too", async (
     replace: [["hostname"]],
     diagnostics: expect.arrayContaining([expect.objectContaining({ summary: expect.stringContaining("disagrees") })]),
   });
+});
+
+test("a version that auto-upgrade has passed", async ({ direct }) => {
+  const config = nodes({}, { version: OLDER });
+  await direct.converge(config);
+  direct.emulator.autoUpgrade(WEB, NEWEST);
+  await expectOnlyWhileStaying(direct, config, POOL, { node_config: { spot: true } }, "is not changed");
+});
+
+test("a value that is used only at creation, in a pool that goes with its cluster", async ({ direct }) => {
+  const sized = (initial_node_count: number) => ({
+    ...main(WITHOUT_DEFAULT),
+    ...poolResource("web", { node_count: undefined, initial_node_count }),
+  });
+  await direct.converge(sized(1));
+  await expectOnlyWhileStaying(direct, sized(2), MAIN, FEWER_PODS, "is not changed");
 });

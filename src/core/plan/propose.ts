@@ -4,7 +4,7 @@ import { countsZero, type Field, type Fields, fieldEntries } from "../declare/fi
 import type { AnyScalar, BlockKind, BlocksKind, ListKind, MapKind } from "../declare/kind.ts";
 import { type FieldDifference, isOnlyRecorded } from "../declare/method.ts";
 import { applyRule } from "../declare/unset.ts";
-import { warning } from "../diagnostic.ts";
+import { unlessReplaced, warning } from "../diagnostic.ts";
 import {
   compare,
   enterBoth,
@@ -158,7 +158,7 @@ function isIgnored(field: Field, from: Value, to: Value, sides: Sides): boolean 
   const advice = hasUnknown(to, "config") ? undefined : ignoring?.advice?.(difference);
   if (advice) {
     const summary = `${showPath(difference.path)} of "${asText(sides.after.root.name)}" is not changed`;
-    sides.after.world.report(warning(summary, advice, difference.path));
+    sides.after.world.report(unlessReplaced(warning(summary, advice, difference.path)));
   }
   return ignoring !== undefined;
 }
