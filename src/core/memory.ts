@@ -184,12 +184,13 @@ export const withFindings = (memory: Memory, findings: Findings): Memory => ({
   findings: { ...memory.findings, ...findings },
 });
 
-/** The stored form is flat. */
-export function storeMemory({ ownership, unfinished, findings, intent }: Memory): JsonObject {
+/** The stored form is flat. This one still has the undefined keys that `JSON.stringify` leaves out. */
+export function flatMemory({ ownership, unfinished, findings, intent }: Memory): object {
   const { fields, ...open } = unfinished ?? {};
-  const flat = { version: MEMORY_VERSION, ...ownership, ...findings, ...open, unfinished: fields, intent };
-  return JSON.parse(JSON.stringify(flat));
+  return { version: MEMORY_VERSION, ...ownership, ...findings, ...open, unfinished: fields, intent };
 }
+
+export const storeMemory = (memory: Memory): JsonObject => JSON.parse(JSON.stringify(flatMemory(memory)));
 
 /** Names every key, so that a new one cannot be stored and then be lost on the way back. */
 type Whole<T> = { [Key in keyof Required<T>]: T[Key] };

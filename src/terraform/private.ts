@@ -1,6 +1,6 @@
 // An object's private bytes are JSON, as hashicorp/google's are. We keep its keys, so that it can take the object back.
 import { InputError } from "../core/diagnostic.ts";
-import { type Memory, openMemory, storeMemory } from "../core/memory.ts";
+import { flatMemory, type Memory, openMemory } from "../core/memory.ts";
 import { isObject, type Json, type JsonObject } from "../core/value.ts";
 import { parseJson } from "./wire/json.ts";
 import { Malformed } from "./wire/limits.ts";
@@ -29,5 +29,5 @@ export function decodePrivate(bytes: Uint8Array | undefined): Private {
 }
 
 export function encodePrivate({ memory, foreign }: Private): Uint8Array {
-  return Buffer.from(JSON.stringify({ ...foreign, steady: storeMemory(memory) }));
+  return Buffer.from(JSON.stringify({ ...foreign, steady: flatMemory(memory) }));
 }

@@ -94,6 +94,7 @@ function mortal(runtime: core.Runtime, kill: AbortSignal): core.Runtime {
     ...runtime,
     cloud: {
       get: async (address, watch) => cloud.get(address, until(watch)),
+      cached: (address) => cloud.cached(address),
       query: async (address, body, watch) => cloud.query(address, body, until(watch)),
       pollIntervalMs: cloud.pollIntervalMs,
       submit: async (call, requestId, watch) => cloud.submit(call, requestId, until(watch)),

@@ -116,12 +116,35 @@ test("a cached read is never stale after a write, and a fresh read is never cach
     await getAll(range(20));
     running.release();
     await done;
+    expect(cloud.cached(address(index))).toBeUndefined();
     expect(await sizeOf(get(index))).toBe("50");
   }
   await getAll(range(20));
   direct.emulator.edit(`${zone}/disks/${nameOf(19)}`, (disk) => Object.assign(disk, { sizeGb: "70" }));
   expect([await sizeOf(get(19)), await sizeOf(get(19, true))]).toEqual(["10", "70"]);
 });
+
+test("an answer that has arrived, singly or in a list, is known without a wait", async ({ direct }) => {
+  const { cloud, address, get } = disks(direct, 20);
+  const first = get(0);
+  expect(cloud.cached(address(0))).toBeUndefined();
+  const answers = [await first];
+  for (const index of range(12).slice(1)) answers.push(await get(index));
+  expect(tally(direct)).toEqual({ "disks.get": 7, "disks.list": 1 });
+  expect(range(12).map((index) => cloud.cached(address(index)))).toEqual(answers);
+});
+
+test.for([true, false])(
+  "with refresh = %s, a delete is planned from one read of the VM",
+  async (refresh, { direct }) => {
+    await direct.converge(fleet(1));
+    direct.emulator.edit(`${zone}/instances/${nameOf(0)}`, (live) => Object.assign(live, { deletionProtection: true }));
+    tally(direct);
+    const { errors } = await direct.write({}).plan({ refresh });
+    expect(errors.map(({ detail }) => detail)).toEqual([expect.stringContaining("deletion_protection")]);
+    expect(tally(direct)["instances.get"]).toBe(1);
+  },
+);
 
 test("an operation is awaited with one wait call, not by polling", async ({ openDirect }) => {
   const direct = await openDirect({ operationMs: 200 });

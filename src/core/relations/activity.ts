@@ -1,7 +1,6 @@
 // What is under way in this process, for calls that wait for each other.
 import type { Step } from "../plan/steps.ts";
 import type { Turn } from "../rollout/turn.ts";
-import { RecentAnswers } from "../run/recent-answers.ts";
 import { addTo } from "./multimap.ts";
 
 const POLL_MS = 50;
@@ -16,7 +15,6 @@ export class Activity {
   hasApplied = false;
   /** A look-up in Google's catalogues has failed, and is not worth the wait again. */
   lacksCatalogues = false;
-  readonly recent = new RecentAnswers();
   private plans = 0;
   /** Counts each read or plan that begins or ends, so that a waiter can tell when the engine has gone quiet. */
   private ticks = 0;

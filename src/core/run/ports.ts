@@ -19,6 +19,8 @@ export interface Watch {
 export interface Cloud {
   /** Unless `fresh`, the answer may be shared with other reads of this run. */
   get(address: string, options: Watch & { fresh: boolean }): Promise<Answer>;
+  /** The shared answer that `get` would give, if it has arrived. A plan that must wait for one starts over. */
+  cached(address: string): Answer | undefined;
   /** A read that the API takes as a POST. It is never shared. */
   query(address: string, body: JsonObject, watch: Watch): Promise<Answer>;
   /** The time between two questions about something that is under way, if the user has set it. */

@@ -122,21 +122,10 @@ export class Task implements Prober {
   /** Runs pure code with the look-ups that it asks for. */
   async compute<T>(memory: Memory, pure: (world: World) => T, { quiet = false } = {}): Promise<T> {
     const given = { defaults: this.defaults, memory };
-    const { result, diagnostics } = await resolve(given, this.lookUp, pure, (address) => this.recent?.get(address));
+    const recall = (address: string) => (this.fresh ? undefined : this.runtime.cloud.cached(address));
+    const { result, diagnostics } = await resolve(given, this.get, pure, recall);
     if (!quiet) diagnostics.forEach(this.warn);
     return result;
-  }
-
-  private readonly lookUp = async (address: string) => {
-    const answer = await this.get(address);
-    this.recent?.keep(address, answer);
-    return answer;
-  };
-
-  /** Once this process or its upstream has written, only the cloud can tell what still holds. */
-  private get recent() {
-    const { hasApplied, recent } = this.runtime.activity;
-    return this.fresh || hasApplied ? undefined : recent;
   }
 
   submit(call: Call, requestId: string): Promise<string> {

@@ -40,6 +40,12 @@ export class Bulk {
     return listing.find(name);
   }
 
+  /** The object, if it has been wanted before and a list has shown it. */
+  listed(address: string): JsonObject | undefined {
+    const [, place, kind, name = ""] = LISTABLE.exec(address) ?? [];
+    return this.listings.get(`${place}/${kind}`)?.shown(name);
+  }
+
   /**
    * A cluster's reply needs the same permission as a pool's, and a second pool pays for it. Its pools differ from their
    * own replies only by `podIpv4RangeUtilization`, which no field reads.

@@ -45,6 +45,10 @@ export class GoogleCloud implements Cloud {
     return this.reads.get(address, options);
   }
 
+  cached(address: string): Answer | undefined {
+    return this.reads.cached(address);
+  }
+
   query(address: string, body: JsonObject, watch: Watch): Promise<Answer> {
     return this.reads.query(address, body, watch);
   }

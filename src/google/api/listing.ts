@@ -68,7 +68,12 @@ export class Listing {
     // Reads that are made together, such as those of a cluster's groups, are all counted before the first goes out.
     await Promise.resolve();
     while (!this.items.has(name) && this.loading) await this.loading;
-    const item = this.items.get(name);
+    return this.shown(name);
+  }
+
+  /** The first read of an object goes through `want`, so that it helps to pay for the next page. */
+  shown(name: string): JsonObject | undefined {
+    const item = this.wanted.has(name) ? this.items.get(name) : undefined;
     return item === undefined ? undefined : JSON.parse(item);
   }
 

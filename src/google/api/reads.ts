@@ -25,6 +25,7 @@ type Read = (Answer & { partial?: never }) | { status: "forbidden"; message: str
 /** Reads. Until something is written, identical ones are made once, and many come from one reply. */
 export class Reads {
   private readonly cache = new Map<string, Promise<Read>>();
+  private readonly arrived = new WeakMap<Promise<Read>, Read>();
   private bulk = this.newBulk();
   private clusterLists = new ClusterLists();
 
@@ -52,8 +53,15 @@ export class Reads {
     const answer = this.fetch({ address, project }, signal);
     this.cache.set(address, answer);
     const forget = () => this.cache.delete(address);
-    answer.then((given) => given.partial && forget(), forget);
+    answer.then((given) => (given.partial ? forget() : this.arrived.set(answer, given)), forget);
     return answer;
+  }
+
+  cached(address: string): Answer | undefined {
+    const shared = this.cache.get(address);
+    if (shared) return this.arrived.get(shared);
+    const listed = this.bulk.listed(address);
+    return listed && { status: "found", body: listed };
   }
 
   query(address: string, body: JsonObject | undefined, { signal, project }: Watch): Promise<Answer> {

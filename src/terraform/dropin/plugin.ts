@@ -124,6 +124,7 @@ export function dropIn(
 function sharedWith(upstream: Upstream, cloud: Cloud): Cloud {
   return {
     get: (address, options) => cloud.get(address, upstream.hasDeleted ? { ...options, fresh: true } : options),
+    cached: (address) => (upstream.hasDeleted ? undefined : cloud.cached(address)),
     query: cloud.query.bind(cloud),
     pollIntervalMs: cloud.pollIntervalMs,
     submit: cloud.submit.bind(cloud),
