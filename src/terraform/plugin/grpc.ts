@@ -7,7 +7,7 @@ import { createServer as createTlsServer } from "node:tls";
 import { messageOf } from "../../core/diagnostic.ts";
 import { MAX_MESSAGE_BYTES } from "../wire/limits.ts";
 import type { Identity } from "./certificate.ts";
-import { jitTuner } from "./jit.ts";
+import { v8Tuner } from "./tuning.ts";
 
 export type Method = (request: Uint8Array) => Promise<Uint8Array>;
 /** Methods by path: `/package.Service/Method`. */
@@ -69,7 +69,7 @@ export class GrpcServer {
       session.setLocalWindowSize(WINDOW_BYTES);
       session.on("close", () => this.sessions.delete(session));
     });
-    http2.on("stream", jitTuner());
+    http2.on("stream", v8Tuner());
     http2.on("stream", (stream, headers) => this.receive(stream, headers[":path"] ?? ""));
   }
 
