@@ -56,6 +56,7 @@ export async function read(resource: Resource, state: Attributes, stored: Memory
         return refresh(resource, state, memory, task);
       });
     const outcome = withManaged(resource, storable(resource, await runtime.activity.whilePlanning(work)), runtime);
+    runtime.activity.isRefreshing ||= !memory.ownership?.imported;
     runtime.notes.noteRefresh(outcome.state ? outgoingOf(resource, outcome.state, outcome.memory) : undefined);
     return outcome;
   } catch (cause) {

@@ -13,6 +13,8 @@ const FIRST_REFRESHES = 10;
 
 export class Activity {
   hasApplied = false;
+  /** The engine refreshes what it plans. It reads a new import even under `-refresh=false`, so that proves nothing. */
+  isRefreshing = false;
   /** A look-up in Google's catalogues has failed, and is not worth the wait again. */
   lacksCatalogues = false;
   private plans = 0;

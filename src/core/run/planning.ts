@@ -111,6 +111,7 @@ function contextFor(resource: Resource, request: PlanRequest, task: Task): PlanC
   const isRefreshed = (state: Attributes) =>
     state === request.prior &&
     !interleaved &&
+    activity.isRefreshing &&
     !activity.hasApplied &&
     !request.memory.unfinished?.operation &&
     notes.unplanned(resource.id(state)) !== undefined;
