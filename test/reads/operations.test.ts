@@ -10,6 +10,13 @@ const poolAt = (index: number) => `${clusterAt(index)}/nodePools/web`;
 const cluster = (index: number): Config => ({
   [`google_container_cluster.c${index}`]: { name: `c${index}`, location: ZONE, initial_node_count: 1 },
 });
+const withPoolBlock = (index: number): Config => ({
+  [`google_container_cluster.c${index}`]: {
+    name: `c${index}`,
+    location: ZONE,
+    node_pool: [{ name: "web", node_count: 1 }],
+  },
+});
 const pool = (index: number): Config => ({
   [`google_container_node_pool.c${index}`]: { name: "web", cluster: clusterAt(index), node_count: 1 },
 });
@@ -25,6 +32,7 @@ function forgetImages({ stored }: Direct) {
 
 test.for([
   ["clusters", cluster, "clusters.get"],
+  ["clusters without a default pool", withPoolBlock, "clusters.get"],
   ["pools of as many clusters", pool, "nodePools.get"],
 ] as const)("the lists of operations do not grow with the %s that look changed", async ([, one, get], { direct }) => {
   if (one === pool) for (const index of range(7)) direct.emulator.add(clusterAt(index));

@@ -13,6 +13,7 @@ import {
   mapValues,
   textAt,
 } from "../../core/value.ts";
+import type { Reply } from "./errors.ts";
 
 const IN_CLUSTERS = /^(.+?\/locations\/[^/]+\/clusters)\/(.+)$/;
 /** Only an object's own reply shows these, and no update of ours sets them. */
@@ -47,11 +48,13 @@ export class ClusterLists {
   /** By address. The beta shows more than v1, so each has its own. */
   private readonly collections = new Map<string, Collection>();
 
-  /** Whether the reply about a cluster or a pool shows just what the list did. */
-  hasShown(address: string, reply: JsonObject): boolean {
+  /** Whether the reply about a cluster or a pool shows just what the list did, be it that a cluster lacks that pool. */
+  hasShown(address: string, { status, body }: Reply): boolean {
     const [, clusters = "", rest = ""] = IN_CLUSTERS.exec(address) ?? [];
-    const listed = this.collections.get(clusters)?.objects.get(rest);
-    return listed !== undefined && equal(asListed(listed), asListed(reply));
+    const objects = this.collections.get(clusters)?.objects;
+    const listed = objects?.get(rest);
+    if (listed !== undefined) return equal(asListed(listed), asListed(body));
+    return status === 404 && objects?.has(rest.split("/nodePools/")[0] ?? "") === true;
   }
 
   /** Takes note that the reply about this object has outdated a list of operations. */

@@ -7,7 +7,7 @@ import { unlessAborted } from "./abort.ts";
 import { Bulk } from "./bulk.ts";
 import { type ApiRequest, type Client, NoBeta } from "./client.ts";
 import { ClusterLists } from "./cluster-lists.ts";
-import { describeReply, gapsIn, isAbout, isPayerRefused } from "./errors.ts";
+import { describeReply, gapsIn, isAbout, isPayerRefused, type Reply } from "./errors.ts";
 
 const IN_CLUSTER = /^container(?:@beta)?(\/projects\/[^/]+\/locations\/[^/]+)\/clusters(\/|$)/;
 const OPERATIONS = /^container(\/projects\/[^/]+\/locations\/[^/]+)\/operations$/;
@@ -93,7 +93,7 @@ export class Reads {
       if (cause instanceof NoBeta) return cause;
       throw cause;
     });
-    this.outdateOperations(address, fresh || reply instanceof NoBeta ? undefined : reply.body);
+    this.outdateOperations(address, fresh || reply instanceof NoBeta ? undefined : reply);
     if (reply instanceof NoBeta) return { status: "forbidden", message: reply.message, unserved: true };
     const gaps = gapsIn(reply);
     // Like a 403, it leaves open what there is.
@@ -112,7 +112,7 @@ export class Reads {
   }
 
   /** Operations explain what a cluster or a pool shows, so a list of them must not be older than the first reply to show it. */
-  private outdateOperations(address: string, reply: JsonObject | undefined): void {
+  private outdateOperations(address: string, reply: Reply | undefined): void {
     const [, location] = IN_CLUSTER.exec(address) ?? [];
     if (!location || (reply && this.clusterLists.hasShown(address, reply))) return;
     if (this.cache.delete(`container${location}/operations`)) this.clusterLists.noteOutdated(address);
