@@ -170,5 +170,7 @@ export function warnOfKept(kept: readonly string[], site: Site): void {
   const detail =
     `The config of "${name}" does not declare it, and Steady has no record of who set it. If it should go, remove it ` +
     `outside of this config. ${UNTIL_UPDATE}`;
-  world.report(unlessReplaced(warning(`Keeping ${kept.join(", ")} of "${name}"`, detail, path)));
+  const lost = "Its config does not declare that, and Steady has no record of who set it.";
+  const instead = warning(`The replacement of "${name}" is made without ${kept.join(", ")}`, lost, path);
+  world.report(unlessReplaced(warning(`Keeping ${kept.join(", ")} of "${name}"`, detail, path), instead));
 }

@@ -36,7 +36,8 @@ test("a disk that is kept after an import", async ({ direct }) => {
   seedCompute(direct.emulator);
   await direct.converge(web({ attached_disk: [{ source: "one" }] }));
   await importVm(direct);
-  await expectOnlyWhileStaying(direct, web(), VM, HOSTNAME, "Keeping disk");
+  const said = await expectOnlyWhileStaying(direct, web(), VM, HOSTNAME, "Keeping disk");
+  expect(said).toContainEqual(expect.stringMatching(/^The replacement of "web" is made without disk .*one/));
 });
 
 test("an image that cannot be checked", async ({ direct }) => {
