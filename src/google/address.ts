@@ -1,7 +1,7 @@
 import type { Reader } from "../core/declare/resource.ts";
 import { Failure, InputError } from "../core/diagnostic.ts";
 import type { Answer, Site } from "../core/scope.ts";
-import { asList, asObject, at, type JsonObject, textAt } from "../core/value.ts";
+import { asList, asObject, at, isObject, type JsonObject, textAt } from "../core/value.ts";
 
 /** Nearly every value is such, and needs no escape. */
 const PLAIN = /^[\w-]+$/;
@@ -36,9 +36,8 @@ export function mustExist<T = JsonObject>(answer: Answer<unknown>): T {
 }
 
 /** The items of a page. An aggregated list holds them by place, under the name of their collection. */
-function itemsIn(address: string, page: JsonObject): JsonObject[] {
-  const collection = /\/aggregated\/(\w+)/.exec(address)?.[1];
-  const lists = collection ? Object.values(asObject(page.items)).map((place) => at(place, collection)) : [page.items];
+export function itemsIn(page: JsonObject, collection = ""): JsonObject[] {
+  const lists = isObject(page.items) ? Object.values(page.items).map((place) => at(place, collection)) : [page.items];
   return [...lists, page.managedInstances].flatMap((list) => asList(list).map((item) => asObject(item)));
 }
 
@@ -49,7 +48,7 @@ function* paging<T>(address: string): Generator<string, Answer<T[]>, Answer> {
   do {
     const answer = yield pageToken ? withQuery(address, { pageToken }) : address;
     if (answer.status !== "found") return answer;
-    items.push(...itemsIn(address, answer.body));
+    items.push(...itemsIn(answer.body, /\/aggregated\/(\w+)/.exec(address)?.[1]));
     pageToken = textAt(answer.body, "nextPageToken");
   } while (pageToken);
   return { status: "found", body: items as T[] };

@@ -4,9 +4,9 @@ import { inBeta } from "../core/beta.ts";
 import type { Level } from "../core/level.ts";
 import { oncePerObject } from "../core/once.ts";
 import type { Holder, Neighbour, Use } from "../core/relations/relation.ts";
-import { ifKnown, type Site } from "../core/scope.ts";
-import { asText, type FieldPath, isUnknown } from "../core/value.ts";
-import { askAt, filtered, path, withQuery } from "./address.ts";
+import { type Answer, ifKnown, type Site } from "../core/scope.ts";
+import { asText, type FieldPath, isUnknown, type JsonObject, textAt } from "../core/value.ts";
+import { askAt, everywhere, filtered, itemsIn, path, withQuery } from "./address.ts";
 import { ip as ipKind, ipOrReserved } from "./kinds/ip.ts";
 import { addressOfLink, diskLink, lookUp, parseReference, relativePath } from "./kinds/link.ts";
 import { lastSegment, placeOf, projectOf, regionOf, zoneOf } from "./place.ts";
@@ -106,38 +106,43 @@ export function ipUse(
     const reservation = reservationFor(value, within, site);
     const ip = reservation?.address ?? value;
     const stillHas = (user: string) => !user.includes("/instances/") || hasIp(lookUp(user, site), ip, within);
-    const users = reservation
-      ? (reservation.users ?? []).filter(stillHas)
-      : (thorough && within ? vmsOfZoneWith(ip, site) : []).flatMap(
-          (vm) => (hasIp(vm, ip, within) && vm.selfLink) || [],
-        );
+    const unreserved = !reservation && thorough && within && vmWith(ip, within, site)?.selfLink;
+    const users = unreserved ? [unreserved] : (reservation?.users ?? []).filter(stillHas);
     return users.map((user) => ({ ...neighbourAt(user), key: ipKey(ip, site) }));
   };
   return { key, title: `the IP ${lastSegment(value)}`, path: where, exclusive: true, holders };
 }
 
 /** The plans of a run share each page, and would otherwise each search all of it. */
-const vmsByIp = oncePerObject(({ items = [] }: compute.Schema$InstanceList) => {
+const vmsByIp = oncePerObject((page: JsonObject) => {
   const index = new Map<string, Instance[]>();
-  for (const vm of items) {
+  for (const vm of itemsIn(page, "instances") as Instance[]) {
     const ips = (vm.networkInterfaces ?? []).flatMap((nic) => [nic.networkIP, nic.accessConfigs?.[0]?.natIP]);
     for (const ip of new Set(ips)) if (ip) index.set(ip, [...(index.get(ip) ?? []), vm]);
   }
   return index;
 });
 
-/** Nothing but a VM's own interface shows an IP that is not reserved. */
-function vmsOfZoneWith(ip: string, site: Site): Instance[] {
-  const list = path`compute/projects/${projectOf(placeOf(site))}/zones/${zoneOf(placeOf(site))}/instances`;
-  const vms: Instance[] = [];
-  for (let page = list; ; ) {
-    const answer = askAt<compute.Schema$InstanceList>(page, site);
-    if (answer.status !== "found") return vms;
-    const { nextPageToken: pageToken } = answer.body;
-    vms.push(...(vmsByIp(answer.body).get(ip) ?? []));
-    if (!pageToken) return vms;
-    page = withQuery(list, { pageToken });
+/**
+ * Nothing but a VM's own interface shows an IP that is not reserved. Its holder is mostly the VM that is replaced, so
+ * the own zone comes before the whole project.
+ */
+function vmWith(ip: string, subnetwork: string, site: Site): Instance | undefined {
+  const project = projectOf(placeOf(site));
+  const zone = path`compute/projects/${project}/zones/${zoneOf(placeOf(site))}/instances`;
+  for (const list of [zone, everywhere(project, "instances")]) {
+    for (let page: string | undefined = list; page; ) {
+      const answer: Answer = site.world.ask(page);
+      if (answer.status !== "found") break;
+      const holder = vmsByIp(answer.body)
+        .get(ip)
+        ?.find((vm) => hasIp(vm, ip, subnetwork));
+      if (holder) return holder;
+      const pageToken = textAt(answer.body, "nextPageToken");
+      page = pageToken && withQuery(list, { pageToken });
+    }
   }
+  return undefined;
 }
 
 /** The primary range of the subnetwork, if it is known and this IPv4 address lies outside it. */

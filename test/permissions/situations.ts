@@ -191,7 +191,7 @@ export const SITUATIONS: Record<string, Record<string, Situation>> = {
     "A replacement asks for another VM's IP": then(
       change(web(), web({ ...RENAMED, ...nic({ subnetwork: "app", network_ip: "10.1.0.50" }) })),
       ({ emulator }) =>
-        emulator.add(`${zone}/instances/user`, {
+        emulator.add(`${project}/zones/us-central1-b/instances/user`, {
           networkInterfaces: [{ subnetwork: `${region}/subnetworks/app`, networkIP: "10.1.0.50" }],
         }),
     ),

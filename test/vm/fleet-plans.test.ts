@@ -1,13 +1,15 @@
 // What a plan asks of the API when it changes every VM of a fleet.
 import { expect } from "vitest";
-import { apply } from "../../src/core/lifecycle.ts";
+import { apply, importObject, plan, read } from "../../src/core/lifecycle.ts";
 import { READ_LIMIT, Task } from "../../src/core/run/task.ts";
 import { gathering, resolve } from "../../src/core/scope.ts";
 import { connect } from "../../src/provider/connect.ts";
 import { disk } from "../../src/resources/disk/disk.ts";
+import { instance } from "../../src/resources/instance/instance.ts";
+import { zone } from "../properties/world.ts";
 import { tally } from "../reads/parts.ts";
 import { bootFrom, vm } from "../scenarios/parts.ts";
-import { type Body, succeeded, test } from "../support/index.ts";
+import { type Body, type Direct, succeeded, test } from "../support/index.ts";
 
 const SIZE = 20;
 const fleet = (changes: Body = {}) =>
@@ -17,6 +19,11 @@ const fleet = (changes: Body = {}) =>
       vm(`vm-${index}`, { network_interface: [{ subnetwork: "default", access_config: [{}] }], ...changes }),
     ]),
   );
+
+function runtimeOf({ env }: Direct) {
+  const options = { env, workspace: "default", userAgent: "test", log() {} };
+  return { ...connect({}, options), log() {}, signal: new AbortController().signal, importHint: () => "" };
+}
 
 const REFRESH = { "instances.get": 7, "instances.list": 1, "disks.get": 7, "disks.list": 1 };
 /** Whether an IP is reserved: seven are asked about singly, and the list answers for the rest. */
@@ -66,13 +73,55 @@ test.for(["subnetwork", "network"])(
   },
 );
 
-test("a look-up that another plan has made costs no second run, unless it must be fresh or follows an apply", async ({
+const pinnedTo = (network_ip: string) => ({ network_interface: [{ subnetwork: "default", network_ip }] });
+const [TAKER, HOLDER] = ["google_compute_instance.a", "google_compute_instance.b"];
+
+test("a replacement that wants the IP of a VM in another zone is refused, and one that wants a free IP is not", async ({
+  direct,
+}) => {
+  const holder = { [HOLDER]: vm("b", { ...pinnedTo("10.128.0.11"), zone: "us-central1-b" }) };
+  const taking = (ip: string, more: Body = NEW_IMAGE) => ({
+    ...holder,
+    [TAKER]: vm("a", { ...pinnedTo(ip), ...more }),
+  });
+  await direct.converge(taking("10.128.0.10", {}));
+  const { errors } = await direct.write(taking("10.128.0.11")).plan();
+  expect(errors).toMatchObject([{ detail: expect.stringMatching(/"b" in us-central1-b has the IP 10.128.0.11/) }]);
+  await direct.converge(taking("10.128.0.12"));
+});
+
+test.for([
+  ["IP", pinnedTo("10.128.0.11"), "the IP 10.128.0.11"],
+  ["disk", { attached_disk: [{ source: "data" }] }, "disk data"],
+] as const)(
+  "a holder that is replaced too gives its %s up only if its config does",
+  async ([, use, title], { direct }) => {
+    direct.emulator.add(`${zone}/disks/data`);
+    const pair = (taker: Body, holder: Body) => ({ [HOLDER]: vm("b", holder), [TAKER]: vm("a", taker) });
+    await direct.converge(pair({}, use));
+    const { errors } = await direct.write(pair({ ...use, ...NEW_IMAGE }, { ...use, ...NEW_IMAGE })).plan();
+    expect(errors).toMatchObject([{ address: TAKER, detail: expect.stringContaining(`has ${title}`) }]);
+    await direct.converge(pair({ ...use, ...NEW_IMAGE }, NEW_IMAGE));
+  },
+);
+
+test("the read of an import does not vouch for the unrefreshed state of another block", async ({ direct }) => {
+  await direct.converge({ [HOLDER]: vm("b") });
+  const { state } = direct.stored.get(HOLDER);
+  direct.emulator.edit(`${zone}/instances/b`, (live) => Object.assign(live, { deletionProtection: true }));
+  const runtime = runtimeOf(direct);
+  const imported = await importObject(instance, "b", runtime);
+  await read(instance, imported.state, imported.memory, runtime);
+  const { diagnostics } = await plan(instance, { prior: state, config: null, memory: {} }, runtime);
+  expect(diagnostics).toMatchObject([{ severity: "error", detail: expect.stringContaining("deletion_protection") }]);
+});
+
+test("a look-up that another plan has made costs no second run, unless it must be fresh or follows a write", async ({
   direct,
 }) => {
   await direct.converge({ "google_compute_disk.data": { name: "data", size: 10 } });
   const prior = direct.state("google_compute_disk.data") ?? {};
-  const options = { env: direct.env, workspace: "default", userAgent: "test", log() {} };
-  const runtime = { ...connect({}, options), log() {}, signal: new AbortController().signal, importHint: () => "" };
+  const runtime = runtimeOf(direct);
   async function look({ fresh = false } = {}) {
     let runs = 0;
     const { status } = await Task.run(runtime, READ_LIMIT, fresh, (task) =>

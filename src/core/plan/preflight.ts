@@ -179,8 +179,8 @@ export function checkReplacement(
       .filter(({ id: holder, key }) => holder !== self && !givesUp(holder, key, context))
       .map(({ id: holder, title }) => {
         const risk = `${title} has ${use.title}, so the new ${resource.noun} could not get it, and the old one would be gone.`;
-        if (context.notes.isPlanned(holder)) return refuse(risk, use.path);
-        // The engine may plan the holder only after this object.
+        if (context.notes.stayingOf(holder)) return refuse(risk, use.path);
+        // The engine may plan the holder only after this object. A replaced one may want that IP in another network.
         if (isApproved) return warning(`${describe(resource, planned)} needs what another object has`, risk, use.path);
         const advice = `If this apply is to free it, apply that first, with -target, or ${approve}`;
         return refuse(`${risk} ${advice}`, use.path);
@@ -213,9 +213,10 @@ function isNameTaken(resource: Resource, planned: Attributes, id: string, world:
 /** Whether this plan takes `key` from its holder. An apply finds that out for itself, and waits. */
 function givesUp(holder: string, key: string, { notes, waitUntil }: PlanContext): boolean {
   const isTaken = ({ effects }: Removal) => effects.some(({ keys }) => keys.includes(key));
+  const leavesIt = (removal?: Removal) => removal !== undefined && !removal.wants?.includes(key);
   const isFreed = () =>
     notes.removalsAffecting(holder).some(isTaken) ||
-    notes.removalOf(holder) !== undefined ||
+    leavesIt(notes.removalOf(holder)) ||
     notes.stayingOf(holder)?.drops.includes(key) === true;
   waitUntil(`${holder} ${key}`, isFreed);
   return isFreed();

@@ -10,6 +10,7 @@ import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
 import { objectionsOfNeighbours, warnOfFollowers, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
+import { keysOf, usesInConfig } from "../relations/uses.ts";
 import { groupsLosing, turnOfDelete } from "../rollout/budget.ts";
 import { rootScope, type World } from "../scope.ts";
 import { type Attributes, asText, at, distinct, isEmpty, isUnknown, type Value } from "../value.ts";
@@ -175,11 +176,15 @@ export function planRemoval(
   // One whose block was removed gets its plan at any time.
   if (goesFirst) context.waitUntil(`followers ${id}`, () => followers.every(({ by }) => notes.isPlanned(by.id)));
 
+  const uses = successor && written ? usesInConfig(resource, written, successor.planned, world) : [];
+  const wants = keysOf(uses.filter(({ exclusive }) => exclusive));
+
   const announce = () => {
     const note: Removal = {
       id,
       title: subject.title,
       successor: successor?.id,
+      ...(wants.length > 0 && { wants }),
       requested: removal.requested,
       ...(goesFirst && { goesFirst }),
       capped: isCapped(cost, defaults),

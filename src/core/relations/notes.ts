@@ -14,6 +14,8 @@ export interface Removal {
   title: string;
   /** The id of its replacement, which is empty if that is not known yet. Absent if there is none. */
   successor?: string;
+  /** The keys of what its replacement is to have for itself. */
+  wants?: string[];
   /** The engine asks for it, and no edited argument does. */
   requested?: boolean;
   /** It is sure to be deleted before its replacement is there. Known only if some blocker `follows`. */
