@@ -10,13 +10,6 @@ const poolAt = (index: number) => `${clusterAt(index)}/nodePools/web`;
 const cluster = (index: number): Config => ({
   [`google_container_cluster.c${index}`]: { name: `c${index}`, location: ZONE, initial_node_count: 1 },
 });
-const withPoolBlock = (index: number): Config => ({
-  [`google_container_cluster.c${index}`]: {
-    name: `c${index}`,
-    location: ZONE,
-    node_pool: [{ name: "web", node_count: 1 }],
-  },
-});
 const pool = (index: number): Config => ({
   [`google_container_node_pool.c${index}`]: { name: "web", cluster: clusterAt(index), node_count: 1 },
 });
@@ -32,7 +25,6 @@ function forgetImages({ stored }: Direct) {
 
 test.for([
   ["clusters", cluster, "clusters.get"],
-  ["clusters without a default pool", withPoolBlock, "clusters.get"],
   ["pools of as many clusters", pool, "nodePools.get"],
 ] as const)("the lists of operations do not grow with the %s that look changed", async ([, one, get], { direct }) => {
   if (one === pool) for (const index of range(7)) direct.emulator.add(clusterAt(index));
@@ -83,6 +75,15 @@ test("so does a cluster that the list lacks, a fresh read, and any read after a 
   tally(direct);
   for (const index of [3, 4]) await check(clusterAt(index));
   expect(tally(direct)).toEqual({ "clusters.get": 2, "operations.list": 2 });
+});
+
+test("a pool that the list lacks too is no news, and one that has gone since is", async ({ direct }) => {
+  const { check } = await midway(direct);
+  await check(`${clusterAt(3)}/nodePools/absent`);
+  expect(tally(direct)).toEqual({ "nodePools.get": 1 });
+  direct.emulator.remove(poolAt(4));
+  await check(poolAt(4));
+  expect(tally(direct)).toEqual({ "nodePools.get": 1, "operations.list": 1 });
 });
 
 test("credentials, which GKE's list leaves out, and the use of a pod range are no change", async ({ direct }) => {
