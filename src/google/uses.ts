@@ -110,7 +110,7 @@ export function ipUse(
     const users = unreserved ? [unreserved] : (reservation?.users ?? []).filter(stillHas);
     return users.map((user) => ({ ...neighbourAt(user), key: ipKey(ip, site) }));
   };
-  return { key, title: `the IP ${lastSegment(value)}`, path: where, exclusive: true, holders };
+  return { key, title: `the IP ${lastSegment(value)}`, path: where, exclusive: true, within: subnetwork, holders };
 }
 
 /** The plans of a run share each page, and would otherwise each search all of it. */

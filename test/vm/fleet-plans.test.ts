@@ -6,7 +6,7 @@ import { gathering, resolve } from "../../src/core/scope.ts";
 import { connect } from "../../src/provider/connect.ts";
 import { disk } from "../../src/resources/disk/disk.ts";
 import { instance } from "../../src/resources/instance/instance.ts";
-import { zone } from "../properties/world.ts";
+import { project, region, zone } from "../properties/world.ts";
 import { tally } from "../reads/parts.ts";
 import { bootFrom, vm } from "../scenarios/parts.ts";
 import { type Body, type Direct, succeeded, test } from "../support/index.ts";
@@ -73,7 +73,7 @@ test.for(["subnetwork", "network"])(
   },
 );
 
-const pinnedTo = (network_ip: string) => ({ network_interface: [{ subnetwork: "default", network_ip }] });
+const pinnedTo = (network_ip: string, subnetwork = "default") => ({ network_interface: [{ subnetwork, network_ip }] });
 const [TAKER, HOLDER] = ["google_compute_instance.a", "google_compute_instance.b"];
 
 test("a replacement that wants the IP of a VM in another zone is refused, and one that wants a free IP is not", async ({
@@ -104,6 +104,17 @@ test.for([
     await direct.converge(pair({ ...use, ...NEW_IMAGE }, NEW_IMAGE));
   },
 );
+
+test("a replaced holder gives its IP up if it takes the same number in another network", async ({ direct }) => {
+  const network = `${project}/global/networks/twin`;
+  direct.emulator.add(network, { autoCreateSubnetworks: false });
+  direct.emulator.add(`${region}/subnetworks/twin`, { network, ipCidrRange: "10.128.0.0/20" });
+  await direct.converge({ [HOLDER]: vm("b", pinnedTo("10.128.0.11")), [TAKER]: vm("a", pinnedTo("10.128.0.10")) });
+  await direct.converge({
+    [HOLDER]: vm("b", { ...pinnedTo("10.128.0.11", "twin"), ...NEW_IMAGE }),
+    [TAKER]: vm("a", { ...pinnedTo("10.128.0.11"), ...NEW_IMAGE }),
+  });
+});
 
 test("the read of an import does not vouch for the unrefreshed state of another block", async ({ direct }) => {
   await direct.converge({ [HOLDER]: vm("b") });

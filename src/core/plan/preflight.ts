@@ -13,7 +13,8 @@ import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
 import { canonicalOf, isSelector } from "../equivalence.ts";
 import type { Memory, Outgoing } from "../memory.ts";
 import type { Removal } from "../relations/notes.ts";
-import { usesOf } from "../relations/uses.ts";
+import type { Holder, Use } from "../relations/relation.ts";
+import { claimOf, usesOf } from "../relations/uses.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
 import {
   type Attributes,
@@ -176,11 +177,11 @@ export function checkReplacement(
   const self = abandoned ? "" : old.id;
   const held = usesOf(resource, planned, world).flatMap((use) =>
     (ifKnown(() => use.holders(true)) ?? [])
-      .filter(({ id: holder, key }) => holder !== self && !givesUp(holder, key, context))
+      .filter((holder) => holder.id !== self && !givesUp(holder, use, context))
       .map(({ id: holder, title }) => {
         const risk = `${title} has ${use.title}, so the new ${resource.noun} could not get it, and the old one would be gone.`;
         if (context.notes.stayingOf(holder)) return refuse(risk, use.path);
-        // The engine may plan the holder only after this object. A replaced one may want that IP in another network.
+        // The engine may plan the holder only after this object.
         if (isApproved) return warning(`${describe(resource, planned)} needs what another object has`, risk, use.path);
         const advice = `If this apply is to free it, apply that first, with -target, or ${approve}`;
         return refuse(`${risk} ${advice}`, use.path);
@@ -211,9 +212,10 @@ function isNameTaken(resource: Resource, planned: Attributes, id: string, world:
 }
 
 /** Whether this plan takes `key` from its holder. An apply finds that out for itself, and waits. */
-function givesUp(holder: string, key: string, { notes, waitUntil }: PlanContext): boolean {
+function givesUp({ id: holder, key }: Holder, { within }: Use, { notes, waitUntil }: PlanContext): boolean {
   const isTaken = ({ effects }: Removal) => effects.some(({ keys }) => keys.includes(key));
-  const leavesIt = (removal?: Removal) => removal !== undefined && !removal.wants?.includes(key);
+  const claim = claimOf({ key, within });
+  const leavesIt = (removal?: Removal) => removal !== undefined && !removal.wants?.includes(claim);
   const isFreed = () =>
     notes.removalsAffecting(holder).some(isTaken) ||
     leavesIt(notes.removalOf(holder)) ||

@@ -10,7 +10,7 @@ import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
 import { objectionsOfNeighbours, warnOfFollowers, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
-import { keysOf, usesInConfig } from "../relations/uses.ts";
+import { claimOf, usesInConfig } from "../relations/uses.ts";
 import { groupsLosing, turnOfDelete } from "../rollout/budget.ts";
 import { rootScope, type World } from "../scope.ts";
 import { type Attributes, asText, at, distinct, isEmpty, isUnknown, type Value } from "../value.ts";
@@ -177,7 +177,7 @@ export function planRemoval(
   if (goesFirst) context.waitUntil(`followers ${id}`, () => followers.every(({ by }) => notes.isPlanned(by.id)));
 
   const uses = successor && written ? usesInConfig(resource, written, successor.planned, world) : [];
-  const wants = keysOf(uses.filter(({ exclusive }) => exclusive));
+  const wants = uses.filter(({ exclusive }) => exclusive).map(claimOf);
 
   const announce = () => {
     const note: Removal = {

@@ -14,7 +14,7 @@ export interface Removal {
   title: string;
   /** The id of its replacement, which is empty if that is not known yet. Absent if there is none. */
   successor?: string;
-  /** The keys of what its replacement is to have for itself. */
+  /** What its replacement is to have for itself, each by `claimOf`. */
   wants?: string[];
   /** The engine asks for it, and no edited argument does. */
   requested?: boolean;

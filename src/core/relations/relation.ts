@@ -24,6 +24,8 @@ export interface Use {
   path: FieldPath;
   /** Nobody else can have it at the same time. */
   exclusive: boolean;
+  /** Where it is had, if the same key means something else elsewhere: the subnetwork of an internal IP. */
+  within?: () => string | undefined;
   /**
    * Those whose use of it rules ours out, by a look-up. The object itself may be among them.
    * `thorough` permits a look-up that is too costly for every step of an apply.

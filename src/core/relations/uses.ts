@@ -1,10 +1,16 @@
 import type { Resource } from "../declare/resource.ts";
 import { locatingFields } from "../import-id.ts";
-import { rootScope, type World } from "../scope.ts";
+import { ifKnown, rootScope, type World } from "../scope.ts";
 import { type Attributes, asList, asObject, at, filterKeys, hasUnknown } from "../value.ts";
 import type { Use } from "./relation.ts";
 
 export const keysOf = (uses: readonly Use[]): string[] => uses.map(({ key }) => key);
+
+/** Two exclusive uses clash only if this is the same. */
+export function claimOf({ key, within }: Pick<Use, "key" | "within">): string {
+  const place = within && ifKnown(within);
+  return place ? `${key} ${place}` : key;
+}
 
 export const usesOf = (resource: Resource, value: Attributes, world: World): Use[] =>
   resource.relations?.uses(rootScope(world, value)) ?? [];
