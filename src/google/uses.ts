@@ -7,6 +7,7 @@ import type { Holder, Neighbour, Use } from "../core/relations/relation.ts";
 import { type Answer, ifKnown, type Site } from "../core/scope.ts";
 import { asText, type FieldPath, isUnknown, type JsonObject, textAt } from "../core/value.ts";
 import { askAt, everywhere, filtered, itemsIn, path, withQuery } from "./address.ts";
+import { isAttributed } from "./attribution.ts";
 import { ip as ipKind, ipOrReserved } from "./kinds/ip.ts";
 import { addressOfLink, diskLink, lookUp, parseReference, relativePath } from "./kinds/link.ts";
 import { lastSegment, placeOf, projectOf, regionOf, zoneOf } from "./place.ts";
@@ -106,9 +107,12 @@ export function ipUse(
     const reservation = reservationFor(value, within, site);
     const ip = reservation?.address ?? value;
     const stillHas = (user: string) => !user.includes("/instances/") || hasIp(lookUp(user, site), ip, within);
-    const unreserved = !reservation && thorough && within && vmWith(ip, within, site)?.selfLink;
-    const users = unreserved ? [unreserved] : (reservation?.users ?? []).filter(stillHas);
-    return users.map((user) => ({ ...neighbourAt(user), key: ipKey(ip, site) }));
+    const unreserved = !reservation && thorough && within ? vmWith(ip, within, site) : undefined;
+    const users = unreserved?.selfLink ? [unreserved.selfLink] : (reservation?.users ?? []).filter(stillHas);
+    // A fleet across zones that is renumbered has more takers than the engine plans at once.
+    const mayLetGo =
+      unreserved && isAttributed(unreserved) && lastSegment(unreserved.zone ?? "") !== zoneOf(placeOf(site));
+    return users.map((user) => ({ ...neighbourAt(user), key: ipKey(ip, site), mayLetGo }));
   };
   return { key, title: `the IP ${lastSegment(value)}`, path: where, exclusive: true, within: subnetwork, holders };
 }

@@ -90,6 +90,17 @@ test("a replacement that wants the IP of a VM in another zone is refused, and on
   await direct.converge(taking("10.128.0.12"));
 });
 
+test("a holder in another zone that is planned too late draws only a warning", async ({ direct }) => {
+  const pair = (taker: string, holder: string, more: Body = {}) => ({
+    [TAKER]: vm("a", { ...pinnedTo(taker), ...more }),
+    [HOLDER]: vm("b", { ...pinnedTo(holder), zone: "us-central1-b", ...more }),
+  });
+  await direct.converge(pair("10.128.0.10", "10.128.0.11"));
+  const { warnings } = succeeded(await direct.write(pair("10.128.0.11", "10.128.0.10", NEW_IMAGE)).plan());
+  const risks = warnings.filter(({ summary }) => summary.endsWith("needs what another object has"));
+  expect(risks).toMatchObject([{ address: TAKER, detail: expect.stringContaining("has the IP 10.128.0.11") }]);
+});
+
 test.for([
   ["IP", pinnedTo("10.128.0.11"), "the IP 10.128.0.11"],
   ["disk", { attached_disk: [{ source: "data" }] }, "disk data"],

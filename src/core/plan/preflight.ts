@@ -178,11 +178,15 @@ export function checkReplacement(
   const held = usesOf(resource, planned, world).flatMap((use) =>
     (ifKnown(() => use.holders(true)) ?? [])
       .filter((holder) => holder.id !== self && !givesUp(holder, use, context))
-      .map(({ id: holder, title }) => {
+      .map(({ id: holder, title, mayLetGo }) => {
         const risk = `${title} has ${use.title}, so the new ${resource.noun} could not get it, and the old one would be gone.`;
         if (context.notes.stayingOf(holder)) return refuse(risk, use.path);
         // The engine may plan the holder only after this object.
-        if (isApproved) return warning(`${describe(resource, planned)} needs what another object has`, risk, use.path);
+        const summary = `${describe(resource, planned)} needs what another object has`;
+        if (isApproved) return warning(summary, risk, use.path);
+        if (mayLetGo && !context.notes.isPlanned(holder)) {
+          return warning(summary, `${risk} Go on only if this apply frees it.`, use.path);
+        }
         const advice = `If this apply is to free it, apply that first, with -target, or ${approve}`;
         return refuse(`${risk} ${advice}`, use.path);
       }),

@@ -12,6 +12,8 @@ export interface Neighbour {
 /** One that has something, with the key under which it has that. */
 export interface Holder extends Neighbour {
   key: string;
+  /** Only its own plan can show that it keeps that. Without one, the taker is warned and not refused. */
+  mayLetGo?: boolean;
 }
 
 /** Something of another's that an object uses: a disk or an IP. */

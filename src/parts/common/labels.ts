@@ -24,6 +24,7 @@ import {
   wasImported,
   when,
 } from "../../core/declare/index.ts";
+import { attributionOf } from "../../google/attribution.ts";
 import { diskCall } from "../../google/calls.ts";
 import { labelMap } from "../../google/kinds/labels.ts";
 import { placeOf, settingsOf } from "../../google/place.ts";
@@ -46,12 +47,6 @@ export const ownLabels =
   (name: "labels" | "terraform_labels") =>
   ({ labels }: LabelledObject, { owner }: Site<Labelled>) =>
     filterKeys(labels ?? {}, (key) => entryOf(owner[name] ?? owner.labels, key) != null);
-
-const attributionOf = (engine: string) => `goog-${engine}-provisioned`;
-
-/** Whether a provider has marked the object as one that a resource manages. */
-export const isAttributed = ({ labels }: LabelledObject): boolean =>
-  ["terraform", "pulumi"].some((engine) => entryOf(labels, attributionOf(engine)) === "true");
 
 export function managedLabels({ owner, world }: Site<Labelled>, prior: Labelled | null) {
   const settings = settingsOf(world);

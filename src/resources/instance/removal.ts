@@ -9,12 +9,12 @@ import {
   type Maybe,
   type RemovalWork,
 } from "../../core/declare/index.ts";
+import { isAttributed } from "../../google/attribution.ts";
 import { deleteCall, vmCall } from "../../google/calls.ts";
 import { lookUp, relativePath } from "../../google/kinds/link.ts";
 import { lastSegment } from "../../google/place.ts";
 import type { Disk, Instance } from "../../google/types.ts";
 import { isReserved } from "../../google/uses.ts";
-import { isAttributed } from "../../parts/common/labels.ts";
 import { isOn } from "../../parts/common/safeguards.ts";
 import { snapshotProbe, snapshotStep } from "../../parts/disk/last-snapshot.ts";
 import { isLocked, suppliedKeyOf } from "../../parts/instance/disk-keys.ts";

@@ -1,10 +1,10 @@
 // The disks of a swap: the one that it makes, the one that it leaves, and those that an earlier try left behind.
 import { createHash, randomBytes } from "node:crypto";
 import { asText, type Call, failedAs, fieldsOf, type Site } from "../../../core/declare/index.ts";
+import { isAttributed } from "../../../google/attribution.ts";
 import { deleteCall } from "../../../google/calls.ts";
 import { addressOfLink, askAbout, lookUp, relativePath } from "../../../google/kinds/link.ts";
 import type { Disk, Instance } from "../../../google/types.ts";
-import { isAttributed } from "../../../parts/common/labels.ts";
 import { isOn } from "../../../parts/common/safeguards.ts";
 import { snapshotStep } from "../../../parts/disk/last-snapshot.ts";
 import { bootDiskOf } from "../../../parts/instance/boot-disk.ts";
