@@ -12,6 +12,8 @@ export interface Neighbour {
 /** One that has something, with the key under which it has that. */
 export interface Holder extends Neighbour {
   key: string;
+  /** Only its own plan can show that it keeps that. Without one, the taker is warned and not refused. */
+  mayLetGo?: boolean;
 }
 
 /** Something of another's that an object uses: a disk or an IP. */
@@ -24,6 +26,8 @@ export interface Use {
   path: FieldPath;
   /** Nobody else can have it at the same time. */
   exclusive: boolean;
+  /** Where it is had, if the same key means something else elsewhere: the subnetwork of an internal IP. */
+  within?: () => string | undefined;
   /**
    * Those whose use of it rules ours out, by a look-up. The object itself may be among them.
    * `thorough` permits a look-up that is too costly for every step of an apply.
