@@ -102,6 +102,23 @@ test("a holder in another zone that is planned too late draws only a warning", a
 });
 
 test.for([
+  ["stays", {}],
+  ["is replaced", NEW_IMAGE],
+] as const)(
+  "a holder that is planned too late fails the plan if it %s and keeps the IP",
+  async ([, fate], { direct }) => {
+    const pair = (taker: Body, holder: Body) => ({
+      [TAKER]: vm("a", taker),
+      [HOLDER]: vm("b", { ...pinnedTo("10.128.0.11"), zone: "us-central1-b", ...holder }),
+    });
+    await direct.converge(pair(pinnedTo("10.128.0.10"), {}));
+    const { errors } = await direct.write(pair({ ...pinnedTo("10.128.0.11"), ...NEW_IMAGE }, fate)).plan();
+    const summary = 'VM "a" in us-central1-a cannot be replaced';
+    expect(errors).toMatchObject([{ address: HOLDER, summary, detail: expect.stringContaining("the IP 10.128.0.11") }]);
+  },
+);
+
+test.for([
   ["IP", pinnedTo("10.128.0.11"), "the IP 10.128.0.11"],
   ["disk", { attached_disk: [{ source: "data" }] }, "disk data"],
 ] as const)(

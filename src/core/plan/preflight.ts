@@ -12,7 +12,7 @@ import { describe, type Resource } from "../declare/resource.ts";
 import { type Diagnostic, error, InputError, warning } from "../diagnostic.ts";
 import { canonicalOf, isSelector } from "../equivalence.ts";
 import type { Memory, Outgoing } from "../memory.ts";
-import type { Removal } from "../relations/notes.ts";
+import { isGivenUp } from "../relations/objections.ts";
 import type { Holder, Use } from "../relations/relation.ts";
 import { claimOf, usesOf } from "../relations/uses.ts";
 import { enter, ifKnown, rootScope, type Scope, type World } from "../scope.ts";
@@ -178,17 +178,17 @@ export function checkReplacement(
   const held = usesOf(resource, planned, world).flatMap((use) =>
     (ifKnown(() => use.holders(true)) ?? [])
       .filter((holder) => holder.id !== self && !givesUp(holder, use, context))
-      .map(({ id: holder, title, mayLetGo }) => {
+      .map(({ id: holder, key, title, mayLetGo }) => {
         const risk = `${title} has ${use.title}, so the new ${resource.noun} could not get it, and the old one would be gone.`;
         if (context.notes.stayingOf(holder)) return refuse(risk, use.path);
         // The engine may plan the holder only after this object.
         const summary = `${describe(resource, planned)} needs what another object has`;
         if (isApproved) return warning(summary, risk, use.path);
-        if (mayLetGo && !context.notes.isPlanned(holder)) {
-          return warning(summary, `${risk} Go on only if this apply frees it.`, use.path);
-        }
-        const advice = `If this apply is to free it, apply that first, with -target, or ${approve}`;
-        return refuse(`${risk} ${advice}`, use.path);
+        const detail = `${risk} If this apply is to free it, apply that first, with -target, or ${approve}`;
+        if (!mayLetGo || context.notes.isPlanned(holder)) return refuse(detail, use.path);
+        const claim = claimOf({ key, within: use.within });
+        context.notes.noteHandOver(holder, old.id, { key, claim, refusal: refuse(detail) });
+        return warning(summary, `${risk} Go on only if this apply frees it.`, use.path);
       }),
   );
   const moved = warning(
@@ -217,13 +217,8 @@ function isNameTaken(resource: Resource, planned: Attributes, id: string, world:
 
 /** Whether this plan takes `key` from its holder. An apply finds that out for itself, and waits. */
 function givesUp({ id: holder, key }: Holder, { within }: Use, { notes, waitUntil }: PlanContext): boolean {
-  const isTaken = ({ effects }: Removal) => effects.some(({ keys }) => keys.includes(key));
   const claim = claimOf({ key, within });
-  const leavesIt = (removal?: Removal) => removal !== undefined && !removal.wants?.includes(claim);
-  const isFreed = () =>
-    notes.removalsAffecting(holder).some(isTaken) ||
-    leavesIt(notes.removalOf(holder)) ||
-    notes.stayingOf(holder)?.drops.includes(key) === true;
+  const isFreed = () => isGivenUp(holder, { key, claim }, notes);
   waitUntil(`${holder} ${key}`, isFreed);
   return isFreed();
 }

@@ -8,7 +8,7 @@ import type { Diagnostic } from "../diagnostic.ts";
 import { worstOf } from "../level.ts";
 import type { PlannedRemoval } from "../memory.ts";
 import type { Notes, Removal } from "../relations/notes.ts";
-import { objectionsOfNeighbours, warnOfFollowers, warnOfRename } from "../relations/objections.ts";
+import { objectionsOfHolder, objectionsOfNeighbours, warnOfFollowers, warnOfRename } from "../relations/objections.ts";
 import type { Blocker } from "../relations/relation.ts";
 import { claimOf, usesInConfig } from "../relations/uses.ts";
 import { groupsLosing, turnOfDelete } from "../rollout/budget.ts";
@@ -197,7 +197,7 @@ export function planRemoval(
     verdictOn(subject, cost, { defaults, brief }).diagnostics.forEach(world.report);
     warnOfRename(id, notes).forEach(world.report);
     warnOfFollowers(note, notes).forEach(world.report);
-    return objectionsOfNeighbours(note, { notes, defaults });
+    return [...objectionsOfNeighbours(note, { notes, defaults }), ...objectionsOfHolder(id, notes)];
   };
   return { steps, cost, removal, announce };
 }

@@ -8,7 +8,7 @@ import { describe, progressFieldOf, type Resource } from "../declare/resource.ts
 import { type Diagnostic, InputError, warning } from "../diagnostic.ts";
 import { type Intent, type Memory, NO_INTENT, withFindings } from "../memory.ts";
 import { claim } from "../ownership.ts";
-import { objectionsTo } from "../relations/objections.ts";
+import { objectionsOfHolder, objectionsTo } from "../relations/objections.ts";
 import {
   droppedBy,
   hasUnknownLink,
@@ -357,7 +357,8 @@ class UpdatePlanner {
       .removalsAffecting(id)
       .filter(({ begun }) => !begun)
       .map((removal) => (isOpen && removal.successor !== undefined ? { ...removal, capped: true } : removal))
-      .flatMap((removal) => objectionsTo(removal, id, staying, { notes, defaults: world.defaults }));
+      .flatMap((removal) => objectionsTo(removal, id, staying, { notes, defaults: world.defaults }))
+      .concat(objectionsOfHolder(id, notes));
   }
 
   /** `-replace` shows itself only in the plan call that follows, so every plan says what that one must know. */

@@ -1,6 +1,7 @@
 // What the calls of one run tell each other. An engine asks about one object at a time, so this is the only way to
 // learn what its config says of the others. A note can forbid or add work. It never stands in for a read.
 import type { Subject } from "../cost/verdict.ts";
+import type { Diagnostic } from "../diagnostic.ts";
 import type { Outgoing } from "../memory.ts";
 import type { Preview } from "../scope.ts";
 import type { Json } from "../value.ts";
@@ -37,6 +38,16 @@ export interface Staying {
   wants: string[];
   /** The keys of what it uses now and gives up. */
   drops: string[];
+}
+
+/** A replacement's need for what another object has. It was let pass, as that object had had no plan yet. */
+export interface HandOver {
+  /** The key under which the holder has it. */
+  key: string;
+  /** By `claimOf`. */
+  claim: string;
+  /** What the plan fails with, if the holder keeps it. */
+  refusal: Diagnostic;
 }
 
 /** What the other provider configurations of the run, each a process of its own, must learn too. */
@@ -76,6 +87,8 @@ export class Notes {
   });
   private readonly discarded = new Map<string, string>();
   private readonly children = new Map<string, string>();
+  /** By holder, and then by the replacement that waits. */
+  private readonly handOvers = new Map<string, Map<string, HandOver>>();
   private casualty: string | undefined;
   private deletes = 0;
 
@@ -152,6 +165,15 @@ export class Notes {
 
   holderOfChild(id: string): string | undefined {
     return this.children.get(id);
+  }
+
+  noteHandOver(holder: string, taker: string, handOver: HandOver): void {
+    const awaited = this.handOvers.get(holder) ?? new Map();
+    this.handOvers.set(holder, awaited.set(`${taker} ${handOver.key}`, handOver));
+  }
+
+  handOversFrom(holder: string): HandOver[] {
+    return [...(this.handOvers.get(holder)?.values() ?? [])];
   }
 
   noteCasualty(title: string): void {

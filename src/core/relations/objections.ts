@@ -5,7 +5,7 @@ import { namesOf, verdictOn } from "../cost/verdict.ts";
 import { type Diagnostic, error, warning } from "../diagnostic.ts";
 import type { PlannedRemoval } from "../memory.ts";
 import { type Attributes, asText } from "../value.ts";
-import type { Notes, Removal, Staying } from "./notes.ts";
+import type { HandOver, Notes, Removal, Staying } from "./notes.ts";
 import type { Blocker, Effect, Neighbour } from "./relation.ts";
 
 interface Run {
@@ -75,6 +75,21 @@ export function objectionsOfNeighbours(removal: Removal, run: Run): Diagnostic[]
     return staying ? objectionsTo(removal, id, staying, run) : [];
   });
 }
+
+/** Whether the plans so far take it from its holder. */
+export function isGivenUp(holder: string, { key, claim }: Pick<HandOver, "key" | "claim">, notes: Notes): boolean {
+  const isTaken = ({ effects }: Removal) => effects.some(({ keys }) => keys.includes(key));
+  const removal = notes.removalOf(holder);
+  return (
+    notes.removalsAffecting(holder).some(isTaken) ||
+    (removal !== undefined && !removal.wants?.includes(claim)) ||
+    notes.stayingOf(holder)?.drops.includes(key) === true
+  );
+}
+
+/** Against the replacements that need what the object `id`, which has just been planned, turns out to keep. */
+export const objectionsOfHolder = (id: string, notes: Notes): Diagnostic[] =>
+  notes.handOversFrom(id).flatMap((handOver) => (isGivenUp(id, handOver, notes) ? [] : handOver.refusal));
 
 /** Why a user that has been planned to stay rules out a replacement that it cannot follow. */
 function objectionOfFollower({ title }: Removal, { by, reason }: Blocker, { notes, defaults }: Run): Diagnostic {

@@ -12,7 +12,7 @@ export interface Neighbour {
 /** One that has something, with the key under which it has that. */
 export interface Holder extends Neighbour {
   key: string;
-  /** Only its own plan can show that it keeps that. Without one, the taker is warned and not refused. */
+  /** Until its own plan shows that it keeps that, the taker is warned and not refused. */
   mayLetGo?: boolean;
 }
 
