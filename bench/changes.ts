@@ -1,5 +1,5 @@
-// Plans that change every VM of a fleet. Each is to be read beside the empty plan of the same fleet.
-import { configOf, createFleet, type Fleet } from "./fleet.ts";
+// Plans that change every VM of a fleet.
+import { configOf, createFleet, EMPTY_PLAN, type Fleet } from "./fleet.ts";
 import type { Job } from "./jobs.ts";
 
 const size = 1000;
@@ -9,7 +9,14 @@ const planThat = (verb: string, edits: Partial<Fleet>, summary: string): Job => 
   contenders: ["steady"],
   async prepare(site, incumbent) {
     const state = await createFleet(site, incumbent, { size });
-    return () => ({ config: configOf({ size, ...edits }), state, args: ["plan"], prints: `Plan: ${summary}.` });
+    const baseline = { config: configOf({ size }), state, args: EMPTY_PLAN };
+    return () => ({
+      config: configOf({ size, ...edits }),
+      state,
+      args: ["plan"],
+      prints: `Plan: ${summary}.`,
+      baseline,
+    });
   },
 });
 

@@ -1,7 +1,7 @@
 // An estate of services and clusters. The incumbent creates one of each sort, and the rest are copies.
 import type { Call, Emulator } from "../src/emulator/index.ts";
 import type { Contender } from "./contenders.ts";
-import { addNetwork, differences } from "./fleet.ts";
+import { addNetwork, differences, EMPTY_PLAN } from "./fleet.ts";
 import type { Job } from "./jobs.ts";
 import { PROJECT, type Site, type State } from "./site.ts";
 
@@ -171,7 +171,7 @@ const planOf =
   (scale: number): Job["prepare"] =>
   async (site, incumbent) => {
     const state = await createEstate(site, incumbent, scale);
-    return () => ({ config: configOf(({ count }) => count * scale), state, args: ["plan", "-detailed-exitcode"] });
+    return () => ({ config: configOf(({ count }) => count * scale), state, args: EMPTY_PLAN });
   };
 
 export const ESTATE_JOBS: Record<string, Job> = {

@@ -58,6 +58,8 @@ export function configOf({
   }`;
 }
 
+export const EMPTY_PLAN = ["plan", "-detailed-exitcode"];
+
 export async function createFleet(site: Site, incumbent: Contender, fleet: Fleet): Promise<State> {
   const { emulator } = site;
   const originals = fleet.zones?.length ?? 1;

@@ -1,18 +1,22 @@
 import { CHANGE_JOBS } from "./changes.ts";
 import type { Contender, ContenderName } from "./contenders.ts";
 import { ESTATE_JOBS } from "./estate.ts";
-import { addNetwork, configOf, createFleet, type Fleet } from "./fleet.ts";
+import { addNetwork, configOf, createFleet, EMPTY_PLAN, type Fleet } from "./fleet.ts";
 import { type Command, PROJECT, type Site } from "./site.ts";
+
+interface Round extends Command {
+  /** An empty plan to time in turn with it, for a job that is judged by what it adds to one. */
+  baseline?: Command;
+}
 
 export interface Job {
   title: string;
   contenders: ContenderName[];
   runs?: number;
   /** Sets the world up. The function that it returns readies it for one run, and gives the command to time. */
-  prepare(site: Site, incumbent: Contender): Promise<() => Command>;
+  prepare(site: Site, incumbent: Contender): Promise<() => Round>;
 }
 
-const EMPTY_PLAN = ["plan", "-detailed-exitcode"];
 const APPLY = ["apply", "-auto-approve"];
 
 const planOf =

@@ -1,7 +1,7 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { findProgram } from "../src/cli/programs/index.ts";
-import { type Builds, type ContenderName, findContenders } from "./contenders.ts";
+import { type Builds, findContenders } from "./contenders.ts";
 import { benchExplain } from "./explain.ts";
 import { JOBS } from "./jobs.ts";
 import { benchRollout } from "./rollout.ts";
@@ -38,13 +38,18 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
   }
   for (const [, job] of compared) {
     const taking = job.contenders.filter((contender) => values.only?.split(",").includes(contender) ?? true);
-    const samples = new Map<ContenderName, Sample[]>(taking.map((contender) => [contender, []]));
+    const samples = new Map<string, Sample[]>();
+    const record = (row: string, sample: Sample) => samples.set(row, [...(samples.get(row) ?? []), sample]);
     const site = await Site.open(tofu, builds.scratch, values.profile);
     try {
       const ready = await job.prepare(site, contenders.incumbent);
       // In turns, so that a slow spell of the machine hits all alike.
       for (let run = 0; run < (job.runs ?? Number(values.runs)); run++) {
-        for (const [contender, list] of samples) list.push(await site.measure(contenders[contender], ready()));
+        for (const name of taking) {
+          const { baseline, ...command } = ready();
+          record(name, await site.measure(contenders[name], command));
+          if (baseline) record(`${name}, empty plan`, await site.measure(contenders[name], baseline));
+        }
       }
     } finally {
       await site.close();
@@ -66,9 +71,8 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
   }
 }
 
-function report(title: string, samples: Map<ContenderName, Sample[]>): void {
-  const of = (contender: ContenderName, key: keyof Sample) =>
-    median((samples.get(contender) ?? []).map((sample) => sample[key]));
+function report(title: string, samples: Map<string, Sample[]>): void {
+  const of = (row: string, key: keyof Sample) => median((samples.get(row) ?? []).map((sample) => sample[key]));
   for (const [index, name] of [...samples.keys()].entries()) {
     const ratio = of(name, "wallSeconds") / of("incumbent", "wallSeconds");
     const cells = [
