@@ -6,7 +6,8 @@ import { findProgram, PLATFORM, PROGRAMS } from "../src/cli/programs/index.ts";
 import { onPath } from "../src/cli/programs/path.ts";
 import { VERSION } from "../src/provider/version.ts";
 
-export type ContenderName = "incumbent" | "steady" | "floor" | "drop-in";
+export const CONTENDERS = ["incumbent", "steady", "floor", "drop-in"] as const;
+export type ContenderName = (typeof CONTENDERS)[number];
 
 export interface Contender {
   source: string;

@@ -1,14 +1,14 @@
 import { cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { findProgram } from "../src/cli/programs/index.ts";
-import { type Builds, findContenders } from "./contenders.ts";
+import { type Builds, CONTENDERS, findContenders } from "./contenders.ts";
 import { benchExplain } from "./explain.ts";
 import { JOBS } from "./jobs.ts";
 import { benchRollout } from "./rollout.ts";
 import { type Sample, Site } from "./site.ts";
 
 const NAMES = [...Object.keys(JOBS), "rollout", "explain"];
-const USAGE = `Usage: npm run bench -- [--runs N] [--only PROVIDER,…] [--profile DIR] [JOB…]\nJobs: ${NAMES.join(", ")}`;
+const USAGE = `Usage: npm run bench -- [--runs N] [--only PROVIDER,…] [--profile DIR] [JOB…]\nJobs: ${NAMES.join(", ")}\nProviders: ${CONTENDERS.join(", ")}`;
 
 function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
@@ -24,6 +24,9 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
   } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
   if (!/^[1-9]\d*$/.test(values.runs) || positionals.some((name) => !NAMES.includes(name))) throw new Error(USAGE);
+  const only: readonly string[] = values.only?.split(",") ?? CONTENDERS;
+  const unknown = only.find((name) => !CONTENDERS.some((known) => known === name));
+  if (unknown !== undefined) throw new Error(`--only: no provider is called "${unknown}".\n${USAGE}`);
   const tofu = await findProgram("opentofu", { log: console.error });
   const contenders = await findContenders(builds);
 
@@ -37,7 +40,7 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
     console.log("| --- | --- | ---: | ---: | ---: | ---: | ---: |");
   }
   for (const [, job] of compared) {
-    const taking = job.contenders.filter((contender) => values.only?.split(",").includes(contender) ?? true);
+    const taking = job.contenders.filter((contender) => only.includes(contender));
     const samples = new Map<string, Sample[]>();
     const record = (row: string, sample: Sample) => samples.set(row, [...(samples.get(row) ?? []), sample]);
     const site = await Site.open(tofu, builds.scratch, values.profile);
@@ -57,7 +60,7 @@ export async function bench(builds: Builds, args: string[]): Promise<void> {
     report(job.title, samples);
   }
 
-  if (values.only?.split(",").includes("steady") === false) return;
+  if (!only.includes("steady")) return;
   const alone = {
     rollout: (site: Site) => benchRollout(site, contenders.steady),
     explain: (site: Site) => benchExplain(site, contenders.steady, builds),
